@@ -1,0 +1,46 @@
+"""The cleaning that every model of a study shares."""
+
+import numpy as np
+import pandas as pd
+
+MERGED_LEVEL = "Other"
+
+
+def clean(predictors: pd.DataFrame, learn_from: pd.DataFrame, rare_share: float) -> pd.DataFrame:
+    """Merge rare levels and drop constant columns, judging both by `learn_from` alone."""
+    cleaned = {}
+    for name, column in predictors.items():
+        known = learn_from[name]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            levels, recode = _merge_rare_levels(known, rare_share)
+            column = _recoded(column, levels, recode)
+            known = _recoded(known, levels, recode)
+        if known.nunique() > 1:
+            cleaned[name] = column
+    return pd.DataFrame(cleaned, index=predictors.index)
+
+
+def _merge_rare_levels(known: pd.Series, rare_share: float) -> tuple[list[str], np.ndarray]:
+    """The new levels, and the new code of each old one.
+
+    A lone rare level keeps its name and place. A level that `known` lacks joins the merged level
+    or, if there is none, becomes a missing cell.
+    """
+    counts = known.value_counts(sort=False).to_numpy()
+    seen = counts > 0
+    rare = seen & (counts / len(known) <= rare_share)
+    merging = rare.sum() > 1
+    kept = seen & ~rare if merging else seen
+    levels = [str(level) for level in known.cat.categories[kept]]
+    recode = np.where(kept, np.cumsum(kept) - 1, len(levels) if merging else -1)
+    if merging:
+        merged = MERGED_LEVEL
+        while merged in levels:
+            merged += " (rare)"
+        levels.append(merged)
+    return levels, recode
+
+
+def _recoded(column: pd.Series, levels: list[str], recode: np.ndarray) -> pd.Series:
+    codes = np.append(recode, -1)[column.cat.codes.to_numpy()]  # -1, a missing cell, stays -1
+    return pd.Series(pd.Categorical.from_codes(codes, levels), index=column.index)

@@ -1,0 +1,70 @@
+"""A table ready for a study, whatever its source."""
+
+import io
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+Task = Literal["regression", "binary"]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    predictors: pd.DataFrame  # factors have dtype category; numbers are floats
+    outcome: np.ndarray  # floats; 0 or 1 in a binary task
+    task: Task
+    groups: np.ndarray | None = None  # rows of one group stay on one side of every split
+    time: np.ndarray | None = None  # sortable; models train on the past only
+    about: dict[str, Any] = field(default_factory=dict)  # facts for reports, as JSON
+
+    def to_parquet(self) -> bytes:
+        factors = self.predictors.select_dtypes("category")
+        # Stored by position, so that no name of a user's can collide with ours.
+        columns: dict[str, Any] = {
+            str(position): column.cat.codes.to_numpy() if name in factors else column.to_numpy()
+            for position, (name, column) in enumerate(self.predictors.items())
+        }
+        extras = {"outcome": self.outcome, "groups": self.groups, "time": self.time}
+        frame = pd.DataFrame(columns | {k: v for k, v in extras.items() if v is not None})
+        description = {
+            "names": list(self.predictors.columns),
+            "levels": {name: column.cat.categories.tolist() for name, column in factors.items()},
+            "task": self.task,
+            "about": self.about,
+        }
+        frame.attrs = {"dataset": json.dumps(description)}
+        buffer = io.BytesIO()
+        frame.to_parquet(buffer, index=False)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_parquet(cls, path: Path) -> "Dataset":
+        frame = pd.read_parquet(path, use_threads=False)
+        description = json.loads(frame.attrs["dataset"])
+        levels = description["levels"]
+        predictors = {
+            name: pd.Categorical.from_codes(frame[str(position)], levels[name])
+            if name in levels
+            else frame[str(position)].to_numpy()
+            for position, name in enumerate(description["names"])
+        }
+        return cls(
+            pd.DataFrame(predictors),
+            frame["outcome"].to_numpy(),
+            description["task"],
+            frame["groups"].to_numpy() if "groups" in frame else None,
+            frame["time"].to_numpy() if "time" in frame else None,
+            description["about"],
+        )
+
+
+def coded_outcome(values: np.ndarray) -> tuple[np.ndarray, Task]:
+    """Two distinct values make a binary task, in which the larger is the positive class."""
+    distinct = np.unique(values)
+    if len(distinct) == 2:
+        return (values == distinct[1]).astype(float), "binary"
+    return values.astype(float), "regression"

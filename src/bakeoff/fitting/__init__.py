@@ -1,0 +1,1 @@
+"""Tune, refit, predict and record."""

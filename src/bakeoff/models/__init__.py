@@ -1,0 +1,1 @@
+"""One short file a model: its settings and how it is fitted."""
