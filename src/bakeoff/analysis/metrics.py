@@ -48,16 +48,13 @@ def label_metrics(y: np.ndarray, label: np.ndarray) -> dict[str, float]:
     fn, tn = np.sum(y * (1 - label)), np.sum((1 - y) * (1 - label))
     recall = _ratio(tp, tp + fn)
     spread = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
-    if spread == 0 and 0 < tp + fn < len(y):
-        mcc = 0.0
-    else:
-        mcc = _ratio(tp * tn - fp * fn, spread**0.5)
+    always_one_label = spread == 0 and 0 < tp + fn < len(y)
     return {
         "precision": _ratio(tp, tp + fp),
         "recall": recall,
         "f1": _ratio(2 * tp, 2 * tp + fp + fn),
         "balanced_accuracy": (recall + _ratio(tn, tn + fp)) / 2,
-        "mcc": mcc,
+        "mcc": 0.0 if always_one_label else _ratio(tp * tn - fp * fn, spread**0.5),
         "accuracy": _ratio(tp + tn, len(y)),
     }
 

@@ -1,0 +1,125 @@
+"""One table type, written as CSV, Markdown and LaTeX. Every cell is plain text, never markup."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # After the end of a row, these would be read as arguments of \\.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        "²": r"\textsuperscript{2}",
+        "−": "$-$",
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "≤": r"$\le$",
+        "≥": r"$\ge$",
+        "λ": r"$\lambda$",
+        "–": "--",
+    }
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """`header` and `rows` are what people read; `data` holds the unrounded numbers, for the CSV.
+
+    A row of one cell is a heading for the rows below it. `spanners` are (text, columns spanned)
+    above the header. The first `text_columns` columns align left, the others right. A table
+    without rows is shown as its title and notes, which then say why.
+    """
+
+    name: str
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    data: pd.DataFrame
+    notes: list[str] = field(default_factory=list)
+    spanners: list[tuple[str, int]] = field(default_factory=list)
+    text_columns: int = 1
+
+    def files(self) -> dict[str, str]:
+        """File name -> content."""
+        return {
+            f"{self.name}.csv": to_csv(self.data),
+            f"{self.name}.md": self.markdown(),
+            f"{self.name}.tex": self.latex(),
+        }
+
+    def markdown(self) -> str:
+        above = [text for text, width in self.spanners for _ in range(width)]
+        header = [
+            f"{group}: {text}" if group else text
+            for group, text in zip(above or [""] * len(self.header), self.header, strict=True)
+        ]
+        lines = [
+            [_markdown(text) for text in header],
+            [":--" if side == "l" else "--:" for side in self._alignment()],
+        ]
+        for row in self.rows:
+            cells = [_markdown(text) for text in row]
+            if self.is_heading(row):
+                cells = [f"**{cells[0]}**"] + [""] * (len(header) - 1)
+            lines.append(cells)
+        grid = ["\n".join(f"| {' | '.join(cells)} |" for cells in lines)] if self.rows else []
+        return (
+            "\n\n".join([f"**{_markdown(self.title)}**", *grid, *map(_markdown, self.notes)]) + "\n"
+        )
+
+    def latex(self) -> str:
+        """A table environment; it needs the booktabs package."""
+        lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{_latex(self.title)}}}"]
+        if self.rows:
+            lines += [rf"\begin{{tabular}}{{{self._alignment()}}}", r"\toprule"]
+            if self.spanners:
+                spans = (rf"\multicolumn{{{n}}}{{c}}{{{_latex(t)}}}" for t, n in self.spanners)
+                lines.append(" & ".join(spans) + r" \\")
+            lines += [self._latex_row(self.header), r"\midrule", *map(self._latex_row, self.rows)]
+            lines += [r"\bottomrule", r"\end{tabular}"]
+        lines += [rf"\par\smallskip{{\footnotesize {_latex(note)}\par}}" for note in self.notes]
+        return "\n".join([*lines, r"\end{table}", ""])
+
+    def is_heading(self, row: list[str]) -> bool:
+        return len(row) == 1 < len(self.header)
+
+    def _alignment(self) -> str:
+        return ("l" * self.text_columns).ljust(len(self.header), "r")[: len(self.header)]
+
+    def _latex_row(self, row: list[str]) -> str:
+        if self.is_heading(row):
+            return rf"\multicolumn{{{len(self.header)}}}{{l}}{{\textit{{{_latex(row[0])}}}}} \\"
+        return " & ".join(map(_latex, row)) + r" \\"
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    """CSV in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    safe = frame.astype(object).map(_inert).rename(columns=_inert)
+    return safe.to_csv(index=False, lineterminator="\n")
+
+
+def _inert(value: object) -> object:
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + value
+    return value
+
+
+def _markdown(text: str) -> str:
+    # An underscore inside a word and a "<" before a space are not markup, and read better bare.
+    markup = r"[\\`*\[\]|&~$]|<(?! )|(?<![^\W_])_|_(?![^\W_])|^[#>]"
+    return re.sub(markup, r"\\\g<0>", " ".join(text.split()))
+
+
+def _latex(text: str) -> str:
+    return " ".join(text.split()).translate(LATEX)
