@@ -1,5 +1,27 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see, without a traceback."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 
 class Refused(Exception):
     """Input or config that we will not run. Its message names the cause and the way forward."""
+
+
+class Damaged(Exception):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is damaged or missing; running the study makes it again.")
+
+
+@contextmanager
+def exit_on_known_errors() -> Iterator[None]:
+    """Exit with 2 for what is refused, and with 1 for trouble with files."""
+    try:
+        yield
+    except (Refused, Damaged, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+        sys.exit(2 if isinstance(error, Refused) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -44,3 +44,16 @@ def _merge_rare_levels(known: pd.Series, rare_share: float) -> tuple[list[str], 
 def _recoded(column: pd.Series, levels: list[str], recode: np.ndarray) -> pd.Series:
     codes = np.append(recode, -1)[column.cat.codes.to_numpy()]  # -1, a missing cell, stays -1
     return pd.Series(pd.Categorical.from_codes(codes, levels), index=column.index)
+
+
+def retyped(predictors: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
+    """Exactly these columns as factors, and the others as numbers."""
+    unknown = set(factors) - set(predictors.columns)
+    if unknown:
+        raise ValueError(f"cleaning.factors names no column of the data: {sorted(unknown)}")
+    return pd.DataFrame(
+        {
+            name: column.astype("category" if name in factors else float)
+            for name, column in predictors.items()
+        }
+    )

@@ -1,12 +1,34 @@
 """The shape of a study's config. Its default values, with their meaning, are in config.yaml."""
 
+import re
 from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+
+def _usable_as_folder(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.+-]{0,99}", name):
+        raise ValueError("a name is made of up to 100 letters, digits and _ . + -")
+    return name
+
+
+def _valid_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"it is not a regular expression ({error})") from error
+    return pattern
+
+
+Name = Annotated[str, AfterValidator(_usable_as_folder)]
+Overlay = dict[str, Any]  # config keys that take the place of the study's own
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
 
 
 class UserFile(Section):
@@ -25,3 +47,67 @@ class UserFile(Section):
     sep: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+
+
+class Selection(Section):
+    rows_below: PositiveInt | None
+    max_predictors: PositiveInt | None
+    cells_below: PositiveInt | None
+    tasks: list[Literal["regression", "binary"]] | None
+    exclude_pattern: Annotated[str, AfterValidator(_valid_pattern)] | None
+    also: list[str]
+    describe_only: list[str]
+
+
+class Splits(Section):
+    scheme: Literal["holdout", "cross_validation"]
+    test_share: float = Field(ge=0, le=0.9)
+    stratify: bool
+    parts: int = Field(ge=2)
+    repeats: PositiveInt
+    repeat_below_rows: PositiveInt | None
+    folds: int = Field(ge=2)
+    folds_per_model: bool
+    file: Path | None
+
+
+class Cleaning(Section):
+    rare_share: float = Field(ge=0, lt=0.5)
+    learn_from: Literal["training_rows", "all_rows"]
+    factors: list[str] | None
+
+
+class Scoring(Section):
+    auc_from_labels: list[str]
+    cv_r2: Literal["pooled", "best_fold_mean"]
+
+
+class Analysis(Section):
+    reference: str
+    margin: PositiveFloat
+    highlight: list[str]
+    stack: bool
+    subsets: dict[Name, list[str]]
+
+
+class Config(Section):
+    name: Name
+    folder: Path | None
+    seed: int
+    source: Literal["pmlb", "bundled"]
+    pmlb_url: str = Field(pattern=r"^https?://")
+    selection: Selection
+    datasets: list[str] | None
+    files: dict[Name, UserFile]
+    splits: Splits
+    cleaning: Cleaning
+    models: list[Name] = Field(min_length=1)
+    settings: dict[Name, dict[str, Any]]
+    scoring: Scoring
+    time_limit: PositiveFloat | None
+    analysis: Analysis
+    variants: dict[Name, Overlay]
+
+    @property
+    def results(self) -> Path:
+        return self.folder or Path("results", self.name)

@@ -1,0 +1,38 @@
+"""A study is datasets x splits x models. `config.yaml` describes the default one."""
+
+import shlex
+import sys
+
+from bakeoff.errors import exit_on_known_errors
+from bakeoff.study.loading import load_config
+from bakeoff.study.plan import PLAN_FILE
+from bakeoff.study.planning import make_plan
+from bakeoff.study.startup import begin
+
+with exit_on_known_errors():
+    given = workflow.config_settings
+    PLAN = make_plan(load_config(given.configfiles, given.config))
+    if workflow.is_main_process and not workflow.dryrun:
+        LOCK = begin(PLAN)
+
+RESULTS = PLAN.config.results
+STEP = f"{shlex.quote(sys.executable)} -m bakeoff.steps"
+# The analysis reads the stored plan, and runs again when it changes. A dry run stores none.
+PLAN_PATH = RESULTS / PLAN_FILE
+STORED_PLAN = [PLAN_PATH] if PLAN_PATH.exists() else []
+
+
+wildcard_constraints:
+    dataset="[^/]+",
+    model="[^/]+",
+    version="[0-9a-f]+",
+
+
+rule all:
+    input:
+        # Listed so that a deleted result is made again even if the report is up to date.
+        [job.record for job in [*PLAN.fetches.values(), *PLAN.splits, *PLAN.all_fits]],
+
+
+include: "workflow/rules/data.smk"
+include: "workflow/rules/fit.smk"

@@ -1,0 +1,83 @@
+# The default study: the design of Peterson, McGrath and Cavanaugh (2024), with a fair analysis.
+# A study file needs its own `name`, and otherwise only the keys that differ from these.
+
+name: pmlb
+folder: null # where the results go; null is results/<name>
+seed: 2024 # every split, fold and fit derives its seed from this one
+
+source: pmlb # the catalog: pmlb, or bundled (the demo's eight datasets)
+pmlb_url: https://github.com/EpistasisLab/pmlb/raw/872ec0a1f99ca0b55a8c8c5491da09a7da66ce13
+
+selection: # which of PMLB's datasets take part; null lifts a criterion
+  rows_below: 10000
+  max_predictors: 50
+  cells_below: 100000 # rows times predictors
+  tasks: [regression, binary] # outcomes with more classes never take part
+  exclude_pattern: _fri_ # a regular expression; this one drops the Friedman simulations
+  also: [] # datasets that take part whatever the criteria say
+  describe_only: [] # datasets that count in Table 1 and Figure 1, but are not fitted
+datasets: null # names from the catalog, in place of the selection
+files: {} # your own tables, in place of the selection: {loans: {path: loans.csv, target: defaulted}}
+
+splits:
+  scheme: holdout # holdout, or cross_validation, in which each part is the test set once
+  test_share: 0.2 # for holdout; 0 fits on all rows, under either scheme
+  stratify: true # for holdout: keep a binary outcome's shares in the test rows
+  parts: 5 # for cross_validation
+  repeats: 1 # how many times the split is drawn
+  repeat_below_rows: null # datasets with this many rows or more are split only once
+  folds: 10 # for tuning, within the training rows
+  folds_per_model: false # true draws new folds for each model
+  file: null # your own splits, as CSV: dataset,row,test and optionally repeat, fold, <model>_fold
+
+cleaning:
+  rare_share: 0.1 # a factor's levels with at most this share of the rows are merged
+  learn_from: training_rows # or all_rows, which lets test rows shape the models
+  factors: null # the columns to treat as factors, in place of the dataset's own types
+
+models: [srl, lasso, nn, rf, svm, xgb]
+# Settings by model; docs/models.md lists them all. A grid that you give replaces ours whole.
+# Of equally good settings, the earlier one wins.
+settings:
+  srl:
+    filter: nzv # sparseR's default; the estimator's own, zv, keeps rare products
+  lasso:
+    kind: srl # starts from the settings of srl
+    interactions: 0
+    poly: 1
+  nn:
+    scale: true # scale the predictors and a numeric outcome within each fold
+    grid: { size: [1, 3, 5], decay: [0.1, 0.0001, 0] }
+  rf:
+    trees: 500
+    grid: { mtry: [2, half, all] } # columns tried at each split
+  svm:
+    grid: { C: [1] }
+  xgb:
+    grid:
+      rounds: [50, 100, 150]
+      depth: [1, 2, 3]
+      eta: [0.3, 0.4]
+      colsample_bytree: [0.6, 0.8]
+      subsample: [0.5, 0.75, 1]
+
+time_limit: 14400 # seconds for one model on one dataset; null for none
+
+scoring: # a change here refits nothing
+  auc_from_labels: [] # models whose AUC is taken from 0/1 labels, not from their scores
+  cv_r2: pooled # or best_fold_mean: the grid's best mean of per-fold R², where there is a grid
+
+analysis:
+  reference: srl # the model that the others are compared with
+  margin: 2 # points of R² or AUC within which two models count as equivalent
+  highlight: # datasets marked in Figure 3
+    - 503_wind
+    - hungarian
+    - 556_analcatdata_apnea2
+    - 557_analcatdata_apnea1
+    - analcatdata_boxing1
+    - parity5+5
+  stack: false # also blend the models, by their out-of-fold predictions
+  subsets: {} # named lists of datasets that get comparisons of their own
+
+variants: {} # further runs that differ in a few keys, by name; they share every fit that they can

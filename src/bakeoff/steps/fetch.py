@@ -1,0 +1,46 @@
+"""Store one dataset, from wherever it comes, as a typed table."""
+
+import numpy as np
+
+from bakeoff.data import bundled, pmlb
+from bakeoff.data.dataset import Dataset
+from bakeoff.data.pmlb_source import cache_folder, files_of, local_folder
+from bakeoff.study.files import sha256
+from bakeoff.study.plan import Fetch
+from bakeoff.study.records import write_record
+from bakeoff.study.stored import TABLE
+
+
+def main(job_json: str) -> None:
+    job = Fetch.model_validate_json(job_json)
+    if job.file:
+        from bakeoff.data.files.load import load
+
+        dataset, inputs = load(job.file), [job.file.path]
+    elif job.url:
+        folder = local_folder(job.dataset) or pmlb.download(
+            job.dataset, job.url, cache_folder(job.url)
+        )
+        dataset, inputs = pmlb.read(folder), list(files_of(folder))
+    else:
+        dataset, inputs = bundled.load(job.dataset), []
+    record = {
+        "dataset": job.dataset,
+        "task": dataset.task,
+        "inputs": {path.name: sha256(path) for path in inputs},
+        "facts": _facts(dataset),
+    }
+    write_record(job.folder, record, {TABLE: dataset.to_parquet()})
+
+
+def _facts(dataset: Dataset) -> dict[str, object]:
+    """What PMLB's catalog tells of a dataset, for those that are not in it."""
+    _, counts = np.unique(dataset.outcome, return_counts=True)
+    k = len(counts)
+    return {
+        "endpoint": "binary" if dataset.task == "binary" else "numeric",
+        "rows": len(dataset.outcome),
+        "features": dataset.predictors.shape[1],
+        "numeric_features": dataset.predictors.select_dtypes("number").shape[1],
+        "imbalance": float(k / max(k - 1, 1) * np.sum((counts / counts.sum() - 1 / k) ** 2)),
+    }

@@ -1,0 +1,95 @@
+"""Fit one model to one dataset, and record how it went, even if it hangs or crashes."""
+
+import json
+import os
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from bakeoff.errors import exit_on_known_errors
+from bakeoff.fitting.watch import OWN_ERROR, Accident, run_watched
+from bakeoff.study.plan import Fit
+from bakeoff.study.records import read_record, write_record
+
+LOG = "log.txt"
+
+
+def main(job_json: str, time_limit: str, attempts_left: str) -> None:
+    fit, limit = Fit.model_validate_json(job_json), float(time_limit) or None
+    accident = run_watched(lambda: _fit_and_store(fit), limit)
+    if not fit.record.exists():
+        accident = accident or Accident("failed", "the fit exited without a result")
+        if int(attempts_left) > 0:
+            sys.exit(f"{fit.dataset} {fit.model}: {accident.reason}; it will be tried again")
+        repeats = [
+            {"repeat": repeat, "status": accident.status, "reason": accident.reason}
+            for repeat in read_record(fit.split.folder)["repeats"]
+        ]
+        _store(fit, repeats, {}, time_limit=limit)
+
+
+def _fit_and_store(fit: Fit) -> None:
+    # Imported in the child alone, so that the watching process stays small.
+    import pandas as pd
+
+    from bakeoff.fitting.splitwise import fit_repeats
+    from bakeoff.report.table import to_csv
+    from bakeoff.study import stored
+
+    try:
+        with exit_on_known_errors():
+            dataset = stored.read_dataset(fit.split.data)
+            split = stored.read_split(fit.split.folder)
+            with _output_to(fit.folder / LOG):
+                outcomes = fit_repeats(fit, dataset, split)
+            files = {}
+            for name in (stored.PREDICTIONS, stored.TUNING, stored.COEFFICIENTS):
+                key = Path(name).stem
+                tables = {o.summary["repeat"]: o.tables[key] for o in outcomes if key in o.tables}
+                if any(len(table) for table in tables.values()):
+                    table = pd.concat(tables, names=["repeat"]).reset_index("repeat")
+                    as_csv = name.endswith(".csv")
+                    files[name] = (
+                        to_csv(table).encode() if as_csv else table.to_parquet(index=False)
+                    )
+            if models := {o.summary["repeat"]: json.loads(o.model) for o in outcomes if o.model}:
+                files[stored.MODELS] = json.dumps(models).encode()
+            _store(fit, [outcome.summary for outcome in outcomes], files, **_usage())
+    except SystemExit:
+        sys.exit(OWN_ERROR)
+
+
+def _store(fit: Fit, repeats: list[dict[str, Any]], files: dict[str, bytes], **more: Any) -> None:
+    unfinished = [repeat for repeat in repeats if repeat["status"] != "ok"]
+    status = unfinished[0]["status"] if unfinished else "ok"
+    record = {"dataset": fit.dataset, "model": fit.model, "kind": fit.kind, "status": status}
+    write_record(fit.folder, record | {"settings": fit.settings, **more, "repeats": repeats}, files)
+    seconds = sum(repeat.get("fit_seconds", 0) for repeat in repeats)
+    detail = unfinished[0]["reason"] if unfinished else f"{seconds:.1f} s"
+    print(f"{fit.dataset} {fit.model}: {status} ({detail})", flush=True)
+
+
+def _usage() -> dict[str, float]:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    bytes_a_unit = 1 if sys.platform == "darwin" else 1024
+    return {"cpu_seconds": time.process_time(), "peak_mb": round(peak * bytes_a_unit / 2**20)}
+
+
+@contextmanager
+def _output_to(log: Path) -> Iterator[None]:
+    """Redirect the file descriptors, since compiled libraries write straight to them."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    originals = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    with log.open("w") as file:
+        for descriptor in originals:
+            os.dup2(file.fileno(), descriptor)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        for descriptor, original in originals.items():
+            os.dup2(original, descriptor)

@@ -1,0 +1,93 @@
+"""From config.yaml, a study file and overrides to a validated config."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bakeoff.errors import Refused
+from bakeoff.study.config import Config, Overlay
+from bakeoff.study.entries import KINDS, entry
+from bakeoff.study.resources import DEFAULT_CONFIG
+from bakeoff.study.validation import require_known, validated
+
+# Keys that name a file. In a study file, they are relative to that file.
+PATH_KEYS = [("splits", "file"), ("files", "*", "path")]
+
+
+def load_config(study_files: Sequence[Path] = (), overrides: Overlay | None = None) -> Config:
+    values = defaults = _read(DEFAULT_CONFIG)
+    studies = [_read(path) for path in study_files]
+    if studies and not any(study.get("name") for study in studies):
+        raise Refused(
+            f"{study_files[0]} needs its own `name`, so that it cannot overwrite another study."
+        )
+    for overlay in [*studies, _parsed(overrides or {})]:
+        values = merged(values, overlay)
+    config = _checked(values)
+    for name, settings in config.settings.items():
+        if settings != defaults["settings"].get(name):
+            entry(name, config.settings)  # a slip is refused even in a model that is not in use
+    return config
+
+
+def variant_of(config: Config, overlay: Overlay, where: str) -> Config:
+    try:
+        return _checked(merged(config.model_dump(mode="json"), overlay))
+    except Refused as error:
+        raise Refused(f"{where}: {error}") from error
+
+
+def merged(base: Overlay, overlay: Overlay) -> Overlay:
+    """Merge deeply, except that a grid replaces the earlier one whole."""
+    result = dict(base)
+    for key, value in overlay.items():
+        deep = key != "grid" and isinstance(value, dict) and isinstance(base.get(key), dict)
+        result[key] = merged(base[key], value) if deep else value
+    return result
+
+
+def _checked(values: Overlay) -> Config:
+    config = validated(Config, values)
+    known = [*KINDS, *config.settings]
+    require_known("models", config.models, known, "a model")
+    require_known("scoring.auc_from_labels", config.scoring.auc_from_labels, known, "a model")
+    require_known("analysis.reference", [config.analysis.reference], known, "a model")
+    if len(set(config.models)) < len(config.models):
+        raise Refused("models: a model is listed twice.")
+    return config
+
+
+def _read(path: Path) -> Overlay:
+    try:
+        values = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise Refused(f"{path} cannot be read: {error}") from error
+    if not isinstance(values, dict):
+        raise Refused(f"{path} must hold YAML keys and values, starting with its own `name`.")
+    for keys in PATH_KEYS:
+        _anchor(values, keys, path.parent)
+    return values
+
+
+def _anchor(values: Any, keys: tuple[str, ...], folder: Path) -> None:
+    if not isinstance(values, dict):
+        return
+    for key in list(values) if keys[0] == "*" else keys[:1]:
+        if keys[1:]:
+            _anchor(values.get(key), keys[1:], folder)
+        elif isinstance(values.get(key), str):
+            # Relative to the working folder, so that stored results hold no absolute path.
+            values[key] = os.path.relpath(folder / Path(values[key]).expanduser())
+
+
+def _parsed(value: Any) -> Any:
+    """Snakemake hands over nested `--config` values as strings."""
+    if isinstance(value, dict):
+        return {key: _parsed(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_parsed(inner) for inner in value]
+    words = {"null": None, "None": None, "true": True, "false": False}
+    return words.get(value, value) if isinstance(value, str) else value

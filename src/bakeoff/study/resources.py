@@ -1,0 +1,11 @@
+"""Where the workflow's own files are: inside an installed package, or at a checkout's root."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+ROOT = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parents[1]
+
+SNAKEFILE = ROOT / "Snakefile"
+DEFAULT_CONFIG = ROOT / "config.yaml"
+STUDIES = ROOT / "workflow" / "studies"
+PROFILES = ROOT / "workflow" / "profiles"

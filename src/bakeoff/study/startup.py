@@ -1,0 +1,45 @@
+"""What happens to a study's folder before the first job of a run."""
+
+import fcntl
+import sys
+from typing import IO
+
+from bakeoff.errors import Damaged, Refused
+from bakeoff.study.files import write_text
+from bakeoff.study.plan import PLAN_FILE, Plan
+from bakeoff.study.records import read_record
+
+
+def begin(plan: Plan) -> IO[str]:
+    """Claim the folder, clear what cannot stand, and store the plan.
+
+    The claim lasts while the returned file is open. The system drops it when the run dies.
+    """
+    results = plan.config.results
+    results.mkdir(parents=True, exist_ok=True)
+    lock = (results / ".lock").open("a")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError as error:
+        raise Refused(f"Another run is at work in {results}. Wait for it, or stop it.") from error
+    _clear_unusable(plan)
+    stored, current = results / PLAN_FILE, plan.model_dump_json().encode()
+    if not stored.exists() or stored.read_bytes() != current:
+        write_text(stored, current.decode())
+    return lock
+
+
+def _clear_unusable(plan: Plan) -> None:
+    """Remove the record of each damaged result, and of each timeout under a lower limit."""
+    limit = plan.config.time_limit or float("inf")
+    for job in [*plan.fetches.values(), *plan.splits, *plan.all_fits]:
+        if not job.record.exists():
+            continue
+        try:
+            record = read_record(job.folder)
+        except Damaged as damage:
+            print(damage, file=sys.stderr)
+            job.record.unlink()
+            continue
+        if record.get("status") == "timeout" and record["time_limit"] < limit:
+            job.record.unlink()
