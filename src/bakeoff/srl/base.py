@@ -1,0 +1,240 @@
+"""What every estimator here shares: checking input, predicting, and explaining a sum of terms."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from bakeoff.srl import effects, explanation, storage
+from bakeoff.srl.columns import Table, as_frame
+from bakeoff.srl.encoding import Encoder
+from bakeoff.srl.families import FAMILIES, GAUSSIAN
+from bakeoff.srl.fdr import local_fdr, term_statistics
+from bakeoff.srl.path import Path, Problem
+from bakeoff.srl.selection import Fold, Validation, make_folds
+from bakeoff.srl.terms import Term
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class TermModel(BaseEstimator, ABC):
+    """A model whose linear predictor is `intercept_` plus `coef_` times `terms_`."""
+
+    cv: Any
+    random_state: Any
+    encoder_: Encoder
+    link_: str  # "identity", "logit" or "log"
+
+    @abstractmethod
+    def _outcome(self, y: Any) -> np.ndarray:
+        """Check the training outcome, and return it as numbers."""
+
+    @abstractmethod
+    def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
+        """Set `encoder_` and `link_`, and call `_keep`."""
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit the path and choose lambda. Rows of one group stay in one fold."""
+        self._validate_params()
+        if y is None:
+            raise ValueError("The model requires y to be passed, but the target y is None.")
+        frame, outcome = as_frame(X), self._outcome(y)
+        check_consistent_length(frame, outcome, groups)
+        if len(frame) < 2:
+            raise ValueError("Cross-validation needs at least 2 rows, but got 1 sample.")
+        self.n_features_in_ = frame.shape[1]
+        self.column_names_ = list(frame.columns)
+        self.__dict__.pop("feature_names_in_", None)
+        if hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns):
+            self.feature_names_in_ = np.array(self.column_names_, dtype=object)
+        stratify = isinstance(self, ClassifierMixin)
+        self._fit(frame, outcome, make_folds(self.cv, outcome, groups, stratify, self.random_state))
+        return self
+
+    def _keep(
+        self,
+        terms: list[Term],
+        problem: Problem,
+        lambdas: np.ndarray,
+        path: Path,
+        validation: Validation,
+        index: int,
+    ) -> None:
+        """Store the fit at lambdas[index]."""
+        reached = len(validation.error)
+        self.terms_, self.penalty_weights_ = terms, problem.weights
+        self.candidate_counts_ = dict(Counter(term.kind for term in terms))
+        self.lambdas_, self.lambda_ = lambdas[:reached], float(lambdas[index])
+        self.coef_path_ = path.all_coefs(len(terms))[:reached]
+        self.intercept_path_ = path.intercepts[:reached]
+        self.coef_, self.intercept_ = self.coef_path_[index].copy(), float(path.intercepts[index])
+
+        self.cv_error_, self.cv_se_ = validation.error, validation.se
+        self.cv_predictions_ = validation.by_row(index, len(problem.y))
+        family, y, error = problem.family, problem.y, validation.error[index]
+        self.null_error_ = float(family.deviance(y[validation.rows], y.mean()).mean())
+        if family.code == GAUSSIAN:
+            unexplained = error / self.null_error_ if self.null_error_ else 1
+        else:
+            unexplained = np.exp(min(error - self.null_error_, 0))
+        self.cv_r2_ = float(np.clip(1 - unexplained, 0, 1))
+
+        self.z_, self.expected_false_ = term_statistics(problem, path, self.lambdas_, index)
+        self.local_fdr_ = local_fdr(self.z_)
+        selected = np.count_nonzero(self.coef_path_, axis=1)
+        self.marginal_fdr_ = self.expected_false_ / np.maximum(selected, 1)
+
+    def _table(self, X: Any) -> Table:
+        """Encode new rows. A frame's columns are found by name, and an array's by position."""
+        check_is_fitted(self)
+        frame = as_frame(X)
+        if hasattr(self, "feature_names_in_") and hasattr(X, "columns"):
+            if missing := [c.name for c in self.encoder_.columns if c.name not in frame]:
+                raise ValueError(f"X lacks these columns: {missing}.")
+        elif frame.shape[1] == self.n_features_in_:
+            frame = frame.set_axis(self.column_names_, axis=1)
+        else:
+            raise ValueError(
+                f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return self.encoder_.encode(frame)
+
+    def _sum_terms(self, table: Table, n_rows: int) -> np.ndarray:
+        eta = np.full(n_rows, self.intercept_)
+        for j in np.flatnonzero(self.coef_):
+            eta += self.coef_[j] * self.terms_[j].values(table)
+        return eta
+
+    def _linear_predictor(self, X: Any) -> np.ndarray:
+        return self._sum_terms(self._table(X), len(as_frame(X)))
+
+    def _mean(self, eta: np.ndarray) -> np.ndarray:
+        family = {"identity": "gaussian", "logit": "binomial", "log": "poisson"}[self.link_]
+        return FAMILIES[family].mean(eta)
+
+    def summary(self) -> explanation.Summary:
+        """The selected terms with their local false discovery rates, and counts by kind."""
+        check_is_fitted(self)
+        return explanation.summarise(self)
+
+    def equation(self, digits: int = 6) -> str:
+        """The model as Python arithmetic in the columns' original units and levels."""
+        check_is_fitted(self)
+        return explanation.equation(self, digits)
+
+    def equation_table(self, digits: int = 6) -> pd.DataFrame:
+        """The equation's `term` and `coefficient`, with the intercept first."""
+        check_is_fitted(self)
+        return explanation.equation_table(self, digits)
+
+    def effect_curves(
+        self, column: str, by: str | None = None, by_values: Sequence[Any] | None = None
+    ) -> pd.DataFrame:
+        """The model as `column` varies, with the other predictors at their typical values.
+
+        Gives `value`, `by` (if asked for), `effect` on the link scale, and `prediction`.
+        """
+        check_is_fitted(self)
+        return effects.effect_curves(self, column, by, by_values)
+
+    def plot_effect(
+        self,
+        column: str,
+        by: str | None = None,
+        by_values: Sequence[Any] | None = None,
+        data: tuple[Any, Any] | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw `effect_curves`, with the partial residuals of `data=(X, y)` if it is given."""
+        from bakeoff.srl import plots
+
+        check_is_fitted(self)
+        return plots.plot_effect(self, column, by, by_values, data, ax)
+
+    def plot_cv(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the cross-validated error against lambda."""
+        from bakeoff.srl import plots
+
+        check_is_fitted(self)
+        return plots.plot_cv(self, ax)
+
+    def plot_path(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each term's coefficient against lambda."""
+        from bakeoff.srl import plots
+
+        check_is_fitted(self)
+        return plots.plot_path(self, ax)
+
+    def to_json(self, training_rows: bool = False) -> str:
+        """Text for `from_json`. Only impute="knn" needs the training rows, and your consent."""
+        check_is_fitted(self)
+        return storage.to_json(self, training_rows)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class TermRegressor(RegressorMixin, TermModel):
+    def _outcome(self, y: Any) -> np.ndarray:
+        return self._as_numbers(y)
+
+    def _as_numbers(self, y: Any) -> np.ndarray:
+        y = column_or_1d(y, warn=True)
+        return np.ascontiguousarray(check_array(y, ensure_2d=False, dtype=float, input_name="y"))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The expected outcome of each row."""
+        eta = self._linear_predictor(X)
+        return self._mean(eta)
+
+
+class TermClassifier(ClassifierMixin, TermModel):
+    def _outcome(self, y: Any) -> np.ndarray:
+        y = column_or_1d(y, warn=True)
+        if pd.isna(y).any():
+            raise ValueError("Input y contains NaN. Drop the rows whose outcome is missing.")
+        if y.dtype.kind == "f":
+            check_array(y, ensure_2d=False, input_name="y")
+        classes = np.unique(y)
+        if len(classes) > 2:
+            check_classification_targets(y)
+            raise ValueError(
+                f"Only binary classification is supported: y has {len(classes)} classes."
+            )
+        if len(classes) < 2:
+            raise ValueError("y has only one class, and a classifier needs two.")
+        self.classes_ = classes
+        return self._as_numbers(y)
+
+    def _as_numbers(self, y: Any) -> np.ndarray:
+        return (column_or_1d(y) == self.classes_[1]).astype(float)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The log odds of `classes_[1]`."""
+        return self._linear_predictor(X)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows by `classes_`."""
+        eta = self._linear_predictor(X)
+        return np.column_stack([self._mean(-eta), self._mean(eta)])
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The likelier class of each row."""
+        is_second = self._linear_predictor(X) > 0
+        return self.classes_[is_second.astype(int)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

@@ -1,0 +1,76 @@
+"""The path of MCP, SCAD and the elastic net, by coordinate descent.
+
+As in ncvreg, a term's curvature multiplies the ridge and concave parts of its penalty. For
+binomial and Poisson outcomes the solution is therefore a fixed point of the updates, and not
+the optimum of glmnet's objective.
+"""
+
+import numpy as np
+
+from bakeoff.srl.families import BINOMIAL, GAUSSIAN, SATURATED, evaluate
+from bakeoff.srl.kernels import compiled, dot
+from bakeoff.srl.penalties import shrink
+
+
+@compiled
+def descent_path(
+    family: int,
+    design: np.ndarray,
+    y: np.ndarray,
+    null_loss: float,
+    shape: int,
+    l1_ratio: float,
+    concavity: float,
+    weights: np.ndarray,
+    lambdas: np.ndarray,
+    tol: float,
+    max_sweeps: int,
+    coef: np.ndarray,
+    path: np.ndarray,
+) -> tuple[int, bool]:
+    """Fill `path` as the Newton solvers do. Term 0 is the intercept; the rest are standardised."""
+    terms, rows = design.shape
+    share, eta = np.full(rows, 1 / rows), np.full(rows, coef[0])
+    residual, variance = np.empty(rows), np.empty(rows)
+    active = np.full(terms, False)
+    active[0] = True
+    least_variance = 1e-4 if family == BINOMIAL else 1e-300
+
+    for at in range(lambdas.size):
+        converged = False
+        for _ in range(max_sweeps):
+            loss = evaluate(family, y, share, eta, residual, variance)
+            if family != GAUSSIAN and at > 0 and loss < SATURATED * null_loss:
+                return at, True
+            for i in range(rows):
+                variance[i] = max(variance[i], least_variance) / rows
+            largest_move = 0.0
+            for j in range(terms):
+                if not active[j]:
+                    continue
+                curvature = 0.0
+                for i in range(rows):
+                    curvature += variance[i] * design[j, i] ** 2
+                score = dot(design[j], residual) + curvature * coef[j]
+                strength = lambdas[at] * weights[j]
+                threshold, ridge = strength * l1_ratio, strength * (1 - l1_ratio)
+                new = shrink(shape, score, threshold, ridge, concavity) / curvature
+                move, coef[j] = new - coef[j], new
+                if move != 0:
+                    for i in range(rows):
+                        eta[i] += move * design[j, i]
+                        residual[i] -= move * design[j, i] * variance[i]
+                    largest_move = max(largest_move, abs(move) * np.sqrt(curvature))
+            converged = largest_move < tol
+            if converged:
+                for j in range(terms):
+                    threshold = lambdas[at] * weights[j] * l1_ratio
+                    if not active[j] and abs(dot(design[j], residual)) > threshold:
+                        active[j], converged = True, False
+            if converged:
+                break
+        for j in range(terms):
+            path[at, j] = coef[j]
+        if not converged:
+            return at + 1, False
+    return lambdas.size, True

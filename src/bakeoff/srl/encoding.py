@@ -1,0 +1,52 @@
+"""From a data frame to a table of complete columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.srl.columns import Column, Factor, Table
+
+NEIGHBOURS = 5
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """A missing cell gets its column's typical value or, given donors, its neighbours' value."""
+
+    columns: list[Column]
+    donors: np.ndarray | None = None  # the training rows, as `cells` gives them
+
+    def cells(self, frame: pd.DataFrame) -> np.ndarray:
+        """Columns by rows, NaN where missing."""
+        encoded = [column.encode(frame[column.name]) for column in self.columns]
+        return np.array(encoded).reshape(len(self.columns), len(frame))
+
+    def encode(self, frame: pd.DataFrame) -> Table:
+        cells = self.cells(frame)
+        if self.donors is not None:
+            for row in np.flatnonzero(np.isnan(cells).any(axis=0)):
+                cells[:, row] = self._from_neighbours(cells[:, row], self.donors)
+        return {
+            column.name: np.where(np.isnan(values), column.typical, values)
+            for column, values in zip(self.columns, cells, strict=True)
+        }
+
+    def _from_neighbours(self, row: np.ndarray, donors: np.ndarray) -> np.ndarray:
+        """Fill a row from the donors nearest by Gower's distance, where there are any."""
+        is_factor = np.array([isinstance(column, Factor) for column in self.columns])
+        filled = row.copy()
+        for missing in np.flatnonzero(np.isnan(row)):
+            able = donors[:, ~np.isnan(donors[missing])]
+            high = np.fmax(np.fmax.reduce(donors, axis=1), row)
+            low = np.fmin(np.fmin.reduce(donors, axis=1), row)
+            gaps = np.abs(able - row[:, None])
+            gaps = np.where(is_factor[:, None], np.sign(gaps), gaps / (high - low)[:, None])
+            shared = (~np.isnan(gaps)).sum(axis=0)
+            distance = np.nansum(gaps, axis=0)[shared > 0] / shared[shared > 0]
+            nearest = able[missing, shared > 0][np.argsort(distance, kind="stable")[:NEIGHBOURS]]
+            if len(nearest) and is_factor[missing]:
+                filled[missing] = np.bincount(nearest.astype(int)).argmax()
+            elif len(nearest):
+                filled[missing] = nearest.mean()
+        return filled

@@ -1,0 +1,195 @@
+"""The sparsity-ranked lasso as scikit-learn estimators."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from bakeoff.srl.base import TermClassifier, TermModel, TermRegressor
+from bakeoff.srl.columns import learn_columns
+from bakeoff.srl.design import build_design, count_terms
+from bakeoff.srl.encoding import Encoder
+from bakeoff.srl.families import FAMILIES
+from bakeoff.srl.path import Problem
+from bakeoff.srl.penalties import SHAPES, Penalty
+from bakeoff.srl.selection import Fold, cross_validate
+from bakeoff.srl.weights import penalty_weights
+
+LINKS = {"gaussian": "identity", "binomial": "logit", "poisson": "log"}
+
+
+class _SparsityRanked(TermModel):
+    family: str
+
+    _parameter_constraints: dict[str, list[Any]] = {
+        "interactions": [Interval(Integral, 0, None, closed="left")],
+        "poly": [Interval(Integral, 1, None, closed="left")],
+        "gamma": [Interval(Real, 0, None, closed="left")],
+        "cumulative_interactions": ["boolean"],
+        "cumulative_poly": ["boolean"],
+        "pool": ["boolean"],
+        "filter": [StrOptions({"zv", "nzv"})],
+        "penalty": [StrOptions(set(SHAPES))],
+        "l1_ratio": [Interval(Real, 0, 1, closed="right")],
+        "concavity": [Interval(Real, 1, None, closed="neither")],
+        "family": [StrOptions({"gaussian", "poisson"})],
+        "cv": ["cv_object"],
+        "select": [StrOptions({"min", "1se"})],
+        "impute": [StrOptions({"simple", "knn"})],
+        "n_lambdas": [Interval(Integral, 1, None, closed="left")],
+        "lambda_min_ratio": [Interval(Real, 0, 1, closed="neither")],
+        "tol": [Interval(Real, 0, None, closed="neither")],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        *,
+        interactions: int = 1,
+        poly: int = 2,
+        gamma: float = 0.5,
+        cumulative_interactions: bool = False,
+        cumulative_poly: bool = True,
+        pool: bool = False,
+        filter: str = "zv",
+        penalty: str = "lasso",
+        l1_ratio: float = 1.0,
+        concavity: float = 3.0,
+        cv: Any = 10,
+        select: str = "min",
+        impute: str = "simple",
+        n_lambdas: int = 100,
+        lambda_min_ratio: float = 0.005,
+        tol: float = 1e-4,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.interactions = interactions
+        self.poly = poly
+        self.gamma = gamma
+        self.cumulative_interactions = cumulative_interactions
+        self.cumulative_poly = cumulative_poly
+        self.pool = pool
+        self.filter = filter
+        self.penalty = penalty
+        self.l1_ratio = l1_ratio
+        self.concavity = concavity
+        self.cv = cv
+        self.select = select
+        self.impute = impute
+        self.n_lambdas = n_lambdas
+        self.lambda_min_ratio = lambda_min_ratio
+        self.tol = tol
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
+        if self.penalty == "scad" and self.concavity <= 2:
+            raise ValueError(f"SCAD needs a concavity above 2, but got {self.concavity}.")
+        if self.family == "poisson" and (y.min() < 0 or y.max() == 0):
+            raise ValueError("A Poisson outcome must be at least 0, and somewhere above it.")
+        columns = learn_columns(frame, self.filter)
+        count_terms(columns, len(y), self.interactions, self.poly)  # refuse before imputing
+        self.link_ = LINKS[self.family]
+        self.encoder_ = Encoder(columns)
+        if self.impute == "knn":
+            self.encoder_ = Encoder(columns, donors=self.encoder_.cells(frame))
+        terms, matrix = build_design(
+            columns, self.encoder_.encode(frame), len(y), self.interactions, self.poly, self.filter
+        )
+        weights = penalty_weights(
+            terms, self.gamma, self.cumulative_interactions, self.cumulative_poly, self.pool
+        )
+        penalty = Penalty(self.penalty, self.l1_ratio, self.concavity)
+        problem = Problem(matrix, y, FAMILIES[self.family], weights, penalty, self.tol)
+        lambdas = problem.lambdas(self.n_lambdas, self.lambda_min_ratio)
+        path, fold_paths, validation = cross_validate(problem, lambdas, folds, self.n_jobs)
+
+        index = validation.choose(self.select)
+        self._keep(terms, problem, lambdas, path, validation, index)
+        self.fold_support_ = np.array([p.all_coefs(len(terms))[index] != 0 for p in fold_paths])
+
+
+class SparsityRankedClassifier(TermClassifier, _SparsityRanked):
+    """The sparsity-ranked lasso for two classes: a sparse logistic regression.
+
+    It takes the parameters of `SparsityRankedRegressor`, but for `family`.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    >>> SparsityRankedClassifier().fit(X, y).predict_proba(X).shape
+    (569, 2)
+    """
+
+    family = "binomial"
+
+
+class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
+    """A lasso over predictors, products and powers that is more skeptical of the larger groups.
+
+    Columns of dtype category, string or bool are factors. Cells may be missing.
+
+    Parameters
+    ----------
+    interactions : the highest order of product; 1 multiplies pairs of columns, 0 none.
+    poly : the highest power of a numeric column.
+    gamma : a term's penalty weight is the size of its group to this power.
+    cumulative_interactions, cumulative_poly : whether a group's size counts the lower orders too.
+    pool : whether products and powers of one degree form one group.
+    filter : drop the columns and terms that are constant ("zv") or nearly so ("nzv").
+    penalty : "lasso", "mcp" or "scad".
+    l1_ratio : under 1, the rest of the penalty is ridge.
+    concavity : of MCP (above 1) and SCAD (above 2).
+    family : "gaussian" or "poisson".
+    cv : a number of folds, a splitter, or (train, test) index pairs.
+    select : the lambda of least CV error ("min"), or the largest within a standard error ("1se").
+    impute : fill cells by the median or commonest level ("simple"), or by 5 neighbours ("knn").
+    n_lambdas, lambda_min_ratio : the path's length, and its last lambda over its first.
+    tol : stop once a step moves the fit by less than this, relative to the outcome's spread.
+    n_jobs : threads for the folds. The results do not depend on it.
+    random_state : seeds the folds when `cv` is a number.
+
+    Attributes
+    ----------
+    terms_, coef_, intercept_, penalty_weights_, z_, local_fdr_ : every candidate term, at
+        `lambda_`. Numeric columns are standardised here; `equation()` has original units.
+    lambdas_, cv_error_, cv_se_, coef_path_, intercept_path_, expected_false_,
+    marginal_fdr_ : along the path.
+    cv_r2_ : the pooled cross-validated R² at `lambda_`.
+    cv_predictions_ : each training row's held-out prediction at `lambda_`.
+    fold_support_ : folds by terms; whether the fold selected the term at `lambda_`.
+
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    >>> SparsityRankedRegressor().fit(X, y).summary().terms["term"][0]
+    'bmi'
+    """
+
+    def __init__(
+        self,
+        *,
+        interactions: int = 1,
+        poly: int = 2,
+        gamma: float = 0.5,
+        cumulative_interactions: bool = False,
+        cumulative_poly: bool = True,
+        pool: bool = False,
+        filter: str = "zv",
+        penalty: str = "lasso",
+        l1_ratio: float = 1.0,
+        concavity: float = 3.0,
+        family: str = "gaussian",
+        cv: Any = 10,
+        select: str = "min",
+        impute: str = "simple",
+        n_lambdas: int = 100,
+        lambda_min_ratio: float = 0.005,
+        tol: float = 1e-4,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        # scikit-learn reads the parameters from this signature, so it must list them all again.
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})

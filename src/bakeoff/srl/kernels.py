@@ -1,0 +1,77 @@
+"""The solver's inner loops, written so that the compiler can vectorise them.
+
+numba's cache notices a change only in a function's own file. After editing a compiled function
+that another file calls, delete this package's `__pycache__`.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+OPTIONS: dict[str, Any] = {"cache": True, "fastmath": True, "error_model": "numpy"}
+compiled = njit(nogil=True, **OPTIONS)
+# Only other compiled code calls these, and leaving out the wrappers shortens compilation.
+NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+internal = njit(**OPTIONS, **NO_WRAPPERS)
+
+
+@internal
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(a.size):
+        total += a[i] * b[i]
+    return total
+
+
+@internal
+def add_multiple(factor: float, source: np.ndarray, target: np.ndarray) -> None:
+    for i in range(source.size):
+        target[i] += factor * source[i]
+
+
+@internal
+def dot_rows(matrix: np.ndarray, rows: np.ndarray, vector: np.ndarray, out: np.ndarray) -> None:
+    """out[j] = matrix[j] @ vector for each j in rows. Four at a time share the vector's loads."""
+    last = rows.size - 1
+    for at in range(0, rows.size, 4):
+        a, b = rows[at], rows[min(at + 1, last)]
+        c, d = rows[min(at + 2, last)], rows[min(at + 3, last)]
+        sum_a = sum_b = sum_c = sum_d = 0.0
+        for i in range(vector.size):
+            sum_a += matrix[a, i] * vector[i]
+            sum_b += matrix[b, i] * vector[i]
+            sum_c += matrix[c, i] * vector[i]
+            sum_d += matrix[d, i] * vector[i]
+        out[a], out[b], out[c], out[d] = sum_a, sum_b, sum_c, sum_d
+
+
+@internal
+def combine_rows(matrix: np.ndarray, rows: np.ndarray, coef: np.ndarray, out: np.ndarray) -> None:
+    """out = the sum of coef[j] * matrix[j] over j in rows."""
+    for i in range(out.size):
+        out[i] = 0.0
+    whole = rows.size - rows.size % 4
+    for at in range(0, whole, 4):
+        a, b, c, d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
+        of_a, of_b, of_c, of_d = coef[a], coef[b], coef[c], coef[d]
+        for i in range(out.size):
+            out[i] += (
+                of_a * matrix[a, i]
+                + of_b * matrix[b, i]
+                + of_c * matrix[c, i]
+                + of_d * matrix[d, i]
+            )
+    for at in range(whole, rows.size):
+        add_multiple(coef[rows[at]], matrix[rows[at]], out)
+
+
+@compiled
+def weighted_sd(matrix: np.ndarray, share: np.ndarray, out: np.ndarray) -> None:
+    """The standard deviation of each row of the matrix, under weights that sum to 1."""
+    for j in range(len(matrix)):
+        mean = dot(matrix[j], share)
+        total = 0.0
+        for i in range(share.size):
+            total += share[i] * (matrix[j, i] - mean) ** 2
+        out[j] = np.sqrt(total)

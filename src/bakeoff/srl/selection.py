@@ -1,0 +1,102 @@
+"""Cross-validation of a path, and the choice of lambda."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
+from sklearn.utils import check_random_state
+
+from bakeoff.srl.path import Path, Problem
+
+Fold = tuple[np.ndarray, np.ndarray]  # training rows, held-out rows
+Result = TypeVar("Result")
+
+
+def make_folds(
+    cv: Any, y: np.ndarray, groups: Any, stratify: bool, random_state: Any
+) -> list[Fold]:
+    """Folds from a number, a splitter or index pairs."""
+    rows = np.arange(len(y))
+    if isinstance(cv, Integral) and groups is None:
+        order = check_random_state(random_state).permutation(rows)
+        if stratify:
+            order = order[np.argsort(-y[order], kind="stable")]
+        fold = np.empty(len(y), int)
+        fold[order] = rows % int(cv)
+        return [(rows[fold != k], rows[fold == k]) for k in range(fold.max() + 1)]
+    if isinstance(cv, Integral):
+        splitter = StratifiedGroupKFold if stratify else GroupKFold
+        cv = splitter(min(int(cv), len(set(groups))), shuffle=True, random_state=random_state)
+    try:
+        pairs = check_cv(cv).split(rows[:, None], y, groups)
+        folds = [(rows[train], rows[test]) for train, test in pairs if len(test)]
+    except IndexError as error:
+        raise ValueError(f"cv must hold positions among the {len(y)} rows: {error}") from None
+    if not folds or not all(len(train) for train, _ in folds):
+        raise ValueError("cv must give at least one fold, with rows to train on and to hold out.")
+    return folds
+
+
+def map_folds(work: Callable[[Fold], Result], folds: Sequence[Fold], n_jobs: Any) -> list[Result]:
+    threads = effective_n_jobs(n_jobs)
+    if threads == 1:
+        return [work(fold) for fold in folds]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, folds))
+
+
+@dataclass(frozen=True)
+class Validation:
+    """What the folds predicted at each lambda that all of them reached."""
+
+    rows: np.ndarray  # the held-out rows, fold after fold
+    predictions: np.ndarray  # lambdas by those rows, on the response scale
+    error: np.ndarray
+    se: np.ndarray  # over rows, not over folds
+
+    @classmethod
+    def of(
+        cls,
+        folds: Sequence[Fold],
+        predictions: Sequence[np.ndarray],
+        y: np.ndarray,
+        loss: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    ) -> "Validation":
+        rows = np.concatenate([test for _, test in folds])
+        reached = min(map(len, predictions))
+        joined = np.hstack([part[:reached] for part in predictions])
+        losses = loss(y[rows], joined)
+        error = losses.mean(axis=1)
+        losses -= error[:, None]
+        variance = np.einsum("ij,ij->i", losses, losses) / max(len(rows) - 1, 1)
+        return cls(rows, joined, error, np.sqrt(variance / len(rows)))
+
+    def choose(self, rule: str) -> int:
+        """The index of the best lambda ("min"), or of the largest within a standard error."""
+        within = np.flatnonzero(self.error < (self.error + self.se).min())
+        return int(within[0] if rule == "1se" and len(within) else self.error.argmin())
+
+    def by_row(self, index: int, n_rows: int) -> np.ndarray:
+        """Each row's mean held-out prediction at one lambda; NaN if it was never held out."""
+        totals = np.bincount(self.rows, self.predictions[index], n_rows)
+        counts = np.bincount(self.rows, minlength=n_rows)
+        return np.divide(totals, counts, out=np.full(n_rows, np.nan), where=counts > 0)
+
+
+def cross_validate(
+    problem: Problem, lambdas: np.ndarray, folds: Sequence[Fold], n_jobs: Any = None
+) -> tuple[Path, list[Path], Validation]:
+    """The path on all rows, each fold's path at the same lambdas, and their validation."""
+    full = problem.solve(lambdas)
+
+    def run(fold: Fold) -> tuple[Path, np.ndarray]:
+        path = problem.solve(lambdas[: len(full)], fold[0])
+        return path, problem.family.mean(path.linear_predictor(problem.matrix, fold[1]))
+
+    paths, predictions = zip(*map_folds(run, folds, n_jobs), strict=True)
+    return full, list(paths), Validation.of(folds, predictions, problem.y, problem.family.deviance)

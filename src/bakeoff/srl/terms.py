@@ -1,0 +1,130 @@
+"""Terms: products of pieces, each a simple function of one raw column."""
+
+import json
+import keyword
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bakeoff.srl.columns import Column, Factor, Numeric, Table
+
+
+def variable(name: str) -> str:
+    """A column's name as an equation shows it."""
+    plain = name.isidentifier() and not keyword.iskeyword(name)
+    return name if plain else f"`{name}`"
+
+
+def quoted(level: str) -> str:
+    return json.dumps(level, ensure_ascii=False)
+
+
+def minus(expression: str, number: float, digits: int, unit: float) -> str:
+    """`expression - number`, with `digits` digits beyond those that `unit` leaves unchanged."""
+    digits += int(np.log10(max(abs(number) / unit, 1)))
+    return f"{expression} {'-' if number >= 0 else '+'} {abs(number):.{min(digits, 17)}g}"
+
+
+@dataclass(frozen=True)
+class Piece(ABC):
+    """Subclasses are dataclasses of plain values, which is how they are saved."""
+
+    column: str
+
+    @abstractmethod
+    def values(self, cells: np.ndarray) -> np.ndarray:
+        """The piece at its column's encoded cells: `formula` divided by `unit`."""
+
+    @abstractmethod
+    def formula(self, digits: int) -> str:
+        """A Python expression in the column's original units, safe to multiply."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    def unit(self) -> float:
+        return 1.0
+
+
+@dataclass(frozen=True)
+class Power(Piece):
+    """A standardised number, raised to a power."""
+
+    mean: float
+    sd: float
+    degree: int = 1
+
+    def values(self, cells: np.ndarray) -> np.ndarray:
+        return ((cells - self.mean) / self.sd) ** self.degree
+
+    def formula(self, digits: int) -> str:
+        base = variable(self.column)
+        if self.mean != 0:
+            base = f"({minus(base, self.mean, digits, self.sd)})"
+        return base if self.degree == 1 else f"{base}**{self.degree}"
+
+    @property
+    def name(self) -> str:
+        return self.column if self.degree == 1 else f"{self.column}^{self.degree}"
+
+    @property
+    def unit(self) -> float:
+        return self.sd**self.degree
+
+
+@dataclass(frozen=True)
+class Level(Piece):
+    """1 where a factor has a level, and 0 elsewhere."""
+
+    position: int
+    label: str
+    other_than: tuple[str, ...] = ()  # for the pooled level, the levels that it is not
+
+    def values(self, cells: np.ndarray) -> np.ndarray:
+        return (cells == self.position).astype(float)
+
+    def formula(self, digits: int) -> str:
+        if self.other_than:
+            return f"({variable(self.column)} not in [{', '.join(map(quoted, self.other_than))}])"
+        return f"({variable(self.column)} == {quoted(self.label)})"
+
+    @property
+    def name(self) -> str:
+        return f"{self.column}={self.label}"
+
+
+@dataclass(frozen=True)
+class Term:
+    kind: str  # "main", "interaction1", "power2", ...
+    pieces: tuple[Piece, ...]
+
+    @property
+    def name(self) -> str:
+        """For display only: nothing is ever read back from it."""
+        return " × ".join(piece.name for piece in self.pieces)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(piece.column for piece in self.pieces))
+
+    def values(self, table: Table) -> np.ndarray:
+        first, *rest = (piece.values(table[piece.column]) for piece in self.pieces)
+        for values in rest:
+            first = first * values
+        return first
+
+
+def main_pieces(column: Column) -> Sequence[Piece]:
+    """A number, standardised; or one indicator for every level of a factor."""
+    if isinstance(column, Numeric):
+        return [Power(column.name, column.mean, column.sd)]
+    return [level_of(column, position) for position in range(len(column.labels))]
+
+
+def level_of(column: Factor, position: int) -> Level:
+    other_than = tuple(column.levels) if position == len(column.levels) else ()
+    return Level(column.name, position, column.labels[position], other_than)

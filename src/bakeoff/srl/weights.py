@@ -1,0 +1,41 @@
+"""Ranked skepticism: a term's penalty grows with the number of candidates of its kind."""
+
+from collections import Counter
+
+import numpy as np
+
+from bakeoff.srl.terms import Power, Term
+
+
+def _degree(term: Term) -> int:
+    return sum(piece.degree if isinstance(piece, Power) else 1 for piece in term.pieces)
+
+
+def penalty_weights(
+    terms: list[Term],
+    gamma: float,
+    cumulative_interactions: bool,
+    cumulative_poly: bool,
+    pool: bool,
+) -> np.ndarray:
+    """The size of each term's group, to the power gamma."""
+    groups = [(len(term.pieces) > 1, _degree(term)) for term in terms]
+    products = Counter(degree for is_product, degree in groups if is_product)
+    powers = Counter(degree for is_product, degree in groups if not is_product)
+    mains = powers[1]
+
+    def up_to(degree: int, counts: Counter[int]) -> int:
+        return sum(count for lower, count in counts.items() if lower <= degree)
+
+    def size(is_product: bool, degree: int) -> float:
+        if pool:
+            pooled = products + powers
+            return up_to(degree, pooled) if cumulative_poly else pooled[degree]
+        if is_product:
+            return mains + up_to(degree, products) if cumulative_interactions else products[degree]
+        if cumulative_poly:
+            return up_to(degree, powers)
+        return max(mains, 1) * powers[degree] / min(powers.values())
+
+    sizes = {group: size(*group) for group in set(groups)}
+    return np.array([sizes[group] for group in groups], dtype=float) ** gamma
