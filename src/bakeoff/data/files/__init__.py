@@ -1,0 +1,1 @@
+"""A user's own table: reading it, typing its columns, and refusing what would mislead."""

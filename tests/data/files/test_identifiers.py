@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from bakeoff.errors import Refused
+
+rng = np.random.default_rng(3)
+ROW_IDS = {
+    "counter": np.arange(200),
+    "shuffled": rng.permutation(200) + 5000,
+    "with gaps": rng.integers(1, 9, 200).cumsum(),
+    "in steps": np.arange(200) * 1000,
+    "long": rng.integers(10**9, 10**10, 200),
+    "text": [f"L-{row}" for row in range(200)],
+    "hash": [rng.bytes(4).hex() for _ in range(200)],
+}
+
+
+@pytest.mark.parametrize("ids", ROW_IDS.values(), ids=ROW_IDS)
+def test_row_ids_are_dropped_whatever_their_name(loans, read, same, ids):
+    loans = loans.sort_values("y")
+    dataset = read(loans.assign(x=ids))
+    assert "ID" in dataset.about["dropped_columns"]["x"]
+    assert same(dataset, read(loans))
+
+
+def test_distinct_amounts_are_no_id_even_when_sorted(loans, read):
+    assert read(loans.sort_values("income")).about["dropped_columns"] == {}
+
+
+def test_a_name_alone_only_raises_the_question(loans, read, same):
+    renamed = loans.rename(columns={"income": "loanID"})
+    with pytest.raises(Refused, match="'loanID' is an ID.*--drop.*--keep"):
+        read(renamed)
+    assert same(read(renamed, keep=["loanID"]), read(loans))
+
+
+def visits(label, traits=True):
+    rng = np.random.default_rng(4)
+    who = rng.permutation(np.repeat(np.arange(50), rng.integers(2, 8, 50)))
+    table = pd.DataFrame({"who": [label(each) for each in who], "dose": rng.normal(size=len(who))})
+    if traits:
+        table["height"] = rng.normal(170, 9, 50).round(1)[who]
+        table["weight"] = (rng.normal(70, 12, 50)[who] + rng.normal(0, 0.5, len(who))).round(1)
+    return table.assign(y=table.dose + 2 * rng.normal(size=50)[who] + rng.normal(size=len(who)))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        visits(lambda who: f"P{who:03}"),
+        visits(lambda who: f"P{who:03}", traits=False),
+        visits(lambda who: who + 100),
+        visits(lambda who: f"{who} Smith-{'x' * who}"),
+    ],
+    ids=["codes", "codes alone", "numbers", "names"],
+)
+def test_repeated_subjects_need_group(read, table):
+    with pytest.raises(Refused, match="'who'.*--group 'who'"):
+        read(table)
+    grouped = read(table, group="who")
+    assert np.array_equal(grouped.groups, pd.factorize(table.who)[0])
+    assert "who" not in grouped.predictors
+    assert "who" in read(table, keep=["who"]).predictors
+
+
+def test_dropping_the_key_does_not_hide_the_subjects(read):
+    table = visits(lambda who: f"P{who:03}")
+    with pytest.raises(Refused, match="even without this column"):
+        read(table, drop=["who"])
+    assert "who" not in read(table, drop=["who"], keep=["who"]).predictors
+
+
+@pytest.mark.parametrize("label", ["trade {}x", "B{:02}"])
+def test_an_ordinary_factor_with_a_real_effect_is_no_key(read, label):
+    level = rng.integers(0, 40, 400)
+    table = pd.DataFrame(
+        {
+            "job": [label.format(each) for each in level],
+            "sector": [f"sector {'abcd'[each % 4]}" for each in level],
+            "patient_age": rng.integers(20, 70, 400),
+            "y": rng.normal(size=40)[level] + rng.normal(size=400),
+        }
+    )
+    assert read(table).predictors["job"].nunique() == 40

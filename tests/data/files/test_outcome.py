@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from bakeoff.errors import Refused
+
+
+@pytest.mark.parametrize(
+    ("no", "yes"),
+    [
+        ("no", "yes"),
+        ("-1", "1"),
+        ("1", "2"),
+        ("FALSE", "TRUE"),
+        ("paid", "bad"),
+        ("ok", "written off"),
+    ],
+)
+def test_any_two_labels(loans, read, same, no, yes):
+    dataset = read(loans.assign(y=loans.y.map({0: no, 1: yes})))
+    assert same(dataset, read(loans))
+    assert (dataset.task, dataset.about["positive_class"]) == ("binary", yes)
+
+
+@pytest.mark.parametrize(("no", "yes"), [("No", "Yes"), ("not cured", "cured")])
+def test_a_label_that_says_yes_is_positive_even_if_common(loans, read, no, yes):
+    assert read(loans.assign(y=loans.y.map({1: no, 0: yes}))).about["positive_class"] == yes
+
+
+def test_spellings_and_blanks(loans, read, same):
+    spellings = {0: ["no", "No ", "NO"], 1: [" Yes", "yes", "YES"]}
+    messy = loans.assign(y=[spellings[y][row % 3] for row, y in enumerate(loans.y)])
+    dataset = read(messy.to_csv(index=False) + "1,0.5,3,south,\n2,0.5,3,south,NA\n")
+    assert same(dataset, read(loans))
+    assert dataset.about["positive_class"] == "yes"
+    assert dataset.about["dropped_rows"] == {"no value of y": 2}
+
+
+def test_positive_flips_the_outcome_or_picks_one_of_three(loans, read):
+    assert np.array_equal(read(loans, positive="0").outcome, 1 - loans.y)
+    dataset = read(loans, target="region", positive="WEST")
+    assert np.array_equal(dataset.outcome, loans.region == "west")
+
+
+@pytest.mark.parametrize(
+    ("outcome", "options", "message"),
+    [
+        ([0] * 200, {}, "one value"),
+        ([""] * 200, {}, "no values"),
+        ([0, 1, 2, 2] * 50, {}, "3 classes.*--keep"),
+        ([0] * 193 + [1] * 7, {}, "only 7 rows; at least 10"),
+        ([0] * 196 + [1] * 4, {"keep": ["y"]}, "only 4 rows"),
+        ([0, 1] * 100, {"positive": "maybe"}, "'maybe'"),
+        ([*range(199), "lost"], {}, "row 201 has 'lost'"),
+        ([*range(190), *[-999] * 10], {}, "--na-values=-999"),
+        ([*range(10), *[""] * 190], {}, "Only 10 rows"),
+    ],
+)
+def test_outcomes_that_are_refused(loans, read, outcome, options, message):
+    with pytest.raises(Refused, match=message):
+        read(loans.assign(y=outcome), **options)
+
+
+def test_keep_overrides_the_outcome_guards(loans, read):
+    assert read(loans.assign(y=[0, 1, 2, 2] * 50), keep=["y"]).task == "regression"
+    assert read(loans.assign(y=[0] * 193 + [1] * 7), keep=["y"]).outcome.sum() == 7

@@ -1,0 +1,111 @@
+import gzip
+import io
+
+import pandas as pd
+import pytest
+
+from bakeoff.data.files import limits
+from bakeoff.errors import Refused
+
+
+def csv(frame, **options):
+    return frame.to_csv(**{"index": False} | options)
+
+
+def workbook(**sheets):
+    buffer = io.BytesIO()
+    with pd.ExcelWriter(buffer) as writer:
+        for name, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=name, index=False, startrow=2, startcol=1)
+            writer.sheets[name]["A1"] = "Loans of 2024"
+    return buffer.getvalue()
+
+
+SAVED = {
+    "tabs": lambda f: csv(f, sep="\t"),
+    "bars": lambda f: csv(f, sep="|"),
+    "semicolons and decimal commas": lambda f: csv(f, sep=";", decimal=","),
+    "quoted decimal commas": lambda f: csv(f, decimal=","),
+    "old Mac line ends": lambda f: csv(f, lineterminator="\r"),
+    "spaces": lambda f: csv(f).replace(",", ", "),
+    "title": lambda f: "Loans, by region, 2024\n\n" + csv(f, sep=";"),
+    "details that name the outcome": lambda f: "Outcome:,y,,,\nBy:,me,,,\n" + csv(f),
+    "empty rows": lambda f: csv(f).replace("\n", "\n,,,,\n\n", 3),
+    "empty last column": lambda f: csv(f).replace("\n", ",\n"),
+    "total and note": lambda f: csv(f) + "Total,97.1,3.2,,64\nSource: the ledger\n",
+    "header again": lambda f: csv(f[:90]) + csv(f[90:]),
+    "pandas' index": lambda f: csv(f, index=True),
+    "columns moved": lambda f: csv(f[f.columns[::-1]]),
+    "other names": lambda f: csv(f.set_axis(["z <b>", '"a", b', "=c", "âge", "Y "], axis=1)),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_a_file_as_people_save_it_equals_the_clean_one(loans, read, same, save):
+    assert same(read(save(loans)), read(loans))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name", "level"),
+    [
+        ("utf-8-sig", "défaut", "Zürich"),
+        ("utf-16", "défaut", "Zürich"),
+        ("cp1252", "défaut", "Zürich"),
+        ("cp1252", "Rückfall", "Besançon"),
+        ("utf-8", "просрочка", "とうきょう"),
+    ],
+)
+def test_encodings(loans, read, encoding, name, level):
+    text = csv(loans.replace("east", level).rename(columns={"y": name}))
+    dataset = read(text.encode(encoding), target=name)
+    assert level in dataset.predictors["region"].cat.categories
+
+
+def test_a_rarer_encoding_is_named_by_the_user(loans, read, same):
+    content = csv(loans.rename(columns={"y": "долг"})).encode("cp1251")
+    with pytest.raises(Refused, match="--encoding"):
+        read(content, target="долг")
+    assert same(read(content, target="долг", encoding="cp1251"), read(loans))
+
+
+def test_other_formats(loans, read, same):
+    clean = read(loans)
+    assert same(read(loans.to_parquet(), "table.parquet"), clean)
+    assert same(read(gzip.compress(csv(loans).encode()), "table.csv.gz"), clean)
+    sheet = read(workbook(Notes=pd.DataFrame({"about": ["text"]}), Data=loans), "table.XLSX")
+    assert same(sheet, clean)
+    assert (sheet.about["sheet"], sheet.about["header_row"]) == ("Data", 3)
+
+
+def test_two_likely_sheets_need_a_choice(loans, read):
+    book = workbook(Old=loans[:100], New=loans)
+    with pytest.raises(Refused, match="'Old', 'New'.*--sheet"):
+        read(book, "table.xlsx")
+    assert len(read(book, "table.xlsx", sheet="new").outcome) == 200
+
+
+def test_a_last_row_of_the_level_average_is_data(loans, read):
+    loans = loans.replace("east", "average").sort_values("region", ascending=False)
+    assert len(read(loans[["region", "share", "y"]]).outcome) == 200
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("", "t.csv", "is empty"),
+        ("a,y\n", "t.csv", "no rows"),
+        ("a,b,y\n1,2,3\n1,2,3,4\n1,2,3\n", "t.csv", "Row 3 has 4 cells"),
+        ("a,b,y\n1,2,3\n1,2\n", "t.csv", "Row 3 has 2 cells"),
+        ("a,a,y\n1,2,3\n", "t.csv", "called 'a'"),
+        ("a,y\n1,2\n", "t.xlsx", "workbook"),
+        ("a,y\n1,2\n", "t.parquet", "Parquet"),
+        ("a,y\n1,2\n", "t.csv.gz", "cannot be read"),
+        (bytes(range(256)) * 4, "t.csv", "--encoding"),
+        ("a,y\n" + "1,2\n" * (limits.MOST_ROWS + 1), "t.csv", "limit is 500,000"),
+        ("a," * 2000 + "y\n" + "1," * 2000 + "1\n", "t.csv", "limit is 2,000"),
+    ],
+    ids=range(11),
+)
+def test_broken_files_are_refused(read, content, name, message):
+    with pytest.raises(Refused, match=message):
+        read(content, name)
