@@ -31,8 +31,11 @@ wildcard_constraints:
 rule all:
     input:
         # Listed so that a deleted result is made again even if the report is up to date.
-        [job.record for job in [*PLAN.fetches.values(), *PLAN.splits, *PLAN.all_fits]],
+        [job.record for job in PLAN.jobs],
+        RESULTS / "record.json",
 
 
 include: "workflow/rules/data.smk"
 include: "workflow/rules/fit.smk"
+include: "workflow/rules/analysis.smk"
+include: "workflow/rules/messages.smk"

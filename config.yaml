@@ -42,9 +42,7 @@ settings:
   srl:
     filter: nzv # sparseR's default; the estimator's own, zv, keeps rare products
   lasso:
-    kind: srl # starts from the settings of srl
-    interactions: 0
-    poly: 1
+    filter: nzv
   nn:
     scale: true # scale the predictors and a numeric outcome within each fold
     grid: { size: [1, 3, 5], decay: [0.1, 0.0001, 0] }
@@ -60,6 +58,11 @@ settings:
       eta: [0.3, 0.4]
       colsample_bytree: [0.6, 0.8]
       subsample: [0.5, 0.75, 1]
+  # Stronger rivals, for studies that list them.
+  svm_rbf:
+    grid: { C: [0.25, 1, 4, 16, 64], gamma: [0.05, 0.25, 1, 4] }
+  xgb_tuned:
+    grid: { depth: [2, 4, 7], min_child_weight: [0.25, 3] }
 
 time_limit: 14400 # seconds for one model on one dataset; null for none
 

@@ -1,13 +1,13 @@
-from bakeoff.data.pmlb_source import local_folder, require_reachable
+from bakeoff.steps.fetch import check_ahead
 
 FETCHES = {(job.dataset, job.folder.name): job for job in PLAN.fetches.values()}
 SPLITS = {(job.dataset, job.folder.name): job for job in PLAN.splits}
 
 
 onstart:
-    due = [PLAN.fetches[job.wildcards.dataset] for job in workflow.dag.needrun_jobs() if job.name == "fetch_dataset"]
+    due = [job.wildcards.dataset for job in workflow.dag.needrun_jobs() if job.name == "fetch_dataset"]
     with exit_on_known_errors():
-        require_reachable(PLAN.config.pmlb_url, [job.dataset for job in due if job.url and not local_folder(job.dataset)])
+        check_ahead([PLAN.fetches[name] for name in due], PLAN.config.pmlb_url)
 
 
 rule fetch_dataset:

@@ -1,5 +1,6 @@
 """Where PMLB's files are. Light to import: the Snakefile uses it."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -28,8 +29,6 @@ def local_folder(name: str) -> Path | None:
 
 
 def cache_folder(url: str) -> Path:
-    import hashlib
-
     import pooch
 
     return pooch.os_cache("bakeoff") / hashlib.sha256(url.encode()).hexdigest()[:12]

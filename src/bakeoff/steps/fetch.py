@@ -1,10 +1,12 @@
 """Store one dataset, from wherever it comes, as a typed table."""
 
+from pathlib import Path
+
 import numpy as np
 
 from bakeoff.data import bundled, pmlb
 from bakeoff.data.dataset import Dataset
-from bakeoff.data.pmlb_source import cache_folder, files_of, local_folder
+from bakeoff.data.pmlb_source import cache_folder, files_of, local_folder, require_reachable
 from bakeoff.study.files import sha256
 from bakeoff.study.plan import Fetch
 from bakeoff.study.records import write_record
@@ -13,17 +15,7 @@ from bakeoff.study.stored import TABLE
 
 def main(job_json: str) -> None:
     job = Fetch.model_validate_json(job_json)
-    if job.file:
-        from bakeoff.data.files.load import load
-
-        dataset, inputs = load(job.file), [job.file.path]
-    elif job.url:
-        folder = local_folder(job.dataset) or pmlb.download(
-            job.dataset, job.url, cache_folder(job.url)
-        )
-        dataset, inputs = pmlb.read(folder), list(files_of(folder))
-    else:
-        dataset, inputs = bundled.load(job.dataset), []
+    dataset, inputs = _load(job)
     record = {
         "dataset": job.dataset,
         "task": dataset.task,
@@ -31,6 +23,27 @@ def main(job_json: str) -> None:
         "facts": _facts(dataset),
     }
     write_record(job.folder, record, {TABLE: dataset.to_parquet()})
+
+
+def check_ahead(jobs: list[Fetch], url: str) -> None:
+    """Refuse bad files, or a missing network, once and before any job starts."""
+    downloads = [job.dataset for job in jobs if job.url and not local_folder(job.dataset)]
+    require_reachable(url, downloads)
+    for job in jobs:
+        if job.source != "bundled" and job.dataset not in downloads:
+            _load(job)
+
+
+def _load(job: Fetch) -> tuple[Dataset, list[Path]]:
+    if job.file:
+        from bakeoff.data.files.load import load
+
+        return load(job.file), [job.file.path]
+    if job.url:
+        local = local_folder(job.dataset)
+        folder = local or pmlb.download(job.dataset, job.url, cache_folder(job.url))
+        return pmlb.read(folder), list(files_of(folder))
+    return bundled.load(job.dataset), []
 
 
 def _facts(dataset: Dataset) -> dict[str, object]:

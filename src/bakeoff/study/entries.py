@@ -41,4 +41,4 @@ def entry(name: str, settings: dict[str, dict[str, Any]]) -> Entry:
     where = f"settings.{name}.kind" if kind != name else f"settings.{name}"
     require_known(where, [kind], KINDS, "a kind of model")
     values = {key: value for key, value in settings.get(kind, {}).items() if key != "kind"} | own
-    return Entry(name, kind, validated(model_file(kind).Settings, values, f"settings.{name}."))
+    return Entry(name, kind, validated(model_file(kind).Settings, values, ("settings", name)))

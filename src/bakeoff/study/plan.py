@@ -13,6 +13,7 @@ from bakeoff.study.config import Cleaning, Config, Splits, UserFile
 from bakeoff.study.records import RECORD
 
 PLAN_FILE = "plan.json"
+DESCRIBED_ONLY = "described, but not fitted"
 
 
 class Job(BaseModel):
@@ -74,6 +75,10 @@ class Plan(BaseModel):
     @property
     def splits(self) -> list[Split]:
         return list({fit.split.folder: fit.split for fit in self.all_fits}.values())
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [*self.fetches.values(), *self.splits, *self.all_fits]
 
     @classmethod
     def read(cls, path: Path) -> "Plan":

@@ -11,7 +11,7 @@ from bakeoff.study.config import Config
 from bakeoff.study.entries import Entry, entry
 from bakeoff.study.files import fingerprint, sha256
 from bakeoff.study.loading import variant_of
-from bakeoff.study.plan import PLAN_FILE, Choice, Fetch, Fit, Plan, Split, Variant
+from bakeoff.study.plan import DESCRIBED_ONLY, PLAN_FILE, Choice, Fetch, Fit, Plan, Split, Variant
 from bakeoff.study.records import read_record
 from bakeoff.study.resources import PACKAGE
 from bakeoff.study.validation import require_known
@@ -63,7 +63,7 @@ def select(config: Config) -> list[Choice]:
         if config.source == "pmlb" and (found := objections(catalog()[name], criteria)):
             return False, "; ".join(found)
         if name in criteria.describe_only:
-            return False, "described, but not fitted"
+            return False, DESCRIBED_ONLY
         return True, "meets the criteria"
 
     verdicts = {name: judge(name) for name in known if name not in config.files}

@@ -7,7 +7,7 @@ from typing import IO
 from bakeoff.errors import Damaged, Refused
 from bakeoff.study.files import write_text
 from bakeoff.study.plan import PLAN_FILE, Plan
-from bakeoff.study.records import read_record
+from bakeoff.study.records import RECORD, read_record
 
 
 def begin(plan: Plan) -> IO[str]:
@@ -32,14 +32,14 @@ def begin(plan: Plan) -> IO[str]:
 def _clear_unusable(plan: Plan) -> None:
     """Remove the record of each damaged result, and of each timeout under a lower limit."""
     limit = plan.config.time_limit or float("inf")
-    for job in [*plan.fetches.values(), *plan.splits, *plan.all_fits]:
-        if not job.record.exists():
+    for folder in [*(job.folder for job in plan.jobs), plan.config.results]:
+        if not (folder / RECORD).exists():
             continue
         try:
-            record = read_record(job.folder)
+            record = read_record(folder)
         except Damaged as damage:
             print(damage, file=sys.stderr)
-            job.record.unlink()
+            (folder / RECORD).unlink()
             continue
         if record.get("status") == "timeout" and record["time_limit"] < limit:
-            job.record.unlink()
+            (folder / RECORD).unlink()

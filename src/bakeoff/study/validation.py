@@ -25,18 +25,18 @@ def require_known(where: str, words: Iterable[str], valid: Iterable[str], what: 
             raise Refused(f"{where}: '{word}' is not {what}. {nearest(word, valid)}")
 
 
-def validated(model: type[M], values: Any, prefix: str = "") -> M:
+def validated(model: type[M], values: Any, prefix: tuple[str, ...] = ()) -> M:
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        lines = [prefix + _explain(model, detail) for detail in error.errors()]
+        lines = [_explain(model, detail, prefix) for detail in error.errors()]
         raise Refused("\n".join(lines)) from error
 
 
-def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:
+def _explain(model: type[BaseModel], detail: ErrorDetails, prefix: tuple[str, ...]) -> str:
     # Pydantic names the branches of a union in the location, as in `literal['a']`.
     parts = [str(part) for part in detail["loc"] if not re.search(r"\[|^constrained-", str(part))]
-    key, value = ".".join(parts), detail["input"]
+    key, value = ".".join([*prefix, *parts]), detail["input"]
     if detail["type"] == "extra_forbidden":
         return f"{key}: unknown key. {nearest(parts[-1], _keys_at(model, parts[:-1]))}"
     if detail["type"] == "missing":
@@ -45,7 +45,8 @@ def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:
     if detail["type"] == "literal_error":
         hint = nearest(value, re.findall(r"'(.*?)'", detail["ctx"]["expected"]))
     cause = detail["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    return f"{key}: {value!r} is refused: {cause}. {hint}".rstrip()
+    refused = "" if isinstance(value, dict) else f"{value!r} is refused: "
+    return f"{key}: {refused}{cause.rstrip('.')}. {hint}".rstrip()
 
 
 def _keys_at(model: type[BaseModel], parts: list[str]) -> list[str]:

@@ -1,0 +1,20 @@
+"""The `bakeoff` command. Each subcommand imports what it needs, so that help is quick."""
+
+import typer
+
+from bakeoff.cli import studies
+from bakeoff.errors import exit_on_known_errors
+
+app = typer.Typer(
+    help="Does a black box predict better than a model that a person can read?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (studies.run, studies.status, studies.tables, studies.init):
+    app.command()(command)
+
+
+def main() -> None:
+    with exit_on_known_errors():
+        app()

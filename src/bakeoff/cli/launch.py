@@ -1,0 +1,35 @@
+"""Starting the workflow for a command."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from bakeoff.study.resources import PROFILES, SNAKEFILE
+
+# Tells the Snakefile that the command prints the closing summary, even if no job had to run.
+LAUNCHED_VARIABLE = "BAKEOFF_LAUNCHED"
+
+
+def run_workflow(
+    study_files: Sequence[Path],
+    cores: int | None,
+    targets: Sequence[Path] = (),
+    again: Sequence[Path] = (),
+    slurm: bool = False,
+) -> None:
+    """Run Snakemake in this process, so that whatever ends one ends both. Exits if it fails."""
+    from snakemake.cli import main
+
+    arguments = ["--snakefile", SNAKEFILE, "--workflow-profile", PROFILES / "default"]
+    arguments += ["--profile", PROFILES / "slurm"] if slurm else ["--cores", str(cores or "all")]
+    if study_files:
+        arguments += ["--configfile", *study_files]
+    if again:
+        arguments += ["--forcerun", *again]
+    os.environ[LAUNCHED_VARIABLE] = "1"
+    try:
+        main([str(argument) for argument in [*arguments, "--", *(targets or ["all"])]])
+    except SystemExit as ending:
+        if ending.code:
+            sys.exit(ending.code)

@@ -1,0 +1,3 @@
+# The paper's six models on eight small datasets that ship inside scikit-learn and statsmodels.
+name: demo
+source: bundled
