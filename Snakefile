@@ -20,6 +20,8 @@ STEP = f"{shlex.quote(sys.executable)} -m bakeoff.steps"
 # The analysis reads the stored plan, and runs again when it changes. A dry run stores none.
 PLAN_PATH = RESULTS / PLAN_FILE
 STORED_PLAN = [PLAN_PATH] if PLAN_PATH.exists() else []
+# Rule files that add sections to the report put their outlines here.
+EXTRA_OUTLINES = []
 
 
 wildcard_constraints:
@@ -33,9 +35,12 @@ rule all:
         # Listed so that a deleted result is made again even if the report is up to date.
         [job.record for job in PLAN.jobs],
         RESULTS / "record.json",
+        RESULTS / "sections/analysis.json",
+        RESULTS / "report.html",
 
 
 include: "workflow/rules/data.smk"
 include: "workflow/rules/fit.smk"
 include: "workflow/rules/analysis.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/messages.smk"

@@ -93,11 +93,17 @@ def tables(
     out: Annotated[Path, typer.Option(help="The folder for the tables.")],
     reference: Annotated[str, typer.Option(help="The model to compare the others with.")] = "srl",
     margin: Annotated[float, typer.Option(min=0, help="Points that count as no gap.")] = 2.0,
+    datasets: Annotated[
+        Path | None, typer.Option(help="A study's datasets.csv, for Table 1 and Figure 1.")
+    ] = None,
+    duplicates: Annotated[
+        Path | None, typer.Option(help="A study's duplicates.csv, to count each family once.")
+    ] = None,
 ) -> None:
     """Make every table that scores alone allow. It needs no data and no network."""
     from bakeoff.steps.analyse import tables_from_scores
 
-    tables_from_scores(scores, out, reference, margin)
+    tables_from_scores(scores, out, reference, margin, datasets, duplicates)
 
 
 def init(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, GREY, PALE = "#CC79A7", "#56B4E9", "#666666", "#E8E8E8"
@@ -20,7 +21,7 @@ STYLE: dict = {
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "legend.frameon": False,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "text.parse_math": False,  # a name with dollar signs stays text
@@ -28,7 +29,11 @@ STYLE: dict = {
 
 
 def new_figure(
-    rows: int = 1, columns: int = 1, height: float = 3.2, width: float = PAGE_WIDTH, **shared: bool
+    rows: int = 1,
+    columns: int = 1,
+    height: float = 3.2,
+    width: float = PAGE_WIDTH,
+    **shared: bool | str,
 ) -> tuple[Figure, np.ndarray]:
     """A figure in the house style, and its axes as a flat array. `shared`: sharex, sharey."""
     mpl.rcParams.update(STYLE)

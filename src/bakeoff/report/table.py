@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
@@ -28,6 +30,7 @@ LATEX = str.maketrans(
         "≥": r"$\ge$",
         "λ": r"$\lambda$",
         "–": "--",
+        "†": r"\dag{}",
     }
 )
 
@@ -101,6 +104,14 @@ class Table:
         if self.is_heading(row):
             return rf"\multicolumn{{{len(self.header)}}}{{l}}{{\textit{{{_latex(row[0])}}}}} \\"
         return " & ".join(map(_latex, row)) + r" \\"
+
+
+def grouped_rows(
+    data: pd.DataFrame, headings: Mapping[str, str], cells: Callable[[Any], list[str]]
+) -> list[list[str]]:
+    """Under a heading for each task, the cells of each of its rows."""
+    groups = data.groupby("task", sort=False)
+    return [row for task, of in groups for row in [[headings[task]], *map(cells, of.itertuples())]]
 
 
 def to_csv(frame: pd.DataFrame) -> str:

@@ -85,6 +85,22 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(p, 3 if p < 0.1 else 2)
 
 
+def metric(name: str, value: float) -> str:
+    """A column of scores.csv: scores in points, anything else in its own units."""
+    if name == "test_rmse" and isfinite(value):
+        return number(value, 0) if value >= 1000 else f"{value:.4g}"
+    digits = {"test_log_loss": 3, "test_brier": 3, "stability": 2, "fit_seconds": 2, "n_terms": 0}
+    return number(value, digits[name]) if name in digits else points(value)
+
+
+def setting(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def margin(proportion: float) -> str:
+    return f"{100 * proportion:g} point{'' if proportion == 0.01 else 's'}"
+
+
 def listing(words: Iterable[str], limit: int = 12) -> str:
     """'a, b and c'; past the limit, 'a, b and 5 more'."""
     words = list(words)
@@ -94,4 +110,4 @@ def listing(words: Iterable[str], limit: int = 12) -> str:
 
 
 def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+    return f"{n:,.0f} {noun}{'' if n == 1 else 's'}"

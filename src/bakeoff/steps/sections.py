@@ -1,31 +1,25 @@
 """Storing sections of a report, so that any step can add tables and figures to the page."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from bakeoff.report.section import Section
 from bakeoff.report.table import Table
-from bakeoff.study.files import write_bytes, write_json, write_text
+from bakeoff.study.derived import write_derived
 
 
 def save_sections(sections: list[Section], outline: Path, tables: Path, figures: Path) -> None:
-    """Write each table and figure and then, as the sign that all are there, the outline."""
-    earlier = set(_files(load_sections([outline]), tables, figures)) if outline.exists() else set()
-    for section in sections:
-        for exhibit in section.exhibits:
-            if isinstance(exhibit, Table):
-                for name, text in exhibit.files().items():
-                    write_text(tables / name, text)
-            else:
-                for name, content in exhibit.files().items():
-                    write_bytes(figures / name, content)
+    """Write each table and figure, and the outline from which the page is made."""
+    files: dict[Path, bytes] = {}
+    for exhibit in (exhibit for section in sections for exhibit in section.exhibits):
+        if isinstance(exhibit, Table):
+            files |= {tables / name: text.encode() for name, text in exhibit.files().items()}
+        else:
+            files |= {figures / name: content for name, content in exhibit.files().items()}
     outlines = [section.outline() for section in sections]
-    # A table that the present scores no longer support must not pass for a present result.
-    for stale in earlier - set(_files(outlines, tables, figures)):
-        stale.unlink(missing_ok=True)
-    write_json(outline, outlines)
+    write_derived(outline, json.dumps(outlines, ensure_ascii=False).encode(), files)
 
 
 def load_sections(outlines: Iterable[Path]) -> list[dict[str, Any]]:
@@ -39,13 +33,3 @@ def load_images(sections: list[dict[str, Any]], figures: Path) -> dict[str, byte
         for exhibit in section["exhibits"]
         if exhibit["kind"] == "figure"
     }
-
-
-def _files(sections: list[dict[str, Any]], tables: Path, figures: Path) -> Iterator[Path]:
-    for section in sections:
-        for exhibit in section["exhibits"]:
-            name = Path(exhibit["name"]).name
-            if exhibit["kind"] == "table":
-                yield from (tables / f"{name}.{suffix}" for suffix in ("csv", "md", "tex"))
-            else:
-                yield from (figures / f"{name}.{suffix}" for suffix in ("png", "pdf"))

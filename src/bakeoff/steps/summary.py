@@ -20,13 +20,17 @@ def print_study(plan: Plan) -> None:
     results = plan.config.results
     table = results / "tables" / "table2.md"
     if table.exists():
-        console = Console()
-        console.width = max(console.width, 40 + 13 * len(plan.config.models))
-        console.print(Markdown(table.read_text()))
+        print_table(table, len(plan.config.models))
     shown = [
         name for name in ("report.html", SCORES, "tables", "figures") if (results / name).exists()
     ]
     print(f"\nThe results are in {results}: {', '.join(shown)}")
+
+
+def print_table(markdown_file: Path, models: int) -> None:
+    console = Console()
+    console.width = max(console.width, 40 + 13 * models)
+    console.print(Markdown(markdown_file.read_text(encoding="utf-8")))
 
 
 def print_scores(scores: pd.DataFrame) -> None:

@@ -16,7 +16,14 @@ from bakeoff.study.records import read_record
 from bakeoff.study.resources import PACKAGE
 from bakeoff.study.validation import require_known
 
-ANALYSIS_CODE = ("analysis/**/*.*", "report/**/*.*", "steps/*.py")
+ANALYSIS_CODE = (
+    "analysis/**/*.*",
+    "report/**/*.*",
+    "steps/*.py",
+    "data/duplicates.py",
+    "data/origins.*",
+    "data/scores_file.py",
+)
 BUNDLED_CELLS = 5_000
 BYTES_A_CELL = 4
 

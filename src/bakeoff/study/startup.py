@@ -5,6 +5,7 @@ import sys
 from typing import IO
 
 from bakeoff.errors import Damaged, Refused
+from bakeoff.study.derived import clear_damaged
 from bakeoff.study.files import write_text
 from bakeoff.study.plan import PLAN_FILE, Plan
 from bakeoff.study.records import RECORD, read_record
@@ -23,6 +24,8 @@ def begin(plan: Plan) -> IO[str]:
     except BlockingIOError as error:
         raise Refused(f"Another run is at work in {results}. Wait for it, or stop it.") from error
     _clear_unusable(plan)
+    for folder in (results, results / "sections"):
+        clear_damaged(folder)
     stored, current = results / PLAN_FILE, plan.model_dump_json().encode()
     if not stored.exists() or stored.read_bytes() != current:
         write_text(stored, current.decode())

@@ -1,0 +1,50 @@
+"""From one row a fit to one number a dataset and model, which is what every comparison uses."""
+
+import pandas as pd
+
+TEST_METRIC = {"regression": "test_r2", "binary": "test_auc"}
+# Scores that agree to this many decimals are tied: sums in another order differ beyond it.
+TIE_DECIMALS = 12
+
+
+def values(scores: pd.DataFrame, metric: str, floor: bool = True) -> pd.DataFrame:
+    """dataset, model, value for each successful fit that has the metric. R² is floored at 0."""
+    fits = scores[(scores["status"] == "ok") & scores[metric].notna()]
+    value = fits[metric].clip(lower=0) if floor and metric.endswith("_r2") else fits[metric]
+    return fits[["dataset", "model"]].assign(value=value)
+
+
+def dataset_means(scores: pd.DataFrame, metric: str, floor: bool = True) -> pd.DataFrame:
+    """Datasets by models: the mean over repeats, so that a dataset always counts once."""
+    means = values(scores, metric, floor).groupby(["dataset", "model"])["value"].mean()
+    return means.unstack().astype(float)
+
+
+def by_task(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {task: fits for task in TEST_METRIC if len(fits := scores[scores["task"] == task])}
+
+
+def held_out_means(scores: pd.DataFrame, floor: bool = True) -> dict[str, pd.DataFrame]:
+    """For each task that has any, the dataset means of its test score."""
+    means = {
+        task: dataset_means(fits, TEST_METRIC[task], floor)
+        for task, fits in by_task(scores).items()
+    }
+    return {task: frame for task, frame in means.items() if not frame.empty}
+
+
+def model_order(scores: pd.DataFrame, reference: str) -> list[str]:
+    """The reference, then the others by name, as in the paper."""
+    return sorted(scores["model"].unique(), key=lambda model: (model != reference, model))
+
+
+def missing(scores: pd.DataFrame) -> pd.DataFrame:
+    """dataset, task, model, status, reason, fits: whatever did not give a test score."""
+    grid = scores[["dataset", "task", "repeat"]].drop_duplicates()
+    grid = grid.merge(scores[["model"]].drop_duplicates(), how="cross")
+    fits = grid.merge(scores, how="left").fillna({"status": "not run", "reason": ""})
+    score = fits["test_r2"].where(fits["task"] == "regression", fits["test_auc"])
+    undefined = (fits["status"] == "ok") & score.isna()
+    fits.loc[undefined, ["status", "reason"]] = "no score", "The test score is undefined or empty."
+    keys = ["dataset", "task", "model", "status", "reason"]
+    return fits[fits["status"] != "ok"].groupby(keys).size().reset_index(name="fits")

@@ -1,0 +1,68 @@
+"""Descriptive statistics: the paper's Tables 1 and 2, and means of any other columns."""
+
+import pandas as pd
+
+from bakeoff.analysis.scores import (
+    TEST_METRIC,
+    TIE_DECIMALS,
+    by_task,
+    dataset_means,
+    held_out_means,
+)
+
+CHARACTERISTICS = ["rows", "features", "numeric_features", "categorical_features", "imbalance"]
+NEAR_BEST = 0.95
+
+
+def describe_datasets(datasets: pd.DataFrame) -> pd.DataFrame:
+    """endpoint, datasets, characteristic, mean, sd; overall and for each endpoint."""
+    groups = {"overall": datasets} | dict(list(datasets.groupby("endpoint")))
+    return pd.DataFrame(
+        [
+            (endpoint, len(group), name, group[name].mean(), group[name].std())
+            for endpoint, group in groups.items()
+            for name in CHARACTERISTICS
+        ],
+        columns=["endpoint", "datasets", "characteristic", "mean", "sd"],
+    )
+
+
+def performance(scores: pd.DataFrame) -> pd.DataFrame:
+    """task, statistic, model, value: Table 2, with every score and share as a proportion."""
+    rows = []
+    for task, fits in by_task(scores).items():
+        metric = TEST_METRIC[task]
+        statistics: dict[str, pd.Series] = {}
+        for name in (["cv_r2"] if task == "regression" else []) + [metric, "fit_seconds"]:
+            means = dataset_means(fits, name)
+            statistics |= {f"{name}_mean": means.mean(), f"{name}_sd": means.std()}
+        means = dataset_means(fits, metric).round(TIE_DECIMALS)
+        best = means.max(axis=1)
+        statistics |= {
+            "best": means.eq(best, axis=0).sum() / means.count(),
+            "within_5_percent": means.gt(NEAR_BEST * best, axis=0).sum() / means.count(),
+            "datasets": means.count(),
+        }
+        rows += [
+            (task, statistic, model, value)
+            for statistic, of_models in statistics.items()
+            for model, value in of_models.items()
+        ]
+    return pd.DataFrame(rows, columns=["task", "statistic", "model", "value"])
+
+
+def per_dataset(scores: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """task, dataset, model and each column's mean over the successful repeats, unfloored."""
+    fits = scores[scores["status"] == "ok"]
+    return fits.groupby(["task", "dataset", "model"])[columns].mean().reset_index()
+
+
+def per_model(scores: pd.DataFrame, columns: list[str], statistic: str = "mean") -> pd.DataFrame:
+    """task, model, the mean test score, and a statistic over datasets of each column."""
+    groups = per_dataset(scores, columns).groupby(["task", "model"])[columns]
+    summary = groups.agg(statistic).dropna(how="all").reset_index()
+    summary = summary.sort_values("task", ascending=False, kind="stable", ignore_index=True)
+    means = {task: frame.mean() for task, frame in held_out_means(scores).items()}
+    score = [means.get(row.task, {}).get(row.model) for row in summary.itertuples()]
+    summary.insert(2, "score", pd.Series(score, dtype=float))
+    return summary

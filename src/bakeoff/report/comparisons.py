@@ -1,0 +1,132 @@
+"""The paired comparisons, and whether they depend on how the datasets are counted."""
+
+import pandas as pd
+
+from bakeoff.analysis.findings import Findings
+from bakeoff.analysis.paired import TESTS
+from bakeoff.analysis.views import ALL
+from bakeoff.report import text
+from bakeoff.report.section import Section
+from bakeoff.report.table import Table, grouped_rows
+from bakeoff.report.text import model_name
+
+
+def comparisons_section(findings: Findings) -> Section | None:
+    if findings.comparisons.empty:
+        return None
+    reference, margin = model_name(findings.reference), text.margin(findings.margin)
+    about = (
+        f"Each dataset gives one difference in test score, {reference} less the model, averaged "
+        f"over its repeats, with R² floored at 0. If the 95% t interval of their mean lies within "
+        f"± {margin}, the two are equivalent. Otherwise {reference} is better if it lies above 0, "
+        f"worse if it lies below 0, and no worse if it rules out a loss of {margin}. “Cannot tell” "
+        "does not mean that two models are alike."
+    )
+    rows = grouped_rows(
+        findings.comparisons,
+        text.TASK_SCORES,
+        lambda row: [
+            model_name(row.model),
+            row.verdict,
+            str(row.datasets),
+            text.interval(row.difference, row.ci_low, row.ci_high),
+            f"{row.wins} / {row.ties} / {row.losses}",
+            *(text.p_value(getattr(row, f"{test}_holm")) for test in TESTS),
+        ],
+    )
+    header = ["Against", f"{reference} is", "Datasets", "Difference (CI)", "Wins / ties / losses"]
+    notes = [
+        "Intervals and verdicts are not adjusted; the p-values are, within each task. Those for "
+        "“no worse” and “equivalent” are one-sided: 0.025 matches a 95% interval."
+    ]
+    if findings.comparisons["se"].isna().any():
+        notes.append("There is no interval from one dataset, or from differences that never vary.")
+    table = Table(
+        "paired",
+        "Paired differences, in points.",
+        [*header, "Different", "No worse", "Equivalent"],
+        rows,
+        findings.comparisons,
+        notes,
+        spanners=[("", 5), ("Holm-adjusted p", 3)],
+        text_columns=2,
+    )
+    return Section("Paired comparisons", [about], [table])
+
+
+def sensitivity_section(findings: Findings) -> Section | None:
+    if findings.comparisons.empty:
+        return None
+    paragraphs = ["The same comparisons, with the datasets counted in other ways."]
+    if findings.duplicates is None:
+        paragraphs.append("Duplicates are found from the data, so scores alone cannot show them.")
+    elif not findings.family:
+        paragraphs.append("No two of these datasets are duplicates.")
+    if unknown := [name for name, origin in findings.origin.items() if origin == "unknown"]:
+        paragraphs.append(f"Not known to be real or simulated: {text.listing(unknown, 6)}.")
+    exhibits = [_sensitivity(findings), _ranks_by_view(findings), _duplicates(findings)]
+    return Section("Sensitivity", paragraphs, [table for table in exhibits if table])
+
+
+def _sensitivity(findings: Findings) -> Table:
+    data = findings.sensitivity
+    rows = []
+    for task, of_task in data.groupby("task", sort=False):
+        main = of_task[of_task["view"] == ALL].set_index("model")["verdict"]
+        rows.append([text.TASK_SCORES[task]])
+        for view, of_view in of_task.groupby("view", sort=False):
+            cells = {
+                row.model: text.interval(row.difference, row.ci_low, row.ci_high)
+                + f"\n{row.verdict}"
+                + (" †" if row.verdict != main[row.model] else "")
+                for row in of_view.itertuples()
+            }
+            rows.append(_view_row(view, of_view, cells, findings.models[1:]))
+    notes = [
+        "† The verdict differs from that on all datasets. A family of duplicates counts once, as "
+        "the mean of its members. Real and simulated are model-labelled; the evidence for each "
+        "dataset is in the package's data/origins.csv."
+    ]
+    title = f"{model_name(findings.reference)} less each model, in points, with 95% intervals."
+    header = ["View", "Datasets", *map(model_name, findings.models[1:])]
+    return Table("sensitivity", title, header, rows, data, notes)
+
+
+def _ranks_by_view(findings: Findings) -> Table | None:
+    data = findings.ranks_by_view
+    rows = []
+    for task, of_task in data.groupby("task", sort=False):
+        rows.append([text.TASKS[task]])
+        for view, of_view in of_task.groupby("view", sort=False):
+            cells = {row.model: text.number(row.mean_rank, 2) for row in of_view.itertuples()}
+            rows.append(_view_row(view, of_view, cells, findings.models))
+    header = ["View", "Datasets", *map(model_name, findings.models)]
+    return (
+        Table("sensitivity_ranks", "Mean ranks; 1 is best.", header, rows, data) if rows else None
+    )
+
+
+def _view_row(view: str, data: pd.DataFrame, cells: dict[str, str], models: list[str]) -> list[str]:
+    return [view, str(data["datasets"].max()), *(cells.get(m, text.MISSING) for m in models)]
+
+
+def _duplicates(findings: Findings) -> Table | None:
+    if findings.duplicates is None or not findings.family:
+        return None
+    rows = [
+        [
+            pair.first,
+            pair.second,
+            f"{pair.rows_matched:,} of {pair.rows:,}",
+            f"{pair.predictors_matched} of {pair.predictors}",
+        ]
+        for pair in findings.duplicates.itertuples()
+        if pair.duplicate and {pair.first, pair.second} <= findings.family.keys()
+    ]
+    notes = [
+        "These rows have a twin with the same outcome and the same values in these predictors, "
+        "whatever the order of rows and columns, the coding of levels, or the rounding."
+    ]
+    header = ["Dataset", "Duplicate", "Rows matched", "Predictors matched"]
+    title = "Duplicates, found from the data."
+    return Table("duplicate_pairs", title, header, rows, findings.duplicates, notes, text_columns=2)

@@ -1,0 +1,82 @@
+"""When transparency costs something: the gap to the strongest black box, plotted and regressed."""
+
+import pandas as pd
+
+from bakeoff.analysis.findings import Findings
+from bakeoff.analysis.gap import SIZES, TRAITS
+from bakeoff.report import style, text
+from bakeoff.report.section import Section
+from bakeoff.report.style import Chart
+from bakeoff.report.table import Table
+from bakeoff.report.text import model_name
+
+AXES = {
+    "rows": "Rows",
+    "features": "Predictors",
+    "imbalance": "Imbalance",
+    "signal": "Attainable signal",
+}
+# Each slope is shown for a change that a reader can picture.
+CHANGES = {
+    "rows": ("Ten times the rows", 1),
+    "features": ("Ten times the predictors", 1),
+    "imbalance": ("Imbalance higher by 0.1", 0.1),
+    "signal": ("Signal higher by 10 points", 0.1),
+}
+
+
+def gap_section(findings: Findings) -> Section | None:
+    traits = [t for t in TRAITS if any(t in gap.datasets for gap in findings.gaps.values())]
+    if not traits:
+        return None
+    about = (
+        "The gap is the test score of the study's strongest black box less that of "
+        f"{model_name(findings.reference)}: above 0, transparency costs something. The attainable "
+        "signal is the best test score of any model on that dataset."
+    )
+    if findings.datasets is None:
+        about += " Scores alone do not give the rows, predictors and imbalance."
+    if findings.family:
+        about += " A family of duplicates is one point."
+    exhibits: list[Table | Chart] = [_plot(findings, traits), _regression(findings)]
+    return Section("When does transparency cost something?", [about], exhibits)
+
+
+def _plot(findings: Findings, traits: list[str]) -> Chart:
+    gaps = findings.gaps
+    figure, axes = style.new_figure(len(gaps), len(traits), 2.1 * len(gaps), sharey="row")
+    for row, (task, gap) in zip(axes.reshape(len(gaps), -1), gaps.items(), strict=True):
+        rival, reference = model_name(gap.rival), model_name(findings.reference)
+        row[0].set_ylabel(f"{text.TASKS[task]}\n{rival} less {reference}, points")
+        for ax, trait in zip(row, traits, strict=True):
+            ax.set_xlabel(AXES[trait])
+            ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
+            if trait in gap.datasets:
+                points = gap.datasets[trait], 100 * gap.datasets["gap"]
+                ax.scatter(*points, 14, style.BLUE, alpha=0.6, linewidths=0)
+                if trait in SIZES:
+                    style.log_axis(ax.xaxis)
+    return Chart("gap", "The gap against each trait of the datasets. Each point is one.", figure)
+
+
+def _regression(findings: Findings) -> Table:
+    rows, notes = [], []
+    for task, gap in findings.gaps.items():
+        if gap.slopes.empty:
+            notes.append(f"{text.TASKS[task]}: too few datasets for a regression.")
+            continue
+        rival = model_name(gap.rival)
+        rows.append([f"{text.TASKS[task]}: the gap to {rival} on {len(gap.datasets)} datasets"])
+        for slope in gap.slopes.itertuples():
+            label, change = CHANGES[slope.trait]
+            effect = (change * value for value in (slope.estimate, slope.ci_low, slope.ci_high))
+            rows.append([label, text.interval(*effect), text.p_value(slope.p)])
+    if rows:
+        notes.append(
+            "One least-squares fit a task, with robust (HC3) errors. Exploratory: p is not "
+            "adjusted, and the signal comes from the same test scores as the gap."
+        )
+    slopes = {task: gap.slopes.assign(rival=gap.rival) for task, gap in findings.gaps.items()}
+    data = pd.concat(slopes, names=["task"]).reset_index("task")
+    header = ["Other traits equal", "Change in the gap, points (CI)", "p"]
+    return Table("gap_regression", "The gap, regressed on the traits.", header, rows, data, notes)

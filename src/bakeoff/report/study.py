@@ -1,0 +1,50 @@
+"""The sections of a study's report, in their order."""
+
+from collections.abc import Collection
+
+from bakeoff.analysis.findings import Findings
+from bakeoff.report.answer import answer_section
+from bakeoff.report.comparisons import comparisons_section, sensitivity_section
+from bakeoff.report.gap import gap_section
+from bakeoff.report.paper import paper_section
+from bakeoff.report.paradox import paradox_section
+from bakeoff.report.ranks import ranks_section
+from bakeoff.report.section import Section
+from bakeoff.report.table import Table
+from bakeoff.report.text import model_name
+from bakeoff.report.transparency import stack_section, transparency_section
+
+
+def study_sections(findings: Findings, highlight: Collection[str] = ()) -> list[Section]:
+    """The answer comes first. A section is left out when the study lacks what it needs."""
+    sections = [
+        answer_section(findings),
+        _missing_section(findings),
+        comparisons_section(findings),
+        ranks_section(findings),
+        sensitivity_section(findings),
+        paper_section(findings, highlight),
+        gap_section(findings),
+        paradox_section(findings),
+        transparency_section(findings),
+        stack_section(findings),
+    ]
+    return [section for section in sections if section]
+
+
+def _missing_section(findings: Findings) -> Section | None:
+    if findings.missing.empty:
+        return None
+    rows = [
+        [row.dataset, model_name(row.model), row.status, row.reason, str(row.fits)]
+        for row in findings.missing.itertuples()
+    ]
+    header = ["Dataset", "Model", "Status", "Reason", "Fits"]
+    table = Table(
+        "missing", "Fits without a score.", header, rows, findings.missing, text_columns=4
+    )
+    about = (
+        "A fit without a score is left out, never counted as 0. That flatters a model if it "
+        "failed where it would have done badly."
+    )
+    return Section("Failed and missing fits", [about], [table])

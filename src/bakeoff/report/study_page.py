@@ -1,0 +1,94 @@
+"""A study's report.html: its sections, then the datasets one by one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import nan
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.analysis.findings import Findings
+from bakeoff.analysis.paradox import BINARY_METRICS
+from bakeoff.analysis.scores import TEST_METRIC
+from bakeoff.report import text
+from bakeoff.report.curves import Plot
+from bakeoff.report.page import render
+
+SHOWN = {
+    "regression": ["test_r2", "test_rmse", "cv_r2", "n_terms", "stability", "fit_seconds"],
+    "binary": ["test_auc", *BINARY_METRICS, "n_terms", "stability", "fit_seconds"],
+}
+
+
+@dataclass(frozen=True)
+class FitDetails:
+    """What the page shows of one model on a dataset's first split, besides its scores."""
+
+    plots: list[Plot] = field(default_factory=list)
+    chosen: dict[str, Any] = field(default_factory=dict)
+    equation: str = ""
+    terms_by_kind: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def study_page(
+    name: str,
+    findings: Findings,
+    sections: list[dict[str, Any]],
+    images: Mapping[str, bytes],
+    details: Mapping[str, Mapping[str, FitDetails]],
+) -> str:
+    """`sections` are outlines, the answer first. `details` is by dataset, then model."""
+    means = findings.per_dataset.set_index(["dataset", "model"]).to_dict("index")
+    traits = (
+        {} if findings.datasets is None else findings.datasets.set_index("dataset").to_dict("index")
+    )
+    tasks = findings.scores.groupby("dataset")["task"].first()
+    datasets = [
+        _dataset(findings, dataset, task, means)
+        | {"traits": traits.get(dataset), "details": details.get(dataset, {})}
+        for dataset, task in tasks.items()
+    ]
+    return render(
+        "study.html",
+        images,
+        title=f"Does a black box predict better? Study: {name}",
+        name=name,
+        answer=sections[0],
+        sections=sections[1:],
+        models=findings.models,
+        datasets=datasets,
+        repeats=findings.scores["repeat"].nunique(),
+        missing=int(findings.missing["fits"].sum()),
+        has_traits=bool(traits),
+    )
+
+
+def _dataset(findings: Findings, name: str, task: str, means: dict) -> dict[str, Any]:
+    def across_models(metric: str) -> list[float]:
+        return [means.get((name, model), {}).get(metric, nan) for model in findings.models]
+
+    rows = [
+        [text.METRICS[metric], *(text.metric(metric, value) for value in values)]
+        for metric in SHOWN[task]
+        if pd.notna(values := across_models(metric)).any()
+    ]
+    header = ["", *map(text.model_name, findings.models)]
+    missing = findings.missing[findings.missing["dataset"] == name]
+    family = findings.family
+    return {
+        "name": name,
+        "task": task,
+        "origin": findings.origin.get(name, "unknown"),
+        "duplicates": [o for o in family if o != name and family[o] == family.get(name)],
+        "scores": dict(zip(findings.models, across_models(TEST_METRIC[task]), strict=True)),
+        "missing": {row["model"]: row for row in missing.to_dict("records")},
+        "table": {
+            "title": "",
+            "header": header,
+            "rows": rows,
+            "notes": [],
+            "spanners": [],
+            "text_columns": 1,
+        },
+    }

@@ -1,0 +1,123 @@
+"""How large the models are, how stable their terms, and what a stack of them would gain."""
+
+from bakeoff.analysis.findings import Findings
+from bakeoff.report import style, text
+from bakeoff.report.section import Section
+from bakeoff.report.style import Chart
+from bakeoff.report.table import Table, grouped_rows
+from bakeoff.report.text import model_name, number, points
+
+
+def transparency_section(findings: Findings) -> Section | None:
+    exhibits = [exhibit for exhibit in (_terms(findings), _sizes(findings)) if exhibit]
+    return Section("Transparency, measured", [], exhibits) if exhibits else None
+
+
+def _terms(findings: Findings) -> Table | None:
+    data = findings.terms
+    if data.empty:
+        return None
+    kinds = [name for name in data if name.startswith("n_terms_")]
+    rows = grouped_rows(
+        data,
+        text.TASK_SCORES,
+        lambda row: [
+            model_name(row.model),
+            points(row.score),
+            *map(number, data.loc[row.Index, ["n_terms", *kinds]]),
+            number(row.stability, 2),
+        ],
+    )
+    labels = [kind.removeprefix("n_terms_").replace("_", " ").capitalize() for kind in kinds]
+    notes = [
+        "Terms and stability are medians over datasets, so the kinds need not add up. Stability "
+        "is the agreement of the terms chosen in the tuning folds (Nogueira's index): 1 if all "
+        "choose the same, about 0 if they choose by chance. Folds share most of their rows, so "
+        "fresh samples would agree less."
+    ]
+    return Table(
+        "terms",
+        "The transparent models' terms.",
+        ["Model", "Mean score", "All", *labels, "Stability"],
+        rows,
+        data,
+        notes,
+        spanners=[("", 2), ("Terms", 1 + len(kinds)), ("", 1)],
+    )
+
+
+def _sizes(findings: Findings) -> Chart | None:
+    sizes = findings.sizes.dropna()
+    tasks = dict(list(sizes.groupby("task", sort=False)))
+    if not tasks:
+        return None
+    figure, axes = style.new_figure(1, len(tasks), 3.0)
+    for ax, (task, models) in zip(axes, tasks.items(), strict=True):
+        # Labels alternate above and below, so that neighbours in size do not collide.
+        for position, row in enumerate(models.sort_values("size").itertuples()):
+            readable = row.model in findings.transparent
+            colour, marker = (style.BLUE, "o") if readable else (style.GREY, "s")
+            point = max(row.size, 1), 100 * row.score
+            ax.scatter(*point, 30, colour, marker=marker)
+            ax.annotate(
+                model_name(row.model),
+                point,
+                (0, 6 if position % 2 else -12),
+                textcoords="offset points",
+                ha="center",
+                color=colour,
+            )
+        ax.margins(0.15)
+        style.log_axis(ax.xaxis)
+        ax.set(title=text.TASK_SCORES[task], xlabel="Median size (log scale)")
+    axes[0].set_ylabel("Mean test score, in points")
+    caption = (
+        "Test score against model size: terms for transparent models (blue circles); tree nodes, "
+        "support vectors or weights for black boxes (grey squares). A size of 0 is drawn at 1."
+    )
+    return Chart("score_by_size", caption, figure)
+
+
+def stack_section(findings: Findings) -> Section | None:
+    data = findings.stack_summary
+    if data is None or findings.stacks is None:
+        return None
+    paragraphs = [
+        "On each dataset's first split, the models' out-of-fold predictions are given the "
+        "non-negative weights, summing to 1, with the least squared error. That weighted mean "
+        "is then scored on the test rows."
+    ] + [
+        f"{text.TASK_SCORES[row.task]}. The stack scores {points(row.stack_score)} on average, "
+        f"and {points(row.transparent_share, 0)}% of its weight goes to transparent models."
+        for row in data.drop_duplicates("task").itertuples()
+    ]
+    rows = grouped_rows(
+        data,
+        text.TASK_SCORES,
+        lambda row: [
+            model_name(row.model),
+            row.verdict,
+            str(row.datasets),
+            text.interval(row.difference, row.ci_low, row.ci_high),
+            points(row.weight),
+        ],
+    )
+    header = ["Model", "The stack is", "Datasets", "Stack less model (CI)", "Mean weight (%)"]
+    by_dataset = [
+        [row.dataset, points(row.score), points(row.transparent_share)]
+        for row in findings.stacks.itertuples()
+    ]
+    return Section(
+        "The stack",
+        paragraphs,
+        [
+            Table("stack", "The stack against each model.", header, rows, data, text_columns=2),
+            Table(
+                "stack_by_dataset",
+                "The stack on each dataset.",
+                ["Dataset", "Test score", "Transparent share (%)"],
+                by_dataset,
+                findings.stacks,
+            ),
+        ],
+    )
