@@ -85,11 +85,11 @@ def _separator(text: str) -> str:
 def read_workbook(path: Path, sheet: str | None, wanted: Collection[str]) -> tuple[list[Row], str]:
     """The rows of the named sheet, or of the only one with a wanted column, and its name."""
     try:
-        book = python_calamine.CalamineWorkbook.from_path(path, load_merged_cells=False)
+        book = python_calamine.CalamineWorkbook.from_path(path)
         names = book.sheet_names
         if sheet is not None:
             names = [find(sheet, names, "--sheet: no sheet")]
-        sheets = [book.get_sheet_by_name(name) for name in names]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except (python_calamine.CalamineError, OSError) as error:
         raise Refused(f"{path} cannot be read as a workbook: {error}") from error
     keys = {name_key(name) for name in wanted}
