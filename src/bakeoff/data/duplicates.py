@@ -95,9 +95,10 @@ def _match_any(
     found = None
     for i in reversed(range(len(ours))):
         for j in reversed(range(len(theirs))):
-            if _most_twins(*_rounded_alike(ours[i], theirs[j])) < needed:
+            pair = ours[i], theirs[j]
+            if _most_twins(*pair) < needed and _most_twins(*_rounded_alike(*pair)) < needed:
                 continue
-            twins, finer = _match(groups, ours[i], theirs[j], recode)
+            twins, finer = _match(groups, *pair, recode)
             if twins >= needed:
                 del ours[i], theirs[j]
                 groups, found = finer, (twins, finer)

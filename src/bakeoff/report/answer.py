@@ -121,14 +121,15 @@ def headline(findings: Findings) -> Chart:
         ax.axvspan(-margin, margin, color=style.PALE, linewidth=0, zorder=0)
         draw_intervals(ax, rows, "difference", colours)
         beside = ax.get_yaxis_transform()
+        ax.text(1.02, -0.55, f"{reference} is:", va="center", weight="bold", transform=beside)
         for line, (verdict, colour) in enumerate(zip(rows["verdict"], colours, strict=True)):
             ax.text(1.02, line, verdict, color=colour, va="center", transform=beside)
         ax.set_title(f"{text.TASK_SCORES[task]}\n{text.count(rows['datasets'].max(), 'dataset')}")
-        ax.set_xlabel(f"{reference} less the model, in points")
+        ax.set_xlabel(f"{reference} minus the model, in points")
     figure.set_layout_engine("constrained", wspace=0.08)
     caption = (
         f"{reference} against each model: the mean difference in test score, with its paired 95% "
         f"interval. Right of the line, {reference} predicts better. The band is the margin, "
-        f"± {text.margin(findings.margin)}. The words say how {reference} compares."
+        f"± {text.margin(findings.margin)}."
     )
     return Chart("headline", caption, figure)

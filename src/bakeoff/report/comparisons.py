@@ -16,7 +16,7 @@ def comparisons_section(findings: Findings) -> Section | None:
         return None
     reference, margin = model_name(findings.reference), text.margin(findings.margin)
     about = (
-        f"Each dataset gives one difference in test score, {reference} less the model, averaged "
+        f"Each dataset gives one difference in test score, {reference} minus the model, averaged "
         f"over its repeats, with R² floored at 0. If the 95% t interval of their mean lies within "
         f"± {margin}, the two are equivalent. Otherwise {reference} is better if it lies above 0, "
         f"worse if it lies below 0, and no worse if it rules out a loss of {margin}. “Cannot tell” "
@@ -87,7 +87,7 @@ def _sensitivity(findings: Findings) -> Table:
         "the mean of its members. Real and simulated are model-labelled; the evidence for each "
         "dataset is in the package's data/origins.csv."
     ]
-    title = f"{model_name(findings.reference)} less each model, in points, with 95% intervals."
+    title = f"{model_name(findings.reference)} minus each model, in points, with 95% intervals."
     header = ["View", "Datasets", *map(model_name, findings.models[1:])]
     return Table("sensitivity", title, header, rows, data, notes)
 

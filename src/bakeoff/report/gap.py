@@ -30,7 +30,7 @@ def gap_section(findings: Findings) -> Section | None:
     if not traits:
         return None
     about = (
-        "The gap is the test score of the study's strongest black box less that of "
+        "The gap is the test score of the study's strongest black box minus that of "
         f"{model_name(findings.reference)}: above 0, transparency costs something. The attainable "
         "signal is the best test score of any model on that dataset."
     )
@@ -47,7 +47,7 @@ def _plot(findings: Findings, traits: list[str]) -> Chart:
     figure, axes = style.new_figure(len(gaps), len(traits), 2.1 * len(gaps), sharey="row")
     for row, (task, gap) in zip(axes.reshape(len(gaps), -1), gaps.items(), strict=True):
         rival, reference = model_name(gap.rival), model_name(findings.reference)
-        row[0].set_ylabel(f"{text.TASKS[task]}\n{rival} less {reference}, points")
+        row[0].set_ylabel(f"{text.TASKS[task]}\n{rival} minus {reference}, points")
         for ax, trait in zip(row, traits, strict=True):
             ax.set_xlabel(AXES[trait])
             ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)

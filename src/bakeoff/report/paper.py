@@ -141,7 +141,7 @@ def table3(findings: Findings) -> Table:
         reference = model_name(findings.reference)
         notes += [
             f"In points. The intercept is the mean of {reference}; the other terms are each model "
-            f"less {reference}. REML, with a random effect of the dataset (and, with repeats, of "
+            f"minus {reference}. REML, with a random effect of the dataset (and, with repeats, of "
             "dataset by model); 95% intervals on Satterthwaite's df; p is not adjusted.",
             "This model assumes that all differences vary alike, so some of its intervals are too "
             "narrow and some too wide. Conclusions rest on the paired intervals.",
@@ -184,7 +184,7 @@ def figure2(findings: Findings) -> Chart | None:
     for ax, (metric, terms) in zip(axes, fitted.items(), strict=True):
         draw_intervals(ax, terms.set_index("term").reindex(rivals, fill_value=nan), "estimate")
         ax.set_title(text.METRICS[metric])
-    figure.supxlabel(f"Model less {reference}, in points", fontsize="medium")
+    figure.supxlabel(f"Model minus {reference}, in points", fontsize="medium")
     caption = (
         f"Figure 2. The mixed models' contrasts with {reference}, with 95% intervals. "
         f"Right of the line, the model scores higher than {reference}."

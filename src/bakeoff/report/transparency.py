@@ -102,7 +102,7 @@ def stack_section(findings: Findings) -> Section | None:
             points(row.weight),
         ],
     )
-    header = ["Model", "The stack is", "Datasets", "Stack less model (CI)", "Mean weight (%)"]
+    header = ["Model", "The stack is", "Datasets", "Stack minus model (CI)", "Mean weight (%)"]
     by_dataset = [
         [row.dataset, points(row.score), points(row.transparent_share)]
         for row in findings.stacks.itertuples()
