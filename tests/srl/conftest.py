@@ -1,0 +1,55 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+
+@pytest.fixture
+def mixed():
+    """A table of every column type with missing cells, and a numeric outcome."""
+    rng = np.random.default_rng(0)
+    n = 300
+    X = pd.DataFrame(
+        {
+            "age": rng.normal(50, 10, n),
+            "dose": rng.gamma(2, 3, n),
+            "site": rng.choice(["north", "south", "rare", "rarer"], n, p=[0.5, 0.44, 0.03, 0.03]),
+            "smoker": rng.random(n) < 0.4,
+            "flag": rng.integers(0, 2, n),
+            "grade": pd.Categorical(rng.integers(1, 4, n)),
+        }
+    )
+    y = (
+        0.2 * X["age"]
+        + 0.02 * (X["age"] - 50) ** 2
+        + 0.6 * X["dose"] * X["smoker"]
+        + 2 * (X["site"] == "north")
+        - 4 * X["site"].str.startswith("rare")
+        + rng.normal(size=n)
+    )
+    X.loc[:9, "age"] = np.nan
+    X.loc[5:14, "site"] = None
+    return X, y.to_numpy()
+
+
+@pytest.fixture
+def by_hand():
+    """Evaluates a printed equation on complete rows, as a reader would."""
+
+    def evaluate(equation, X):
+        predictions = []
+        for row in X.to_dict("records"):
+            names = {"log": np.log}
+            for name, cell in row.items():
+                is_number = X[name].dtype.kind in "if"
+                names[name] = cell if is_number else str(cell)
+            exec(equation, names)
+            if "log_odds" in names:
+                predictions.append(expit(names["log_odds"]))
+            elif "log_prediction" in names:
+                predictions.append(np.exp(names["log_prediction"]))
+            else:
+                predictions.append(names["prediction"])
+        return np.array(predictions)
+
+    return evaluate
