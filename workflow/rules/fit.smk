@@ -1,3 +1,8 @@
+# With its limit on jobs a second, Snakemake 9.27 starts one more endless polling timer for each
+# finished job, and soon spends a whole core on them. No option turns the limit off.
+if workflow.scheduling_settings:
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
 FITS = {(fit.dataset, fit.model, fit.folder.name): fit for fit in PLAN.all_fits}
 
 

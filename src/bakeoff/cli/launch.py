@@ -23,13 +23,12 @@ def run_workflow(
 
     arguments = ["--snakefile", SNAKEFILE, "--workflow-profile", PROFILES / "default"]
     arguments += ["--profile", PROFILES / "slurm"] if slurm else ["--cores", str(cores or "all")]
-    if study_files:
-        arguments += ["--configfile", *study_files]
-    if again:
-        arguments += ["--forcerun", *again]
+    arguments += ["--configfile", *study_files] if study_files else []
+    arguments += ["--forcerun", *again] if again else []
+    arguments += ["--", *targets] if targets else []
     os.environ[LAUNCHED_VARIABLE] = "1"
     try:
-        main([str(argument) for argument in [*arguments, "--", *(targets or ["all"])]])
+        main([str(argument) for argument in arguments])
     except SystemExit as ending:
         if ending.code:
             sys.exit(ending.code)

@@ -1,6 +1,6 @@
 """The sparsity-ranked lasso, with sparseR's defaults."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
@@ -10,7 +10,7 @@ from bakeoff.fitting.transparent import fit_transparent, toy_training
 
 
 class Settings(ModelSettings):
-    SOURCES = ("srl/*.py", "fitting/transparent.py")
+    SOURCES: ClassVar[tuple[str, ...]] = ("srl/*.py", "fitting/transparent.py")
     TRANSPARENT = True
 
     interactions: NonNegativeInt = 1

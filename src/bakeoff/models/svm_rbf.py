@@ -15,7 +15,7 @@ class Grid(Options):
 
 
 class Settings(GridSettings):
-    SOURCES = (*GridSettings.SOURCES, "models/svm.py")
+    SOURCES = (*GridSettings.SOURCES, "models/svm.py")  # type: ignore[assignment]
     COST = 0.05
 
     grid: Grid = Grid()

@@ -1,4 +1,4 @@
-"""XGBoost as it is used today: small steps, deeper trees, and rounds stopped by cross-validation."""
+"""XGBoost as it is used today: small steps, deeper trees, and early stopping by the folds."""
 
 import numpy as np
 import pandas as pd
