@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 ALPHA = 0.05
+BASELINE = "baseline"
 # A lead over the baseline this large is worth more rows, even if it is not yet significant.
 PROMISING_LEAD = 0.15
 # The simpler model is chosen unless the next one's tuning loss is lower by this share.
@@ -21,6 +22,10 @@ Answer = Literal[
     "cannot_tell",
     "nothing_predicts",
 ]
+
+
+class NoVerdict(Exception):
+    """Too many fits failed."""
 
 
 @dataclass(frozen=True)
@@ -44,12 +49,19 @@ class Verdict:
     gaps: dict[str, Gap]  # the transparent model less each black box
     black_box: str  # the one with the best mean score
     smallest_margin: float  # with any wider margin, the transparent model suffices
+    beats_baseline: bool  # some model does
 
 
 def paired_gap(differences: pd.Series, test_to_train: float) -> Gap:
     """Nadeau and Bengio's (2003) standard error, which allows for overlapping training sets."""
     variance = (1 / len(differences) + test_to_train) * differences.var(ddof=1)
     return Gap(float(differences.mean()), float(np.sqrt(variance)), len(differences) - 1)
+
+
+def size_ratio(split: pd.DataFrame) -> float:
+    """Test rows to training rows, on average over a split's repeats."""
+    test_share = split.groupby("repeat")["test"].mean()
+    return float((test_share / (1 - test_share)).mean())
 
 
 def choose(losses: Mapping[str, float]) -> str | None:
@@ -85,9 +97,10 @@ def judge(
     ]
     worst_case = min(gap.lower() for gap in gaps.values())
     all_ran = len(gaps) == black_boxes.shape[1]  # nothing can be claimed against a failed rival
+    beats_baseline = any(lead.lower(ALPHA / len(leads)) > 0 for lead in leads)
 
     answer: Answer = "cannot_tell"
-    if not any(lead.lower(ALPHA / len(leads)) > 0 for lead in leads):
+    if not beats_baseline:
         if all_ran and max(lead.mean for lead in leads) < PROMISING_LEAD:
             answer = "nothing_predicts"
     elif all_ran and worst_case > 0:
@@ -96,4 +109,25 @@ def judge(
         answer = "transparent_suffices"
     elif any(gap.upper(ALPHA / len(gaps)) < 0 for gap in gaps.values()):
         answer = "black_box_better"
-    return Verdict(answer, gaps, str(boxes.mean().idxmax()), max(0.0, -worst_case))
+    return Verdict(answer, gaps, str(boxes.mean().idxmax()), max(0.0, -worst_case), beats_baseline)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    verdict: Verdict
+    scores: pd.DataFrame  # folds by models; NaN for a failed fit
+    chosen: pd.DataFrame  # see `chosen_scores`
+
+
+def compare(lines: pd.DataFrame, metric: str, test_to_train: float, margin: float) -> Comparison:
+    """From the lines of scores.csv for one table, with its models simplest first."""
+    models = lines.drop_duplicates("model").set_index("model")["transparent"].drop(BASELINE)
+    scores = lines.pivot(index="repeat", columns="model", values=metric)[[*models.index, BASELINE]]
+    scores = scores[scores[BASELINE].notna()]  # a test part with one outcome has no score
+    losses = lines.pivot(index="repeat", columns="model", values="cv_loss")
+    chosen = chosen_scores(scores, losses.loc[scores.index, models.index[models]].astype(float))
+    boxes = scores[models.index[~models]]
+    if chosen["score"].isna().any() or boxes.dropna(axis="columns").columns.empty:
+        raise NoVerdict("every transparent model, or every black box, failed in some part")
+    verdict = judge(chosen["score"], boxes, scores[BASELINE], test_to_train, margin)
+    return Comparison(verdict, scores, chosen)

@@ -2,7 +2,7 @@
 
 import typer
 
-from bakeoff.cli import studies
+from bakeoff.cli import own_table, studies
 from bakeoff.errors import exit_on_known_errors
 
 app = typer.Typer(
@@ -11,7 +11,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (studies.run, studies.status, studies.tables, studies.init):
+OWN_TABLE = (own_table.compare, own_table.predict)
+for command in (*OWN_TABLE, studies.run, studies.status, studies.tables, studies.init):
     app.command()(command)
 
 

@@ -79,8 +79,6 @@ def load(spec: UserFile) -> Dataset:
 
 
 def _with_real_names(spec: UserFile, names: list[str]) -> UserFile:
-    if spec.decimal not in (None, ".", ","):
-        raise Refused(f"--decimal takes '.' or ',', not {spec.decimal!r}.")
     for value in spec.na_values:
         if "=" in value:
             find(value.rpartition("=")[0], names, "--na-values: no column")

@@ -42,6 +42,8 @@ class Reading:
 
 
 def read_numbers(cells: pd.Series, decimal: str) -> Reading:
+    if decimal not in DIGITS:
+        raise Refused(f"--decimal takes '.' or ',', not {decimal!r}.")
     codes, distinct = pd.factorize(cells)
     parsed = [_number(cell, decimal) for cell in distinct]
     values = np.array([np.nan if each is None else each[0] for each in parsed] + [np.nan])

@@ -1,0 +1,111 @@
+"""The figures of the page about one table."""
+
+from __future__ import annotations
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.report.style import BLUE, COLOURS, GREY, ORANGE, PALE, Chart, new_figure
+from bakeoff.report.text import margin, model_name
+from bakeoff.report.verdict_text import METRICS, Verdict
+
+MOST_PANELS = 9
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """How one model's probabilities did on test rows."""
+
+    roc: tuple[np.ndarray, np.ndarray]
+    precision_recall: tuple[np.ndarray, np.ndarray]
+    calibration: pd.DataFrame
+    by_threshold: dict[float, dict[str, float]]
+    event_rate: float
+
+
+def gaps(verdict: Verdict) -> Chart:
+    against = verdict["against"]
+    figure, [ax] = new_figure(height=0.9 + 0.3 * len(against))
+    ax.axvspan(-100 * verdict["margin"], 0, color=PALE)
+    ax.axvline(0, color=GREY, linewidth=0.8)
+    for position, gap in enumerate(against.values()):
+        ax.plot(100 * np.array(gap["interval"]), [position] * 2, color=BLUE)
+        ax.plot(100 * gap["difference"], position, "o", color=BLUE)
+    ax.set_yticks(range(len(against)), [f"against {model_name(name)}" for name in against])
+    ax.set_ylim(len(against) - 0.5, -0.5)
+    ax.set_xlabel(
+        f"Points of {METRICS[verdict['metric']]}; to the right, the transparent model is ahead"
+    )
+    caption = (
+        f"The transparent choice less each black box, with {verdict['interval_level']:.0%} "
+        f"intervals. The band is the margin of {margin(verdict['margin'])}: the transparent "
+        "model suffices if no interval reaches past its left edge."
+    )
+    return Chart("gaps", caption, figure)
+
+
+def effects(curves: dict[str, tuple[str | None, pd.DataFrame]], outcome: str) -> Chart:
+    shown = list(curves.items())[:MOST_PANELS]
+    columns = 2 if len(shown) == 4 else min(3, len(shown))
+    rows = -(-len(shown) // columns)
+    figure, axes = new_figure(rows, columns, height=2.3 * rows, sharey=True)
+    for ax, (name, (partner, curve)) in zip(axes, shown, strict=False):
+        is_factor = not pd.api.types.is_numeric_dtype(curve["value"])
+        lines = list(curve.groupby("by", sort=False)) if partner else [("", curve)]
+        handles = []
+        for number, (_, line) in enumerate(lines):
+            x = np.arange(len(line)) if is_factor else line["value"]
+            style = "o" if is_factor or len(line) == 2 else "-"
+            handles += ax.plot(x, line["prediction"], style, color=COLOURS[number % len(COLOURS)])
+        if is_factor:
+            levels = [_short(level, 14) for level in lines[0][1]["value"]]
+            slant = {"rotation": 40, "ha": "right"} if len("".join(levels)) > 20 else {}
+            ax.set_xticks(range(len(levels)), levels, **slant)
+            ax.margins(x=0.15)
+        else:
+            ax.locator_params(axis="x", nbins=4)
+        if partner:
+            labels = [_short(by, 14) for by, _ in lines]
+            ax.legend(handles, labels, title=_short(partner, 22), fontsize=7, title_fontsize=7)
+        ax.set_xlabel(_short(name, 32))
+    for ax in axes[len(shown) :]:
+        ax.set_visible(False)
+    figure.supylabel(textwrap.fill(_short(outcome, 70), 34 * rows), fontsize="medium")
+    some = f" for the {MOST_PANELS} strongest predictors" if len(curves) > MOST_PANELS else ""
+    caption = (
+        f"The prediction as one predictor varies{some}, with the others at typical values. "
+        "Several lines show its surest interaction; it may have more. These are associations, "
+        "not causes."
+    )
+    return Chart("effects", caption, figure)
+
+
+def _short(value: object, width: int) -> str:
+    text = f"{value:,.5g}" if isinstance(value, float) and abs(value) < 1e5 else str(value)
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def probabilities(classifiers: dict[str, Classifier]) -> Chart:
+    figure, (fit, roc, precision) = new_figure(1, 3, height=2.6)
+    for colour, (name, each) in zip((BLUE, ORANGE), classifiers.items(), strict=True):
+        bins = each.calibration
+        fit.plot(bins["probability"], bins["y"], "o-", color=colour, markersize=3)
+        roc.plot(*each.roc, color=colour, label=model_name(name))
+        precision.plot(*each.precision_recall, color=colour, drawstyle="steps-pre")
+    guide: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
+    fit.axline((0, 0), slope=1, **guide)
+    roc.axline((0, 0), slope=1, **guide)
+    precision.axhline(each.event_rate, **guide)
+    fit.set(title="Calibration", xlabel="Predicted probability", ylabel="Observed rate")
+    roc.set(title="ROC", xlabel="False positive rate", ylabel="Recall")
+    precision.set(title="Precision and recall", xlabel="Recall", ylabel="Precision", ylim=(0, 1.03))
+    roc.legend(loc="lower right")
+    caption = (
+        "Predictions for test rows, pooled over all parts. The dashed line is perfect calibration "
+        "on the left, and chance in the other two."
+    )
+    return Chart("probabilities", caption, figure)

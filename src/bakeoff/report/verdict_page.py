@@ -1,0 +1,205 @@
+"""The page about one table: the verdict, the model to take away, and what was done to the data."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from math import exp, isfinite
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.report import text, verdict_figures
+from bakeoff.report.page import render
+from bakeoff.report.section import Section
+from bakeoff.report.style import Chart
+from bakeoff.report.table import Table
+from bakeoff.report.verdict_figures import Classifier
+from bakeoff.report.verdict_text import Verdict, data_in_brief, score_rows
+from bakeoff.study.config import Config
+
+
+@dataclass(frozen=True)
+class Takeaway:
+    equation: str
+    terms: pd.DataFrame  # term, coefficient, step (a round amount of the term), selected (a share)
+    effects: pd.DataFrame  # predictor, low, high, change, slope; the strongest first
+    curves: dict[str, tuple[str | None, pd.DataFrame]]  # predictor -> its partner, effect curves
+
+
+def page(
+    file_name: str,
+    verdict: Verdict,
+    about: dict[str, Any],
+    config: Config,
+    takeaway: Takeaway | None,
+    classifiers: dict[str, Classifier],
+) -> str:
+    sections = {"scores": _scores(verdict, about, config)}
+    if takeaway:
+        sections["model"] = _model(verdict, takeaway)
+    if classifiers:
+        sections["probabilities"] = _probabilities(verdict, classifiers)
+    sections["data"] = _data(verdict, about)
+    charts = [
+        each for part in sections.values() for each in part.exhibits if isinstance(each, Chart)
+    ]
+    with warnings.catch_warnings(action="ignore"):  # a letter that the figures' font lacks
+        images = {chart.name: chart.png() for chart in charts}
+    return render(
+        "verdict.html",
+        images,
+        title=f"Predicting {verdict['target']} in {file_name}",
+        verdict=verdict,
+        brief=data_in_brief(verdict)[0],
+        sections={name: part.outline() for name, part in sections.items()},
+        equation=takeaway and takeaway.equation,
+    )
+
+
+def _table(title: str, rows: list[list[str]], *notes: str, text_columns: int = 1) -> Table:
+    return Table("", title, rows[0], rows[1:], pd.DataFrame(), list(notes), [], text_columns)
+
+
+def _figures(value: object, signed: bool = False) -> str:
+    """Four significant figures; a level's name stays as it is."""
+    if isinstance(value, str):
+        return value
+    assert isinstance(value, int | float)
+    if not isfinite(value):
+        return text.MISSING
+    form = ",.0f" if 1e4 <= abs(value) < 1e12 else ",.4g"
+    return f"{value:{'+' if signed else ''}{form}}".replace("-", "−")
+
+
+def _odds_ratio(log_odds: float) -> str:
+    return _figures(exp(min(log_odds, 700)))
+
+
+def _scores(verdict: Verdict, about: dict[str, Any], config: Config) -> Section:
+    parts, splits = verdict["test_parts"], config.splits
+    if about["time"]:
+        design = (
+            f"The rows were put in order of {about['time']}, and each of {parts} later periods "
+            "was predicted from those before it."
+        )
+    else:
+        design = (
+            f"The rows were dealt into {splits.parts} parts, and each part was predicted from the "
+            f"others; with {text.count(splits.repeats, 'deal')} that makes {parts} test parts."
+        )
+    if about["group"]:
+        design += f" No {about['group']} was on both sides of any split, tuning included."
+    chosen = [
+        f"{text.model_name(name)} in {model['times_chosen']}"
+        for name, model in verdict["models"].items()
+        if model["times_chosen"]
+    ]
+    paragraphs = [
+        f"{design} Every model was tuned within the training rows alone.",
+        "The transparent choice is the transparent model that those training rows preferred: "
+        f"{text.listing(chosen)} of the {parts}. The verdict is about this choice, since picking "
+        "the best transparent model by its test score would flatter it.",
+    ]
+    if config.settings["srl"].get("interactions") == 0:
+        paragraphs.append("The table is too wide for all products, so the SRL had none to choose.")
+    if "svm_rbf" not in config.models:
+        paragraphs.append("The support vector machine was left out: the table is too long for it.")
+    scores = _table(
+        "Mean scores on test rows, in points",
+        score_rows(verdict),
+        "The lead is the transparent choice's score less the black box's. In brackets, its "
+        f"{verdict['interval_level']:.0%} interval, corrected for overlapping "
+        "training sets (Nadeau and Bengio, 2003). Terms are the median over the parts. "
+        + text.glossary(verdict["models"]),
+        text_columns=2,
+    )
+    gaps = [] if verdict["verdict"] == "nothing_predicts" else [verdict_figures.gaps(verdict)]
+    return Section("The comparison", paragraphs, [scores, *gaps])
+
+
+def _model(verdict: Verdict, takeaway: Takeaway) -> Section:
+    binary, target = verdict["task"] == "binary", verdict["target"]
+    effects = [["Predictor", "From", "To", *(["Odds ratio"] if binary else ["Change", "Per unit"])]]
+    for each in takeaway.effects.itertuples():
+        change = [_figures(each.change, signed=True), _figures(each.slope, signed=True)]
+        ends = [_figures(each.low), _figures(each.high)]
+        effects.append([each.predictor, *ends, *([_odds_ratio(each.change)] if binary else change)])
+    terms = [["Term", "Coefficient", *["Odds ratio", "Per"] * binary, "Selected"]]
+    for each in takeaway.terms.itertuples():
+        odds = [_odds_ratio(each.coefficient * each.step), _figures(each.step)] if binary else []
+        terms.append([each.term, _figures(each.coefficient, True), *odds, f"{each.selected:.0%}"])
+    outcome = f"Probability of {target} = {verdict['positive_class']}" if binary else target
+    return Section(
+        "The model to take away",
+        [
+            f"{text.model_name(verdict['transparent'])}, chosen and refitted on all "
+            f"{verdict['rows_used']:,} rows, has {text.count(verdict['n_terms'], 'term')}. "
+            "Its coefficients are shrunk toward zero, as suits prediction. To score new rows, run "
+            "“bakeoff predict” on this report's folder."
+        ],
+        [
+            _table(
+                "What each predictor does",
+                effects,
+                "From a number's 10th to its 90th percentile, or from a factor's lowest level to "
+                "its highest, with the other predictors at typical values.",
+            ),
+            verdict_figures.effects(takeaway.curves, outcome),
+            _table(
+                "The terms, in the file's own units",
+                terms,
+                "Selected: the share of training parts in which this kind of model had the term, "
+                "at whatever knot. Put little trust in a term that is seldom selected.",
+            ),
+        ],
+    )
+
+
+def _probabilities(verdict: Verdict, classifiers: dict[str, Classifier]) -> Section:
+    rate = classifiers["transparent"].event_rate
+    shown = ("called", "precision", "recall", "accuracy")
+    rows = [["Model", "Threshold", "Called positive", "Precision", "Recall", "Accuracy"]]
+    for name, classifier in classifiers.items():
+        for threshold, found in classifier.by_threshold.items():
+            shares = [
+                f"{found[key]:.1%}" if isfinite(found[key]) else text.MISSING for key in shown
+            ]
+            rows.append([text.model_name(name), f"{threshold:.3g}", *shares])
+    commoner = verdict["positive_class" if rate > 0.5 else "negative_class"]
+    rows.append([f"always answering {commoner}", "", "", "", "", f"{max(rate, 1 - rate):.1%}"])
+    note = (
+        "Each model's first line is at your --threshold, and its second at the event rate. "
+        "Accuracy plays no part in the verdict."
+    )
+    return Section(
+        "Using the probabilities",
+        exhibits=[
+            verdict_figures.probabilities(classifiers),
+            _table("Decisions on test rows", rows, note),
+        ],
+    )
+
+
+def _data(verdict: Verdict, about: dict[str, Any]) -> Section:
+    paragraphs = [data_in_brief(verdict | {"dropped_columns": {}})[0]]
+    if about["sheet"]:
+        paragraphs.append(f"The table is on sheet {about['sheet']}.")
+    if (about["header_row"] or 1) > 1:
+        paragraphs.append(f"The header was found in row {about['header_row']}.")
+    if about["na_values"]:
+        paragraphs.append(f"Read as missing: {text.listing(about['na_values'])}.")
+    columns = [["Column", "Read as", "Missing cells"]]
+    for name, column in about["columns"].items():
+        if column["kind"] == "factor":
+            kind = f"{len(column['levels']):,} levels"
+        else:
+            unit = "percentages, as shares of 1" if column["unit"] == "%" else column["unit"]
+            kind = f"numbers ({unit})" if unit else "numbers"
+        columns.append([name, kind, f"{column['missing']:,}"])
+    note = "A missing cell is filled in from the training rows of each part alone."
+    exhibits: list[Table | Chart] = [_table("Predictors", columns, note, text_columns=2)]
+    if dropped := about["dropped_columns"]:
+        rows = [["Column", "Why"], *map(list, dropped.items())]
+        exhibits.append(_table("Columns that are not predictors", rows, text_columns=2))
+    return Section("The data", paragraphs, exhibits)
