@@ -24,6 +24,12 @@ def test_the_tests_agree_with_scipy_and_the_bars_with_the_tests():
     assert sorted(ranking.apart_from("c")) == ["a", "b"]
 
 
+@pytest.mark.parametrize("differences", [[1, 2, 3, 4], [0, 1, -1, 2, 2, 3, 5], [1, -1]])
+def test_few_datasets_get_scipys_exact_p(differences):
+    ranking = rank(pd.DataFrame({"a": differences, "b": 0}))
+    assert ranking.pairs["p"].item() == pytest.approx(stats.wilcoxon(differences).pvalue)
+
+
 def test_ties_share_ranks_and_first_places():
     table = mean_ranks(pd.DataFrame({"a": [0.1 + 0.2, 0.9], "b": [0.3, 0.5], "c": [0.1, 0.7]}))
     assert table["mean_rank"].tolist() == [1.25, 2.25, 2.5]

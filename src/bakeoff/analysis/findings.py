@@ -123,21 +123,26 @@ class Findings:
         fits = self.scores[self.scores["transparent"] & self.scores["n_terms"].notna()]
         # A kind that a model never considers is one of which it has none.
         fits = fits.fillna(dict.fromkeys(kinds, 0))
-        return summaries.per_model(fits, ["n_terms", *kinds, "stability"], "median")
+        return self._in_order(summaries.per_model(fits, ["n_terms", *kinds, "stability"], "median"))
 
     @cached_property
     def sizes(self) -> pd.DataFrame:
-        return summaries.per_model(self.scores, ["size"], "median")
+        return self._in_order(summaries.per_model(self.scores, ["size"], "median"))
 
     @cached_property
     def stack_summary(self) -> pd.DataFrame | None:
         if self.stacks is None or self.stacks.empty:
             return None
-        return stack.summarise(self.stacks, self.scores, self.margin)
+        summary = stack.summarise(self.stacks, self.scores, self.margin)
+        return None if summary.empty else self._in_order(summary)
 
     @cached_property
     def per_dataset(self) -> pd.DataFrame:
         return summaries.per_dataset(self.scores, OPTIONAL_NUMBERS)
+
+    def _in_order(self, table: pd.DataFrame) -> pd.DataFrame:
+        table = table.sort_values("model", key=lambda models: models.map(self.models.index))
+        return table.sort_values("task", ascending=False, kind="stable", ignore_index=True)
 
 
 def _by_view(

@@ -11,6 +11,7 @@ from bakeoff.analysis.paired import holm
 from bakeoff.analysis.scores import TIE_DECIMALS
 
 ALPHA = 0.05
+MOST_ENUMERATED = 13  # as in SciPy
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,18 @@ def _wilcoxon(differences: pd.Series) -> dict[str, float]:
     # Fewer decimals than the scores, or their rounding would break ties among the differences.
     rounded = differences.round(TIE_DECIMALS - 2).to_numpy()
     wins, losses = int(np.sum(rounded > 0)), int(np.sum(rounded < 0))
-    p = stats.wilcoxon(rounded).pvalue if wins + losses else 1.0
+    few = len(rounded) <= MOST_ENUMERATED or wins + losses == 0
+    p = _exact_p(rounded[rounded != 0]) if few else stats.wilcoxon(rounded).pvalue
     return {"wins": wins, "ties": len(rounded) - wins - losses, "losses": losses, "p": p}
+
+
+def _exact_p(differences: np.ndarray) -> float:
+    """Over every choice of signs. With ties, SciPy takes seconds for the same answer."""
+    ranks = stats.rankdata(np.abs(differences))
+    sums = np.zeros(1)
+    for value in ranks:
+        sums = np.r_[sums - value, sums + value]
+    return float(np.mean(np.abs(sums) >= abs(ranks @ np.sign(differences))))
 
 
 def _cliques(order: list[str], different: pd.DataFrame) -> list[list[str]]:

@@ -61,7 +61,6 @@ def per_model(scores: pd.DataFrame, columns: list[str], statistic: str = "mean")
     """task, model, the mean test score, and a statistic over datasets of each column."""
     groups = per_dataset(scores, columns).groupby(["task", "model"])[columns]
     summary = groups.agg(statistic).dropna(how="all").reset_index()
-    summary = summary.sort_values("task", ascending=False, kind="stable", ignore_index=True)
     means = {task: frame.mean() for task, frame in held_out_means(scores).items()}
     score = [means.get(row.task, {}).get(row.model) for row in summary.itertuples()]
     summary.insert(2, "score", pd.Series(score, dtype=float))

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from bakeoff.analysis.findings import Findings
+from bakeoff.analysis.views import ONCE
 from bakeoff.report import style, text
 from bakeoff.report.intervals import draw_intervals
 from bakeoff.report.section import Section
@@ -57,6 +58,8 @@ def _rivals(findings: Findings, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 def _bottom_line(findings: Findings) -> str:
     rows, kind = _rivals(findings, findings.comparisons)
     reference, margin = model_name(findings.reference), text.margin(findings.margin)
+    if len(findings.comparisons) < findings.scores["task"].nunique() * (len(findings.models) - 1):
+        kind += " that could be compared"
     if len(worse := rows[rows["verdict"] == "worse"]):
         return f"On average, {reference} predicts worse than {_by_task(worse)}."
     if len(undecided := rows[rows["verdict"] == "cannot tell"]):
@@ -81,11 +84,19 @@ def _task(findings: Findings, task: str, rows: pd.DataFrame) -> str:
     strongest = rivals.sort_values("difference").iloc[0]
     low, high = text.points(strongest.ci_low), text.points(strongest.ci_high)
     interval = f" (95% interval {low} to {high})" if pd.notna(strongest.ci_low) else ""
+    views = findings.sensitivity
+    once = views[(views["view"] == ONCE) & (views["task"] == task)].set_index("model")["verdict"]
+    changed = once.index[once != rows.set_index("model")["verdict"][once.index]]
+    caveat = (
+        f"; counting duplicates once changes the verdict on {_names(changed)}"
+        if len(changed)
+        else ""
+    )
     return (
-        f"On {text.count(rows['datasets'].max(), OUTCOMES[task] + ' outcome')}, "
+        f"On {text.count(rows['datasets'].max(), 'dataset')} with a {OUTCOMES[task]} outcome, "
         f"{model_name(findings.reference)} {', '.join(clauses)}; against the strongest {kind}, "
         f"{model_name(strongest.model)}, its test {'AUC' if task == 'binary' else 'R²'} differs by "
-        f"{text.points(strongest.difference, signed=True)} points{interval}."
+        f"{text.points(strongest.difference, signed=True)} points{interval}{caveat}."
     )
 
 

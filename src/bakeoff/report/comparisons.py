@@ -1,5 +1,7 @@
 """The paired comparisons, and whether they depend on how the datasets are counted."""
 
+from typing import Any
+
 import pandas as pd
 
 from bakeoff.analysis.findings import Findings
@@ -26,10 +28,7 @@ def comparisons_section(findings: Findings) -> Section | None:
         findings.comparisons,
         text.TASK_SCORES,
         lambda row: [
-            model_name(row.model),
-            row.verdict,
-            str(row.datasets),
-            text.interval(row.difference, row.ci_low, row.ci_high),
+            *verdict_cells(row),
             f"{row.wins} / {row.ties} / {row.losses}",
             *(text.p_value(getattr(row, f"{test}_holm")) for test in TESTS),
         ],
@@ -54,6 +53,12 @@ def comparisons_section(findings: Findings) -> Section | None:
     return Section("Paired comparisons", [about], [table])
 
 
+def verdict_cells(row: Any) -> list[str]:
+    """The model, verdict, datasets and interval of one paired comparison."""
+    interval = text.interval(row.difference, row.ci_low, row.ci_high)
+    return [model_name(row.model), row.verdict, str(row.datasets), interval]
+
+
 def sensitivity_section(findings: Findings) -> Section | None:
     if findings.comparisons.empty:
         return None
@@ -76,7 +81,9 @@ def _sensitivity(findings: Findings) -> Table:
         rows.append([text.TASK_SCORES[task]])
         for view, of_view in of_task.groupby("view", sort=False):
             cells = {
-                row.model: text.interval(row.difference, row.ci_low, row.ci_high)
+                row.model: text.interval(row.difference, row.ci_low, row.ci_high).replace(
+                    " (", "\n("
+                )
                 + f"\n{row.verdict}"
                 + (" †" if row.verdict != main[row.model] else "")
                 for row in of_view.itertuples()

@@ -56,7 +56,7 @@ def _plot(findings: Findings, traits: list[str]) -> Chart:
                 ax.scatter(*points, 14, style.BLUE, alpha=0.6, linewidths=0)
                 if trait in SIZES:
                     style.log_axis(ax.xaxis)
-    return Chart("gap", "The gap against each trait of the datasets. Each point is one.", figure)
+    return Chart("gap", "The gap against each trait, one point a dataset.", figure)
 
 
 def _regression(findings: Findings) -> Table:

@@ -38,7 +38,7 @@ def paper_section(findings: Findings, highlight: Collection[str]) -> Section:
 
 
 def table1(findings: Findings) -> Table | None:
-    if (data := findings.characteristics) is None:
+    if findings.datasets is None or (data := findings.characteristics) is None:
         return None
     groups = data.drop_duplicates("endpoint")
     header = [f"{row.endpoint.capitalize()}, N = {row.datasets}" for row in groups.itertuples()]
@@ -56,6 +56,13 @@ def table1(findings: Findings) -> Table | None:
     described, fitted = groups["datasets"].iloc[0], findings.scores["dataset"].nunique()
     if fitted != described:
         notes.append(f"The results rest on {fitted} of these {described} datasets.")
+    known = findings.datasets.dropna(subset="task")
+    misfiled = known["dataset"][(known["task"] == "binary") != (known["endpoint"] == "binary")]
+    if len(misfiled):
+        notes.append(
+            f"Endpoints are the catalog's, which is wrong about {text.listing(misfiled)}. "
+            "The other tables go by the outcome's values."
+        )
     title = "Table 1. Means (standard deviations) of dataset characteristics."
     return Table("table1", title, ["Characteristic", *header], rows, data, notes)
 
@@ -68,11 +75,11 @@ def table2(findings: Findings) -> Table:
         value = dict(list(wide.reindex(columns=models).iterrows()))
         rows.append([text.TASKS[task]])
         for metric in ("cv_r2", "test_r2", "test_auc"):
-            rows += _mean_and_sd(value, metric, 100)
+            rows += _summary_rows(value, metric, 100)
         if "best" in value:
             rows.append(["Best performance (%)", *map(points, value["best"])])
             rows.append(["Within 5% of best (%)", *map(points, value["within_5_percent"])])
-        rows += _mean_and_sd(value, "fit_seconds", 1)
+        rows += _summary_rows(value, "fit_seconds", 1)
         if "datasets" in value and len(findings.missing):
             rows.append(["Datasets scored", *(number(n, 0) for n in value["datasets"].fillna(0))])
     notes = [
@@ -88,16 +95,20 @@ def table2(findings: Findings) -> Table:
     )
 
 
-def _mean_and_sd(value: dict[str, pd.Series], metric: str, scale: int) -> list[list[str]]:
+def _summary_rows(value: dict[str, pd.Series], metric: str, scale: int) -> list[list[str]]:
     if f"{metric}_mean" not in value:
         return []
     cells = [
-        number(mean) + (f" ({number(sd, 0)})" if pd.notna(sd) else "")
+        _mean_with_sd(mean, sd, 2 if metric == "fit_seconds" and mean < 1 else 1)
         for mean, sd in zip(
             scale * value[f"{metric}_mean"], scale * value[f"{metric}_sd"], strict=True
         )
     ]
     return [[f"{text.METRICS[metric]}; mean (SD)", *cells]]
+
+
+def _mean_with_sd(mean: float, sd: float, digits: int) -> str:
+    return number(mean, digits) + (f" ({number(sd, digits - 1)})" if pd.notna(sd) else "")
 
 
 def _missing_note(findings: Findings, consequence: str) -> str:
@@ -173,7 +184,7 @@ def figure1(findings: Findings) -> Chart | None:
     style.log_axis(ax.xaxis)
     style.log_axis(ax.yaxis)
     figure.legend(title="Endpoint", loc="outside right upper")
-    return Chart("figure1", "Figure 1. The sizes of the datasets. Each point is one.", figure)
+    return Chart("figure1", "Figure 1. The sizes of the datasets.", figure)
 
 
 def figure2(findings: Findings) -> Chart | None:

@@ -48,7 +48,7 @@ def log_axis(axis: mpl.axis.Axis) -> None:
     low, high = axis.get_view_interval()
     steps = (1.0,) if high > 100 * low else (1.0, 3.0) if high > 10 * low else (1.0, 2.0, 5.0)
     axis.set_major_locator(mpl.ticker.LogLocator(subs=steps))
-    axis.set_major_formatter("{x:,.10g}")
+    axis.set_major_formatter(lambda x, _: f"{x / 1000:,.0f}k" if x >= 10_000 else f"{x:,.10g}")
     axis.set_minor_locator(mpl.ticker.NullLocator())
 
 
@@ -63,7 +63,7 @@ class Chart:
     def files(self) -> dict[str, bytes]:
         """File name -> content. The same figure always gives the same bytes."""
         png = self.png()
-        self.figure.set_layout_engine("none")  # the layout is settled, and is half of the cost
+        self.figure.set_layout_engine(None)  # the layout is settled, and is half of the cost
         pdf = io.BytesIO()
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         return {f"{self.name}.png": png, f"{self.name}.pdf": pdf.getvalue()}

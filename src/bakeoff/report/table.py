@@ -103,7 +103,7 @@ class Table:
     def _latex_row(self, row: list[str]) -> str:
         if self.is_heading(row):
             return rf"\multicolumn{{{len(self.header)}}}{{l}}{{\textit{{{_latex(row[0])}}}}} \\"
-        return " & ".join(map(_latex, row)) + r" \\"
+        return " & ".join(map(_latex_cell, row)) + r" \\"
 
 
 def grouped_rows(
@@ -130,6 +130,11 @@ def _markdown(text: str) -> str:
     # An underscore inside a word and a "<" before a space are not markup, and read better bare.
     markup = r"[\\`*\[\]|&~$]|<(?! )|(?<![^\W_])_|_(?![^\W_])|^[#>]"
     return re.sub(markup, r"\\\g<0>", " ".join(text.split()))
+
+
+def _latex_cell(text: str) -> str:
+    lines = r"\\".join(map(_latex, text.splitlines()))
+    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{lines}\end{{tabular}}" if "\n" in text else lines
 
 
 def _latex(text: str) -> str:

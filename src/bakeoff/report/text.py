@@ -93,6 +93,15 @@ def metric(name: str, value: float) -> str:
     return number(value, digits[name]) if name in digits else points(value)
 
 
+def term_kind(kind: str) -> str:
+    name = kind.rstrip("0123456789")
+    order = kind.removeprefix(name)
+    if name == "interaction" and order:
+        return f"Products of {int(order) + 1}"
+    plain = {"main": "Main effects", "power2": "Squares", "power3": "Cubes"}
+    return plain.get(kind, f"{name.replace('_', ' ').capitalize()} {order}".strip())
+
+
 def setting(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 

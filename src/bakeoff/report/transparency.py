@@ -1,7 +1,10 @@
 """How large the models are, how stable their terms, and what a stack of them would gain."""
 
+import numpy as np
+
 from bakeoff.analysis.findings import Findings
 from bakeoff.report import style, text
+from bakeoff.report.comparisons import verdict_cells
 from bakeoff.report.section import Section
 from bakeoff.report.style import Chart
 from bakeoff.report.table import Table, grouped_rows
@@ -28,7 +31,7 @@ def _terms(findings: Findings) -> Table | None:
             number(row.stability, 2),
         ],
     )
-    labels = [kind.removeprefix("n_terms_").replace("_", " ").capitalize() for kind in kinds]
+    labels = [text.term_kind(kind.removeprefix("n_terms_")) for kind in kinds]
     notes = [
         "Terms and stability are medians over datasets, so the kinds need not add up. Stability "
         "is the agreement of the terms chosen in the tuning folds (Nogueira's index): 1 if all "
@@ -53,8 +56,12 @@ def _sizes(findings: Findings) -> Chart | None:
         return None
     figure, axes = style.new_figure(1, len(tasks), 3.0)
     for ax, (task, models) in zip(axes, tasks.items(), strict=True):
-        # Labels alternate above and below, so that neighbours in size do not collide.
-        for position, row in enumerate(models.sort_values("size").itertuples()):
+        places = np.c_[np.log(models["size"].clip(lower=1)), models["score"]]
+        places /= np.ptp(places, axis=0).clip(min=1e-9)
+        for place, row in zip(places, models.itertuples(), strict=True):
+            # A label goes above its point, unless another point is about there.
+            across, up = (places - place).T
+            crowded = np.any((np.abs(across) < 0.25) & (up > 0) & (up < 0.12))
             readable = row.model in findings.transparent
             colour, marker = (style.BLUE, "o") if readable else (style.GREY, "s")
             point = max(row.size, 1), 100 * row.score
@@ -62,7 +69,7 @@ def _sizes(findings: Findings) -> Chart | None:
             ax.annotate(
                 model_name(row.model),
                 point,
-                (0, 6 if position % 2 else -12),
+                (0, -12 if crowded else 6),
                 textcoords="offset points",
                 ha="center",
                 color=colour,
@@ -94,13 +101,7 @@ def stack_section(findings: Findings) -> Section | None:
     rows = grouped_rows(
         data,
         text.TASK_SCORES,
-        lambda row: [
-            model_name(row.model),
-            row.verdict,
-            str(row.datasets),
-            text.interval(row.difference, row.ci_low, row.ci_high),
-            points(row.weight),
-        ],
+        lambda row: [*verdict_cells(row), points(row.weight)],
     )
     header = ["Model", "The stack is", "Datasets", "Stack minus model (CI)", "Mean weight (%)"]
     by_dataset = [

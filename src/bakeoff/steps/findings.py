@@ -18,7 +18,9 @@ from bakeoff.study.plan import Plan
 
 DUPLICATES = "duplicates.csv"
 OUTLINE = "sections/analysis.json"
-DATASET_COLUMNS = {"dataset": str, "endpoint": str} | dict.fromkeys(CHARACTERISTICS, float)
+DATASET_COLUMNS = dict.fromkeys(["dataset", "task", "endpoint"], str) | dict.fromkeys(
+    CHARACTERISTICS, float
+)
 PAIR_COLUMNS = {"first": str, "second": str, "duplicate": bool} | dict.fromkeys(
     ["rows", "rows_matched", "predictors", "predictors_matched"], int
 )
