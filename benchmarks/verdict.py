@@ -48,12 +48,12 @@ class Scenario:
 
 
 SCENARIOS = {
-    "numeric-100": Scenario("regression", 100, 0.3, 100),
-    "binary-100": Scenario("binary", 100, 0.3, 100),
-    "numeric-1000": Scenario("regression", 1000, 0.3, 40),
-    "binary-1000": Scenario("binary", 1000, 0.3, 40),
-    "numeric-gap": Scenario("regression", 1000, 0.9, 10, all_models=True),
-    "binary-gap": Scenario("binary", 1000, 1.3, 10, all_models=True),
+    "numeric-100": Scenario("regression", 100, 0.7, 100),
+    "binary-100": Scenario("binary", 100, 0.7, 100),
+    "numeric-1000": Scenario("regression", 1000, 0.7, 30),
+    "binary-1000": Scenario("binary", 1000, 0.7, 30),
+    "numeric-gap": Scenario("regression", 1000, 0.9, 8, all_models=True),
+    "binary-gap": Scenario("binary", 1000, 1.3, 8, all_models=True),
 }
 
 

@@ -49,5 +49,6 @@ def test_other_columns_settle_an_ambiguous_one():
     cells = pd.DataFrame({"a": ["1.234", "12.500"]}, dtype=object)
     assert decimal_mark(cells, ",") == "."
     assert decimal_mark(cells.assign(b=["0,5", "2"]), ";") == ","
+    assert decimal_mark(pd.DataFrame({"a": ["1.5", "1,5", "2"]}, dtype=object), ";") == "."
     with pytest.raises(Refused, match=r"'a'.*1\.234.*--decimal"):
         decimal_mark(cells, ";")

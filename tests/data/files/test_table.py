@@ -96,6 +96,7 @@ def test_a_last_row_of_the_level_average_is_data(loans, read):
         ("a,y\n", "t.csv", "no rows"),
         ("a,b,y\n1,2,3\n1,2,3,4\n1,2,3\n", "t.csv", "Row 3 has 4 cells"),
         ("a,b,y\n1,2,3\n1,2\n", "t.csv", "Row 3 has 2 cells"),
+        ('y,a\n1,b\n2,"c\n3,d\n', "t.csv", "Row 3 .* stray quote"),
         ("a,a,y\n1,2,3\n", "t.csv", "called 'a'"),
         ("a,y\n1,2\n", "t.xlsx", "workbook"),
         ("a,y\n1,2\n", "t.parquet", "Parquet"),
@@ -104,7 +105,7 @@ def test_a_last_row_of_the_level_average_is_data(loans, read):
         ("a,y\n" + "1,2\n" * (limits.MOST_ROWS + 1), "t.csv", "limit is 500,000"),
         ("a," * 2000 + "y\n" + "1," * 2000 + "1\n", "t.csv", "limit is 2,000"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_broken_files_are_refused(read, content, name, message):
     with pytest.raises(Refused, match=message):

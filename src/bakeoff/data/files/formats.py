@@ -6,7 +6,7 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
@@ -55,7 +55,7 @@ def read_text(path: Path, sep: str | None, encoding: str | None) -> tuple[list[R
     if len(sep) != 1 or sep in '"\r\n':
         raise Refused(f"--sep takes one character, or 'tab', not {sep!r}.")
     rows: list[Row] = []
-    reader = _reader(text, sep)
+    reader = _reader(text, sep, strict=True)  # or a stray quote would swallow the rows below it
     try:
         for row in reader:
             rows.append([cell.strip() or None for cell in row])
@@ -64,12 +64,13 @@ def read_text(path: Path, sep: str | None, encoding: str | None) -> tuple[list[R
             elif len(rows) % 10_000 == 0:
                 limits.check_size(len(rows) - TOP_ROWS, len(row))
     except csv.Error as error:
-        raise Refused(f"Row {len(rows) + 1} of {path} has an unclosed quote ({error}).") from error
+        raise Refused(f"Row {len(rows) + 1} of {path} has a stray quote ({error}).") from error
     return rows, sep
 
 
-def _reader(text: str, sep: str) -> "csv._reader":  # type: ignore[name-defined]
-    return csv.reader(io.StringIO(text, newline=None), delimiter=sep, skipinitialspace=True)
+def _reader(text: str, sep: str, strict: bool = False) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline=None)
+    return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
 
 
 def _separator(text: str) -> str:

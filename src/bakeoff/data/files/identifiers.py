@@ -89,8 +89,7 @@ def check_subjects(
     candidates, predictors, outcome = candidates[fresh], predictors[fresh], outcome[fresh]
     suspects = []
     for name, column in candidates.items():
-        others = predictors.drop(columns=name, errors="ignore")
-        if (traits := _subject_traits(column, others, outcome, name in dropped)) is not None:
+        if (traits := _subject_traits(column, predictors, outcome, name in dropped)) is not None:
             strength = _named_as_key(str(name)), _is_factor(column), len(traits), column.nunique()
             suspects.append((strength, name, traits))
     if suspects:
@@ -105,7 +104,7 @@ def check_subjects(
 
 
 def _subject_traits(
-    column: pd.Series, others: pd.DataFrame, outcome: pd.Series, dropped: bool
+    column: pd.Series, predictors: pd.DataFrame, outcome: pd.Series, dropped: bool
 ) -> list[str] | None:
     """If the column marks subjects, the other columns that describe them; otherwise None.
 
@@ -125,7 +124,7 @@ def _subject_traits(
     tiny = len(sizes) >= 15 and sizes.median() <= 6
     if not (named or coded or (small and (by_design or _is_factor(column) or _is_counter(sizes)))):
         return None
-    traits = _traits(column, others)
+    traits = _traits(column, predictors.drop(columns=column.name, errors="ignore"))
     clustered = _outcome_clusters(column, outcome)
     if dropped and not (traits and clustered):
         return None  # without the column, nothing tells a model who is who

@@ -97,8 +97,8 @@ def decimal_mark(cells: pd.DataFrame, sep: str | None, otherwise: str | None = N
             continue
         if len(point.unread) != len(comma.unread):
             votes["." if len(point.unread) < len(comma.unread) else ","] += 1
-        elif not point.values.equals(comma.values):
-            example = sample[(point.values - comma.values).abs() > 0].iloc[0]
+        elif (differs := (point.values - comma.values).abs() > 0).any():
+            example = sample[differs].iloc[0]
             if sep == ";" or (sep in ("\t", "|") and "," in example):
                 open_question = name, example
     if votes["."] != votes[","]:
