@@ -25,6 +25,7 @@ from bakeoff.srl.selection import cross_validate
 from bakeoff.srl.weights import penalty_weights
 
 ACCURACY = 1e-4  # relative
+LEAST_LIMIT = 3  # seconds; skglm is stopped once it has taken this long and lost to another peer
 DATASETS = [
     *("542_pollution", "522_pm10", "1028_SWD", "503_wind"),
     *("hungarian", "breast_w", "monk2", "ionosphere", "credit_g"),
@@ -81,7 +82,14 @@ def main():
             for key, value in case.items():  # as raw doubles, which R reads too
                 value = value == "binomial" if key == "family" else value
                 np.asarray(value, float).tofile(Path(folder) / name / key)
-        results = {name: run(command, folder) for name, command in commands.items() if command[0]}
+        results = {}
+        for solver, command in commands.items():
+            for name in DATASETS:
+                peers = [results[peer]["seconds"][name] for peer in results if peer != "bakeoff"]
+                limit = max(LEAST_LIMIT, min(peers, default=np.inf))
+                np.array(limit, float).tofile(Path(folder) / name / "limit")
+            if command[0]:
+                results[solver] = run(command, folder)
 
     for name, result in results.items():
         print(name, result.loc[DATASETS].to_string(), sep="\n", end="\n\n")

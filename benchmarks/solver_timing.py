@@ -12,8 +12,6 @@ from pathlib import Path
 
 import numpy as np
 
-GIVE_UP_SECONDS = {"bakeoff": 30, "adelie": 30, "skglm": 6}
-
 
 def read_case(folder):
     case = {path.name: np.fromfile(path) for path in folder.iterdir()}
@@ -104,23 +102,28 @@ class Skglm(Peer):
     def path(self, rows, weights, tol, deadline):
         from skglm import datafits, penalties, solvers
 
-        X, y = np.asfortranarray(self.X[rows]), self.case["y"][rows]
+        # Its Newton solver fails on WeightedL1 with an intercept, so the weights scale the columns.
+        weights = np.where(weights > 1e-6, weights, np.inf)
+        X, y = np.asfortranarray(self.X[rows] / weights), self.case["y"][rows]
         if self.case["family"] == "gaussian":
             datafit, solver = datafits.Quadratic(), solvers.AndersonCD(tol=tol * y.std())
         else:
             datafit, solver, y = datafits.Logistic(), solvers.ProxNewton(tol=tol), 2 * y - 1
         coef, path = np.zeros(X.shape[1] + 1), []
         for strength in self.case["lambdas"]:
-            penalty = penalties.WeightedL1(strength, weights)
+            penalty = penalties.L1(strength)
             coef = solver.solve(X, y, datafit, penalty, coef, X @ coef[:-1] + coef[-1])[0]
             path.append(coef.copy())
             if time.process_time() > deadline:
                 raise TimeoutError
-        return np.array(path)[:, -1], np.array(path)[:, :-1]
+        return np.array(path)[:, -1], np.array(path)[:, :-1] / weights
 
 
 def measure(solver, case, limit):
-    """The least CPU time of a few runs; a solver that passes `limit` seconds scores the limit."""
+    """The least CPU time of a few runs. skglm gives up, and scores `limit`, if it is slower.
+
+    One path, of the eleven in a cross-validation, may take a quarter of the limit.
+    """
     solver.full_path(1.0, np.inf)  # imports and compiles
     try:
         for tol in 10.0 ** -np.arange(2, 14):
@@ -129,7 +132,7 @@ def measure(solver, case, limit):
             if gap <= case["accuracy"][0]:
                 break
         times = []
-        while len(times) < 5 and sum(times) < 2:
+        while len(times) < 5 and sum(times) < 1:
             start = time.process_time()
             solver.cross_validate(tol, start + limit)
             times.append(time.process_time() - start)
@@ -143,7 +146,7 @@ def main(name, folder):
     solver = {"bakeoff": Bakeoff, "adelie": Adelie, "skglm": Skglm}[name]
     for path in sorted(Path(folder).iterdir()):
         case = read_case(path)
-        result = measure(solver(case), case, GIVE_UP_SECONDS[name])
+        result = measure(solver(case), case, case["limit"][0])
         print(json.dumps({"dataset": path.name, **result}), flush=True)
 
 

@@ -4,10 +4,18 @@ from typing import Any
 
 from bakeoff.srl import storage
 from bakeoff.srl.estimators import SparsityRankedClassifier, SparsityRankedRegressor
+from bakeoff.srl.plus.estimators import SRLPlusClassifier, SRLPlusRegressor
 
-__all__ = ["SparsityRankedClassifier", "SparsityRankedRegressor", "from_json"]
+__all__ = [
+    "SRLPlusClassifier",
+    "SRLPlusRegressor",
+    "SparsityRankedClassifier",
+    "SparsityRankedRegressor",
+    "from_json",
+]
 
 
 def from_json(text: str) -> Any:
     """The fitted estimator whose `to_json()` gave this text."""
-    return storage.load(text, [SparsityRankedClassifier, SparsityRankedRegressor])
+    ranked = [SparsityRankedClassifier, SparsityRankedRegressor]
+    return storage.load(text, [*ranked, SRLPlusClassifier, SRLPlusRegressor])

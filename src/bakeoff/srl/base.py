@@ -1,7 +1,6 @@
 """What every estimator here shares: checking input, predicting, and explaining a sum of terms."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,9 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 from bakeoff.srl import effects, explanation, storage
 from bakeoff.srl.columns import Table, as_frame
 from bakeoff.srl.encoding import Encoder
-from bakeoff.srl.families import FAMILIES, GAUSSIAN
-from bakeoff.srl.fdr import local_fdr, term_statistics
-from bakeoff.srl.path import Path, Problem
+from bakeoff.srl.families import FAMILIES, GAUSSIAN, LINKS, Family
+from bakeoff.srl.path import Path
 from bakeoff.srl.selection import Fold, Validation, make_folds
 from bakeoff.srl.terms import Term
 
@@ -32,6 +30,10 @@ class TermModel(BaseEstimator, ABC):
     random_state: Any
     encoder_: Encoder
     link_: str  # "identity", "logit" or "log"
+    candidate_counts_: dict[str, int]  # by kind
+    z_: np.ndarray
+    local_fdr_: np.ndarray
+    fold_support_: np.ndarray
 
     @abstractmethod
     def _outcome(self, y: Any) -> np.ndarray:
@@ -39,7 +41,7 @@ class TermModel(BaseEstimator, ABC):
 
     @abstractmethod
     def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
-        """Set `encoder_` and `link_`, and call `_keep`."""
+        """Set the attributes declared above; call `_keep_path` and `_keep_validation`."""
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit the path and choose lambda. Rows of one group stay in one fold."""
@@ -59,38 +61,27 @@ class TermModel(BaseEstimator, ABC):
         self._fit(frame, outcome, make_folds(self.cv, outcome, groups, stratify, self.random_state))
         return self
 
-    def _keep(
-        self,
-        terms: list[Term],
-        problem: Problem,
-        lambdas: np.ndarray,
-        path: Path,
-        validation: Validation,
-        index: int,
+    def _keep_path(
+        self, terms: list[Term], weights: np.ndarray, lambdas: np.ndarray, path: Path, index: int
     ) -> None:
-        """Store the fit at lambdas[index]."""
-        reached = len(validation.error)
-        self.terms_, self.penalty_weights_ = terms, problem.weights
-        self.candidate_counts_ = dict(Counter(term.kind for term in terms))
-        self.lambdas_, self.lambda_ = lambdas[:reached], float(lambdas[index])
-        self.coef_path_ = path.all_coefs(len(terms))[:reached]
-        self.intercept_path_ = path.intercepts[:reached]
+        """Store the path, with lambdas[index] as the model."""
+        self.terms_, self.penalty_weights_ = terms, weights
+        self.lambdas_, self.lambda_ = lambdas, float(lambdas[index])
+        self.coef_path_ = path.all_coefs(len(terms))[: len(lambdas)]
+        self.intercept_path_ = path.intercepts[: len(lambdas)]
         self.coef_, self.intercept_ = self.coef_path_[index].copy(), float(path.intercepts[index])
 
+    def _keep_validation(
+        self, validation: Validation, y: np.ndarray, family: Family, index: int
+    ) -> None:
         self.cv_error_, self.cv_se_ = validation.error, validation.se
-        self.cv_predictions_ = validation.by_row(index, len(problem.y))
-        family, y, error = problem.family, problem.y, validation.error[index]
+        self.cv_predictions_ = validation.by_row(index, len(y))
         self.null_error_ = float(family.deviance(y[validation.rows], y.mean()).mean())
         if family.code == GAUSSIAN:
-            unexplained = error / self.null_error_ if self.null_error_ else 1
+            unexplained = self.cv_error_[index] / self.null_error_ if np.ptp(y) else 1
         else:
-            unexplained = np.exp(min(error - self.null_error_, 0))
+            unexplained = np.exp(min(self.cv_error_[index] - self.null_error_, 0))
         self.cv_r2_ = float(np.clip(1 - unexplained, 0, 1))
-
-        self.z_, self.expected_false_ = term_statistics(problem, path, self.lambdas_, index)
-        self.local_fdr_ = local_fdr(self.z_)
-        selected = np.count_nonzero(self.coef_path_, axis=1)
-        self.marginal_fdr_ = self.expected_false_ / np.maximum(selected, 1)
 
     def _table(self, X: Any) -> Table:
         """Encode new rows. A frame's columns are found by name, and an array's by position."""
@@ -118,7 +109,7 @@ class TermModel(BaseEstimator, ABC):
         return self._sum_terms(self._table(X), len(as_frame(X)))
 
     def _mean(self, eta: np.ndarray) -> np.ndarray:
-        family = {"identity": "gaussian", "logit": "binomial", "log": "poisson"}[self.link_]
+        family = next(family for family, link in LINKS.items() if link == self.link_)
         return FAMILIES[family].mean(eta)
 
     def summary(self) -> explanation.Summary:

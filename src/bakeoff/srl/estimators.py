@@ -1,5 +1,6 @@
 """The sparsity-ranked lasso as scikit-learn estimators."""
 
+from collections import Counter
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,13 +12,12 @@ from bakeoff.srl.base import TermClassifier, TermModel, TermRegressor
 from bakeoff.srl.columns import learn_columns
 from bakeoff.srl.design import build_design, count_terms
 from bakeoff.srl.encoding import Encoder
-from bakeoff.srl.families import FAMILIES
+from bakeoff.srl.families import FAMILIES, LINKS
+from bakeoff.srl.fdr import local_fdr, term_statistics
 from bakeoff.srl.path import Problem
 from bakeoff.srl.penalties import SHAPES, Penalty
 from bakeoff.srl.selection import Fold, cross_validate
 from bakeoff.srl.weights import penalty_weights
-
-LINKS = {"gaussian": "identity", "binomial": "logit", "poisson": "log"}
 
 
 class _SparsityRanked(TermModel):
@@ -108,8 +108,14 @@ class _SparsityRanked(TermModel):
         lambdas = problem.lambdas(self.n_lambdas, self.lambda_min_ratio)
         path, fold_paths, validation = cross_validate(problem, lambdas, folds, self.n_jobs)
 
-        index = validation.choose(self.select)
-        self._keep(terms, problem, lambdas, path, validation, index)
+        index, lambdas = validation.choose(self.select), lambdas[: len(validation.error)]
+        self._keep_path(terms, weights, lambdas, path, index)
+        self._keep_validation(validation, y, problem.family, index)
+        self.candidate_counts_ = dict(Counter(term.kind for term in terms))
+        self.z_, self.expected_false_ = term_statistics(problem, path, lambdas, index)
+        self.local_fdr_ = local_fdr(self.z_)
+        selected = np.count_nonzero(self.coef_path_, axis=1)
+        self.marginal_fdr_ = self.expected_false_ / np.maximum(selected, 1)
         self.fold_support_ = np.array([p.all_coefs(len(terms))[index] != 0 for p in fold_paths])
 
 

@@ -44,10 +44,11 @@ def summarise(model: "TermModel") -> Summary:
         columns=["kind", "selected", "candidates"],
     ).sort_values("kind", key=lambda kinds: kinds != "main", kind="stable", ignore_index=True)
     at = int(np.abs(model.lambdas_ - model.lambda_).argmin())
-    heading = (
-        f"{len(terms)} of {counts['candidates'].sum()} terms at lambda = {model.lambda_:.4g}; "
-        f"marginal FDR {model.marginal_fdr_[at]:.2f}\n"
-        f"CV error {model.cv_error_[at]:.4g} (SE {model.cv_se_[at]:.2g}), "
+    heading = f"{len(terms)} of {counts['candidates'].sum()} terms at lambda = {model.lambda_:.4g}"
+    if hasattr(model, "marginal_fdr_"):
+        heading += f"; marginal FDR {model.marginal_fdr_[at]:.2f}"
+    heading += (
+        f"\nCV error {model.cv_error_[at]:.4g} (SE {model.cv_se_[at]:.2g}), "
         f"CV R² {model.cv_r2_:.3f}: tuning scores, so somewhat flattered"
     )
     return Summary(heading, terms, counts)

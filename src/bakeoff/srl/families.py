@@ -29,6 +29,7 @@ class Family:
     deviance: Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each y, given its mean
 
 
+LINKS = {"gaussian": "identity", "binomial": "logit", "poisson": "log"}
 FAMILIES = {
     "gaussian": Family(
         GAUSSIAN,

@@ -14,6 +14,7 @@ from sklearn.utils import check_random_state
 from bakeoff.srl.path import Path, Problem
 
 Fold = tuple[np.ndarray, np.ndarray]  # training rows, held-out rows
+Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
@@ -42,7 +43,7 @@ def make_folds(
     return folds
 
 
-def map_folds(work: Callable[[Fold], Result], folds: Sequence[Fold], n_jobs: Any) -> list[Result]:
+def map_folds(work: Callable[[Job], Result], folds: Sequence[Job], n_jobs: Any) -> list[Result]:
     threads = effective_n_jobs(n_jobs)
     if threads == 1:
         return [work(fold) for fold in folds]

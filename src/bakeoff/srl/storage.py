@@ -68,7 +68,7 @@ def to_json(model: "TermModel", training_rows: bool) -> str:
         ],
         **{name: getattr(model, name) for name in PLAIN},
         **{name: _numbers(getattr(model, name)[chosen]) for name in BY_TERM},
-        **{name: _numbers(getattr(model, name)) for name in BY_LAMBDA},
+        **{name: _numbers(getattr(model, name)) for name in BY_LAMBDA if hasattr(model, name)},
         **{name: getattr(model, name).tolist() for name in LABELS if hasattr(model, name)},
         "training_rows": None if donors is None else _numbers(donors),
     }
@@ -93,7 +93,8 @@ def load(text: str, estimators: list[type["TermModel"]]) -> "TermModel":
 def _restore(saved: dict[str, Any], estimators: list[type["TermModel"]]) -> "TermModel":
     model = {cls.__name__: cls for cls in estimators}[saved["estimator"]](**saved["parameters"])
     model.__dict__.update({name: saved[name] for name in PLAIN})
-    model.__dict__.update({name: np.array(saved[name], float) for name in BY_TERM + BY_LAMBDA})
+    arrays = [*BY_TERM, *(name for name in BY_LAMBDA if name in saved)]
+    model.__dict__.update({name: np.array(saved[name], float) for name in arrays})
     model.__dict__.update({name: np.array(saved[name]) for name in LABELS if name in saved})
     donors = saved["training_rows"]
     model.encoder_ = Encoder(
