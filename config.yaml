@@ -73,14 +73,32 @@ scoring: # a change here refits nothing
 analysis:
   reference: srl # the model that the others are compared with
   margin: 2 # points of R² or AUC within which two models count as equivalent
-  highlight: # datasets marked in Figure 3
-    - 503_wind
-    - hungarian
-    - 556_analcatdata_apnea2
-    - 557_analcatdata_apnea1
-    - analcatdata_boxing1
-    - parity5+5
   stack: false # also blend the models, by their out-of-fold predictions
   subsets: {} # named lists of datasets that get comparisons of their own
+  verdict: null # set by `bakeoff compare`: judge one table, in place of the paper's tables
+
+case_studies: # null for none; a dataset that is not in the study is passed over
+  scores: # every model's scores on these datasets
+    table4: [503_wind]
+    table5: [hungarian]
+    table6: [556_analcatdata_apnea2, 557_analcatdata_apnea1]
+    table7: [analcatdata_boxing1, parity5+5]
+  effects: # effect plots of the SRL, fitted on all rows
+    figure4:
+      dataset: 503_wind
+      plots: [{ x: BEL }, { x: CLO, by: VAL }, { x: year }]
+    figure5:
+      dataset: hungarian
+      factors: [sex, cp, fbs, restecg, exang, slope, ca, thal] # given, they are not merged
+      plots: [{ x: trestbps, by: oldpeak, at: [0, 1, 2], residuals: true }, { x: thalach }]
+  # Figure 6, histograms of the outcome; and the appendix, the SRL with filter zv.
+  skewed: [556_analcatdata_apnea2, 557_analcatdata_apnea1]
+  many_splits: { dataset: analcatdata_boxing1, repeats: 50, poly: 7 } # Figure 7
+  parity: parity5+5 # the forest's importances, and the sum of the bits that stand out
 
 variants: {} # further runs that differ in a few keys, by name; they share every fit that they can
+repairs: {} # variants whose means and Table 3 are tabulated beside the study's own
+
+audit: # compare with published results
+  tables: null # a file of table cells, such as workflow/studies/paper/tables.csv
+  scores: null # a file of scores for each dataset, laid out as scores.csv

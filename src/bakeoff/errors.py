@@ -15,12 +15,15 @@ class Damaged(Exception):
         super().__init__(f"{path} is damaged or missing; running the study makes it again.")
 
 
+KNOWN_ERRORS = (Refused, Damaged, OSError)
+
+
 @contextmanager
 def exit_on_known_errors() -> Iterator[None]:
     """Exit with 2 for what is refused, and with 1 for trouble with files."""
     try:
         yield
-    except (Refused, Damaged, OSError) as error:
+    except KNOWN_ERRORS as error:
         print(f"Error: {error}", file=sys.stderr, flush=True)
         sys.exit(2 if isinstance(error, Refused) else 1)
     except KeyboardInterrupt:

@@ -2,6 +2,7 @@ rule tables:
     input:
         STORED_PLAN,
         rules.collect_scores.output.record,
+        EXTRA_OUTLINES,
     output:
         outline=RESULTS / "sections/analysis.json",
         table2=RESULTS / "tables/table2.csv",

@@ -124,7 +124,8 @@ def init(
 
 
 def _shipped() -> dict[str, list[Path]]:
-    return {"pmlb": []} | {path.stem: [path] for path in sorted(STUDIES.glob("*.yaml"))}
+    files = [path for path in sorted(STUDIES.glob("*.yaml")) if path.stem != "compare"]
+    return {"pmlb": []} | {path.stem: [path] for path in files}
 
 
 def _files(study: str) -> list[Path]:

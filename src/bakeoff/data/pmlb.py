@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,20 +16,15 @@ from bakeoff.data.pmlb_source import files_of
 from bakeoff.errors import Refused
 
 FACTOR_TYPES = {"binary", "categorical", "nominal"}
+NUMBER_TYPES = {"continuous", "ordinal"}
 
 
 def read(folder: Path) -> Dataset:
     """Read the dataset in a folder that is laid out, and named, as in PMLB's repository."""
     table_file, metadata_file = files_of(folder)
     table = _read_table(table_file, str(table_file))
-    metadata = _read_metadata(metadata_file, str(metadata_file))
+    types = _read_types(metadata_file, str(metadata_file), table.shape[1] - 1)
     outcome, task = coded_outcome(table.pop("target").to_numpy())
-    types = [feature["type"] for feature in metadata["features"] if feature["name"] != "target"]
-    if len(types) != table.shape[1]:
-        raise Refused(
-            f"{metadata_file} describes {len(types)} features, "
-            f"but {table_file} has {table.shape[1]}."
-        )
     predictors = {
         name: _factor(column) if kind in FACTOR_TYPES else column.astype(float)
         for (name, column), kind in zip(table.items(), types, strict=True)
@@ -42,16 +38,20 @@ def download(name: str, url: str, cache: Path) -> Path:
     import requests
 
     table_file, metadata_file = files_of(cache / name)
-    readers = {table_file.name: _read_table, metadata_file.name: _read_metadata}
     pooch.get_logger().setLevel("WARNING")
-    store = pooch.create(
-        cache / name, f"{url}/datasets/{name}/", registry=dict.fromkeys(readers), retry_if_failed=2
-    )
-    for file_name, reader in readers.items():
+    registry = dict.fromkeys([table_file.name, metadata_file.name])
+    base = f"{url}/datasets/{name}/"
+    store = pooch.create(cache / name, base, registry=registry, retry_if_failed=2)
+
+    def fetch(file: Path, reader: Callable[[Path, str], Any]) -> None:
         try:
-            store.fetch(file_name, downloader=_checked_downloader(reader))
+            store.fetch(file.name, downloader=_checked_downloader(reader))
         except requests.RequestException as error:
-            raise Refused(f"Could not download {store.get_url(file_name)}: {error}") from error
+            raise Refused(f"Could not download {base}{file.name}: {error}") from error
+
+    fetch(table_file, _read_table)
+    width = _read_table(table_file, str(table_file)).shape[1] - 1
+    fetch(metadata_file, partial(_read_types, width=width))
     return cache / name
 
 
@@ -81,7 +81,7 @@ def _content(path: Path, origin: str) -> bytes:
 def _read_table(path: Path, origin: str) -> pd.DataFrame:
     _content(path, origin)
     try:
-        table = pd.read_csv(path, sep="\t", compression="gzip", float_precision="round_trip")
+        table = pd.read_csv(path, sep="\t", compression="gzip")
     except (EOFError, gzip.BadGzipFile, zlib.error, ValueError) as error:
         raise Refused(f"{origin} is truncated or damaged: {error}") from error
     if "target" not in table:
@@ -89,14 +89,16 @@ def _read_table(path: Path, origin: str) -> pd.DataFrame:
     return table.dropna().reset_index(drop=True)
 
 
-def _read_metadata(path: Path, origin: str) -> dict[str, Any]:
+def _read_types(path: Path, origin: str, width: int) -> list[str]:
+    """The type of each predictor, in the order of the columns."""
     try:
-        metadata = yaml.safe_load(_content(path, origin))
-        if all(feature["name"] is not None and feature["type"] for feature in metadata["features"]):
-            return dict(metadata)
+        features = yaml.safe_load(_content(path, origin))["features"]
+        types = [feature["type"] for feature in features if feature["name"] != "target"]
     except (yaml.YAMLError, KeyError, TypeError):
-        pass
-    raise Refused(f"{origin} is truncated or damaged: it does not give each feature's type.")
+        types = []
+    if len(types) != width or not set(types) <= FACTOR_TYPES | NUMBER_TYPES:
+        raise Refused(f"{origin} is truncated or damaged: it must give {width} features a type.")
+    return types
 
 
 def _factor(column: pd.Series) -> pd.Categorical:

@@ -30,7 +30,8 @@ def main(plan_file: str) -> None:
     findings = study_findings(plan)
     if settings.stack:
         findings = replace(findings, stacks=_stacks(plan, findings))
-    sections = study_sections(findings, settings.highlight)
+    cases = plan.config.case_studies
+    sections = study_sections(findings, cases.datasets if cases else [])
     save_sections(sections, results / OUTLINE, results / "tables", results / "figures")
 
 

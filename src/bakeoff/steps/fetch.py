@@ -13,8 +13,7 @@ from bakeoff.study.records import write_record
 from bakeoff.study.stored import TABLE
 
 
-def main(job_json: str) -> None:
-    job = Fetch.model_validate_json(job_json)
+def main(job: Fetch) -> None:
     dataset, inputs = _load(job)
     record = {
         "dataset": job.dataset,

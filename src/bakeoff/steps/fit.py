@@ -7,60 +7,65 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bakeoff.errors import exit_on_known_errors
-from bakeoff.fitting.watch import OWN_ERROR, Accident, run_watched
+import pandas as pd
+
+from bakeoff.fitting import watch
+from bakeoff.fitting.splitwise import Outcome, fit_repeats
+from bakeoff.report.table import to_csv
+from bakeoff.study import stored
 from bakeoff.study.plan import Fit
 from bakeoff.study.records import read_record, write_record
 
 LOG = "log.txt"
+SOLVER_KINDS = {"srl", "lasso", "srl_plus"}
 
 
-def main(job_json: str, time_limit: str, attempts_left: str) -> None:
-    fit, limit = Fit.model_validate_json(job_json), float(time_limit) or None
-    accident = run_watched(lambda: _fit_and_store(fit), limit)
-    if not fit.record.exists():
-        accident = accident or Accident("failed", "the fit exited without a result")
-        if int(attempts_left) > 0:
-            sys.exit(f"{fit.dataset} {fit.model}: {accident.reason}; it will be tried again")
-        repeats = [
-            {"repeat": repeat, "status": accident.status, "reason": accident.reason}
-            for repeat in read_record(fit.split.folder)["repeats"]
-        ]
-        _store(fit, repeats, {}, time_limit=limit)
+def prepare(fits: list[Fit]) -> None:
+    kinds = {fit.kind for fit in fits}
+    modules = [__name__, "pyarrow.parquet", "pyarrow.dataset"]
+    modules += ["snakemake.cli"]  # each process imports the program that was started
+    modules += [f"bakeoff.models.{kind}" for kind in sorted(kinds)]
+    modules += ["interpret.glassbox"] if "ebm" in kinds else []
+    watch.prepare(modules + (["bakeoff.fitting.loaded_solver"] if kinds & SOLVER_KINDS else []))
+
+
+def main(fit: Fit, time_limit: float | None, attempts_left: int) -> None:
+    accident = watch.run_watched(partial(_fit_and_store, fit), time_limit)
+    if fit.record.exists():
+        return
+    accident = accident or watch.Accident("failed", "the fit exited without a result")
+    if attempts_left:
+        raise ChildProcessError(f"{fit.dataset} {fit.model}: {accident.reason}; trying again")
+    repeats = [
+        {"repeat": repeat, "status": accident.status, "reason": accident.reason}
+        for repeat in read_record(fit.split.folder)["repeats"]
+    ]
+    _store(fit, repeats, {}, time_limit=time_limit)
 
 
 def _fit_and_store(fit: Fit) -> None:
-    # Imported in the child alone, so that the watching process stays small.
-    import pandas as pd
+    dataset, split = stored.read_dataset(fit.split.data), stored.read_split(fit.split.folder)
+    with _output_to(fit.folder / LOG):
+        outcomes = fit_repeats(fit, dataset, split)
+    _store(fit, [outcome.summary for outcome in outcomes], _files(outcomes), **_usage())
 
-    from bakeoff.fitting.splitwise import fit_repeats
-    from bakeoff.report.table import to_csv
-    from bakeoff.study import stored
 
-    try:
-        with exit_on_known_errors():
-            dataset = stored.read_dataset(fit.split.data)
-            split = stored.read_split(fit.split.folder)
-            with _output_to(fit.folder / LOG):
-                outcomes = fit_repeats(fit, dataset, split)
-            files = {}
-            for name in (stored.PREDICTIONS, stored.TUNING, stored.COEFFICIENTS):
-                key = Path(name).stem
-                tables = {o.summary["repeat"]: o.tables[key] for o in outcomes if key in o.tables}
-                if any(len(table) for table in tables.values()):
-                    table = pd.concat(tables, names=["repeat"]).reset_index("repeat")
-                    as_csv = name.endswith(".csv")
-                    files[name] = (
-                        to_csv(table).encode() if as_csv else table.to_parquet(index=False)
-                    )
-            if models := {o.summary["repeat"]: json.loads(o.model) for o in outcomes if o.model}:
-                files[stored.MODELS] = json.dumps(models).encode()
-            _store(fit, [outcome.summary for outcome in outcomes], files, **_usage())
-    except SystemExit:
-        sys.exit(OWN_ERROR)
+def _files(outcomes: list[Outcome]) -> dict[str, bytes]:
+    files = {}
+    for name in (stored.PREDICTIONS, stored.TUNING, stored.COEFFICIENTS):
+        key = Path(name).stem
+        tables = {o.summary["repeat"]: o.tables[key] for o in outcomes if key in o.tables}
+        if any(len(table) for table in tables.values()):
+            table = pd.concat(tables, names=["repeat"]).reset_index("repeat")
+            as_csv = name.endswith(".csv")
+            files[name] = to_csv(table).encode() if as_csv else table.to_parquet(index=False)
+    if models := {o.summary["repeat"]: json.loads(o.model) for o in outcomes if o.model}:
+        files[stored.MODELS] = json.dumps(models).encode()
+    return files
 
 
 def _store(fit: Fit, repeats: list[dict[str, Any]], files: dict[str, bytes], **more: Any) -> None:

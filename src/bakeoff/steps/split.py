@@ -6,8 +6,7 @@ from bakeoff.study.records import write_record
 from bakeoff.study.stored import SPLIT, read_dataset
 
 
-def main(job_json: str) -> None:
-    job = Split.model_validate_json(job_json)
+def main(job: Split) -> None:
     split = make_split(read_dataset(job.data), job.dataset, job.seed, job.design)
     record = {"dataset": job.dataset, "repeats": sorted(map(int, split["repeat"].unique()))}
     write_record(job.folder, record, {SPLIT: split.to_csv(index=False).encode()})

@@ -82,12 +82,54 @@ class Scoring(Section):
     cv_r2: Literal["pooled", "best_fold_mean"]
 
 
+class VerdictOptions(Section):
+    threshold: float = Field(gt=0, lt=1)
+
+
 class Analysis(Section):
     reference: str
     margin: PositiveFloat
-    highlight: list[str]
     stack: bool
     subsets: dict[Name, list[str]]
+    verdict: VerdictOptions | None = None
+
+
+class Effect(Section):
+    x: str
+    by: str | None = None
+    at: list[float] | None = None
+    residuals: bool = False
+
+
+class EffectFigure(Section):
+    dataset: str
+    factors: list[str] | None = None
+    plots: list[Effect] = Field(min_length=1)
+
+
+class ManySplits(Section):
+    dataset: str
+    repeats: PositiveInt
+    poly: PositiveInt
+
+
+class CaseStudies(Section):
+    scores: dict[Literal["table4", "table5", "table6", "table7"], list[str]]
+    effects: dict[Literal["figure4", "figure5"], EffectFigure | None]
+    skewed: list[str]
+    many_splits: ManySplits | None
+    parity: str | None
+
+    @property
+    def datasets(self) -> list[str]:
+        single = [case.dataset for case in [*self.effects.values(), self.many_splits] if case]
+        tabled = [name for names in self.scores.values() for name in names]
+        return list(dict.fromkeys(filter(None, [*tabled, *single, *self.skewed, self.parity])))
+
+
+class Audit(Section):
+    tables: Path | None
+    scores: Path | None
 
 
 class Config(Section):
@@ -106,7 +148,10 @@ class Config(Section):
     scoring: Scoring
     time_limit: PositiveFloat | None
     analysis: Analysis
+    case_studies: CaseStudies | None
     variants: dict[Name, Overlay]
+    repairs: dict[Name, Overlay]
+    audit: Audit
 
     @property
     def results(self) -> Path:

@@ -14,7 +14,7 @@ from bakeoff.study.resources import DEFAULT_CONFIG
 from bakeoff.study.validation import require_known, validated
 
 # Keys that name a file. In a study file, they are relative to that file.
-PATH_KEYS = [("splits", "file"), ("files", "*", "path")]
+PATH_KEYS = [("splits", "file"), ("files", "*", "path"), ("audit", "*")]
 
 
 def load_config(study_files: Sequence[Path] = (), overrides: Overlay | None = None) -> Config:
@@ -57,6 +57,8 @@ def _checked(values: Overlay) -> Config:
     require_known("analysis.reference", [config.analysis.reference], known, "a model")
     if len(set(config.models)) < len(config.models):
         raise Refused("models: a model is listed twice.")
+    if config.analysis.verdict and (len(config.files) != 1 or "final" not in config.variants):
+        raise Refused("analysis.verdict is for one table of your own: use `bakeoff compare`.")
     return config
 
 

@@ -15,6 +15,7 @@ from bakeoff.study.plan import DESCRIBED_ONLY, PLAN_FILE, Choice, Fetch, Fit, Pl
 from bakeoff.study.records import read_record
 from bakeoff.study.resources import PACKAGE
 from bakeoff.study.validation import require_known
+from bakeoff.study.variants import overlays
 
 ANALYSIS_CODE = (
     "analysis/**/*.*",
@@ -33,12 +34,18 @@ def make_plan(config: Config) -> Plan:
     names = [choice.dataset for choice in selection if choice.included]
     if not names:
         raise Refused("No dataset meets the study's selection.")
+    if config.case_studies:
+        known = [*catalog(), *BUNDLED, *config.files]
+        require_known("case_studies", config.case_studies.datasets, known, "a dataset")
+    for key, path in config.audit:
+        if path and not path.is_file():
+            raise Refused(f"audit.{key}: {path} does not exist.")
     earlier = _earlier_versions(config)
     fetches = {name: _fetch(config, name, earlier.get(name)) for name in names}
     variants = {}
-    for label, overlay in config.variants.items():
-        variant = variant_of(config, overlay, f"variants.{label}")
-        require_known(f"variants.{label}", overlay.get("datasets") or [], names, "in the study")
+    for label, overlay in overlays(config, names).items():
+        variant = variant_of(config, overlay, label)
+        require_known(label, overlay.get("datasets") or [], names, "in the study")
         used = [fetches[name] for name in overlay.get("datasets") or names]
         variants[label] = Variant(config=variant, fits=_fits(variant, used))
     return Plan(

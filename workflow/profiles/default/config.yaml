@@ -5,5 +5,6 @@ keep-incomplete: true
 drop-metadata: true
 # The Snakefile locks the study's own folder, with a lock that a killed run does not leave behind.
 nolock: true
+force-use-threads: true # `run:` rules then start no second Snakemake
 scheduler: greedy
 quiet: [rules, host]

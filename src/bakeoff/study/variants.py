@@ -1,0 +1,51 @@
+"""The runs that a study makes besides its own. Each is its config with a few keys changed."""
+
+from bakeoff.errors import Refused
+from bakeoff.study.config import CaseStudies, Config, Overlay
+from bakeoff.study.validation import require_known
+
+REPAIR = "repair_"
+APPENDIX = "appendix"
+MANY_SPLITS = "figure7"
+ALL_ROWS = {"test_share": 0, "file": None}
+KEYS_THAT_MAY_VARY = ["seed", "datasets", "splits", "cleaning", "models", "settings", "scoring"]
+
+
+def overlays(config: Config, datasets: list[str]) -> dict[str, Overlay]:
+    found = {REPAIR + name: overlay for name, overlay in config.repairs.items()}
+    if config.case_studies:
+        found |= _case_studies(config.case_studies, datasets)
+    if taken := sorted(set(found) & set(config.variants)):
+        raise Refused(f"variants: the name {taken[0]} belongs to a case study or a repair.")
+    found |= config.variants
+    for label, overlay in found.items():
+        require_known(label, overlay, KEYS_THAT_MAY_VARY, "a key that a variant can change")
+    return found
+
+
+def _case_studies(cases: CaseStudies, datasets: list[str]) -> dict[str, Overlay]:
+    found: dict[str, Overlay] = {}
+    for label, figure in cases.effects.items():
+        if figure and figure.dataset in datasets:
+            found[label] = {"datasets": [figure.dataset], "models": ["srl"], "splits": ALL_ROWS}
+            if figure.factors is not None:
+                found[label]["cleaning"] = {"factors": figure.factors, "rare_share": 0}
+    if skewed := [name for name in cases.skewed if name in datasets]:
+        found[APPENDIX] = {"datasets": skewed, "splits": ALL_ROWS} | _entries(
+            srl_zv={"kind": "srl", "filter": "zv"},
+            srl_zv_1se={"kind": "srl", "filter": "zv", "select": "1se"},
+        )
+    if (many := cases.many_splits) and many.dataset in datasets:
+        srl = {"kind": "srl", "cumulative_interactions": True}
+        splits = {"scheme": "holdout", "repeats": many.repeats, "repeat_below_rows": None}
+        found[MANY_SPLITS] = {"datasets": [many.dataset], "splits": splits | {"file": None}}
+        found[MANY_SPLITS] |= _entries(
+            srl_linear=srl | {"poly": 1},
+            srl_powers=srl | {"poly": many.poly},
+            rf_untuned={"kind": "rf", "grid": {"mtry": [1]}},
+        )
+    return found
+
+
+def _entries(**settings: Overlay) -> Overlay:
+    return {"models": list(settings), "settings": settings}
