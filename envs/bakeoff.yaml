@@ -1,0 +1,30 @@
+# conda env create -f envs/bakeoff.yaml && conda activate bakeoff && pip install --no-deps .
+# A test keeps this list in step with pyproject.toml.
+name: bakeoff
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - chardet>=7.8.0
+      - jinja2>=3.1
+      - matplotlib>=3.9
+      - numba>=0.61
+      - numpy>=2.0
+      - pandas>=3.1
+      - pmlb==1.0.1.post3
+      - pooch>=1.8
+      - pyarrow>=17
+      - pydantic>=2.9
+      - python-calamine>=0.12.0
+      - pyyaml>=6
+      - rich>=13
+      - scikit-learn>=1.7,<1.10
+      - scipy>=1.14
+      - snakemake>=9.27,<10
+      - statsmodels>=0.14.4
+      - typer>=0.15
+      - xgboost-cpu>=3.0; sys_platform == 'linux'
+      - xgboost>=3.0; sys_platform != 'linux'
