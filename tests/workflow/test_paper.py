@@ -1,0 +1,40 @@
+import pandas as pd
+
+
+def test_case_studies_repairs_and_the_audit_reach_the_report(study):
+    numeric, binary = study.config["datasets"]
+    effect = {"x": "x", "by": "g", "residuals": True}
+    (study.folder / "cells.csv").write_text(
+        "table,group,statistic,model,published\n"
+        "1,overall,datasets,,2\n1,binary,datasets,,7\n5,absent,test_auc,rf,0.9\n"
+    )
+    study.config |= {
+        "models": ["srl", "svm"],
+        "scoring": {"auc_from_labels": ["svm"]},
+        "repairs": {"decision_values": {"scoring": {"auc_from_labels": []}}},
+        "audit": {"tables": "cells.csv"},
+        "case_studies": {
+            "scores": {"table4": [numeric], "table5": [binary]},
+            "effects": {
+                "figure4": {"dataset": numeric, "plots": [effect]},
+                "figure5": {"dataset": binary, "factors": ["g"], "plots": [effect]},
+            },
+            "skewed": [numeric],
+            "many_splits": {"dataset": binary, "repeats": 3, "poly": 3},
+        },
+    }
+
+    study.bakeoff("run")
+
+    def table(name):
+        return pd.read_csv(study.results / "tables" / f"{name}.csv")
+
+    assert list(table("audit")["verdict"]) == ["within", "outside", "missing"]
+    changes = table("repairs_means").query("change != 0")
+    assert changes[["metric", "model"]].to_numpy().tolist() == [["test_auc", "svm"]]
+    assert list(table("table5")["test_auc"]) == list(study.scores()["test_auc"].dropna())
+    assert list(table("many_splits")["splits"]) == [3, 3, 3]
+    best, sparse = table("appendix_fits")["cv_r2"]
+    assert best > sparse > 0.5
+    page = (study.results / "report.html").read_text()
+    assert all(f"Figure {number}." in page for number in (4, 5, 6, 7))
