@@ -1,0 +1,153 @@
+"""The four black boxes beside caret and GridSearchCV: same rows, folds and grids, one core each.
+
+    BAKEOFF_PMLB_DIR=... python benchmarks/black_boxes.py --rscript Rscript [--jobs 2]
+
+R needs caret, randomForest, kernlab, nnet and xgboost (before version 2). With --profile, it shows
+instead where our own time goes.
+"""
+
+import argparse
+import cProfile
+import os
+import pstats
+import subprocess
+import tempfile
+import time
+import warnings
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.model_selection import GridSearchCV
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
+from xgboost import XGBClassifier, XGBRegressor
+
+from bakeoff.data import pmlb
+from bakeoff.data.cleaning import clean
+from bakeoff.data.pmlb_source import local_folder
+from bakeoff.data.splits import make_split, tuning_folds
+from bakeoff.fitting.contract import Training
+from bakeoff.fitting.encoding import Encoder
+from bakeoff.fitting.watch import THREAD_VARIABLES
+from bakeoff.study.entries import entry, model_file
+from bakeoff.study.loading import load_config
+
+DATASETS = ["529_pollen", "flare", "1028_SWD", "breast_w", "522_pm10", "hungarian", "lupus"]
+DATASETS += ["542_pollution"]
+MODELS = ["rf", "svm", "nn", "xgb"]
+CONFIG = load_config()
+
+
+def training_of(name: str) -> Training:
+    dataset = pmlb.read(local_folder(name))
+    split = make_split(dataset, name, CONFIG.seed, CONFIG.splits).query("test == 0")
+    rows = dataset.predictors.iloc[split["row"]].reset_index(drop=True)
+    folds = tuning_folds(dataset, split, "", 0, CONFIG.splits)
+    outcome = dataset.outcome[split["row"]]
+    return Training(clean(rows, rows, CONFIG.cleaning.rare_share), outcome, dataset.task, folds, 0)
+
+
+def ours(model: str, training: Training) -> None:
+    model_file(model).fit(training, entry(model, CONFIG.settings).settings)
+
+
+def grid_search(model: str, training: Training) -> None:
+    x, binary = Encoder(training.predictors)(training.predictors), training.task == "binary"
+    p, grid = x.shape[1], CONFIG.settings[model]["grid"]
+    if model == "rf":
+        learner = RandomForestClassifier() if binary else RandomForestRegressor(min_samples_split=6)
+        tried = {"n_estimators": [500], "max_features": sorted({min(2, p), (p + 2) // 2, p})}
+    elif model == "xgb":
+        learner = (XGBClassifier if binary else XGBRegressor)(tree_method="exact", base_score=0.5)
+        names = {"rounds": "n_estimators", "depth": "max_depth", "eta": "learning_rate"}
+        tried = {names.get(key, key): values for key, values in grid.items()}
+    elif model == "svm":
+        learner, tried = (SVC if binary else SVR)(kernel="linear"), grid
+    else:
+        network = MLPClassifier if binary else MLPRegressor
+        learner = network(activation="logistic", solver="lbfgs", max_iter=100)
+        decays = [decay * (1 + binary) for decay in grid["decay"]]
+        tried = {"hidden_layer_sizes": [(size,) for size in grid["size"]], "alpha": decays}
+    prefix = ""
+    if model in ("svm", "nn"):
+        learner, prefix = Pipeline([("scale", StandardScaler()), ("fit", learner)]), "fit__"
+        if not binary:
+            learner = TransformedTargetRegressor(learner, transformer=StandardScaler())
+            prefix = "regressor__fit__"
+    scoring = "roc_auc" if model == "svm" else "neg_log_loss"
+    search = GridSearchCV(
+        learner,
+        {prefix + key: values for key, values in tried.items()},
+        scoring=scoring if binary else "neg_root_mean_squared_error",
+        cv=training.folds,
+        error_score="raise",
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        search.fit(x, training.outcome)
+
+
+def caret_seconds(training: Training, rscript: str) -> dict[str, float]:
+    table = pd.DataFrame(Encoder(training.predictors)(training.predictors)).add_prefix("x")
+    fold = np.zeros(len(table), dtype=int)
+    for number, (_, held_out) in enumerate(training.folds):
+        fold[held_out] = number
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        table.assign(y=training.outcome, fold=fold).to_csv(file.name, index=False)
+        script = Path(__file__).with_name("black_boxes_caret.R")
+        output = subprocess.check_output([rscript, script, file.name, training.task], text=True)
+    lines = [line.split()[1:] for line in output.splitlines() if line.startswith("seconds")]
+    return {model: float(seconds) for model, seconds in lines}
+
+
+def measure(name: str, rscript: str) -> pd.DataFrame:
+    training = training_of(name)
+    seconds = pd.DataFrame({"caret": caret_seconds(training, rscript)})
+    for model in MODELS:
+        model_file(model)
+        for label, fit in (("ours", ours), ("GridSearchCV", grid_search)):
+            started = time.process_time()
+            fit(model, training)
+            seconds.loc[model, label] = time.process_time() - started
+    return seconds.reset_index(names="model").assign(dataset=name)
+
+
+def with_ratios(seconds: pd.DataFrame) -> str:
+    ratios = seconds[["caret", "GridSearchCV"]].div(seconds["ours"], axis=0).add_suffix(" / ours")
+    return seconds.join(ratios).round(2).to_string()
+
+
+def profile(names: list[str]) -> None:
+    trainings = [training_of(name) for name in names]
+    for model in MODELS:
+        model_file(model)
+    with cProfile.Profile(time.process_time) as profiler:
+        for training in trainings:
+            for model in MODELS:
+                ours(model, training)
+    pstats.Stats(profiler).strip_dirs().sort_stats("tottime").print_stats(8)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("datasets", nargs="*", default=DATASETS)
+    parser.add_argument("--rscript", default="Rscript")
+    parser.add_argument("--jobs", type=int, default=1, help="datasets timed at once")
+    parser.add_argument("--profile", action="store_true")
+    options = parser.parse_args()
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    with get_context("spawn").Pool(options.jobs) as pool:
+        if options.profile:
+            pool.apply(profile, [options.datasets])
+        else:
+            tasks = [(name, options.rscript) for name in options.datasets]
+            table = pd.concat(pool.starmap(measure, tasks, chunksize=1))
+            for key in ("dataset", "model", "all"):
+                sums = table.assign(all="all").groupby(key)[["ours", "caret", "GridSearchCV"]].sum()
+                print(with_ratios(sums), end="\n\n", flush=True)

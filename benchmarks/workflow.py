@@ -1,0 +1,113 @@
+"""What the workflow costs besides fitting, and whether it survives being killed.
+
+BAKEOFF_PMLB_DIR=... python benchmarks/workflow.py cores     # a sample on one core and on two
+python benchmarks/workflow.py dry-run                        # 672 fits, and ten times as many
+python benchmarks/workflow.py kills                          # twenty kills at random moments
+"""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from bakeoff.study.loading import load_config
+from bakeoff.study.planning import select
+from bakeoff.study.resources import SNAKEFILE
+
+PROGRAMS = Path(sys.executable).parent
+SNAKEMAKE = [PROGRAMS / "snakemake", "--snakefile", SNAKEFILE, "--configfile", "study.yaml"]
+RESULTS = Path("results/trial")
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def write_study(**keys: object) -> None:
+    Path("study.yaml").write_text(yaml.safe_dump({"name": "trial", "case_studies": None} | keys))
+    shutil.rmtree(RESULTS, ignore_errors=True)
+
+
+def seconds_of(*command: object) -> float:
+    started = time.perf_counter()
+    subprocess.run(list(map(str, command)), check=True, **QUIET)
+    return time.perf_counter() - started
+
+
+def cores() -> None:
+    """Every tenth dataset of the study, up to scores.csv."""
+    sample = [choice.dataset for choice in select(load_config()) if choice.included][::10]
+    wall = {}
+    for count in (1, 2):
+        write_study(datasets=sample)
+        before = busy_seconds()
+        wall[count] = seconds_of(*SNAKEMAKE, "--cores", count, "collect_scores")
+        busy, fits = busy_seconds() - before, pd.read_csv(RESULTS / "scores.csv")["fit_seconds"]
+        print(
+            f"{count} cores: {wall[count]:.1f} s for {len(fits)} fits; {fits.sum():.1f} CPU s "
+            f"fitting, and {(busy - fits.sum()) / len(fits):.2f} CPU s a fit besides"
+        )
+    print(f"Two cores are {wall[1] / wall[2]:.2f} times as fast as one.")
+
+
+def busy_seconds() -> float:
+    """Of the whole machine (Linux), because the fits are not our own children."""
+    user, nice, system = Path("/proc/stat").read_text().split()[1:4]
+    return (int(user) + int(nice) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def dry_run() -> None:
+    wall = {}
+    for copies in (1, 10):
+        kinds = load_config().models
+        entries = {f"{kind}{copy}": {"kind": kind} for kind in kinds for copy in range(copies)}
+        write_study(models=list(entries), settings=entries)
+        wall[copies] = seconds_of(*SNAKEMAKE, "--cores", 2, "--dry-run")
+        print(f"{672 * copies} fits: {wall[copies]:.1f} s")
+    print(f"Ten times the fits take {wall[10] / wall[1]:.1f} times as long.")
+
+
+def kills(count: int = 20) -> None:
+    keys = {"source": "bundled", "datasets": ["ccard", "wine"], "models": ["srl", "rf", "nn"]}
+    keys |= {"settings": {"rf": {"trees": 200}}, "splits": {"folds": 5}}
+    command = [PROGRAMS / "bakeoff", "run", "study.yaml"]
+    write_study(**keys)
+    duration, unbroken = seconds_of(*command), scores()
+    moments, same = random.Random(0), 0
+    for number in range(count):
+        write_study(**keys)
+        ending, moment = (signal.SIGKILL, signal.SIGINT)[number % 2], moments.uniform(0, duration)
+        run = subprocess.Popen(command, start_new_session=True, **QUIET)
+        time.sleep(moment)
+        os.killpg(run.pid, ending)
+        run.wait()
+        finished = fits()
+        seconds_of(*command)
+        good = scores().equals(unbroken) and finished.items() <= fits().items()
+        same += good
+        print(f"{ending.name} at {moment:.1f} s, {len(finished)} fits done: {good}", flush=True)
+    print(f"{same} of {count} ended in the same scores and repeated no fit.")
+    sys.exit(same < count)
+
+
+def scores() -> pd.DataFrame:
+    return pd.read_csv(RESULTS / "scores.csv").drop(columns="fit_seconds")
+
+
+def fits() -> dict[Path, int]:
+    records = RESULTS.glob("datasets/*/fits/*/*/record.json")
+    return {path: path.stat().st_mtime_ns for path in records}
+
+
+if __name__ == "__main__":
+    benchmark = {"cores": cores, "dry-run": dry_run, "kills": kills}[sys.argv[1]]
+    if local := os.environ.get("BAKEOFF_PMLB_DIR"):
+        os.environ["BAKEOFF_PMLB_DIR"] = str(Path(local).resolve())
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        benchmark()
