@@ -55,7 +55,7 @@ class TermModel(BaseEstimator, ABC):
         self.n_features_in_ = frame.shape[1]
         self.column_names_ = list(frame.columns)
         self.__dict__.pop("feature_names_in_", None)
-        if hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns):
+        if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)
         stratify = isinstance(self, ClassifierMixin)
         self._fit(frame, outcome, make_folds(self.cv, outcome, groups, stratify, self.random_state))
@@ -87,7 +87,7 @@ class TermModel(BaseEstimator, ABC):
         """Encode new rows. A frame's columns are found by name, and an array's by position."""
         check_is_fitted(self)
         frame = as_frame(X)
-        if hasattr(self, "feature_names_in_") and hasattr(X, "columns"):
+        if hasattr(self, "feature_names_in_") and isinstance(X, pd.DataFrame):
             if missing := [c.name for c in self.encoder_.columns if c.name not in frame]:
                 raise ValueError(f"X lacks these columns: {missing}.")
         elif frame.shape[1] == self.n_features_in_:

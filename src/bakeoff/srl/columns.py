@@ -17,8 +17,6 @@ Table = dict[str, np.ndarray]
 def as_frame(X: Any) -> pd.DataFrame:
     """X with text for column names. An array's columns are x0, x1 and so on."""
     if not isinstance(X, pd.DataFrame):
-        if hasattr(X, "columns"):  # another library's data frame
-            return as_frame(pd.DataFrame({name: np.asarray(X[name]) for name in X.columns}))
         array = check_array(X, dtype=None, ensure_all_finite=False)
         if isinstance(X, list) and array.dtype.kind == "U":  # NumPy made text of its numbers too
             array = np.array(X, dtype=object)

@@ -25,7 +25,8 @@ def _axes(ax: Axes | None) -> Axes:
 
 
 def _legend(ax: Axes, lines: list[Any], labels: list[str], title: str | None = None) -> None:
-    legend = ax.legend(lines, labels, title=title, frameon=False, fontsize="small")
+    beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+    legend = ax.legend(lines, labels, title=title, frameon=False, fontsize="small", **beside)
     for text in [*legend.get_texts(), legend.get_title()]:
         text.set_parse_math(False)
 
@@ -94,7 +95,7 @@ def plot_effect(
         ax.set_xlim(-0.5, len(column.labels) - 0.5)
     if by:
         values = [curve["by"].iloc[0] for curve in groups]
-        _legend(ax, lines, [v if isinstance(v, str) else f"{v:.5g}" for v in values], by)
+        _legend(ax, lines, [v if isinstance(v, str) else f"{v:.4g}" for v in values], by)
     ax.set_xlabel(name, parse_math=False)
     ax.set_ylabel(SCALES[model.link_])
     return ax

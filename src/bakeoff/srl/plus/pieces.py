@@ -64,7 +64,7 @@ class Step(Piece):
 
     @property
     def name(self) -> str:
-        return f"{self.column}{self.label}{_number(self.knot)}"
+        return f"({self.column} {self.label} {_number(self.knot)})"
 
 
 @dataclass(frozen=True)
@@ -135,4 +135,4 @@ class StepSign(Piece):
 
     @property
     def name(self) -> str:
-        return f"±({self.column}>{_number(self.knot)})"
+        return f"±({self.column} > {_number(self.knot)})"
