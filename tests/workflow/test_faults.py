@@ -82,7 +82,7 @@ def test_damaged_and_deleted_results_are_named_and_made_again(study):
     refitted = study.refitted_by(lambda: output.append(study.snakemake()))
 
     assert refitted == [("192_vineyard", "rf"), ("parity5+5", "svm")]
-    assert str(cut.relative_to(study.folder)) in output[0]
+    assert all(str(path.relative_to(study.folder)) in output[0] for path in (cut, gone))
     (study.results / "scores.csv").write_text("study,dataset\n")
     assert "scores.csv is damaged" in study.snakemake()
     pd.testing.assert_frame_equal(study.scores(), scores, check_exact=True)

@@ -2,6 +2,7 @@
 
 import fcntl
 import sys
+from pathlib import Path
 from typing import IO
 
 from bakeoff.errors import Damaged, Refused
@@ -35,14 +36,22 @@ def begin(plan: Plan) -> IO[str]:
 def _clear_unusable(plan: Plan) -> None:
     """Remove the record of each damaged result, and of each timeout under a lower limit."""
     limit = plan.config.time_limit or float("inf")
-    for folder in [*(job.folder for job in plan.jobs), plan.config.results]:
-        if not (folder / RECORD).exists():
-            continue
-        try:
-            record = read_record(folder)
-        except Damaged as damage:
-            print(damage, file=sys.stderr)
-            (folder / RECORD).unlink()
-            continue
-        if record.get("status") == "timeout" and record["time_limit"] < limit:
-            (folder / RECORD).unlink()
+    usable = [_keep_if_usable(job.folder, limit) for job in plan.jobs]
+    scores = plan.config.results / RECORD
+    if not all(usable):
+        scores.unlink(missing_ok=True)  # so that asking for the tables makes the fits too
+    elif scores.exists():
+        _keep_if_usable(plan.config.results, limit)
+
+
+def _keep_if_usable(folder: Path, time_limit: float) -> bool:
+    if not (folder / RECORD).exists() and not any(folder.glob("*.parquet")):
+        return False  # never made
+    try:
+        record = read_record(folder)
+        if record.get("status") != "timeout" or record["time_limit"] >= time_limit:
+            return True
+    except Damaged as damage:
+        print(damage, file=sys.stderr)
+    (folder / RECORD).unlink(missing_ok=True)
+    return False
