@@ -21,7 +21,7 @@ QUICK = {
     "xgb_tuned": {"grid": {"depth": [2], "eta": [0.2]}},
     "svm_rbf": {"max_tuning_rows": 100, "grid": {"C": [1, 4], "gamma": [0.25]}},
     "nn": {"grid": {"size": [2], "decay": [0.1, 1]}},
-    "ebm": {"outer_bags": 1},
+    "ebm": {"outer_bags": 1, "out_of_fold": False},
     "custom": {
         "regressor": "sklearn.linear_model.Ridge",
         "classifier": "sklearn.linear_model.RidgeClassifier",

@@ -38,3 +38,22 @@ def test_case_studies_repairs_and_the_audit_reach_the_report(study):
     assert best > sparse > 0.5
     page = (study.results / "report.html").read_text()
     assert all(f"Figure {number}." in page for number in (4, 5, 6, 7))
+
+
+def test_choosing_again_from_a_finished_search_gives_the_scores_of_a_new_search(study):
+    def tuned_by(metric):
+        grids = {"rf": {"mtry": [1, 3]}, "xgb": {"rounds": [5, 200], "subsample": [0.5, 1]}}
+        return {name: {"grid": grid, "binary_metric": metric} for name, grid in grids.items()}
+
+    study.config |= {"datasets": ["parity5+5"], "models": ["rf", "xgb"]}
+    study.config |= {"settings": tuned_by("accuracy")}
+    study.config |= {"variants": {"again": {"settings": tuned_by("log_loss")}}}
+    study.snakemake()
+    by_accuracy = study.scores()
+    again = pd.read_csv(study.results / "variants" / "again.csv").drop(columns="fit_seconds")
+
+    study.config |= {"settings": tuned_by("log_loss"), "variants": {}}
+    study.snakemake("collect_scores", "--forceall")
+
+    pd.testing.assert_frame_equal(again, study.scores(), check_exact=True)
+    assert list(again["test_log_loss"]) != list(by_accuracy["test_log_loss"])

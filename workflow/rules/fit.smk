@@ -19,6 +19,7 @@ rule fit_model:
     input:
         data=lambda w: ancient(PLAN.fetches[w.dataset].record),
         split=lambda w: ancient(fit_of(w).split.record),
+        search=lambda w: ancient(twin.record) if (twin := fit_of(w).same_search) else [],
     output:
         RESULTS / "datasets/{dataset}/fits/{model}/{version}/record.json",
     priority: lambda wildcards: round(fit_of(wildcards).cost)

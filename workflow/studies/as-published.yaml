@@ -16,6 +16,7 @@ cleaning:
 
 settings:
   nn:
+    kind: nnet # R's optimiser, which matters on unscaled columns
     scale: false # neither the predictors nor the outcome were scaled
     binary_metric: accuracy # caret's default, as for the two below
   rf:

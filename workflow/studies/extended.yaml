@@ -7,7 +7,7 @@ selection:
 
 splits:
   repeats: 3
-  repeat_below_rows: 1000
+  repeat_below_rows: 300
   folds: 5
 
 models: [srl_plus, srl, rf, xgb_tuned, svm_rbf, ebm, baseline]
@@ -16,6 +16,8 @@ settings:
     tuning_trees: 100 # the final forest has 500
     max_tuning_rows: 3000
     grid: { mtry: [sqrt, half, all] }
+  ebm:
+    out_of_fold: false # it would triple the model's time, only to let it join the stack
 
 case_studies: null
 

@@ -15,8 +15,10 @@ from bakeoff.data.dataset import Dataset
 from bakeoff.data.splits import derive_seed, tuning_folds
 from bakeoff.fitting.contract import Fitted, Prediction, Training
 from bakeoff.fitting.losses import mean_loss
+from bakeoff.fitting.tuning import best_candidate
 from bakeoff.study.entries import model_file
 from bakeoff.study.plan import Fit
+from bakeoff.study.stored import StoredFit
 
 
 @dataclass
@@ -55,7 +57,8 @@ def cleaned_predictors(fit: Fit, dataset: Dataset, train: np.ndarray) -> pd.Data
 
 def _fit_once(fit: Fit, dataset: Dataset, split: pd.DataFrame, repeat: int) -> Outcome:
     model = model_file(fit.kind)
-    settings = model.Settings(**fit.settings)
+    searched = _finished_search(fit, repeat, dataset.task)
+    settings = model.Settings(**_with_winner_only(fit.settings, searched))
     settings.warm_up(dataset.task)
     training_rows = split[split["test"] == 0]
     train, test = training_rows["row"].to_numpy(), split["row"][split["test"] == 1].to_numpy()
@@ -95,7 +98,7 @@ def _fit_once(fit: Fit, dataset: Dataset, split: pd.DataFrame, repeat: int) -> O
             "size": fitted.size,
             "chosen": fitted.chosen,
         },
-        {"predictions": pd.concat(parts), "tuning": fitted.tuning},
+        {"predictions": pd.concat(parts), "tuning": searched if len(searched) else fitted.tuning},
     )
     if explanation := fitted.explanation:
         outcome.model = explanation.model
@@ -107,6 +110,22 @@ def _fit_once(fit: Fit, dataset: Dataset, split: pd.DataFrame, repeat: int) -> O
             "fold_terms": explanation.fold_terms,
         }
     return outcome
+
+
+def _finished_search(fit: Fit, repeat: int, task: str) -> pd.DataFrame:
+    """Each setting's metrics in each fold, if another fit has already found them."""
+    if fit.same_search is None or task != "binary":
+        return pd.DataFrame()
+    tuning = StoredFit.read(fit.same_search).tuning()
+    return tuning[tuning["repeat"] == repeat].drop(columns="repeat")
+
+
+def _with_winner_only(settings: dict[str, Any], searched: pd.DataFrame) -> dict[str, Any]:
+    if searched.empty:
+        return settings
+    best = best_candidate(searched, settings["binary_metric"])
+    winner = searched[searched["candidate"] == best].to_dict("records")[0]
+    return settings | {"grid": {key: [winner[key]] for key in settings["grid"]}}
 
 
 def _frame(

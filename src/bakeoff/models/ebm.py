@@ -19,7 +19,7 @@ class Settings(ModelSettings):
 
     outer_bags: PositiveInt = 2
     # Nothing is tuned, so the folds serve only the stack, which reads the first split alone.
-    fold_outer_bags: PositiveInt = 1
+    out_of_fold: bool = True
 
     @model_validator(mode="after")
     def _is_installed(self) -> Self:
@@ -37,9 +37,12 @@ def fit(training: Training, settings: Settings) -> Fitted:
     x, y, binary = training.predictors, training.outcome, training.task == "binary"
     types = ["nominal" if dtype == "category" else "continuous" for dtype in x.dtypes]
 
-    def train(rows: np.ndarray, bags: int) -> Any:
+    def train(rows: np.ndarray) -> Any:
         machine = (ExplainableBoostingClassifier if binary else ExplainableBoostingRegressor)(
-            feature_types=types, outer_bags=bags, n_jobs=1, random_state=training.seed
+            feature_types=types,
+            outer_bags=settings.outer_bags,
+            n_jobs=1,
+            random_state=training.seed,
         )
         return machine.fit(x.iloc[rows], y[rows])
 
@@ -47,9 +50,9 @@ def fit(training: Training, settings: Settings) -> Fitted:
         return np.asarray(machine.predict_proba(new)[:, 1] if binary else machine.predict(new))
 
     out_of_fold = np.full(len(y), np.nan)
-    for rows, held_out in training.folds if training.repeat == 0 else []:
-        out_of_fold[held_out] = respond(train(rows, settings.fold_outer_bags), x.iloc[held_out])
-    final = train(np.arange(len(y)), settings.outer_bags)
+    for rows, held_out in training.folds if settings.out_of_fold and training.repeat == 0 else []:
+        out_of_fold[held_out] = respond(train(rows), x.iloc[held_out])
+    final = train(np.arange(len(y)))
     return Fitted(
         predict=lambda new: Prediction.of(respond(final, new), training.task),
         out_of_fold=Prediction.of(out_of_fold, training.task),

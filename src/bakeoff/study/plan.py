@@ -46,6 +46,7 @@ class Fit(Job):
     cleaning: Cleaning
     split: Split
     cost: float  # a rough guess, in seconds
+    same_search: "Fit | None" = None  # it tried this grid on these folds, and chose otherwise
 
 
 class Choice(BaseModel):

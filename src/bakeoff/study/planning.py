@@ -42,17 +42,22 @@ def make_plan(config: Config) -> Plan:
             raise Refused(f"audit.{key}: {path} does not exist.")
     earlier = _earlier_versions(config)
     fetches = {name: _fetch(config, name, earlier.get(name)) for name in names}
+    fits = _fits(config, list(fetches.values()))
+    searches = {_search(fit): fit for fit in fits if _has_reusable_search(fit)}
     variants = {}
     for label, overlay in overlays(config, names).items():
         variant = variant_of(config, overlay, label)
         require_known(label, overlay.get("datasets") or [], names, "in the study")
         used = [fetches[name] for name in overlay.get("datasets") or names]
         variants[label] = Variant(config=variant, fits=_fits(variant, used))
+        for fit in variants[label].fits:
+            if (twin := searches.get(_search(fit))) and twin.folder != fit.folder:
+                fit.same_search = twin
     return Plan(
         config=config,
         selection=selection,
         fetches=fetches,
-        fits=_fits(config, list(fetches.values())),
+        fits=fits,
         variants=variants,
         analysis_code=fingerprint(_hashes(*ANALYSIS_CODE)),
     )
@@ -165,6 +170,18 @@ def _settings_that_matter(model: Entry, fetch: Fetch) -> dict[str, Any]:
     if fetch.source == "pmlb" and catalog()[fetch.dataset].task == "regression":
         settings.pop("binary_metric", None)
     return settings
+
+
+def _has_reusable_search(fit: Fit) -> bool:
+    """A search on all rows, over plain numbers: a user's own grid may hold anything."""
+    on_all_rows = fit.settings.get("max_tuning_rows") is None
+    return "binary_metric" in fit.settings and on_all_rows and fit.kind != "custom"
+
+
+def _search(fit: Fit) -> str:
+    """The same for fits that differ at most in the metric by which they choose from their grid."""
+    settings = fit.settings | {"binary_metric": None}
+    return fingerprint(str(fit.split.folder), fit.model, fit.kind, dict(fit.cleaning), settings)
 
 
 def _cost(config: Config, model: Entry, fetch: Fetch) -> float:
