@@ -44,11 +44,12 @@ MODELS = ["rf", "svm", "nn", "xgb"]
 CONFIG = load_config()
 
 
-def training_of(name: str) -> Training:
+def training_of(name: str, n_folds: int) -> Training:
+    design = CONFIG.splits.model_copy(update={"folds": n_folds})
     dataset = pmlb.read(local_folder(name))
-    split = make_split(dataset, name, CONFIG.seed, CONFIG.splits).query("test == 0")
+    split = make_split(dataset, name, CONFIG.seed, design).query("test == 0")
     rows = dataset.predictors.iloc[split["row"]].reset_index(drop=True)
-    folds = tuning_folds(dataset, split, "", 0, CONFIG.splits)
+    folds = tuning_folds(dataset, split, "", 0, design)
     outcome = dataset.outcome[split["row"]]
     return Training(clean(rows, rows, CONFIG.cleaning.rare_share), outcome, dataset.task, folds, 0)
 
@@ -106,8 +107,8 @@ def caret_seconds(training: Training, rscript: str) -> dict[str, float]:
     return {model: float(seconds) for model, seconds in lines}
 
 
-def measure(name: str, rscript: str) -> pd.DataFrame:
-    training = training_of(name)
+def measure(name: str, n_folds: int, rscript: str) -> pd.DataFrame:
+    training = training_of(name, n_folds)
     seconds = pd.DataFrame({"caret": caret_seconds(training, rscript)})
     for model in MODELS:
         model_file(model)
@@ -123,8 +124,8 @@ def with_ratios(seconds: pd.DataFrame) -> str:
     return seconds.join(ratios).round(2).to_string()
 
 
-def profile(names: list[str]) -> None:
-    trainings = [training_of(name) for name in names]
+def profile(names: list[str], n_folds: int) -> None:
+    trainings = [training_of(name, n_folds) for name in names]
     for model in MODELS:
         model_file(model)
     with cProfile.Profile(time.process_time) as profiler:
@@ -139,14 +140,15 @@ if __name__ == "__main__":
     parser.add_argument("datasets", nargs="*", default=DATASETS)
     parser.add_argument("--rscript", default="Rscript")
     parser.add_argument("--jobs", type=int, default=1, help="datasets timed at once")
+    parser.add_argument("--folds", type=int, default=CONFIG.splits.folds)
     parser.add_argument("--profile", action="store_true")
     options = parser.parse_args()
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
     with get_context("spawn").Pool(options.jobs) as pool:
         if options.profile:
-            pool.apply(profile, [options.datasets])
+            pool.apply(profile, [options.datasets, options.folds])
         else:
-            tasks = [(name, options.rscript) for name in options.datasets]
+            tasks = [(name, options.folds, options.rscript) for name in options.datasets]
             table = pd.concat(pool.starmap(measure, tasks, chunksize=1))
             for key in ("dataset", "model", "all"):
                 sums = table.assign(all="all").groupby(key)[["ours", "caret", "GridSearchCV"]].sum()

@@ -15,6 +15,8 @@ timed <- function(model, ...) {
   used <- system.time(suppressWarnings(train(x, y, trControl = control, ...)))
   cat("\nseconds", model, used[["user.self"]] + used[["sys.self"]], "\n")
 }
+# The first call pays for loading methods, which is no part of fitting.
+invisible(train(iris[1:4], iris$Species, method = "svmLinear", trControl = trainControl("none")))
 timed("rf", method = "rf")
 timed("svm", method = "svmLinear")
 timed("nn", method = "nnet", trace = FALSE, linout = !binary, preProcess = c("center", "scale"))

@@ -8,8 +8,11 @@ import pandas as pd
 from srl_data import paper_split, parser
 
 from bakeoff.srl import SRLPlusClassifier, SRLPlusRegressor
+from bakeoff.study.loading import load_config
+from bakeoff.study.resources import STUDIES
 
-RESERVED = Path(__file__).with_name("srl_reserved.txt")  # datasets that played no part in it
+# The datasets that played no part in its design.
+RESERVED = load_config([STUDIES / "extended.yaml"]).analysis.subsets["reserved"]
 RIVALS = ["srl", "rf", "xgb"]
 
 
@@ -35,7 +38,7 @@ def main():
     published = pd.read_csv(options.published)
     published["score"] = 100 * published["test_r2"].fillna(published["test_auc"])
     published = published.pivot(index="dataset", columns="model", values="score")[RIVALS]
-    names = published.index.difference(RESERVED.read_text().split())
+    names = published.index.difference(RESERVED)
     splits = pd.read_csv(options.splits)
 
     x = np.arange(20.0)[:, None]  # load the compiled solver before any clock starts
