@@ -5,7 +5,7 @@
 Each seeded table goes through the real reading, splitting, fitting and verdict code, in this
 process. A scenario's true gap to a black box is the mean gap over its tables. Errors are likeliest
 when the truth lies on a boundary, so each table is also judged with the transparent scores moved
-until the true gap is 0, and until it is the margin.
+until the true gap is 0, the margin, and 10 points.
 """
 
 import sys
@@ -52,8 +52,8 @@ SCENARIOS = {
     "binary-100": Scenario("binary", 100, 0.7, 100),
     "numeric-1000": Scenario("regression", 1000, 0.7, 30),
     "binary-1000": Scenario("binary", 1000, 0.7, 30),
-    "numeric-gap": Scenario("regression", 1000, 0.9, 8, all_models=True),
-    "binary-gap": Scenario("binary", 1000, 1.3, 8, all_models=True),
+    "numeric-gap": Scenario("regression", 1000, 1.15, 5, all_models=True),
+    "binary-gap": Scenario("binary", 1000, 1.85, 5, all_models=True),
 }
 
 
@@ -112,7 +112,8 @@ def report(name: str, scenario: Scenario) -> None:
         f"{name}: {scenario.tables} tables in {time.process_time() - started:.0f} CPU s; "
         f"true gap to {best.name} {100 * best.mean():.1f} (SE {100 * best.sem():.1f})"
     )
-    for label, gap in {"as it is": best.mean(), "at 0": 0, "at the margin": -MARGIN}.items():
+    truths = {"as it is": best.mean(), "at 0": 0, "at the margin": -MARGIN, "at 10 points": -0.1}
+    for label, gap in truths.items():
         answers = Counter(answer(*result, gap - best.mean()) for result in results)
         wrong = sum(answers[each] for each in wrong_answers(gap))
         print(f"  {label}: {wrong} wrong; {dict(answers)}", flush=True)
