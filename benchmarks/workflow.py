@@ -40,8 +40,9 @@ def seconds_of(*command: object) -> float:
 
 
 def cores() -> None:
-    """Every tenth dataset of the study, up to scores.csv."""
-    sample = [choice.dataset for choice in select(load_config()) if choice.included][::10]
+    """Every seventh of the study's datasets with under 2,000 rows, up to scores.csv."""
+    small = load_config([], {"selection": {"rows_below": 2000}})
+    sample = [choice.dataset for choice in select(small) if choice.included][::7]
     wall = {}
     for count in (1, 2):
         write_study(datasets=sample)
