@@ -9,10 +9,13 @@ from bakeoff.study.plan import PLAN_FILE
 from bakeoff.study.planning import make_plan
 from bakeoff.study.startup import begin
 
+# False in a dry run and in a cluster's jobs, which must leave the study's folder as it is.
+IN_CHARGE = workflow.is_main_process and not workflow.output_settings.dryrun
+
 with exit_on_known_errors():
     given = workflow.config_settings
     PLAN = make_plan(load_config(given.configfiles, given.config))
-    if workflow.is_main_process and not workflow.output_settings.dryrun:
+    if IN_CHARGE:
         LOCK = begin(PLAN)
 
 RESULTS = PLAN.config.results

@@ -43,7 +43,7 @@ def test_a_slip_is_refused_with_its_name_and_the_way_out(tmp_path, text, words):
         assert word in str(refusal.value)
 
 
-@pytest.mark.parametrize("text", ["seed: 1", "", "name: ../elsewhere"])
+@pytest.mark.parametrize("text", ["seed: 1", "", "name: ../elsewhere", "name: reference"])
 def test_a_study_needs_a_plain_name_of_its_own(tmp_path, text):
     with pytest.raises(Refused, match="name"):
         load(tmp_path, text)

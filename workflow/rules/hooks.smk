@@ -17,7 +17,7 @@ onstart:
 
 
 onsuccess:
-    if workflow.is_main_process and LAUNCHED_VARIABLE not in os.environ:
+    if IN_CHARGE and LAUNCHED_VARIABLE not in os.environ:
         from bakeoff.steps import score, summary
 
         jobs = list(workflow.dag.jobs)

@@ -1,6 +1,6 @@
 from bakeoff.study.own_table import forget_outdated
 
-if workflow.is_main_process and not workflow.dryrun:
+if IN_CHARGE:
     forget_outdated(RESULTS)
 
 

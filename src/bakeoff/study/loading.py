@@ -55,6 +55,8 @@ def _checked(values: Overlay) -> Config:
     require_known("models", config.models, known, "a model")
     require_known("scoring.auc_from_labels", config.scoring.auc_from_labels, known, "a model")
     require_known("analysis.reference", [config.analysis.reference], known, "a model")
+    if config.results == Path("results", "reference"):
+        raise Refused("name: results/reference holds the committed results. Choose another name.")
     if len(set(config.models)) < len(config.models):
         raise Refused("models: a model is listed twice.")
     if config.analysis.verdict and (len(config.files) != 1 or "final" not in config.variants):
