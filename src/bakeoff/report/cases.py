@@ -12,7 +12,7 @@ from bakeoff.report.table import Table
 from bakeoff.report.text import METRICS, MISSING, listing, model_name, number, points
 from bakeoff.study.config import Effect
 
-DIGITS = {"cv_r2": 3, "test_r2": 3, "test_rmse": 2, "test_auc": 3, "fit_seconds": 1}
+DIGITS = {"cv_r2": 3, "test_r2": 3, "test_rmse": 2, "test_auc": 3, "fit_seconds": 2}
 
 
 def scores_table(name: str, per_dataset: pd.DataFrame, models: list[str]) -> Table:
@@ -40,6 +40,9 @@ def effects_figure(
         f"{_label(name)}. Effects in the SRL fitted on all rows of {dataset}. Other predictors "
         "sit at their median or commonest level, so products with them are not shown."
     )
+    selected = {column for term in model.terms_ for column in term.columns}
+    if flat := [plot.x for plot in plots if plot.x not in selected]:
+        caption += f" The lines are flat for {listing(flat)}, which no selected term involves."
     if any(plot.residuals for plot in plots):
         caption += " Points are partial residuals."
     return Chart(name, caption, figure)

@@ -75,7 +75,8 @@ def _store(fit: Fit, repeats: list[dict[str, Any]], files: dict[str, bytes], **m
     write_record(fit.folder, record | {"settings": fit.settings, **more, "repeats": repeats}, files)
     seconds = sum(repeat.get("fit_seconds", 0) for repeat in repeats)
     detail = unfinished[0]["reason"] if unfinished else f"{seconds:.1f} s"
-    print(f"{fit.dataset} {fit.model}: {status} ({detail})", flush=True)
+    # One write, so that two fits that end together keep their lines apart.
+    print(f"{fit.dataset} {fit.model}: {status} ({detail})\n", end="", flush=True)
 
 
 def _usage() -> dict[str, float]:
