@@ -76,6 +76,8 @@ def dry_run() -> None:
 def kills(count: int = 20) -> None:
     keys = {"source": "bundled", "datasets": ["ccard", "wine"], "models": ["srl", "rf", "nn"]}
     keys |= {"settings": {"rf": {"trees": 200}}, "splits": {"folds": 5}}
+    # Started in the background, we and the runs would ignore Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     command = [PROGRAMS / "bakeoff", "run", "study.yaml"]
     write_study(**keys)
     duration, unbroken = seconds_of(*command), scores()

@@ -15,7 +15,8 @@ def is_small(fit: Fit) -> bool:
 
 
 def megabytes(plan: Plan, fit: Fit, attempt: int) -> int:
-    libraries, data = 1000, plan.fetches[fit.dataset].cells / 200
+    # A cluster job holds several Snakemake processes besides the fit's own.
+    libraries, data = 2000, plan.fetches[fit.dataset].cells / 200
     return ceil((libraries + data) * 2 ** (attempt - 1))
 
 
