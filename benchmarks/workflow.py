@@ -75,20 +75,24 @@ def dry_run() -> None:
 
 def kills(count: int = 20) -> None:
     keys = {"source": "bundled", "datasets": ["ccard", "wine"], "models": ["srl", "rf", "nn"]}
-    keys |= {"settings": {"rf": {"trees": 200}}, "splits": {"folds": 5}}
     # Started in the background, we and the runs would ignore Ctrl-C.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     command = [PROGRAMS / "bakeoff", "run", "study.yaml"]
     write_study(**keys)
     duration, unbroken = seconds_of(*command), scores()
-    moments, same = random.Random(0), 0
-    for number in range(count):
+    moments, kills_made, same = random.Random(0), 0, 0
+    while kills_made < count:
         write_study(**keys)
-        ending, moment = (signal.SIGKILL, signal.SIGINT)[number % 2], moments.uniform(0, duration)
+        ending = (signal.SIGKILL, signal.SIGINT)[kills_made % 2]
+        moment = moments.uniform(0, duration)
         run = subprocess.Popen(command, start_new_session=True, **QUIET)
         time.sleep(moment)
+        if run.poll() is not None:
+            duration = moment  # it had already ended, so this was no kill
+            continue
         os.killpg(run.pid, ending)
         run.wait()
+        kills_made += 1
         finished = fits()
         seconds_of(*command)
         good = scores().equals(unbroken) and finished.items() <= fits().items()
