@@ -128,7 +128,7 @@ def profile(names: list[str], n_folds: int) -> None:
     trainings = [training_of(name, n_folds) for name in names]
     for model in MODELS:
         model_file(model)
-    with cProfile.Profile(time.process_time) as profiler:
+    with cProfile.Profile() as profiler:
         for training in trainings:
             for model in MODELS:
                 ours(model, training)
