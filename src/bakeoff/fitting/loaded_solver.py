@@ -2,5 +2,6 @@
 
 from bakeoff.models.srl import Settings
 
-Settings().warm_up("regression")
-Settings().warm_up("binary")
+defaults = Settings.model_validate({})
+defaults.warm_up("regression")
+defaults.warm_up("binary")
