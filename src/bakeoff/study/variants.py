@@ -7,7 +7,8 @@ from bakeoff.study.validation import require_known
 REPAIR = "repair_"
 APPENDIX = "appendix"
 MANY_SPLITS = "figure7"
-ALL_ROWS = {"test_share": 0, "file": None}
+# Plain shared folds, as in sparseR: the best and the 1-SE model are two points on one CV curve.
+ALL_ROWS = {"test_share": 0, "file": None, "folds_per_model": False}
 KEYS_THAT_MAY_VARY = ["seed", "datasets", "splits", "cleaning", "models", "settings", "scoring"]
 
 
