@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import minimize
 
-from bakeoff.analysis.stack import stack, stack_weights
+from bakeoff.analysis.stack import stack, stack_weights, summarise
 
 
 def test_the_weights_are_those_of_a_general_solver():
@@ -39,3 +39,13 @@ def test_test_rows_and_later_splits_do_not_shape_the_weights():
         }
     )
     assert stack({"srl": fits["srl"]}, "regression", {"srl"}) is None
+
+
+def test_a_model_that_took_no_part_has_no_weight():
+    stacks = pd.DataFrame({"dataset": ["a", "b"], "task": "binary", "score": [0.9, 0.8]})
+    stacks = stacks.assign(transparent_share=1.0, weight_srl=1.0)
+    scores = pd.DataFrame(
+        {"dataset": list("aabb"), "model": ["srl", "ebm"] * 2, "test_auc": [0.9, 0.7, 0.7, 0.8]}
+    ).assign(task="binary", repeat=0, status="ok")
+    weights = summarise(stacks, scores, 0.02).set_index("model")["weight"]
+    assert weights["srl"] == 1 and pd.isna(weights["ebm"])

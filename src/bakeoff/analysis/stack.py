@@ -52,7 +52,8 @@ def summarise(stacks: pd.DataFrame, scores: pd.DataFrame, margin: float) -> pd.D
     for task, means in held_out_means(scores[scores["repeat"] == 0]).items():
         stacked = stacks[stacks["task"] == task].set_index("dataset").dropna(subset="score")
         score = stacked["score"].clip(lower=0)  # floored, as the models' R² is
-        weights = stacked.reindex(columns="weight_" + means.columns).fillna(0).mean()
+        # A model that never took part has no weight, which is not a weight of 0.
+        weights = stacked.fillna(0).reindex(columns="weight_" + means.columns).mean()
         for model in means:
             if len(differences := (score - means[model]).dropna()):
                 rows.append(
