@@ -1,4 +1,4 @@
-"""Scores of one set of predictions. Plain NumPy, because every job imports this module."""
+"""Scores of one set of predictions. Plain NumPy, because they are computed for every fit."""
 
 from __future__ import annotations
 

@@ -29,11 +29,13 @@ class Outcome:
 
 
 def fit_repeats(fit: Fit, dataset: Dataset, split: pd.DataFrame) -> list[Outcome]:
-    outcomes = []
+    outcomes: list[Outcome] = []
     for repeat in sorted(map(int, split["repeat"].unique())):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             try:
+                if not outcomes:
+                    model_file(fit.kind).Settings(**fit.settings).warm_up(dataset.task)
                 outcome = _fit_once(fit, dataset, split[split["repeat"] == repeat], repeat)
             except (Exception, SystemExit) as error:
                 if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -59,7 +61,6 @@ def _fit_once(fit: Fit, dataset: Dataset, split: pd.DataFrame, repeat: int) -> O
     model = model_file(fit.kind)
     searched = _finished_search(fit, repeat, dataset.task)
     settings = model.Settings(**_with_winner_only(fit.settings, searched))
-    settings.warm_up(dataset.task)
     training_rows = split[split["test"] == 0]
     train, test = training_rows["row"].to_numpy(), split["row"][split["test"] == 1].to_numpy()
     seed = derive_seed(fit.split.seed, fit.dataset, repeat, fit.model)
