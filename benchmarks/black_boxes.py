@@ -50,8 +50,10 @@ def training_of(name: str, n_folds: int) -> Training:
     split = make_split(dataset, name, CONFIG.seed, design).query("test == 0")
     rows = dataset.predictors.iloc[split["row"]].reset_index(drop=True)
     folds = tuning_folds(dataset, split, "", 0, design)
-    outcome = dataset.outcome[split["row"]]
-    return Training(clean(rows, rows, CONFIG.cleaning.rare_share), outcome, dataset.task, folds, 0)
+    outcome = dataset.outcome.values[split["row"]]
+    return Training(
+        clean(rows, rows, CONFIG.cleaning.rare_share), outcome, dataset.outcome.task, folds, 0
+    )
 
 
 def ours(model: str, training: Training) -> None:

@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 
 from bakeoff.data.files.load import load
+from bakeoff.data.files.options import UserFile
 from bakeoff.errors import Refused
-from bakeoff.study.config import UserFile
 
 
 def main(folder: Path) -> None:

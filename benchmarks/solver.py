@@ -16,13 +16,13 @@ import pandas as pd
 from solver_timing import objective
 from srl_data import paper_split, parser
 
-from bakeoff.srl.columns import learn_columns
-from bakeoff.srl.design import build_design
-from bakeoff.srl.encoding import Encoder
-from bakeoff.srl.families import FAMILIES
-from bakeoff.srl.path import Problem
+from bakeoff.srl.ranked.design import build_design
+from bakeoff.srl.ranked.weights import penalty_weights
 from bakeoff.srl.selection import cross_validate
-from bakeoff.srl.weights import penalty_weights
+from bakeoff.srl.solver.families import FAMILIES
+from bakeoff.srl.solver.path import Problem
+from bakeoff.srl.terms.columns import learn_columns
+from bakeoff.srl.terms.encoding import Encoder
 
 ACCURACY = 1e-4  # relative
 LEAST_LIMIT = 3  # seconds; skglm is stopped once it has taken this long and lost to another peer

@@ -37,8 +37,8 @@ class Bakeoff:
         self.case = case
 
     def problem(self, tol):
-        from bakeoff.srl.families import FAMILIES
-        from bakeoff.srl.path import Problem
+        from bakeoff.srl.solver.families import FAMILIES
+        from bakeoff.srl.solver.path import Problem
 
         case = self.case
         return Problem(

@@ -40,9 +40,11 @@ class Split:
 
 def paper_split(pmlb_folder, splits, name):
     dataset = pmlb.read(pmlb_folder / "datasets" / name)
-    X, y = clean(dataset.predictors, dataset.predictors, rare_share=0.1), dataset.outcome
+    X, y = clean(dataset.predictors, dataset.predictors, rare_share=0.1), dataset.outcome.values
     rows = splits[splits["dataset"] == name].sort_values("row")
     train, test = rows[rows["test"] == 0], rows[rows["test"] == 1]
     folds = {m: list(PredefinedSplit(train[f"{m}_fold"]).split()) for m in ("srl", "lasso")}
     train, test = train["row"].to_numpy(), test["row"].to_numpy()
-    return Split(X.iloc[train], y[train], X.iloc[test], y[test], folds, dataset.task == "binary")
+    return Split(
+        X.iloc[train], y[train], X.iloc[test], y[test], folds, dataset.outcome.task == "binary"
+    )

@@ -22,9 +22,9 @@ from scipy.special import expit
 from bakeoff.analysis.metrics import test_metrics
 from bakeoff.analysis.verdict import BASELINE, Comparison, compare, judge, size_ratio
 from bakeoff.data.files.load import load
+from bakeoff.data.files.options import UserFile
 from bakeoff.data.splits import derive_seed, make_split
 from bakeoff.fitting.splitwise import fit_repeats
-from bakeoff.study.config import UserFile
 from bakeoff.study.loading import merged
 from bakeoff.study.own_table import TABLE, checked, study_for
 from bakeoff.study.planning import make_plan
@@ -79,8 +79,8 @@ def run(table: pd.DataFrame, all_models: bool, folder: Path) -> tuple[Comparison
         for outcome in fit_repeats(fit, dataset, split):
             tested = outcome.tables["predictions"].query("part == 'test'")
             facts = {"model": fit.model, "transparent": fit.transparent}
-            lines.append(facts | outcome.summary | test_metrics(tested, dataset.task))
-    metric, ratio = "test_auc" if dataset.task == "binary" else "test_r2", size_ratio(split)
+            lines.append(facts | outcome.summary | test_metrics(tested, dataset.outcome.task))
+    metric, ratio = "test_auc" if dataset.outcome.task == "binary" else "test_r2", size_ratio(split)
     return compare(pd.DataFrame(lines), metric, ratio, MARGIN), ratio
 
 

@@ -11,6 +11,7 @@ dependencies:
       - chardet>=7.8.0
       - jinja2>=3.1
       - matplotlib>=3.9
+      - narwhals>=2.0
       - numba>=0.61
       - numpy>=2.0
       - pandas>=3.1

@@ -8,19 +8,20 @@ from bakeoff.analysis.views import families
 from bakeoff.data import pmlb
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.duplicates import find_duplicates
+from bakeoff.outcomes import Binary
 
 
 def sample(seed, rows=300):
     rng = np.random.default_rng(seed)
     numbers = {f"x{i}": rng.normal(size=rows) for i in range(3)}
     factors = {f"f{k}": pd.Categorical(rng.integers(k, size=rows)) for k in (2, 3, 5, 30)}
-    return Dataset(pd.DataFrame(numbers | factors), rng.permutation(rows) % 2.0, "binary")
+    return Dataset(pd.DataFrame(numbers | factors), Binary(rng.permutation(rows) % 2.0))
 
 
 def disguised(dataset, seed):
     """The same table, shuffled, renamed and rounded, with new codes for all levels."""
     rng = np.random.default_rng(seed)
-    order = rng.permutation(len(dataset.outcome))
+    order = rng.permutation(len(dataset.outcome.values))
     columns = []
     for _, column in dataset.predictors.iloc[order].items():
         if column.dtype == "category":
@@ -28,7 +29,7 @@ def disguised(dataset, seed):
         else:
             columns.append((3 * column.to_numpy() + 7).round(1))
     predictors = pd.DataFrame({f"c{i}": columns[i] for i in rng.permutation(len(columns))})
-    return Dataset(predictors, 1 - dataset.outcome[order], "binary")
+    return Dataset(predictors, Binary(1 - dataset.outcome.values[order]))
 
 
 def evidence(first, second):
@@ -47,15 +48,15 @@ def test_a_shuffled_recoded_and_rounded_copy_is_found(seed):
 def test_another_sample_or_another_outcome_is_no_duplicate(seed):
     first, second = sample(seed), sample(seed + 100)
     assert not evidence(first, second).duplicate
-    assert not evidence(first, Dataset(first.predictors, second.outcome, "binary")).duplicate
+    assert not evidence(first, Dataset(first.predictors, Binary(second.outcome.values))).duplicate
 
 
 def test_two_rules_on_one_grid_are_no_duplicates():
     bits = np.array(list(product([0, 1], repeat=5)))
     grid = pd.DataFrame(bits).astype("category")
-    parity = Dataset(grid, bits.sum(axis=1) % 2.0, "binary")
+    parity = Dataset(grid, Binary(bits.sum(axis=1) % 2.0))
     assert evidence(parity, disguised(parity, 0)).duplicate
-    assert not evidence(parity, Dataset(grid, 1.0 * (bits.sum(axis=1) > 2), "binary")).duplicate
+    assert not evidence(parity, Dataset(grid, Binary(1.0 * (bits.sum(axis=1) > 2)))).duplicate
 
 
 def test_the_families_of_pmlb(shared):

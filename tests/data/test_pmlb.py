@@ -38,7 +38,7 @@ def test_a_download_is_typed_by_its_metadata_and_cached(server, tmp_path):
     pmlb.download("toy", server.url, tmp_path)
     dataset = pmlb.read(pmlb.download("toy", server.url, tmp_path))
     assert len(server.requests) == 2
-    assert (dataset.task, list(dataset.outcome)) == ("binary", [0, 1, 0])
+    assert (dataset.outcome.task, list(dataset.outcome.values)) == ("binary", [0, 1, 0])
     assert list(dataset.predictors["x"]) == [1.5, 2.5, 3.5]
     assert list(dataset.predictors["g"].cat.categories) == ["9", "10"]
 

@@ -5,6 +5,7 @@ import pytest
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.splits import make_split, tuning_folds
 from bakeoff.errors import Refused
+from bakeoff.outcomes import Binary
 from bakeoff.study.loading import load_config
 
 ROWS = np.arange(203)
@@ -12,7 +13,7 @@ EVENTS = (ROWS < 30).astype(float)
 
 
 def dataset(**more):
-    return Dataset(pd.DataFrame({"x": ROWS * 1.0}), EVENTS, "binary", **more)
+    return Dataset(pd.DataFrame({"x": ROWS * 1.0}), Binary(EVENTS), **more)
 
 
 def design(**keys):

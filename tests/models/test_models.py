@@ -11,6 +11,7 @@ from bakeoff.data.splits import make_split
 from bakeoff.fitting.contract import Training
 from bakeoff.fitting.splitwise import fit_repeats
 from bakeoff.models import xgb
+from bakeoff.outcomes import Binary, Regression
 from bakeoff.study.entries import KINDS, entry
 from bakeoff.study.loading import load_config
 from bakeoff.study.planning import make_plan
@@ -37,7 +38,7 @@ def simulated(task):
     y = 3 * x + 2 * (level == "b") + random.normal(size=160)
     other = np.where(random.random(160) < 0.1, np.nan, random.normal(size=160))
     table = pd.DataFrame({"x": 1000 * x, "level": pd.Categorical(level), "other": other})
-    return Dataset(table, (y > 1) * 1.0 if task == "binary" else 5000 + 100 * y, task)
+    return Dataset(table, Binary((y > 1) * 1.0) if task == "binary" else Regression(5000 + 100 * y))
 
 
 def planned(kind, settings=QUICK):
@@ -53,12 +54,14 @@ def test_a_model_finds_the_signal_and_test_rows_do_not_shape_it(kind, task):
     split = make_split(dataset, "a", 0, fit.split.design)
     test_rows = split["row"][split["test"] == 1].to_numpy()
     changed_rows = test_rows[5:]
-    table, outcome = dataset.predictors.copy(), dataset.outcome.copy()
+    table, outcome = dataset.predictors.copy(), dataset.outcome.values.copy()
     table.loc[changed_rows, ["x", "level", "other"]] = [1e7, "c", -50.0]
     outcome[test_rows] = 1 - outcome[test_rows]
 
     [before] = fit_repeats(fit, dataset, split)
-    [after] = fit_repeats(fit, replace(dataset, predictors=table, outcome=outcome), split)
+    [after] = fit_repeats(
+        fit, replace(dataset, predictors=table, outcome=type(dataset.outcome)(outcome)), split
+    )
 
     def kept(result):
         predictions = result.tables["predictions"]

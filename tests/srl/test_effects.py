@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from bakeoff.srl import SparsityRankedRegressor
-from bakeoff.srl.effects import partial_residuals
+from bakeoff.srl.explain.effects import partial_residuals
 
 pytestmark = pytest.mark.filterwarnings("ignore:The effect of")
 

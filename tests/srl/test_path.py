@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.exceptions import ConvergenceWarning
 
-from bakeoff.srl import path as path_module
-from bakeoff.srl.families import FAMILIES
-from bakeoff.srl.path import Problem
-from bakeoff.srl.penalties import Penalty
+from bakeoff.srl.solver import path as path_module
+from bakeoff.srl.solver.families import FAMILIES
+from bakeoff.srl.solver.path import Problem
+from bakeoff.srl.solver.penalties import Penalty
 
 pytestmark = pytest.mark.filterwarnings("error")
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from bakeoff.data.dataset import Dataset
+from bakeoff.data.files.options import UserFile
 from bakeoff.errors import Refused
-from bakeoff.study.config import UserFile
+from bakeoff.outcomes import Binary
 from bakeoff.study.own_table import checked, study_for
 from bakeoff.study.planning import make_plan
 
@@ -12,7 +13,7 @@ from bakeoff.study.planning import make_plan
 def config_for(folder, rows=100, columns=3, name="table.csv", time=None, **options):
     predictors = pd.DataFrame(np.zeros((rows, columns)))
     outcome = (np.arange(rows) >= rows // 2) * 1.0
-    dataset = Dataset(predictors, outcome, "binary", time=time, about={"target": "y"})
+    dataset = Dataset(predictors, Binary(outcome), time=time, about={"target": "y"})
     file = UserFile(path=folder / name, target="y", **options)
     return checked(study_for(file, dataset, folder, 2, 0.5), dataset)
 

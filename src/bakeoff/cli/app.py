@@ -1,8 +1,10 @@
 """The `bakeoff` command. Each subcommand imports what it needs, so that help is quick."""
 
+from typing import Any
+
 import typer
 
-from bakeoff.cli import own_table, studies
+from bakeoff.cli import own_table, reading, studies
 from bakeoff.errors import exit_on_known_errors
 
 app = typer.Typer(
@@ -11,7 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-OWN_TABLE = (own_table.compare, own_table.predict)
+OWN_TABLE: list[Any] = [own_table.compare, own_table.predict, *reading.COMMANDS]
 for command in (*OWN_TABLE, studies.run, studies.status, studies.tables, studies.init):
     app.command()(command)
 

@@ -8,40 +8,18 @@ from typing import Annotated, Any
 
 import typer
 
+from bakeoff.cli import reading
 from bakeoff.cli.launch import run_workflow
 from bakeoff.cli.studies import Cores
 from bakeoff.errors import Refused
 
 
-def _option(meaning: str, metavar: str, panel: str) -> Any:
-    return typer.Option(help=meaning, metavar=metavar, rich_help_panel=panel, show_default=False)
-
-
-def _column(meaning: str) -> Any:
-    return _option(meaning, "COLUMN", "Columns (repeat --drop, --keep and --categorical at will)")
-
-
-def _reading(meaning: str, metavar: str) -> Any:
-    return _option(meaning, metavar, "Reading the file (seldom needed)")
-
-
-File = Annotated[Path, typer.Argument(help="A table: CSV, TSV, xlsx or Parquet.")]
-NaValues = Annotated[
-    list[str] | None, _reading("Read this as missing, as in -999 or age=99. Repeatable.", "VALUE")
-]
-Sheet = Annotated[str | None, _reading("The workbook's sheet.", "NAME")]
-Sep = Annotated[str | None, _reading("The character between cells, or 'tab'.", "CHAR")]
-Decimal = Annotated[str | None, _reading("The decimal mark, '.' or ','.", "CHAR")]
-Encoding = Annotated[str | None, _reading("The text's encoding, as in cp1251.", "NAME")]
-
-
 def compare(
-    file: File,
-    target: Annotated[str, typer.Option(help="The column to predict.", metavar="COLUMN")],
+    context: typer.Context,
+    file: reading.File,
+    target: reading.Target,
     out: Annotated[Path, typer.Option(help="The folder for the results.", metavar="DIR")],
-    positive: Annotated[
-        str | None, typer.Option(help="The class that counts as the event.", metavar="LABEL")
-    ] = None,
+    positive: reading.Positive = None,
     margin: Annotated[
         float, typer.Option(help="Points of R² or AUC that you would give up for a readable model.")
     ] = 2.0,
@@ -49,22 +27,23 @@ def compare(
         float, typer.Option(help="The probability from which a row is called an event.")
     ] = 0.5,
     cores: Cores = None,
-    group: Annotated[str | None, _column("Subjects: each stays on one side of a split.")] = None,
-    time: Annotated[str | None, _column("Train on the past and test on the future.")] = None,
-    drop: Annotated[list[str] | None, _column("Leave this column out.")] = None,
-    keep: Annotated[list[str] | None, _column("Use this column, whatever a guard says.")] = None,
-    categorical: Annotated[list[str] | None, _column("Its numbers are labels.")] = None,
-    na_values: NaValues = None,
-    sheet: Sheet = None,
-    sep: Sep = None,
-    decimal: Decimal = None,
-    encoding: Encoding = None,
+    group: reading.Group = None,
+    time: reading.Time = None,
+    drop: reading.Drop = None,
+    keep: reading.Keep = None,
+    categorical: reading.Categorical = None,
+    na_values: reading.NaValues = None,
+    sheet: reading.Sheet = None,
+    sep: reading.Sep = None,
+    decimal: reading.Decimal = None,
+    encoding: reading.Encoding = None,
+    skip_rows: reading.SkipRows = 0,
 ) -> None:
     """Find out whether a readable model suffices for your table, and get that model."""
     from bakeoff.data.files.load import load
+    from bakeoff.data.files.options import UserFile
     from bakeoff.steps.summary import print_failures
     from bakeoff.study import own_table
-    from bakeoff.study.config import UserFile
     from bakeoff.study.files import write_text
     from bakeoff.study.plan import PLAN_FILE, Plan
 
@@ -74,23 +53,11 @@ def compare(
         raise Refused(f"--threshold is a probability between 0 and 1; {threshold:g} is not.")
     folder = out.resolve()
     own_table.check_folder(folder)
-    spec = UserFile(
-        path=file.absolute(),
-        target=target,
-        group=group,
-        time=time,
-        drop=drop or [],
-        keep=keep or [],
-        positive=positive,
-        categorical=categorical or [],
-        na_values=na_values or [],
-        sheet=sheet,
-        sep=sep,
-        decimal=decimal,
-        encoding=encoding,
-    )
+    spec = reading.file_options(UserFile, context)
     dataset = load(spec)
-    study = own_table.study_for(spec, dataset, folder, margin, threshold)
+    study = own_table.study_for(
+        spec.model_copy(update={"path": file.absolute()}), dataset, folder, margin, threshold
+    )
     own_table.checked(study, dataset)
     rows, predictors = dataset.predictors.shape
     print(f"Comparing models on {rows:,} rows and {predictors:,} predictors.", flush=True)
@@ -123,16 +90,19 @@ def _print_verdict(verdict: dict[str, Any]) -> None:
 
 
 def predict(
+    context: typer.Context,
     folder: Annotated[Path, typer.Argument(help="The --out folder of `bakeoff compare`.")],
-    file: File,
+    file: reading.File,
     out: Annotated[Path, typer.Option(help="The CSV file to write.", metavar="FILE")],
-    na_values: NaValues = None,
-    sheet: Sheet = None,
-    sep: Sep = None,
-    decimal: Decimal = None,
-    encoding: Encoding = None,
+    na_values: reading.NaValues = None,
+    sheet: reading.Sheet = None,
+    sep: reading.Sep = None,
+    decimal: reading.Decimal = None,
+    encoding: reading.Encoding = None,
+    skip_rows: reading.SkipRows = 0,
 ) -> None:
     """Score new rows with the readable model that `bakeoff compare` found."""
+    from bakeoff.data.files.options import FileOptions
     from bakeoff.steps.predict import score_file
 
-    score_file(folder, file, out, na_values or [], sheet, sep, decimal, encoding)
+    score_file(folder, reading.file_options(FileOptions, context), out)

@@ -43,4 +43,4 @@ def load(name: str) -> Dataset:
         target = target == entry.against_the_rest
     for factor in entry.factors:
         table[factor] = table[factor].map("{:g}".format).astype("category")
-    return Dataset(table, *coded_outcome(target))
+    return Dataset(table, coded_outcome(target))

@@ -4,19 +4,20 @@ import io
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-Task = Literal["regression", "binary"]
+from bakeoff.outcomes import OUTCOMES, Binary, Outcome, Regression
+
+Task = str
 
 
 @dataclass(frozen=True)
 class Dataset:
     predictors: pd.DataFrame  # factors have dtype category; numbers are floats
-    outcome: np.ndarray  # floats; 0 or 1 in a binary task
-    task: Task
+    outcome: Outcome
     groups: np.ndarray | None = None  # rows of one group stay on one side of every split
     time: np.ndarray | None = None  # sortable; models train on the past only
     about: dict[str, Any] = field(default_factory=dict)  # facts for reports, as JSON
@@ -28,12 +29,12 @@ class Dataset:
             str(position): column.cat.codes.to_numpy() if name in factors else column.to_numpy()
             for position, (name, column) in enumerate(self.predictors.items())
         }
-        extras = {"outcome": self.outcome, "groups": self.groups, "time": self.time}
+        extras = {"outcome": self.outcome.values, "groups": self.groups, "time": self.time}
         frame = pd.DataFrame(columns | {k: v for k, v in extras.items() if v is not None})
         description = {
             "names": list(self.predictors.columns),
             "levels": {name: column.cat.categories.tolist() for name, column in factors.items()},
-            "task": self.task,
+            "task": self.outcome.task,
             "about": self.about,
         }
         frame.attrs = {"dataset": json.dumps(description)}
@@ -54,17 +55,16 @@ class Dataset:
         }
         return cls(
             pd.DataFrame(predictors),
-            frame["outcome"].to_numpy(),
-            description["task"],
+            OUTCOMES[description["task"]](frame["outcome"].to_numpy()),
             frame["groups"].to_numpy() if "groups" in frame else None,
             frame["time"].to_numpy() if "time" in frame else None,
             description["about"],
         )
 
 
-def coded_outcome(values: np.ndarray) -> tuple[np.ndarray, Task]:
+def coded_outcome(values: np.ndarray) -> Outcome:
     """Two distinct values make a binary task, in which the larger is the positive class."""
     distinct = np.unique(values)
     if len(distinct) == 2:
-        return (values == distinct[1]).astype(float), "binary"
-    return values.astype(float), "regression"
+        return Binary((values == distinct[1]).astype(float))
+    return Regression(values.astype(float))

@@ -42,8 +42,8 @@ def find_duplicates(datasets: Mapping[str, Dataset]) -> pd.DataFrame:
     evidence = [
         {"first": first, "second": second} | _compare(datasets[first], datasets[second])
         for first, second in combinations(sorted(datasets), 2)
-        if datasets[first].task == datasets[second].task
-        and len(datasets[first].outcome) == len(datasets[second].outcome)
+        if datasets[first].outcome.task == datasets[second].outcome.task
+        and len(datasets[first].outcome.values) == len(datasets[second].outcome.values)
     ]
     return pd.DataFrame(evidence, columns=COLUMNS)
 
@@ -79,7 +79,7 @@ def _align(
 
 def _coded(dataset: Dataset) -> list[np.ndarray]:
     """The outcome, then each predictor that varies, as ranks of their distinct values."""
-    columns = [dataset.outcome, *(column for _, column in dataset.predictors.items())]
+    columns = [dataset.outcome.values, *(column for _, column in dataset.predictors.items())]
     outcome, *codes = (pd.factorize(c, sort=True, use_na_sentinel=False)[0] for c in columns)
     return [outcome, *(column for column in codes if column.max() > 0)]
 

@@ -24,12 +24,12 @@ def read(folder: Path) -> Dataset:
     table_file, metadata_file = files_of(folder)
     table = _read_table(table_file, str(table_file))
     types = _read_types(metadata_file, str(metadata_file), table.shape[1] - 1)
-    outcome, task = coded_outcome(table.pop("target").to_numpy())
+    outcome = coded_outcome(table.pop("target").to_numpy())
     predictors = {
         name: _factor(column) if kind in FACTOR_TYPES else column.astype(float)
         for (name, column), kind in zip(table.items(), types, strict=True)
     }
-    return Dataset(pd.DataFrame(predictors), outcome, task)
+    return Dataset(pd.DataFrame(predictors), outcome)
 
 
 def download(name: str, url: str, cache: Path) -> Path:

@@ -29,7 +29,7 @@ def make_split(dataset: Dataset, name: str, seed: int, design: Splits) -> pd.Dat
         pairs = enumerate(_outer_pairs(dataset, name, seed, design))
         split = pd.concat((_as_frame(repeat, *pair) for repeat, pair in pairs), ignore_index=True)
     else:
-        split = read_splits(design.file, name, len(dataset.outcome))
+        split = read_splits(design.file, name, len(dataset.outcome.values))
     folds = pd.Series(pd.NA, index=split.index, dtype="Int64")
     for repeat in split["repeat"].unique():
         rows = split["row"][(split["repeat"] == repeat) & (split["test"] == 0)]
@@ -57,7 +57,7 @@ def tuning_folds(
 
 
 def _outer_pairs(dataset: Dataset, name: str, seed: int, design: Splits) -> Iterator[Pair]:
-    rows = np.arange(len(dataset.outcome))
+    rows = np.arange(len(dataset.outcome.values))
     if design.test_share == 0:
         yield rows, rows[:0]
         return
@@ -75,7 +75,7 @@ def _outer_pairs(dataset: Dataset, name: str, seed: int, design: Splits) -> Iter
 
 
 def _holdout(dataset: Dataset, design: Splits, random: np.random.Generator) -> np.ndarray:
-    y = dataset.outcome
+    y = dataset.outcome.values
     count = int(design.test_share * len(y) + 1e-9)
     if dataset.time is not None:
         return dataset.time > np.sort(dataset.time)[len(y) - count - 1]
@@ -85,7 +85,7 @@ def _holdout(dataset: Dataset, design: Splits, random: np.random.Generator) -> n
         return np.isin(dataset.groups, chosen)
     order = random.permutation(len(y))
     test = order[:count]
-    if design.stratify and dataset.task == "binary" and count > 1:
+    if design.stratify and dataset.outcome.task == "binary" and count > 1:
         events = int(np.clip(round(count * y.mean()), 1, count - 1))
         test = np.concatenate(
             [order[y[order] == 1][:events], order[y[order] == 0][: count - events]]
@@ -101,14 +101,16 @@ def _parts(
     quantiles: bool = False,
 ) -> np.ndarray:
     """Deal the rows into parts. In time order there is one more, which is only ever trained on."""
-    y = dataset.outcome[rows]
+    y = dataset.outcome.values[rows]
     if dataset.time is not None:
         time = dataset.time[rows]
         return np.searchsorted(np.sort(time), time) * (count + 1) // len(rows)
     if dataset.groups is not None:
-        return _grouped_parts(dataset.groups[rows], y * (dataset.task == "binary"), count, random)
-    strata = y if dataset.task == "binary" else np.zeros(len(y))
-    if quantiles and dataset.task == "regression":
+        return _grouped_parts(
+            dataset.groups[rows], y * (dataset.outcome.task == "binary"), count, random
+        )
+    strata = y if dataset.outcome.task == "binary" else np.zeros(len(y))
+    if quantiles and dataset.outcome.task == "regression":
         cuts = np.linspace(0, 1, min(5, max(2, len(y) // 10)))[1:-1]
         strata = np.searchsorted(np.quantile(y, cuts), y)
     parts = np.empty(len(y), dtype=int)

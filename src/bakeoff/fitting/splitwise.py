@@ -35,7 +35,7 @@ def fit_repeats(fit: Fit, dataset: Dataset, split: pd.DataFrame) -> list[Outcome
             warnings.simplefilter("always")
             try:
                 if not outcomes:
-                    model_file(fit.kind).Settings(**fit.settings).warm_up(dataset.task)
+                    model_file(fit.kind).Settings(**fit.settings).warm_up(dataset.outcome.task)
                 outcome = _fit_once(fit, dataset, split[split["repeat"] == repeat], repeat)
             except (Exception, SystemExit) as error:
                 if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -59,7 +59,7 @@ def cleaned_predictors(fit: Fit, dataset: Dataset, train: np.ndarray) -> pd.Data
 
 def _fit_once(fit: Fit, dataset: Dataset, split: pd.DataFrame, repeat: int) -> Outcome:
     model = model_file(fit.kind)
-    searched = _finished_search(fit, repeat, dataset.task)
+    searched = _finished_search(fit, repeat, dataset.outcome.task)
     settings = model.Settings(**_with_winner_only(fit.settings, searched))
     training_rows = split[split["test"] == 0]
     train, test = training_rows["row"].to_numpy(), split["row"][split["test"] == 1].to_numpy()
@@ -68,8 +68,8 @@ def _fit_once(fit: Fit, dataset: Dataset, split: pd.DataFrame, repeat: int) -> O
     predictors = cleaned_predictors(fit, dataset, train)
     training = Training(
         predictors.iloc[train].reset_index(drop=True),
-        dataset.outcome[train],
-        dataset.task,
+        dataset.outcome.values[train],
+        dataset.outcome.task,
         folds,
         seed,
         repeat,
@@ -89,8 +89,14 @@ def _fit_once(fit: Fit, dataset: Dataset, split: pd.DataFrame, repeat: int) -> O
         if not np.isfinite(prediction.score).all():
             raise ArithmeticError("the model predicted values that are not finite")
         parts.append(_frame(dataset, test, "test", -1, prediction))
-    response = out_of_fold["probability" if dataset.task == "binary" else "score"].to_numpy()
-    loss = mean_loss(out_of_fold["y"].to_numpy(), response, dataset.task) if len(response) else None
+    response = out_of_fold[
+        "probability" if dataset.outcome.task == "binary" else "score"
+    ].to_numpy()
+    loss = (
+        mean_loss(out_of_fold["y"].to_numpy(), response, dataset.outcome.task)
+        if len(response)
+        else None
+    )
     outcome = Outcome(
         {
             "status": "ok",
@@ -132,5 +138,5 @@ def _with_winner_only(settings: dict[str, Any], searched: pd.DataFrame) -> dict[
 def _frame(
     dataset: Dataset, rows: np.ndarray, part: str, fold: np.ndarray | int, prediction: Prediction
 ) -> pd.DataFrame:
-    columns = {"row": rows, "part": part, "fold": fold, "y": dataset.outcome[rows]}
+    columns = {"row": rows, "part": part, "fold": fold, "y": dataset.outcome.values[rows]}
     return pd.DataFrame(columns | asdict(prediction))

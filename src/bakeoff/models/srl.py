@@ -10,7 +10,7 @@ from bakeoff.fitting.transparent import fit_transparent, toy_training
 
 
 class Settings(ModelSettings):
-    SOURCES: ClassVar[tuple[str, ...]] = ("srl/*.py", "fitting/transparent.py")
+    SOURCES: ClassVar[tuple[str, ...]] = ("srl/**/*.py", "fitting/transparent.py")
     TRANSPARENT = True
 
     interactions: NonNegativeInt = 1

@@ -3,8 +3,8 @@
 from typing import Any
 
 from bakeoff.srl import storage
-from bakeoff.srl.estimators import SparsityRankedClassifier, SparsityRankedRegressor
 from bakeoff.srl.plus.estimators import SRLPlusClassifier, SRLPlusRegressor
+from bakeoff.srl.ranked.estimators import SparsityRankedClassifier, SparsityRankedRegressor
 
 __all__ = [
     "SRLPlusClassifier",

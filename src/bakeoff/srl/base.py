@@ -11,13 +11,14 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from bakeoff.srl import effects, explanation, storage
-from bakeoff.srl.columns import Table, as_frame
-from bakeoff.srl.encoding import Encoder
-from bakeoff.srl.families import FAMILIES, GAUSSIAN, LINKS, Family
-from bakeoff.srl.path import Path
+from bakeoff.srl import storage
+from bakeoff.srl.explain import effects, explanation
 from bakeoff.srl.selection import Fold, Validation, make_folds
-from bakeoff.srl.terms import Term
+from bakeoff.srl.solver.families import FAMILIES, GAUSSIAN, LINKS, Family
+from bakeoff.srl.solver.path import Path
+from bakeoff.srl.terms.columns import Table, as_frame
+from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.pieces import Term
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -146,21 +147,21 @@ class TermModel(BaseEstimator, ABC):
         ax: "Axes | None" = None,
     ) -> "Axes":
         """Draw `effect_curves`, with the partial residuals of `data=(X, y)` if it is given."""
-        from bakeoff.srl import plots
+        from bakeoff.srl.explain import plots
 
         check_is_fitted(self)
         return plots.plot_effect(self, column, by, by_values, data, ax)
 
     def plot_cv(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the cross-validated error against lambda."""
-        from bakeoff.srl import plots
+        from bakeoff.srl.explain import plots
 
         check_is_fitted(self)
         return plots.plot_cv(self, ax)
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each term's coefficient against lambda."""
-        from bakeoff.srl import plots
+        from bakeoff.srl.explain import plots
 
         check_is_fitted(self)
         return plots.plot_path(self, ax)

@@ -11,7 +11,7 @@ from joblib import effective_n_jobs
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import check_random_state
 
-from bakeoff.srl.path import Path, Problem
+from bakeoff.srl.solver.path import Path, Problem
 
 Fold = tuple[np.ndarray, np.ndarray]  # training rows, held-out rows
 Job = TypeVar("Job")

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bakeoff.srl.columns import Factor, Numeric
-from bakeoff.srl.encoding import Encoder
-from bakeoff.srl.terms import Piece, Term
+from bakeoff.srl.terms.columns import Factor, Numeric
+from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.pieces import Piece, Term
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel

@@ -56,8 +56,8 @@ def _effects(plan: Plan, cases: CaseStudies, datasets: dict[str, Dataset]) -> Ex
             [fit], dataset = plan.variants[name].fits, datasets[figure.dataset]
             if (stored := StoredFit.read(fit)).record["status"] != "ok":
                 continue  # the run's last lines list it
-            predictors = cleaned_predictors(fit, dataset, np.arange(len(dataset.outcome)))
-            model, data = from_json(stored.model_json()), (predictors, dataset.outcome)
+            predictors = cleaned_predictors(fit, dataset, np.arange(len(dataset.outcome.values)))
+            model, data = from_json(stored.model_json()), (predictors, dataset.outcome.values)
             try:
                 yield show.effects_figure(name, figure.dataset, model, figure.plots, data)
             except ValueError as error:
@@ -65,7 +65,7 @@ def _effects(plan: Plan, cases: CaseStudies, datasets: dict[str, Dataset]) -> Ex
 
 
 def _skewed(plan: Plan, cases: CaseStudies, datasets: dict[str, Dataset]) -> Exhibits:
-    if not (outcomes := {n: datasets[n].outcome for n in cases.skewed if n in datasets}):
+    if not (outcomes := {n: datasets[n].outcome.values for n in cases.skewed if n in datasets}):
         return
     yield show.histograms_figure({n: (y, statistics.normalised(y)) for n, y in outcomes.items()})
     variant = plan.variants[APPENDIX]
@@ -79,7 +79,10 @@ def _skewed(plan: Plan, cases: CaseStudies, datasets: dict[str, Dataset]) -> Exh
 
 def _many_splits(plan: Plan, cases: CaseStudies, datasets: dict[str, Dataset]) -> Exhibits:
     if (case := cases.many_splits) and case.dataset in datasets:
-        variant, metric = plan.variants[MANY_SPLITS], TEST_METRIC[datasets[case.dataset].task]
+        variant, metric = (
+            plan.variants[MANY_SPLITS],
+            TEST_METRIC[datasets[case.dataset].outcome.task],
+        )
         scores = scores_of(variant.fits, variant.config)
         spread = statistics.spread(scores, metric)
         yield from show.splits_exhibits(case.dataset, scores, metric, spread, case.poly)
@@ -90,9 +93,9 @@ def _parity(plan: Plan, cases: CaseStudies, datasets: dict[str, Dataset]) -> Exh
         dataset = datasets[cases.parity]
         columns = dataset.predictors.apply(_as_numbers)
         seed = derive_seed(plan.config.seed, cases.parity, "importances")
-        importances = forest_importances(columns, dataset.outcome, seed)
+        importances = forest_importances(columns, dataset.outcome.values, seed)
         bits = statistics.standing_out(importances)
-        sums = statistics.outcome_by_sum(columns[bits], dataset.outcome)
+        sums = statistics.outcome_by_sum(columns[bits], dataset.outcome.values)
         yield from show.parity_tables(cases.parity, importances, bits, sums)
 
 
@@ -100,8 +103,8 @@ def _described(plan: Plan, _: CaseStudies, datasets: dict[str, Dataset]) -> Exhi
     described = {}
     for name, dataset in datasets.items():
         columns = clean(dataset.predictors, dataset.predictors, plan.config.cleaning.rare_share)
-        outcome = pd.Series(dataset.outcome, name="(outcome)")
-        if dataset.task == "binary":
+        outcome = pd.Series(dataset.outcome.values, name="(outcome)")
+        if dataset.outcome.task == "binary":
             outcome = outcome.map("{:g}".format).astype("category")
         described[name] = statistics.describe(pd.concat([outcome, columns], axis=1))
     yield show.descriptive_table(described)

@@ -35,7 +35,7 @@ def main(plan_file: str) -> None:
     fits = {fit.model: StoredFit.read(fit) for fit in plan.fits}
     finals = {fit.model: StoredFit.read(fit) for fit in plan.variants["final"].fits}
     lines = scores_of(plan.fits, config)
-    metric = "auc" if dataset.task == "binary" else "r2"
+    metric = "auc" if dataset.outcome.task == "binary" else "r2"
     ratio = size_ratio(read_split(plan.fits[0].split.folder))
     final = choose({name: fit.repeats[0].get("cv_loss", np.nan) for name, fit in finals.items()})
     try:
@@ -48,7 +48,7 @@ def main(plan_file: str) -> None:
 
     verdict = _verdict(comparison, lines, dataset, final, config.analysis.margin / 100)
     model = from_json(finals[final].model_json())
-    if dataset.task == "binary":  # it was fitted to 0 and 1
+    if dataset.outcome.task == "binary":  # it was fitted to 0 and 1
         model.classes_ = np.array([verdict["negative_class"], verdict["positive_class"]])
     verdict |= {"metric": metric, "n_terms": len(model.terms_)}
     verdict["in_words"] = in_words(verdict)
@@ -62,7 +62,7 @@ def main(plan_file: str) -> None:
             files[MODEL] = _json(
                 {"table": dataset.about, "threshold": threshold, "estimator": estimator}
             )
-        if dataset.task == "binary":
+        if dataset.outcome.task == "binary":
             classifiers = _classifiers(fits, comparison, dataset, threshold)
     page = verdict_page.page(
         fetch.file.path.name, verdict, dataset.about, config, takeaway, classifiers
@@ -114,9 +114,9 @@ def _verdict(
         "against": gaps,
         "models": models,
         "test_parts": len(comparison.scores),
-        "task": dataset.task,
-        "rows_used": len(dataset.outcome),
-        "events": int(dataset.outcome.sum()) if dataset.task == "binary" else None,
+        "task": dataset.outcome.task,
+        "rows_used": len(dataset.outcome.values),
+        "events": int(dataset.outcome.values.sum()) if dataset.outcome.task == "binary" else None,
         **{key: about[key] for key in FACTS},
     }
 
@@ -138,7 +138,10 @@ def _classifiers(
             roc_curve(y, probability),
             precision_recall_curve(y, probability),
             calibration(pooled, pooled["row"].nunique()),
-            {cut: at_threshold(pooled, cut) for cut in (threshold, float(dataset.outcome.mean()))},
+            {
+                cut: at_threshold(pooled, cut)
+                for cut in (threshold, float(dataset.outcome.values.mean()))
+            },
             float(y.mean()),
         )
     return classifiers

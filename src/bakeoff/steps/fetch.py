@@ -17,7 +17,7 @@ def main(job: Fetch) -> None:
     dataset, inputs = _load(job)
     record = {
         "dataset": job.dataset,
-        "task": dataset.task,
+        "task": dataset.outcome.task,
         "inputs": {path.name: sha256(path) for path in inputs},
         "facts": _facts(dataset),
     }
@@ -47,11 +47,11 @@ def _load(job: Fetch) -> tuple[Dataset, list[Path]]:
 
 def _facts(dataset: Dataset) -> dict[str, object]:
     """What PMLB's catalog tells of a dataset, for those that are not in it."""
-    _, counts = np.unique(dataset.outcome, return_counts=True)
+    _, counts = np.unique(dataset.outcome.values, return_counts=True)
     k = len(counts)
     return {
-        "endpoint": "binary" if dataset.task == "binary" else "numeric",
-        "rows": len(dataset.outcome),
+        "endpoint": "binary" if dataset.outcome.task == "binary" else "numeric",
+        "rows": len(dataset.outcome.values),
         "features": dataset.predictors.shape[1],
         "numeric_features": dataset.predictors.select_dtypes("number").shape[1],
         "imbalance": float(k / max(k - 1, 1) * np.sum((counts / counts.sum() - 1 / k) ** 2)),

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.files.new_rows import new_predictors
-from bakeoff.data.files.table import read_table
+from bakeoff.data.files.new_rows import read_new_rows
+from bakeoff.data.files.options import FileOptions
 from bakeoff.errors import Refused
 from bakeoff.report.table import to_csv
 from bakeoff.report.text import count
@@ -22,22 +22,13 @@ NOTE = "prediction_note"
 SIGNED_NUMBER = re.compile(r"[-+][\d.,]+(e[-+]?\d+)?%?", re.IGNORECASE)
 
 
-def score_file(
-    folder: Path,
-    file: Path,
-    out: Path,
-    na_values: list[str],
-    sheet: str | None,
-    sep: str | None,
-    decimal: str | None,
-    encoding: str | None,
-) -> None:
-    _check_output(out, file)
+def score_file(folder: Path, file: FileOptions, out: Path) -> None:
+    _check_output(out, file.path)
     model, saved = _stored_model(folder)
     about = saved["table"]
     used = dict.fromkeys(name for term in model.terms_ for name in term.columns)
-    table = read_table(file, used, sheet, sep, encoding)
-    predictors, notes = new_predictors(table, about, used, decimal, na_values)
+    table = read_new_rows(file, about, used)
+    predictors, notes = table.predictors, table.notes
     predictors = predictors.reindex(columns=model.column_names_)  # the others change nothing
 
     if about["positive_class"] is None:

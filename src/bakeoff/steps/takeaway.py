@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.report.verdict_page import Takeaway
-from bakeoff.srl.columns import Factor
+from bakeoff.srl.terms.columns import Factor
 
 
 def explain(model: Any, fold_models: list[Any]) -> Takeaway:

@@ -4,7 +4,10 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
+
+from bakeoff.data.files.options import UserFile
+from bakeoff.options import Options
 
 
 def _usable_as_folder(name: str) -> str:
@@ -25,31 +28,7 @@ Name = Annotated[str, AfterValidator(_usable_as_folder)]
 Overlay = dict[str, Any]  # config keys that take the place of the study's own
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
-    )
-
-
-class UserFile(Section):
-    """One of the user's own tables, with the options of `bakeoff compare`."""
-
-    path: Path
-    target: str
-    group: str | None = None
-    time: str | None = None
-    drop: list[str] = []
-    keep: list[str] = []
-    positive: str | None = None
-    categorical: list[str] = []
-    na_values: list[str] = []
-    sheet: str | None = None
-    sep: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-
-
-class Selection(Section):
+class Selection(Options):
     rows_below: PositiveInt | None
     max_predictors: PositiveInt | None
     cells_below: PositiveInt | None
@@ -59,7 +38,7 @@ class Selection(Section):
     describe_only: list[str]
 
 
-class Splits(Section):
+class Splits(Options):
     scheme: Literal["holdout", "cross_validation"]
     test_share: float = Field(ge=0, le=0.9)
     stratify: bool
@@ -71,22 +50,22 @@ class Splits(Section):
     file: Path | None
 
 
-class Cleaning(Section):
+class Cleaning(Options):
     rare_share: float = Field(ge=0, lt=0.5)
     learn_from: Literal["training_rows", "all_rows"]
     factors: list[str] | None
 
 
-class Scoring(Section):
+class Scoring(Options):
     auc_from_labels: list[str]
     cv_r2: Literal["pooled", "best_fold_mean"]
 
 
-class VerdictOptions(Section):
+class VerdictOptions(Options):
     threshold: float = Field(gt=0, lt=1)
 
 
-class Analysis(Section):
+class Analysis(Options):
     reference: str
     margin: PositiveFloat
     stack: bool
@@ -94,26 +73,26 @@ class Analysis(Section):
     verdict: VerdictOptions | None = None
 
 
-class Effect(Section):
+class Effect(Options):
     x: str
     by: str | None = None
     at: list[float] | None = None
     residuals: bool = False
 
 
-class EffectFigure(Section):
+class EffectFigure(Options):
     dataset: str
     factors: list[str] | None = None
     plots: list[Effect] = Field(min_length=1)
 
 
-class ManySplits(Section):
+class ManySplits(Options):
     dataset: str
     repeats: PositiveInt
     poly: PositiveInt
 
 
-class CaseStudies(Section):
+class CaseStudies(Options):
     scores: dict[Literal["table4", "table5", "table6", "table7"], list[str]]
     effects: dict[Literal["figure4", "figure5"], EffectFigure | None]
     skewed: list[str]
@@ -127,12 +106,12 @@ class CaseStudies(Section):
         return list(dict.fromkeys(filter(None, [*tabled, *single, *self.skewed, self.parity])))
 
 
-class Audit(Section):
+class Audit(Options):
     tables: Path | None
     scores: Path | None
 
 
-class Config(Section):
+class Config(Options):
     name: Name
     folder: Path | None
     seed: int

@@ -31,7 +31,7 @@ def study_for(
     file: UserFile, dataset: Dataset, folder: Path, margin: float, threshold: float
 ) -> Overlay:
     study = yaml.safe_load((STUDIES / STUDY).read_bytes())
-    rows = len(dataset.outcome)
+    rows = len(dataset.outcome.values)
     if rows > MEDIUM_ROWS:
         study["splits"]["repeats"] = 2
     if rows > MOST_SVM_ROWS:
@@ -68,7 +68,7 @@ def checked(study: Overlay, dataset: Dataset) -> Config:
     split = make_split(dataset, TABLE, config.seed, config.splits)
     for _, training in split[split["test"] == 0].groupby("repeat"):
         tuning_folds(dataset, training, "", config.seed, config.splits)
-    outcomes = split.assign(outcome=dataset.outcome[split["row"]])
+    outcomes = split.assign(outcome=dataset.outcome.values[split["row"]])
     varies = outcomes.groupby(["test", "repeat"])["outcome"].nunique() > 1
     if not varies[0].all() or varies[1].sum() < FEWEST_SCORED_PARTS:
         where = "in the earliest rows, or in most later ones" if dataset.time is not None else ""

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bakeoff.data.files.load import load
-from bakeoff.study.config import UserFile
+from bakeoff.data.files.options import UserFile
 
 
 @pytest.fixture
@@ -46,6 +46,6 @@ def same():
             column.cat.codes if column.dtype == "category" else column
             for _, column in dataset.predictors.items()
         ]
-        return np.column_stack([*columns, dataset.outcome])
+        return np.column_stack([*columns, dataset.outcome.values])
 
     return lambda one, other: np.array_equal(numbers(one), numbers(other), equal_nan=True)

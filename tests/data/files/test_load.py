@@ -6,8 +6,8 @@ import pytest
 
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.files.load import load
+from bakeoff.data.files.options import UserFile
 from bakeoff.errors import Refused
-from bakeoff.study.config import UserFile
 
 DAYS = pd.Timestamp("2023-01-01") + pd.to_timedelta(np.arange(200) * 37 % 400, "D")
 
@@ -120,7 +120,10 @@ def test_acceptance_tables(shared, same):
             continue
         dataset = load(spec)
         first.setdefault(case["file"], dataset)
-        assert (dataset.task, len(dataset.outcome)) == (expect["task"], expect["rows_used"]), case
+        assert (dataset.outcome.task, len(dataset.outcome.values)) == (
+            expect["task"],
+            expect["rows_used"],
+        ), case
         assert list(dataset.about["dropped_columns"]) == expect.get(
             "dropped_columns", [spec.group] if spec.group else []
         ), case

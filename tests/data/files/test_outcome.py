@@ -18,7 +18,7 @@ from bakeoff.errors import Refused
 def test_any_two_labels(loans, read, same, no, yes):
     dataset = read(loans.assign(y=loans.y.map({0: no, 1: yes})))
     assert same(dataset, read(loans))
-    assert (dataset.task, dataset.about["positive_class"]) == ("binary", yes)
+    assert (dataset.outcome.task, dataset.about["positive_class"]) == ("binary", yes)
 
 
 @pytest.mark.parametrize(("no", "yes"), [("No", "Yes"), ("not cured", "cured")])
@@ -36,9 +36,9 @@ def test_spellings_and_blanks(loans, read, same):
 
 
 def test_positive_flips_the_outcome_or_picks_one_of_three(loans, read):
-    assert np.array_equal(read(loans, positive="0").outcome, 1 - loans.y)
+    assert np.array_equal(read(loans, positive="0").outcome.values, 1 - loans.y)
     dataset = read(loans, target="region", positive="WEST")
-    assert np.array_equal(dataset.outcome, loans.region == "west")
+    assert np.array_equal(dataset.outcome.values, loans.region == "west")
 
 
 @pytest.mark.parametrize(
@@ -61,5 +61,5 @@ def test_outcomes_that_are_refused(loans, read, outcome, options, message):
 
 
 def test_keep_overrides_the_outcome_guards(loans, read):
-    assert read(loans.assign(y=[0, 1, 2, 2] * 50), keep=["y"]).task == "regression"
-    assert read(loans.assign(y=[0] * 193 + [1] * 7), keep=["y"]).outcome.sum() == 7
+    assert read(loans.assign(y=[0, 1, 2, 2] * 50), keep=["y"]).outcome.task == "regression"
+    assert read(loans.assign(y=[0] * 193 + [1] * 7), keep=["y"]).outcome.values.sum() == 7

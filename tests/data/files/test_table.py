@@ -81,12 +81,12 @@ def test_two_likely_sheets_need_a_choice(loans, read):
     book = workbook(Old=loans[:100], New=loans)
     with pytest.raises(Refused, match="'Old', 'New'.*--sheet"):
         read(book, "table.xlsx")
-    assert len(read(book, "table.xlsx", sheet="new").outcome) == 200
+    assert len(read(book, "table.xlsx", sheet="new").outcome.values) == 200
 
 
 def test_a_last_row_of_the_level_average_is_data(loans, read):
     loans = loans.replace("east", "average").sort_values("region", ascending=False)
-    assert len(read(loans[["region", "share", "y"]]).outcome) == 200
+    assert len(read(loans[["region", "share", "y"]]).outcome.values) == 200
 
 
 @pytest.mark.parametrize(

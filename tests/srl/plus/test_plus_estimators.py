@@ -9,9 +9,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from bakeoff.srl import SRLPlusClassifier as Classifier
 from bakeoff.srl import SRLPlusRegressor as Regressor
 from bakeoff.srl import from_json
-from bakeoff.srl.encoding import Encoder
 from bakeoff.srl.plus import estimators
 from bakeoff.srl.plus.vocabulary import Vocabulary, learn_clipped_columns
+from bakeoff.srl.terms.encoding import Encoder
 
 strict = pytest.mark.filterwarnings("error")
 

@@ -6,15 +6,13 @@ The bars are high on purpose: an honest predictor may well reach an AUC or an RÂ
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.dataset import Task
-
 MOST_ERRORS = 0.05  # as a share of the smaller class
 MOST_CUTOFF_ERRORS = 0.02  # fewer, since the best of many cutoffs is partly luck
 LEAST_R2 = 0.995
 LEAST_RANK_R2 = 0.998
 
 
-def leak(column: pd.Series, outcome: pd.Series, task: Task) -> str | None:
+def leak(column: pd.Series, outcome: pd.Series, task: str) -> str | None:
     """How this one column gives the outcome away, if it does."""
     is_factor = isinstance(column.dtype, pd.CategoricalDtype)
     levels = pd.Series(pd.factorize(column)[0], column.index)  # blank is a level too

@@ -15,10 +15,11 @@ from bakeoff.data.files.leaks import leak
 from bakeoff.data.files.missing_codes import check_missing_codes
 from bakeoff.data.files.names import find
 from bakeoff.data.files.numbers import decimal_mark, read_numbers
+from bakeoff.data.files.options import UserFile
 from bakeoff.data.files.outcome import Outcome, check_enough, read_outcome
 from bakeoff.data.files.table import read_table
 from bakeoff.errors import Refused
-from bakeoff.study.config import UserFile
+from bakeoff.outcomes import OUTCOMES
 
 
 def load(spec: UserFile) -> Dataset:
@@ -70,8 +71,7 @@ def load(spec: UserFile) -> Dataset:
     }
     return Dataset(
         _in_order_of_content(predictors).reset_index(drop=True),
-        outcome.values.to_numpy(),
-        outcome.task,
+        OUTCOMES[outcome.task](outcome.values.to_numpy()),
         groups,
         time,
         about,

@@ -1,6 +1,7 @@
 """Reading rows to be scored, with the column types of the table that the model was fitted to."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,31 @@ from bakeoff.data.files.columns import MISSING_LABELS, label_key, stray_text, wi
 from bakeoff.data.files.missing_codes import CODES
 from bakeoff.data.files.names import find
 from bakeoff.data.files.numbers import decimal_mark, read_numbers
-from bakeoff.data.files.table import Table
+from bakeoff.data.files.options import FileOptions
+from bakeoff.data.files.table import Table, read_table
 from bakeoff.errors import Refused
+
+
+@dataclass(frozen=True)
+class NewRows:
+    cells: pd.DataFrame  # the file's own columns, as written
+    predictors: pd.DataFrame
+    notes: pd.Series  # for each row, what the model had to guess at
+    skipped: dict[str, int]  # rows that are no data, by reason
+
+
+def stored_rules(about: dict[str, Any], used: Mapping[str, Collection[str]]) -> dict[str, Any]:
+    """What model.json keeps of a table's description, to read new rows by.
+
+    `used` has the model's predictors, each with the levels that the model itself names.
+    """
+    return about | {"columns": {name: about["columns"][name] for name in used}}
+
+
+def read_new_rows(file: FileOptions, rules: dict[str, Any], used: Collection[str]) -> NewRows:
+    table = read_table(file.path, used, file.sheet, file.sep, file.encoding)
+    predictors, notes = new_predictors(table, rules, used, file.decimal, file.na_values)
+    return NewRows(table.cells, predictors, notes, table.skipped)
 
 
 def new_predictors(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.dataset import Task
 from bakeoff.data.files import limits
 from bakeoff.data.files.columns import as_factor, is_spoilt, label_key, stray_text
 from bakeoff.data.files.dates import holds_dates
@@ -22,7 +21,7 @@ NEGATED = re.compile(r"(no|non|not|never)\b|(no|non|not)_|(false|negative|absent
 @dataclass(frozen=True)
 class Outcome:
     values: pd.Series  # NaN where the outcome is missing
-    task: Task
+    task: str
     positive: str | None = None
     negative: str | None = None
 

@@ -9,14 +9,14 @@ import pandas as pd
 from sklearn.utils import check_random_state
 
 from bakeoff.srl.base import TermClassifier, TermModel, TermRegressor
-from bakeoff.srl.columns import Numeric
-from bakeoff.srl.encoding import Encoder
-from bakeoff.srl.families import FAMILIES, LINKS
 from bakeoff.srl.plus.evidence import screened_fdr, selected_z
 from bakeoff.srl.plus.ladder import Model, choose, climb, on_all_rows
 from bakeoff.srl.plus.rung import Data
 from bakeoff.srl.plus.vocabulary import Vocabulary, learn_clipped_columns
 from bakeoff.srl.selection import Fold
+from bakeoff.srl.solver.families import FAMILIES, LINKS
+from bakeoff.srl.terms.columns import Numeric
+from bakeoff.srl.terms.encoding import Encoder
 
 # Terms are sought on a sample of a long table: the wider the table, the smaller the sample.
 SEARCH_CELLS = 15_000_000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bakeoff.srl.families import FAMILIES
-from bakeoff.srl.fdr import term_statistics
-from bakeoff.srl.path import Path, Problem
 from bakeoff.srl.plus.rung import Data, Rung
+from bakeoff.srl.ranked.fdr import term_statistics
+from bakeoff.srl.solver.families import FAMILIES
+from bakeoff.srl.solver.path import Path, Problem
 
 
 def selected_z(data: Data, rung: Rung) -> np.ndarray:

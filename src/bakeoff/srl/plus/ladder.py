@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bakeoff.srl.families import FAMILIES
 from bakeoff.srl.plus.rung import Candidates, Data, PartFit, Rung, fit_rung
 from bakeoff.srl.plus.screening import Proposer, Screen
 from bakeoff.srl.plus.vocabulary import Product
+from bakeoff.srl.solver.families import FAMILIES
 
 STAGES = ("linear", "curves", "products", "grown", "grown twice", "grown three times")
 LEAST_GAIN = 0.005  # products are grown again only after they lowered the error by this share

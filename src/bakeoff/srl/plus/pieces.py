@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bakeoff.srl.terms import Piece, minus, quoted, variable
+from bakeoff.srl.terms.pieces import Piece, minus, quoted, variable
 
 
 def _number(value: float) -> str:

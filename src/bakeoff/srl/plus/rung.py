@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.srl.columns import Table
-from bakeoff.srl.families import FAMILIES
-from bakeoff.srl.path import Path, Problem
 from bakeoff.srl.plus.vocabulary import Product, Vocabulary
 from bakeoff.srl.selection import Fold, Validation, map_folds
+from bakeoff.srl.solver.families import FAMILIES
+from bakeoff.srl.solver.path import Path, Problem
+from bakeoff.srl.terms.columns import Table
 
 N_LAMBDAS = 30
 TOL = 1e-3

@@ -7,10 +7,10 @@ from math import comb
 
 import numpy as np
 
-from bakeoff.srl.columns import Table
 from bakeoff.srl.plus.pieces import Hinge, Step
 from bakeoff.srl.plus.vocabulary import MAX_ORDER, Product, Vocabulary
-from bakeoff.srl.terms import Power
+from bakeoff.srl.terms.columns import Table
+from bakeoff.srl.terms.pieces import Power
 
 MAX_MAINS = 300
 MAX_CURVES = 300

@@ -10,9 +10,9 @@ from math import ceil, comb, log10, prod
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.columns import Column, Factor, Numeric, Table, learn_columns
 from bakeoff.srl.plus.pieces import Hinge, LevelSign, Log, NotLevel, Step, StepSign
-from bakeoff.srl.terms import Piece, Power, Term, level_of
+from bakeoff.srl.terms.columns import Column, Factor, Numeric, Table, learn_columns
+from bakeoff.srl.terms.pieces import Piece, Power, Term, level_of
 
 Product = tuple[int, ...]  # a term, as the rising positions of its pieces in the vocabulary
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bakeoff.srl.kernels import internal
+from bakeoff.srl.solver.kernels import internal
 
 LASSO, MCP, SCAD = range(3)
 SHAPES = {"lasso": LASSO, "mcp": MCP, "scad": SCAD}

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from bakeoff.srl.columns import Factor
-from bakeoff.srl.effects import effect_curves, find_column, partial_residuals
+from bakeoff.srl.explain.effects import effect_curves, find_column, partial_residuals
+from bakeoff.srl.terms.columns import Factor
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bakeoff.srl.columns import Column, Factor, Numeric, Table
+from bakeoff.srl.terms.columns import Column, Factor, Numeric, Table
 
 
 def variable(name: str) -> str:

@@ -7,9 +7,9 @@ the optimum of glmnet's objective.
 
 import numpy as np
 
-from bakeoff.srl.families import BINOMIAL, GAUSSIAN, SATURATED, evaluate
-from bakeoff.srl.kernels import compiled, dot
-from bakeoff.srl.penalties import shrink
+from bakeoff.srl.solver.families import BINOMIAL, GAUSSIAN, SATURATED, evaluate
+from bakeoff.srl.solver.kernels import compiled, dot
+from bakeoff.srl.solver.penalties import shrink
 
 
 @compiled

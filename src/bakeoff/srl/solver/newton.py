@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.srl.active_set import SLACK, admit, descend, factorise
-from bakeoff.srl.families import GAUSSIAN, SATURATED, evaluate
-from bakeoff.srl.kernels import combine_rows, compiled, dot, dot_rows, internal
+from bakeoff.srl.solver.active_set import SLACK, admit, descend, factorise
+from bakeoff.srl.solver.families import GAUSSIAN, SATURATED, evaluate
+from bakeoff.srl.solver.kernels import combine_rows, compiled, dot, dot_rows, internal
 
 LEAST_VARIANCE = 1e-8
 BLOCK = 64

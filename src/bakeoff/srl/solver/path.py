@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from bakeoff.srl.descent import descent_path
-from bakeoff.srl.families import GAUSSIAN, Family
-from bakeoff.srl.kernels import weighted_sd
-from bakeoff.srl.newton import gram_path, likelihood_path
-from bakeoff.srl.penalties import SHAPES, Penalty
+from bakeoff.srl.solver.descent import descent_path
+from bakeoff.srl.solver.families import GAUSSIAN, Family
+from bakeoff.srl.solver.kernels import weighted_sd
+from bakeoff.srl.solver.newton import gram_path, likelihood_path
+from bakeoff.srl.solver.penalties import SHAPES, Penalty
 
 LEAST_SD = 1e-6  # a term that varies less is left out
 NEVER = 1e150  # the weight of such a term

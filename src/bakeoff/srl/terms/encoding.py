@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.columns import Column, Factor, Table
+from bakeoff.srl.terms.columns import Column, Factor, Table
 
 NEIGHBOURS = 5
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.columns import Column, Factor, Table
+from bakeoff.srl.terms.columns import Column, Factor, Table
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel

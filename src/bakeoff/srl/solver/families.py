@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, xlogy
 
-from bakeoff.srl.kernels import internal
+from bakeoff.srl.solver.kernels import internal
 
 GAUSSIAN, BINOMIAL, POISSON = range(3)
 # A path ends once its deviance is under this share of the null deviance: the classes are all but

@@ -7,8 +7,8 @@ from math import comb
 
 import numpy as np
 
-from bakeoff.srl.columns import Column, Factor, Numeric, Table, is_uninformative
-from bakeoff.srl.terms import Power, Term, main_pieces
+from bakeoff.srl.terms.columns import Column, Factor, Numeric, Table, is_uninformative
+from bakeoff.srl.terms.pieces import Power, Term, main_pieces
 
 MAX_TERMS = 50_000
 MAX_BYTES = 4e9

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from bakeoff.srl.terms import Power, Term
+from bakeoff.srl.terms.pieces import Power, Term
 
 
 def _degree(term: Term) -> int:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.columns import Factor
-from bakeoff.srl.terms import Power, quoted, variable
+from bakeoff.srl.terms.columns import Factor
+from bakeoff.srl.terms.pieces import Power, quoted, variable
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel

@@ -9,15 +9,15 @@ import pandas as pd
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from bakeoff.srl.base import TermClassifier, TermModel, TermRegressor
-from bakeoff.srl.columns import learn_columns
-from bakeoff.srl.design import build_design, count_terms
-from bakeoff.srl.encoding import Encoder
-from bakeoff.srl.families import FAMILIES, LINKS
-from bakeoff.srl.fdr import local_fdr, term_statistics
-from bakeoff.srl.path import Problem
-from bakeoff.srl.penalties import SHAPES, Penalty
+from bakeoff.srl.ranked.design import build_design, count_terms
+from bakeoff.srl.ranked.fdr import local_fdr, term_statistics
+from bakeoff.srl.ranked.weights import penalty_weights
 from bakeoff.srl.selection import Fold, cross_validate
-from bakeoff.srl.weights import penalty_weights
+from bakeoff.srl.solver.families import FAMILIES, LINKS
+from bakeoff.srl.solver.path import Problem
+from bakeoff.srl.solver.penalties import SHAPES, Penalty
+from bakeoff.srl.terms.columns import learn_columns
+from bakeoff.srl.terms.encoding import Encoder
 
 
 class _SparsityRanked(TermModel):

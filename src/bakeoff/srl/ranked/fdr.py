@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtr
 
-from bakeoff.srl.families import GAUSSIAN
-from bakeoff.srl.path import LEAST_SD, Path, Problem
+from bakeoff.srl.solver.families import GAUSSIAN
+from bakeoff.srl.solver.path import LEAST_SD, Path, Problem
 
 BLOCK_CELLS = 2_000_000  # work on this much of a large array at a time
 

@@ -8,7 +8,7 @@ solves R step = pull, and lowers the objective by |pull|^2 / 2. A term enters or
 
 import numpy as np
 
-from bakeoff.srl.kernels import add_multiple, dot, dot_rows, internal
+from bakeoff.srl.solver.kernels import add_multiple, dot, dot_rows, internal
 
 # One-hot columns are collinear. A pivot is floored at this share of its diagonal, which turns the
 # step into a long one along the null direction; it ends where a redundant term reaches zero.

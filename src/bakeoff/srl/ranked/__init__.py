@@ -1,0 +1,1 @@
+"""The sparsity-ranked lasso: its candidates, their weights, and its estimators."""

@@ -1,0 +1,1 @@
+"""Penalised paths on a design matrix, compiled by numba."""

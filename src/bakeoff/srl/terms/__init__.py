@@ -1,0 +1,1 @@
+"""From raw columns to the pieces that terms are made of."""
