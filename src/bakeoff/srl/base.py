@@ -16,7 +16,7 @@ from bakeoff.srl.explain import effects, explanation
 from bakeoff.srl.selection import Fold, Validation, make_folds
 from bakeoff.srl.solver.families import FAMILIES, GAUSSIAN, LINKS, Family
 from bakeoff.srl.solver.path import Path
-from bakeoff.srl.terms.columns import Table, as_frame
+from bakeoff.srl.terms.columns import Encoded, as_frame
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces import Term
 
@@ -84,7 +84,7 @@ class TermModel(BaseEstimator, ABC):
             unexplained = np.exp(min(self.cv_error_[index] - self.null_error_, 0))
         self.cv_r2_ = float(np.clip(1 - unexplained, 0, 1))
 
-    def _table(self, X: Any) -> Table:
+    def _table(self, X: Any) -> Encoded:
         """Encode new rows. A frame's columns are found by name, and an array's by position."""
         check_is_fitted(self)
         frame = as_frame(X)
@@ -100,7 +100,7 @@ class TermModel(BaseEstimator, ABC):
             )
         return self.encoder_.encode(frame)
 
-    def _sum_terms(self, table: Table, n_rows: int) -> np.ndarray:
+    def _sum_terms(self, table: Encoded, n_rows: int) -> np.ndarray:
         eta = np.full(n_rows, self.intercept_)
         for j in np.flatnonzero(self.coef_):
             eta += self.coef_[j] * self.terms_[j].values(table)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.terms.columns import Column, Factor, Table
+from bakeoff.srl.terms.columns import Column, Encoded, Factor
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
@@ -46,7 +46,7 @@ def _shown(column: Column, cells: np.ndarray) -> np.ndarray:
     return np.array(column.labels)[cells.astype(int)] if isinstance(column, Factor) else cells
 
 
-def _effect(model: "TermModel", varied: Table, n_rows: int) -> np.ndarray:
+def _effect(model: "TermModel", varied: Encoded, n_rows: int) -> np.ndarray:
     typical = {c.name: np.full(n_rows, float(c.typical)) for c in model.encoder_.columns}
     return model._sum_terms(typical | varied, n_rows)
 

@@ -9,7 +9,7 @@ from bakeoff.srl.plus.vocabulary import Product, Vocabulary
 from bakeoff.srl.selection import Fold, Validation, map_folds
 from bakeoff.srl.solver.families import FAMILIES
 from bakeoff.srl.solver.path import Path, Problem
-from bakeoff.srl.terms.columns import Table
+from bakeoff.srl.terms.columns import Encoded
 
 N_LAMBDAS = 30
 TOL = 1e-3
@@ -22,7 +22,7 @@ TERM_COST = 1e-4
 @dataclass(frozen=True)
 class Data:
     vocabulary: Vocabulary
-    table: Table
+    table: Encoded
     numeric: frozenset[str]  # the table's columns that are not factors
     y: np.ndarray
     folds: list[Fold]
@@ -43,7 +43,7 @@ class Data:
         """The outcome is divided by this. A Poisson fit then does not depend on its units."""
         return float(self.y.mean()) if family == "poisson" else 1.0
 
-    def held_out(self, fold: Fold) -> Table:
+    def held_out(self, fold: Fold) -> Encoded:
         """A fold's test rows, with numbers clipped to its training range as new rows will be."""
         train, test = fold
         return {
@@ -78,7 +78,7 @@ class PartFit:
         sizes = np.abs(self.path.coefs[min(index, len(self.path) - 1)]) * self.sd
         return {product: size for product, size in zip(self.products, sizes, strict=True) if size}
 
-    def linear_predictor(self, vocabulary: Vocabulary, table: Table, n_rows: int) -> np.ndarray:
+    def linear_predictor(self, vocabulary: Vocabulary, table: Encoded, n_rows: int) -> np.ndarray:
         matrix = vocabulary.matrix(self.products, table, n_rows)
         return self.path.intercepts[:, None] + self.path.coefs @ matrix
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from bakeoff.srl.plus.pieces import Hinge, Step
 from bakeoff.srl.plus.vocabulary import MAX_ORDER, Product, Vocabulary
-from bakeoff.srl.terms.columns import Table
+from bakeoff.srl.terms.columns import Encoded
 from bakeoff.srl.terms.pieces import Power
 
 MAX_MAINS = 300
@@ -25,7 +25,7 @@ LEAST_SUPPORT = 4  # a product must be nonzero in this many rows
 class Screen:
     """The values of every piece on the rows that the search uses."""
 
-    def __init__(self, vocabulary: Vocabulary, table: Table, n_rows: int) -> None:
+    def __init__(self, vocabulary: Vocabulary, table: Encoded, n_rows: int) -> None:
         self.vocabulary, entries = vocabulary, vocabulary.entries
         singles = [(at,) for at in range(len(entries))]
         self.values = vocabulary.matrix(singles, table, n_rows, np.float32)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.srl.plus.pieces import Hinge, LevelSign, Log, NotLevel, Step, StepSign
-from bakeoff.srl.terms.columns import Column, Factor, Numeric, Table, learn_columns
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric, learn_columns
 from bakeoff.srl.terms.pieces import Piece, Power, Term, level_of
 
 Product = tuple[int, ...]  # a term, as the rising positions of its pieces in the vocabulary
@@ -104,7 +104,7 @@ def _numeric_entries(
 
 
 class Vocabulary:
-    def __init__(self, columns: list[Column], table: Table, n_rows: int) -> None:
+    def __init__(self, columns: list[Column], table: Encoded, n_rows: int) -> None:
         numbers = sum(isinstance(column, Numeric) and not column.is_flag for column in columns)
         choices = KNOTS[1:] if n_rows < SHORT_TABLE else KNOTS
         hinges, steps = next(knots for knots in choices if 2 * sum(knots) * numbers <= MAX_PIECES)
@@ -133,7 +133,7 @@ class Vocabulary:
         return Term(self.kind(product), tuple(self.entries[at].piece for at in product))
 
     def matrix(
-        self, products: Sequence[Product], table: Table, n_rows: int, dtype: type = float
+        self, products: Sequence[Product], table: Encoded, n_rows: int, dtype: type = float
     ) -> np.ndarray:
         """The products' values, terms by rows."""
         matrix: np.ndarray = np.ones((len(products), n_rows), dtype)

@@ -7,7 +7,7 @@ from math import comb
 
 import numpy as np
 
-from bakeoff.srl.terms.columns import Column, Factor, Numeric, Table, is_uninformative
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric, is_uninformative
 from bakeoff.srl.terms.pieces import Power, Term, main_pieces
 
 MAX_TERMS = 50_000
@@ -60,7 +60,7 @@ def _candidates(columns: list[Column], interactions: int, poly: int) -> Iterator
 
 
 def build_design(
-    columns: list[Column], table: Table, n_rows: int, interactions: int, poly: int, rule: str
+    columns: list[Column], table: Encoded, n_rows: int, interactions: int, poly: int, rule: str
 ) -> tuple[list[Term], np.ndarray]:
     """The terms that pass the filter, and their values (terms by rows)."""
     matrix = np.empty((count_terms(columns, n_rows, interactions, poly), n_rows))

@@ -11,7 +11,7 @@ from pandas.api import types
 from sklearn.utils import check_array
 
 # Each column's values: numbers in their original units, or the positions of levels.
-Table = dict[str, np.ndarray]
+Encoded = dict[str, np.ndarray]
 
 
 def as_frame(X: Any) -> pd.DataFrame:

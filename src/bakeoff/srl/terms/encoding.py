@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.terms.columns import Column, Factor, Table
+from bakeoff.srl.terms.columns import Column, Encoded, Factor
 
 NEIGHBOURS = 5
 
@@ -22,7 +22,7 @@ class Encoder:
         encoded = [column.encode(frame[column.name]) for column in self.columns]
         return np.array(encoded).reshape(len(self.columns), len(frame))
 
-    def encode(self, frame: pd.DataFrame) -> Table:
+    def encode(self, frame: pd.DataFrame) -> Encoded:
         cells = self.cells(frame)
         if self.donors is not None:
             for row in np.flatnonzero(np.isnan(cells).any(axis=0)):

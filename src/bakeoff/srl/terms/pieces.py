@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bakeoff.srl.terms.columns import Column, Factor, Numeric, Table
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric
 
 
 def variable(name: str) -> str:
@@ -111,7 +111,7 @@ class Term:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(piece.column for piece in self.pieces))
 
-    def values(self, table: Table) -> np.ndarray:
+    def values(self, table: Encoded) -> np.ndarray:
         first, *rest = (piece.values(table[piece.column]) for piece in self.pieces)
         for values in rest:
             first = first * values
