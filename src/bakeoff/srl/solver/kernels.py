@@ -1,19 +1,42 @@
-"""The solver's inner loops, written so that the compiler can vectorise them.
+"""How functions are compiled, and the solver's inner loops, written so that they vectorise."""
 
-numba's cache notices a change only in a function's own file. After editing a compiled function
-that another file calls, delete this package's `__pycache__`.
-"""
-
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numba import njit
 
-OPTIONS: dict[str, Any] = {"cache": True, "fastmath": True, "error_model": "numpy"}
-compiled = njit(nogil=True, **OPTIONS)
+
+@cache
+def _digest(folder: Path) -> str:
+    files = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """numba's `njit`, with a cache that is never stale, or none if no folder is writable.
+
+    numba notices a change only in a function's own file. So a function is cached under a name that
+    holds a digest of its own folder and of this one. It may use code and constants from those two.
+    """
+    options = {"fastmath": True, "error_model": "numpy"} | options
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
+        try:
+            return njit(cache=True, **options)(function)
+        except RuntimeError:  # numba found nowhere to write
+            return njit(**options)(function)
+
+    return decorate
+
+
+compiled = jit(nogil=True)
 # Only other compiled code calls these, and leaving out the wrappers shortens compilation.
-NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-internal = njit(**OPTIONS, **NO_WRAPPERS)
+internal = jit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @internal
