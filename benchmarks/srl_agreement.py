@@ -10,12 +10,13 @@ from srl_data import paper_split, parser
 
 from bakeoff.srl import SparsityRankedClassifier, SparsityRankedRegressor
 
+SPARSER = {"filter": "nzv", "rare_share": 0.05, "clip": False}
 SETTINGS = {"srl": {}, "lasso": {"interactions": 0, "poly": 1}}
 
 
 def compare(split, model_name, theirs):
     estimator = SparsityRankedClassifier if split.binary else SparsityRankedRegressor
-    model = estimator(filter="nzv", cv=split.folds[model_name], **SETTINGS[model_name])
+    model = estimator(cv=split.folds[model_name], **SPARSER, **SETTINGS[model_name])
     model.fit(split.X, split.y)
     return {
         "terms": len(model.terms_),

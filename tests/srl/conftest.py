@@ -1,7 +1,11 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+
+from bakeoff.srl.terms.pieces import variable
 
 
 @pytest.fixture
@@ -34,16 +38,17 @@ def mixed():
 
 @pytest.fixture
 def by_hand():
-    """Evaluates a printed equation on complete rows, as a reader would."""
+    """Evaluates a printed equation row by row, as a reader would."""
 
     def evaluate(equation, X):
         predictions = []
         for row in X.to_dict("records"):
-            names = {"log": np.log}
-            for name, cell in row.items():
-                is_number = X[name].dtype.kind in "if"
-                names[name] = cell if is_number else str(cell)
-            exec(equation, names)
+            cells = {
+                variable(name): cell if X[name].dtype.kind in "if" or pd.isna(cell) else str(cell)
+                for name, cell in row.items()
+            }
+            names = {"log": np.log, "cells": cells, **cells}
+            exec(re.sub("`[^`]*`", lambda name: f"cells[{name[0]!r}]", equation), names)
             if "log_odds" in names:
                 predictions.append(expit(names["log_odds"]))
             elif "log_prediction" in names:

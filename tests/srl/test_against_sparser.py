@@ -50,7 +50,7 @@ def assert_close(ours, theirs, tolerance):
 def check(case, select, tolerance=1e-6):
     options = {OUR_NAMES.get(name, name): value for name, value in case["options"].items()}
     options |= {"penalty": options["penalty"].lower(), "cv": PredefinedSplit(case["folds"])}
-    options |= {"select": select, "impute": "knn", "tol": 1e-10}
+    options |= {"select": select, "impute": "knn", "tol": 1e-10, "rare_share": 0.05, "clip": False}
     if case["family"] == "binomial":
         model = SparsityRankedClassifier(**options)
     else:

@@ -3,9 +3,10 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
-from bakeoff.srl import SparsityRankedRegressor
+from bakeoff.srl import SparsityRankedRegressor, from_json
 from bakeoff.srl.explain.effects import partial_residuals
 
 pytestmark = pytest.mark.filterwarnings("ignore:The effect of")
@@ -15,10 +16,10 @@ def test_a_curve_is_the_prediction_at_typical_values(mixed):
     X, y = mixed
     model = SparsityRankedRegressor().fit(X, y)
     curves = model.effect_curves("dose", by="smoker")
-    typical = {c: X[c].median() if X[c].dtype.kind in "if" else X[c].mode()[0] for c in X}
+    typical = dict.fromkeys(X, np.nan) | {"age": 49, "site": "north"}  # the rounded median
     rows = pd.DataFrame(typical | {"dose": curves["value"], "smoker": curves["by"]})
     assert len(curves) == 2 * 101
-    assert curves["value"].iloc[[0, -1]].tolist() == [X["dose"].min(), X["dose"].max()]
+    assert curves["value"].iloc[[0, -1]].tolist() == [0.3, 22]
     np.testing.assert_allclose(curves["effect"], model.predict(rows))
 
 
@@ -26,8 +27,8 @@ def test_a_numeric_by_defaults_to_three_quantiles(mixed):
     X, y = mixed
     model = SparsityRankedRegressor().fit(X, y)
     curves = model.effect_curves("site", by="dose")
-    np.testing.assert_allclose(curves["by"].unique(), X["dose"].quantile([0.1, 0.5, 0.9]))
-    assert curves["value"].unique().tolist() == ["north", "south", "other"]
+    np.testing.assert_allclose(curves["by"].unique(), X["dose"].quantile([0.1, 0.5, 0.9]), 0.02)
+    assert curves["value"].unique().tolist() == ["north", "rare", "south", "other", "(missing)"]
     assert model.effect_curves("site", "dose", [1, 2])["by"].unique().tolist() == [1, 2]
 
 
@@ -59,4 +60,24 @@ def test_plots_show_names_as_text(mixed):
     model.plot_effect(by, by=name, data=(X, y), ax=axes[3])
     figure.savefig(io.BytesIO(), format="png")  # raises on bad mathtext
     assert name in [text.get_text() for text in axes[1].get_legend().get_texts()]
-    assert sum(len(points.get_offsets()) for points in axes[2].collections) == len(X)
+    scatters = [part for part in axes[2].collections if isinstance(part, PathCollection)]
+    assert sum(len(points.get_offsets()) for points in scatters) == X[name].notna().sum()
+
+
+def test_the_band_spans_the_folds_and_survives_saving(mixed):
+    X, y = mixed
+    X["noise"] = np.random.default_rng(1).choice(list("abc"), len(X))
+    model = SparsityRankedRegressor(max_terms=8).fit(X, y)
+    curves = model.effect_curves("age", by="site")
+    assert (curves["low"] < curves["high"]).all()
+    assert curves["effect"].between(curves["low"], curves["high"]).all()
+    pd.testing.assert_frame_equal(from_json(model.to_json()).effect_curves("age", "site"), curves)
+
+
+def test_a_wild_value_does_not_stretch_the_plot_which_has_a_rug(mixed):
+    X, y = mixed
+    model = SparsityRankedRegressor().fit(X := X.assign(dose=[900, *X["dose"][1:]]), y)
+    ax = model.plot_effect("dose", data=(X, y), ax=Figure().subplots())
+    assert 15 < ax.get_xlim()[1] < 25
+    marks = [segment[0, 0] for segment in ax.collections[-1].get_segments()]
+    np.testing.assert_allclose(marks, X["dose"].quantile(np.linspace(0.01, 0.99, 25)), atol=0.5)

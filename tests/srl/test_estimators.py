@@ -68,14 +68,14 @@ def test_new_columns_are_found_by_name(mixed):
 
 def test_unseen_levels_and_missing_cells(mixed):
     X, y = mixed
-    model = Regressor().fit(X, y)
+    model = Regressor(rare_share=0.05).fit(X, y)
 
     def predict(**cells):
         return model.predict(X.iloc[[20]].assign(**cells))[0]
 
     assert predict(site="unseen") == predict(site="rare") != predict(site="south")
-    assert predict(site=None) == predict(site=X["site"].mode()[0])
-    assert predict(age=None) == predict(age=pd.NA) == predict(age=X["age"].median())
+    assert predict(smoker=None) == predict(smoker=X["smoker"].mode()[0])
+    assert predict(dose=None) == predict(dose=pd.NA) == predict(dose=round(X["dose"].median()))
     assert predict(grade=2.0) == predict(grade="2") == predict(grade=2)
 
 
@@ -117,6 +117,16 @@ def test_held_out_predictions_give_the_cv_error(mixed):
     assert model.fold_support_.shape == (4, len(model.terms_))
     assert model.fold_support_[:, [term.name for term in model.terms_].index("age^2")].all()
     assert Regressor(cv=RepeatedKFold(n_repeats=2)).fit(X, y).cv_predictions_.shape == (300,)
+
+
+@pytest.mark.parametrize("penalty", ["lasso", "mcp"])
+@pytest.mark.parametrize("budget", [1, 4, 9])
+def test_the_budget_holds_in_every_fold(mixed, budget, penalty):
+    X, y = mixed
+    for estimator, outcome in [(Regressor, y), (Classifier, y > 13)]:
+        model = estimator(max_terms=budget, penalty=penalty, lambda_min_ratio=0.06).fit(X, outcome)
+        assert budget // 2 <= np.count_nonzero(model.coef_) <= budget
+        assert 0 < model.fold_support_.sum(axis=1).max() <= budget
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,11 +1,25 @@
+import gzip
 import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.model_selection import KFold
 
-from bakeoff.srl import SparsityRankedClassifier, SparsityRankedRegressor, from_json
+from bakeoff.srl import SparsityRankedClassifier, SparsityRankedRegressor, from_json, storage
+from bakeoff.srl.base import TermRegressor
+from bakeoff.srl.selection import Tuning, Validation
+from bakeoff.srl.solver.families import FAMILIES
+from bakeoff.srl.terms.columns import learn_columns
+from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.pieces import Piece, Term, variable
+
+# Models that the first release fitted to simulated data, new rows, and its predictions for them.
+FIXTURE = Path(__file__).parent / "fixtures" / "format-1-models.json.gz"
+FORMAT_1 = json.loads(gzip.decompress(FIXTURE.read_bytes()))
 
 
 @pytest.mark.filterwarnings("ignore:The effect of")
@@ -48,3 +62,95 @@ def test_other_json_is_refused(mixed, change, message):
     saved = json.loads(SparsityRankedRegressor().fit(*mixed).to_json())
     with pytest.raises(ValueError, match=message):
         from_json(json.dumps(saved | change))
+
+
+@pytest.mark.filterwarnings("ignore:The effect of")
+@pytest.mark.parametrize("name", FORMAT_1["models"])
+def test_a_model_in_format_1_predicts_as_it_did(name, by_hand):
+    saved, expected = FORMAT_1["models"][name].values()
+    X = pd.DataFrame(FORMAT_1["rows"])
+    X = X[["age", "income"]].set_axis(["x0", "x1"], axis=1) if name == "array" else X
+    old = from_json(json.dumps(saved))
+    for model in old, from_json(old.to_json(training_rows=True)):
+        predictions = model.predict_proba(X)[:, 1] if model.link_ == "logit" else model.predict(X)
+        np.testing.assert_allclose(predictions, expected, rtol=1e-13)
+        assert len(model.summary().terms) == len(saved["terms"])
+        assert "rows" not in str(model.summary())
+        assert "low" not in model.effect_curves(X.columns[0])
+    complete = X.notna().all(axis=1)
+    np.testing.assert_allclose(by_hand(old.equation(14), X[complete]), predictions[complete])
+
+
+def test_every_released_model_json_becomes_one_envelope():
+    saved, further = FORMAT_1["models"]["regressor"]["saved"], {"table": {}, "threshold": 0.4}
+    envelope = storage.upgraded(further | {"estimator": saved})
+    assert envelope == storage.upgraded(saved) | further == storage.upgraded(envelope)
+    for form in envelope, further | {"estimator": saved}:
+        model = from_json(json.dumps(form))
+        assert (model.rare_share, model.clip) == (0.05, False)
+        assert model.coef_.tolist() == saved["coef_"]
+
+
+def test_nothing_personal_is_saved_or_printed():
+    rng = np.random.default_rng(0)
+    salary = np.append(rng.integers(30_001, 99_999, 120), 187_654)
+    X = pd.DataFrame(
+        {
+            "salary": salary,
+            "referrer": ["loner", *rng.choice(["clinic", "self"], 120)],
+            "unused": rng.choice(["secret1", "secret2"], 121),
+        }
+    )
+    model = SparsityRankedRegressor(select="1se").fit(
+        X, (salary / 3e4) ** 2 + 3 * (X["referrer"] == "self") + rng.normal(0, 0.3, 121)
+    )
+    text = model.to_json() + model.equation()
+    assert "self" in text and "loner" not in text and "secret" not in text
+    assert not set(map(float, re.findall(r"\d+\.?\d*", text))) & set(salary)
+    assert (from_json(model.to_json()).predict(X) == model.predict(X)).all()
+
+
+@dataclass(frozen=True)
+class Pairs(Piece):
+    pairs: tuple[tuple[str, float], ...]
+
+    def values(self, cells):
+        return np.array([value for _, value in self.pairs])[cells.astype(int)]
+
+    def formula(self, digits):
+        return f"{dict(self.pairs)}[{variable(self.column)}]"
+
+    @property
+    def name(self):
+        return self.column
+
+
+class GroupMeans(TermRegressor):
+    """The least that a search without a lambda path must do."""
+
+    _parameter_constraints = {}
+    _saved = ("frontier_",)
+
+    def __init__(self, cv=3, random_state=0, always=None):
+        self.cv, self.random_state, self.always = cv, random_state, always
+
+    def _fit(self, frame, y, folds):
+        self.encoder_, self.link_ = Encoder(learn_columns(frame, "zv")), "identity"
+        means = pd.Series(y).groupby(frame["g"]).mean()
+        self.terms_ = [Term("lookup", (Pairs("g", tuple(means.items())),))]
+        self.coef_, self.intercept_, self.candidate_counts_ = np.ones(1), 0.0, {"lookup": 1}
+        self.z_ = self.local_fdr_ = np.full(1, np.nan)
+        self.tuning_, self.frontier_ = Tuning("size", (1,), 0), pd.DataFrame({"size": [1]})
+        family, predictions = FAMILIES["gaussian"], [y[None, test] for _, test in folds]
+        self._keep_validation(Validation.of(folds, predictions, y, family.deviance), y, family, 0)
+        self._keep_folds([self._selected()] * len(folds))
+
+
+def test_another_search_saves_its_own_pieces_and_attributes(by_hand):
+    X, y = pd.DataFrame({"g": list("abc") * 10}), np.arange(30.0) % 3
+    model = GroupMeans(always=["g"]).fit(X, y)
+    loaded = storage.load(model.to_json(), [GroupMeans])
+    assert (loaded.terms_, loaded.always) == (model.terms_, ["g"])
+    assert loaded.frontier_.equals(model.frontier_)
+    assert str(loaded.summary()).startswith("1 of 1 terms at size = 1\n")
+    np.testing.assert_allclose(by_hand(loaded.equation(), X), y)

@@ -16,6 +16,6 @@ __all__ = [
 
 
 def from_json(text: str) -> Any:
-    """The fitted estimator whose `to_json()` gave this text."""
+    """The fitted estimator whose `to_json()` gave this text, or that a `model.json` holds."""
     ranked = [SparsityRankedClassifier, SparsityRankedRegressor]
     return storage.load(text, [*ranked, SRLPlusClassifier, SRLPlusRegressor])

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from bakeoff.srl import storage
-from bakeoff.srl.explain import effects, explanation
-from bakeoff.srl.selection import Fold, Validation, make_folds
+from bakeoff.srl.explain import effects, equation, grouping, summary
+from bakeoff.srl.selection import Fold, Tuning, Validation, make_folds
 from bakeoff.srl.solver.families import FAMILIES, GAUSSIAN, LINKS, Family
 from bakeoff.srl.solver.path import Path
-from bakeoff.srl.terms.columns import Encoded, as_frame
+from bakeoff.srl.terms.columns import Factor
 from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.frames import array_names, as_frame, own_names
 from bakeoff.srl.terms.pieces import Term
+from bakeoff.srl.terms.sums import TermSum
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,10 +33,17 @@ class TermModel(BaseEstimator, ABC):
     random_state: Any
     encoder_: Encoder
     link_: str  # "identity", "logit" or "log"
-    candidate_counts_: dict[str, int]  # by kind
+    terms_: list[Term]
+    coef_: np.ndarray  # 0 for a term that is not in the model
+    intercept_: float
     z_: np.ndarray
     local_fdr_: np.ndarray
-    fold_support_: np.ndarray
+    candidate_counts_: dict[str, int]  # by kind
+    tuning_: Tuning
+
+    # The names of an estimator's own attributes that `to_json` keeps, whole or for selected terms.
+    _saved: ClassVar[tuple[str, ...]] = ()
+    _saved_by_term: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def _outcome(self, y: Any) -> np.ndarray:
@@ -42,10 +51,14 @@ class TermModel(BaseEstimator, ABC):
 
     @abstractmethod
     def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
-        """Set the attributes declared above; call `_keep_path` and `_keep_validation`."""
+        """Set the attributes declared above; call `_keep_validation` and `_keep_folds`."""
+
+    def _remark(self) -> str:
+        """What the estimator adds to the summary's first line."""
+        return ""
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Fit the path and choose lambda. Rows of one group stay in one fold."""
+        """Fit the models and choose one by cross-validation. Rows of one group stay in one fold."""
         self._validate_params()
         if y is None:
             raise ValueError("The model requires y to be passed, but the target y is None.")
@@ -56,16 +69,18 @@ class TermModel(BaseEstimator, ABC):
         self.n_features_in_ = frame.shape[1]
         self.column_names_ = list(frame.columns)
         self.__dict__.pop("feature_names_in_", None)
-        if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
+        if (names := own_names(X)) and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)
         stratify = isinstance(self, ClassifierMixin)
         self._fit(frame, outcome, make_folds(self.cv, outcome, groups, stratify, self.random_state))
+        self.rows_, self.importance_ = grouping.measure(self, frame)
         return self
 
     def _keep_path(
         self, terms: list[Term], weights: np.ndarray, lambdas: np.ndarray, path: Path, index: int
     ) -> None:
-        """Store the path, with lambdas[index] as the model."""
+        """For a lasso: store its path, with lambdas[index] as the model."""
+        self.tuning_ = Tuning("lambda", tuple(lambdas.tolist()), index)
         self.terms_, self.penalty_weights_ = terms, weights
         self.lambdas_, self.lambda_ = lambdas, float(lambdas[index])
         self.coef_path_ = path.all_coefs(len(terms))[: len(lambdas)]
@@ -84,11 +99,23 @@ class TermModel(BaseEstimator, ABC):
             unexplained = np.exp(min(self.cv_error_[index] - self.null_error_, 0))
         self.cv_r2_ = float(np.clip(1 - unexplained, 0, 1))
 
-    def _table(self, X: Any) -> Encoded:
-        """Encode new rows. A frame's columns are found by name, and an array's by position."""
+    def _keep_folds(self, models: list[TermSum]) -> None:
+        """Store each fold's model at the chosen setting. They share `encoder_` and `link_`."""
+        self.fold_models_ = models
+        position = {term: j for j, term in enumerate(self.terms_)}
+        self.fold_support_ = np.zeros((len(models), len(self.terms_)), bool)
+        for support, model in zip(self.fold_support_, models, strict=True):
+            support[[position[term] for term in model.terms if term in position]] = True
+
+    def _selected(self) -> TermSum:
+        return TermSum.of(self.terms_, self.coef_, self.intercept_)
+
+    def _new_rows(self, X: Any) -> pd.DataFrame:
+        """A frame's columns are found by name, and an array's by position."""
         check_is_fitted(self)
         frame = as_frame(X)
-        if hasattr(self, "feature_names_in_") and isinstance(X, pd.DataFrame):
+        unnamed = self.column_names_ == array_names(self.n_features_in_)
+        if own_names(X) and (hasattr(self, "feature_names_in_") or not unnamed):
             if missing := [c.name for c in self.encoder_.columns if c.name not in frame]:
                 raise ValueError(f"X lacks these columns: {missing}.")
         elif frame.shape[1] == self.n_features_in_:
@@ -98,42 +125,50 @@ class TermModel(BaseEstimator, ABC):
                 f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
-        return self.encoder_.encode(frame)
-
-    def _sum_terms(self, table: Encoded, n_rows: int) -> np.ndarray:
-        eta = np.full(n_rows, self.intercept_)
-        for j in np.flatnonzero(self.coef_):
-            eta += self.coef_[j] * self.terms_[j].values(table)
-        return eta
+        used = self._selected().columns
+        for column in self.encoder_.columns:
+            if isinstance(column, Factor) and column.name in used:
+                column.check_coding(frame[column.name])
+        return frame
 
     def _linear_predictor(self, X: Any) -> np.ndarray:
-        return self._sum_terms(self._table(X), len(as_frame(X)))
+        frame = self._new_rows(X)
+        return self._selected().values(self.encoder_.encode(frame), len(frame))
 
     def _mean(self, eta: np.ndarray) -> np.ndarray:
         family = next(family for family, link in LINKS.items() if link == self.link_)
         return FAMILIES[family].mean(eta)
 
-    def summary(self) -> explanation.Summary:
-        """The selected terms with their local false discovery rates, and counts by kind."""
+    def summary(self) -> summary.Summary:
+        """The selected terms by predictor, the most important first, and counts by kind."""
         check_is_fitted(self)
-        return explanation.summarise(self)
+        return summary.summarise(self)
 
     def equation(self, digits: int = 6) -> str:
         """The model as Python arithmetic in the columns' original units and levels."""
         check_is_fitted(self)
-        return explanation.equation(self, digits)
+        return equation.equation(self, digits)
 
     def equation_table(self, digits: int = 6) -> pd.DataFrame:
-        """The equation's `term` and `coefficient`, with the intercept first."""
+        """The equation's `term` and `coefficient`: the intercept, then as in the summary."""
         check_is_fitted(self)
-        return explanation.equation_table(self, digits)
+        return equation.equation_table(self, digits)
+
+    def contributions(self, X: Any) -> pd.DataFrame:
+        """What each predictor or product adds to each row's linear predictor, and the intercept.
+
+        A row sums to the prediction, the log odds or the log of the prediction, as `link_` says.
+        """
+        return grouping.contributions(self, self._new_rows(X))
 
     def effect_curves(
         self, column: str, by: str | None = None, by_values: Sequence[Any] | None = None
     ) -> pd.DataFrame:
         """The model as `column` varies, with the other predictors at their typical values.
 
-        Gives `value`, `by` (if asked for), `effect` on the link scale, and `prediction`.
+        Gives `value`, `by` (if asked for), `effect` on the link scale, and `prediction`. If
+        the model has `fold_models_`, their range is `low` to `high` on the link scale, and
+        `prediction_low` to `prediction_high`.
         """
         check_is_fitted(self)
         return effects.effect_curves(self, column, by, by_values)
@@ -153,18 +188,11 @@ class TermModel(BaseEstimator, ABC):
         return plots.plot_effect(self, column, by, by_values, data, ax)
 
     def plot_cv(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the cross-validated error against lambda."""
+        """Draw the cross-validated error against the setting that it chose."""
         from bakeoff.srl.explain import plots
 
         check_is_fitted(self)
         return plots.plot_cv(self, ax)
-
-    def plot_path(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each term's coefficient against lambda."""
-        from bakeoff.srl.explain import plots
-
-        check_is_fitted(self)
-        return plots.plot_path(self, ax)
 
     def to_json(self, training_rows: bool = False) -> str:
         """Text for `from_json`. Only impute="knn" needs the training rows, and your consent."""

@@ -1,4 +1,4 @@
-"""Cross-validation of a path, and the choice of lambda."""
+"""Cross-validation of a path or a frontier of models, and the choice among them."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -52,11 +52,20 @@ def map_folds(work: Callable[[Job], Result], folds: Sequence[Job], n_jobs: Any) 
 
 
 @dataclass(frozen=True)
+class Tuning:
+    """The setting that cross-validation chose, such as lambda or a number of terms."""
+
+    name: str
+    values: tuple[float, ...]  # from the simplest model to the richest
+    index: int  # of the chosen one
+
+
+@dataclass(frozen=True)
 class Validation:
-    """What the folds predicted at each lambda that all of them reached."""
+    """What the folds predicted at each setting that all of them reached, the simplest first."""
 
     rows: np.ndarray  # the held-out rows, fold after fold
-    predictions: np.ndarray  # lambdas by those rows, on the response scale
+    predictions: np.ndarray  # settings by those rows, on the response scale
     error: np.ndarray
     se: np.ndarray  # over rows, not over folds
 
@@ -78,26 +87,48 @@ class Validation:
         return cls(rows, joined, error, np.sqrt(variance / len(rows)))
 
     def choose(self, rule: str) -> int:
-        """The index of the best lambda ("min"), or of the largest within a standard error."""
+        """The index of the best setting ("min"), or of the simplest within a standard error."""
         within = np.flatnonzero(self.error < (self.error + self.se).min())
         return int(within[0] if rule == "1se" and len(within) else self.error.argmin())
 
     def by_row(self, index: int, n_rows: int) -> np.ndarray:
-        """Each row's mean held-out prediction at one lambda; NaN if it was never held out."""
+        """Each row's mean held-out prediction at one setting; NaN if it was never held out."""
         totals = np.bincount(self.rows, self.predictions[index], n_rows)
         counts = np.bincount(self.rows, minlength=n_rows)
         return np.divide(totals, counts, out=np.full(n_rows, np.nan), where=counts > 0)
 
 
 def cross_validate(
-    problem: Problem, lambdas: np.ndarray, folds: Sequence[Fold], n_jobs: Any = None
+    problem: Problem,
+    lambdas: np.ndarray,
+    folds: Sequence[Fold],
+    n_jobs: Any = None,
+    max_terms: int | None = None,
+    held_out: Callable[[Fold, np.ndarray], np.ndarray] | None = None,
 ) -> tuple[Path, list[Path], Validation]:
-    """The path on all rows, each fold's path at the same lambdas, and their validation."""
-    full = problem.solve(lambdas)
+    """The path on all rows, each fold's path at the same lambdas, and their validation.
+
+    The path ends before it passes `max_terms`, and a fold that gets there sooner stays there.
+    `held_out` gives some terms' values on a fold's held-out rows, if not those of the design.
+    """
+
+    def solve(rows: np.ndarray, length: int | None = None) -> Path:
+        path = problem.solve(lambdas[:length], rows, max_terms)
+        if max_terms is None:
+            return path
+        steps = path.steps_within(max_terms)
+        null_intercept = float(problem.family.link(problem.y[rows].mean()))
+        return path.stopped(steps, length or max(steps, 1), null_intercept)
+
+    full = solve(np.arange(len(problem.y)))
 
     def run(fold: Fold) -> tuple[Path, np.ndarray]:
-        path = problem.solve(lambdas[: len(full)], fold[0])
-        return path, problem.family.mean(path.linear_predictor(problem.matrix, fold[1]))
+        path = solve(fold[0], len(full))
+        if held_out is None:
+            eta = path.linear_predictor(problem.matrix, fold[1])
+        else:
+            eta = path.intercepts[:, None] + path.coefs @ held_out(fold, path.terms)
+        return path, problem.family.mean(eta)
 
     paths, predictions = zip(*map_folds(run, folds, n_jobs), strict=True)
     return full, list(paths), Validation.of(folds, predictions, problem.y, problem.family.deviance)

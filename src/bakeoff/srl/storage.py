@@ -1,46 +1,36 @@
 """A fitted model as versioned JSON: its selected terms and its CV curve, and nothing per row."""
 
 import json
-from dataclasses import asdict
+from dataclasses import fields, is_dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
-from bakeoff.srl.terms.columns import Factor, Numeric
+from bakeoff.srl.selection import Tuning
+from bakeoff.srl.terms.columns import Column, Factor, Numeric, without_levels
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces import Piece, Term
+from bakeoff.srl.terms.sums import TermSum
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
 
-FORMAT, VERSION = "bakeoff.srl", 1
-PLAIN = (
+FORMAT, VERSION = "bakeoff.srl", 2
+ALWAYS = (
     "link_",
     "intercept_",
-    "lambda_",
+    "tuning_",
+    "cv_error_",
+    "cv_se_",
     "null_error_",
     "cv_r2_",
     "candidate_counts_",
     "column_names_",
     "n_features_in_",
 )
-BY_TERM = ("coef_", "penalty_weights_", "z_", "local_fdr_")
-BY_LAMBDA = ("lambdas_", "cv_error_", "cv_se_", "expected_false_", "marginal_fdr_")
 LABELS = ("classes_", "feature_names_in_")
-
-
-def _numbers(array: np.ndarray) -> list[Any]:
-    """JSON has no NaN."""
-    return np.where(np.isfinite(array), array.astype(object), np.array(None)).tolist()
-
-
-def _tagged(part: Any) -> dict[str, Any]:
-    return {"type": type(part).__name__, **asdict(part)}
-
-
-def _untagged(saved: dict[str, Any], classes: list[Any]) -> Any:
-    fields = {name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()}
-    return {cls.__name__: cls for cls in classes}[fields.pop("type")](**fields)
+BY_TERM = ("coef_", "z_", "local_fdr_", "rows_", "importance_")
 
 
 def to_json(model: "TermModel", training_rows: bool) -> str:
@@ -50,59 +40,139 @@ def to_json(model: "TermModel", training_rows: bool) -> str:
             'A model with impute="knn" needs its training rows. Pass training_rows=True to save '
             'them with it, or fit with impute="simple".'
         )
-    chosen = np.flatnonzero(model.coef_)
-    parameters = {
-        name: value.item() if isinstance(value, np.generic) else value
-        for name, value in model.get_params(deep=False).items()
-    }
+    chosen, selected, fitted = np.flatnonzero(model.coef_), model._selected(), vars(model)
     saved = {
         "format": FORMAT,
         "version": VERSION,
         "estimator": type(model).__name__,
-        # Folds given as index pairs are per row, so only plain settings are kept.
-        "parameters": {n: v for n, v in parameters.items() if isinstance(v, str | int | float)},
-        "columns": [_tagged(column) for column in model.encoder_.columns],
-        "terms": [
-            {"kind": term.kind, "pieces": [_tagged(piece) for piece in term.pieces]}
-            for term in (model.terms_[j] for j in chosen)
-        ],
-        **{name: getattr(model, name) for name in PLAIN},
-        **{name: _numbers(getattr(model, name)[chosen]) for name in BY_TERM},
-        **{name: _numbers(getattr(model, name)) for name in BY_LAMBDA if hasattr(model, name)},
-        **{name: getattr(model, name).tolist() for name in LABELS if hasattr(model, name)},
-        "training_rows": None if donors is None else _numbers(donors),
+        "parameters": _parameters(model),
+        "columns": _columns(model.encoder_, selected.columns),
+        "terms": selected.terms,
+        **{name: fitted[name] for name in (*ALWAYS, *LABELS, *model._saved) if name in fitted},
+        **{n: fitted[n][chosen] for n in (*BY_TERM, *model._saved_by_term) if n in fitted},
+        "folds": _folds(model) if "fold_models_" in fitted else None,
+        "training_rows": donors,
     }
-    return json.dumps(saved, indent=1, allow_nan=False)
+    return json.dumps(_plain(saved), indent=1, allow_nan=False)
+
+
+def _parameters(model: "TermModel") -> dict[str, Any]:
+    """Folds given as index pairs are per row, and a splitter or a generator is not plain."""
+    return {
+        name: value
+        for name, value in model.get_params(deep=False).items()
+        if name not in ("cv", "random_state") or isinstance(value, int | np.integer | None)
+    }
+
+
+def _columns(encoder: Encoder, used: set[str]) -> list[Column]:
+    """An unused factor's levels stay private, unless the search for neighbours needs them."""
+    return [
+        replace(without_levels(column.name), has_blanks=column.has_blanks)
+        if isinstance(column, Factor) and column.name not in used and encoder.donors is None
+        else column
+        for column in encoder.columns
+    ]
+
+
+def _folds(model: "TermModel") -> dict[str, Any]:
+    """Enough for the band of an effect, so unused columns are fixed at their typical values."""
+    used, typical = model._selected().columns, model.encoder_.typical_rows(1)
+    position: dict[Term, int] = {}
+    models = [
+        {
+            "terms": [position.setdefault(term, len(position)) for term in fold.terms],
+            "coefs": fold.coefs,
+            "intercept": fold.intercept,
+        }
+        for fold in (whole.only(used, typical) for whole in model.fold_models_)
+    ]
+    return {"terms": list(position), "models": models}
+
+
+def _plain(value: Any) -> Any:
+    """What JSON can hold. It has no NaN."""
+    if is_dataclass(value):
+        parts = {field.name: getattr(value, field.name) for field in fields(value)}
+        return {"type": type(value).__name__, **_plain(parts)}
+    if isinstance(value, pd.DataFrame):
+        return {"type": "DataFrame", "data": _plain(value.to_dict("list"))}
+    if isinstance(value, np.ndarray | np.generic | pd.Index):
+        return _plain(value.tolist())
+    if isinstance(value, dict):
+        return {str(name): _plain(part) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    return None if isinstance(value, float) and not np.isfinite(value) else value
+
+
+def upgraded(saved: Any) -> dict[str, Any]:
+    """Any released form of a saved model in today's, with a model.json's further keys kept."""
+    if isinstance(saved, dict) and isinstance(inner := saved.get("estimator"), dict):
+        saved = saved | inner  # the first model.json held the estimator under a key
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        raise ValueError("This JSON is not a saved bakeoff.srl model.")
+    if saved.get("version") not in (1, VERSION):
+        raise ValueError(
+            f"The model was saved in format version {saved.get('version')}, "
+            f"and this release reads versions up to {VERSION}."
+        )
+    return _from_version_1(saved) if saved["version"] == 1 else saved
+
+
+def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """Every model had a lambda path, and the sparsity-ranked lasso had only sparseR's ways."""
+    lambdas, parameters = saved["lambdas_"], saved["parameters"]
+    if saved["estimator"].startswith("SparsityRanked"):
+        parameters = parameters | {"rare_share": 0.05, "clip": False}
+    return saved | {
+        "version": 2,
+        "parameters": parameters,
+        "terms": [{"type": "Term", **term} for term in saved["terms"]],
+        "tuning_": _plain(Tuning("lambda", lambdas, lambdas.index(saved["lambda_"]))),
+        "folds": None,
+    }
 
 
 def load(text: str, estimators: list[type["TermModel"]]) -> "TermModel":
-    saved = json.loads(text)
-    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-        raise ValueError("This JSON is not a saved bakeoff.srl model.")
-    if saved.get("version") != VERSION:
-        raise ValueError(
-            f"The model was saved in format version {saved.get('version')}, "
-            f"and this release reads version {VERSION}."
-        )
     try:
-        return _restore(saved, estimators)
-    except (KeyError, TypeError) as error:
+        return _restore(upgraded(json.loads(text)), estimators)
+    except (KeyError, IndexError, TypeError) as error:
         raise ValueError(f"The saved model is damaged: {error!r}.") from None
 
 
+def _family(cls: Any) -> list[Any]:
+    return [cls, *(member for child in cls.__subclasses__() for member in _family(child))]
+
+
 def _restore(saved: dict[str, Any], estimators: list[type["TermModel"]]) -> "TermModel":
+    classes = {cls.__name__: cls for cls in (Numeric, Factor, Term, Tuning, *_family(Piece))}
+
+    def built(value: Any) -> Any:
+        if isinstance(value, list):
+            return tuple(map(built, value))
+        if not isinstance(value, dict):
+            return value
+        if value["type"] == "DataFrame":
+            return pd.DataFrame(value["data"])
+        return classes[value["type"]](**{n: built(v) for n, v in value.items() if n != "type"})
+
+    if lacking := [name for name in (*ALWAYS, "coef_") if name not in saved]:
+        raise KeyError(*lacking)
     model = {cls.__name__: cls for cls in estimators}[saved["estimator"]](**saved["parameters"])
-    model.__dict__.update({name: saved[name] for name in PLAIN})
-    arrays = [*BY_TERM, *(name for name in BY_LAMBDA if name in saved)]
-    model.__dict__.update({name: np.array(saved[name], float) for name in arrays})
-    model.__dict__.update({name: np.array(saved[name]) for name in LABELS if name in saved})
-    donors = saved["training_rows"]
-    model.encoder_ = Encoder(
-        [_untagged(column, [Numeric, Factor]) for column in saved["columns"]],
-        None if donors is None else np.array(donors, float),
-    )
-    model.terms_ = [
-        Term(term["kind"], tuple(_untagged(p, Piece.__subclasses__()) for p in term["pieces"]))
-        for term in saved["terms"]
-    ]
+    for name in saved.keys() & {*ALWAYS, *LABELS, *BY_TERM, *model._saved, *model._saved_by_term}:
+        value = saved[name]
+        if isinstance(value, list) and name != "column_names_":
+            value = np.array(value, float if None in value else None)
+        setattr(model, name, built(value) if isinstance(value, dict) and "type" in value else value)
+    donors, folds = saved["training_rows"], saved["folds"]
+    columns = list(built(saved["columns"]))
+    model.encoder_ = Encoder(columns, None if donors is None else np.array(donors, float))
+    model.terms_ = list(built(saved["terms"]))
+    if folds is not None:
+        terms = built(folds["terms"])
+        model.fold_models_ = [
+            TermSum(tuple(terms[j] for j in fold["terms"]), tuple(fold["coefs"]), fold["intercept"])
+            for fold in folds["models"]
+        ]
     return model

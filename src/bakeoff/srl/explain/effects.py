@@ -7,25 +7,42 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.terms.columns import Column, Encoded, Factor
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric, blank_key
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
 
 GRID_POINTS = 101
+FENCE = 1.5  # a value is wild this many interdecile ranges beyond a decile
+MISSING = "(missing)"
 
 
 def find_column(model: "TermModel", name: str) -> Column:
     columns = {column.name: column for column in model.encoder_.columns}
-    if name not in columns:
+    if str(name) not in columns:
         raise ValueError(f"The model has no predictor {name!r}. It has {list(columns)}.")
-    return columns[name]
+    return columns[str(name)]
+
+
+def usual_range(column: Numeric) -> tuple[float, float]:
+    """The column's range, but an end with wild values stops at the 1st or 99th percentile."""
+    low, high = column.low, column.high
+    first, last = column.first_decile, column.last_decile
+    if first == last:
+        return low, high
+    lower_fence, upper_fence = first - FENCE * (last - first), last + FENCE * (last - first)
+    percentiles = column.quantiles or (low, high)
+    return (
+        low if low >= lower_fence else max(percentiles[0], lower_fence),
+        high if high <= upper_fence else min(percentiles[-1], upper_fence),
+    )
 
 
 def _grid(column: Column) -> np.ndarray:
+    """A factor's blank comes after its levels."""
     if isinstance(column, Factor):
-        return np.arange(len(column.labels), dtype=float)
-    return np.linspace(column.low, column.high, 2 if column.is_flag else GRID_POINTS)
+        return np.arange(len(column.labels) + column.has_blanks, dtype=float)
+    return np.linspace(*usual_range(column), 2 if column.is_flag else GRID_POINTS)
 
 
 def _by_cells(column: Column, values: Sequence[Any] | None) -> np.ndarray:
@@ -33,8 +50,10 @@ def _by_cells(column: Column, values: Sequence[Any] | None) -> np.ndarray:
     if values is not None:
         cells = column.encode(pd.Series(list(values), name=column.name))
         if isinstance(column, Factor):
-            for value, cell in zip(values, cells, strict=True):
-                if not cell < len(column.levels) and value not in column.labels:
+            for at, (value, cell) in enumerate(zip(values, cells, strict=True)):
+                if column.has_blanks and value == MISSING:
+                    cells[at] = len(column.labels)
+                elif not cell < len(column.levels) and value not in column.labels:
                     raise ValueError(f"{value!r} is not among the levels {column.labels}.")
         return pd.unique(cells)
     if isinstance(column, Factor) or column.is_flag:
@@ -43,12 +62,26 @@ def _by_cells(column: Column, values: Sequence[Any] | None) -> np.ndarray:
 
 
 def _shown(column: Column, cells: np.ndarray) -> np.ndarray:
-    return np.array(column.labels)[cells.astype(int)] if isinstance(column, Factor) else cells
+    if isinstance(column, Factor):
+        return np.array([*column.labels, MISSING])[cells.astype(int)]
+    return cells
 
 
-def _effect(model: "TermModel", varied: Encoded, n_rows: int) -> np.ndarray:
-    typical = {c.name: np.full(n_rows, float(c.typical)) for c in model.encoder_.columns}
-    return model._sum_terms(typical | varied, n_rows)
+def _encoded(column: Column, cells: np.ndarray) -> Encoded:
+    """Points of a grid, as terms read them."""
+    if isinstance(column, Factor) and column.has_blanks:
+        blank = cells == len(column.labels)
+        filled = np.where(blank, column.typical, cells)
+        return {column.name: filled, blank_key(column.name): blank.astype(float)}
+    return {column.name: cells}
+
+
+def _on_grid(column: Column, table: Encoded) -> np.ndarray:
+    """Rows as points of a grid. A number's blank has no place there, and is NaN."""
+    if not column.has_blanks:
+        return table[column.name]
+    place = len(column.labels) if isinstance(column, Factor) else np.nan
+    return np.where(table[blank_key(column.name)], place, table[column.name])
 
 
 def effect_curves(
@@ -58,40 +91,55 @@ def effect_curves(
         raise ValueError("by must name another predictor.")
     column = find_column(model, name)
     grid = _grid(column)
-    if by is None:
-        varied, curves = {name: grid}, {"value": _shown(column, grid)}
-    else:
+    varied = {"value": (column, grid)}
+    if by is not None:
         by_column = find_column(model, by)
         cells = _by_cells(by_column, by_values)
-        varied = {name: np.tile(grid, len(cells)), by: np.repeat(cells, len(grid))}
-        curves = {"value": _shown(column, varied[name]), "by": _shown(by_column, varied[by])}
-    effect = _effect(model, varied, len(varied[name]))
+        varied["value"] = column, np.tile(grid, len(cells))
+        varied["by"] = by_column, np.repeat(cells, len(grid))
+    n_rows = len(varied["value"][1])
+    table = model.encoder_.typical_rows(n_rows)
+    for points in varied.values():
+        table |= _encoded(*points)
 
-    terms = [model.terms_[j] for j in np.flatnonzero(model.coef_)]
-    if hidden := [t.name for t in terms if name in t.columns and set(t.columns) - {name, by}]:
+    selected, shown = model._selected(), {column.name for column, _ in varied.values()}
+    own = [term for term in selected.terms if column.name in term.columns]
+    if hidden := [term.name for term in own if set(term.columns) - shown]:
         warnings.warn(
             f"The effect of {name} also depends on terms that are not shown: {', '.join(hidden)}.",
             stacklevel=3,
         )
-    return pd.DataFrame({**curves, "effect": effect, "prediction": model._mean(effect)})
+    effect = selected.values(table, n_rows)
+    curves = {heading: _shown(*points) for heading, points in varied.items()}
+    curves |= {"effect": effect, "prediction": model._mean(effect)}
+    if hasattr(model, "fold_models_"):
+        effects = [effect, *(fold.values(table, n_rows) for fold in model.fold_models_)]
+        low, high = np.min(effects, axis=0), np.max(effects, axis=0)
+        curves |= {"low": low, "high": high}
+        curves |= {"prediction_low": model._mean(low), "prediction_high": model._mean(high)}
+    return pd.DataFrame(curves)
 
 
 def partial_residuals(
     model: "TermModel", name: str, by: str | None, by_values: Sequence[Any] | None, X: Any, y: Any
 ) -> pd.DataFrame:
     """Each row's `cell`, its nearest `curve`, and its residual added to that curve (`effect`)."""
-    table, outcome = model._table(X), model._as_numbers(y)
-    varied, curve = {name: table[name]}, np.zeros(len(outcome), int)
-    shown = np.ones(len(outcome), bool)
+    table, outcome = model.encoder_.encode(model._new_rows(X)), model._as_numbers(y)
+    column, selected, n_rows = find_column(model, name), model._selected(), len(outcome)
+    own = _on_grid(column, table)
+    varied = model.encoder_.typical_rows(n_rows) | _encoded(column, own)
+    curve, shown = np.zeros(n_rows, int), ~np.isnan(own)
     if by is not None:
         by_column = find_column(model, by)
-        cells = _by_cells(by_column, by_values)
-        curve = np.abs(table[by][:, None] - cells).argmin(axis=1)
-        varied[by] = cells[curve]
+        cells, actual = _by_cells(by_column, by_values), table[by_column.name]
         if isinstance(by_column, Factor):
-            shown = varied[by] == table[by]
-    residual = outcome - model._mean(model._sum_terms(table, len(outcome)))
+            actual = _on_grid(by_column, table)
+        curve = np.abs(actual[:, None] - cells).argmin(axis=1)
+        varied |= _encoded(by_column, cells[curve])
+        if isinstance(by_column, Factor):
+            shown &= cells[curve] == actual
+    residual = outcome - model._mean(selected.values(table, n_rows))
     if model.link_ == "log":  # in the outcome's units it would dwarf the curve
         residual /= outcome - residual
-    effect = _effect(model, varied, len(outcome)) + residual
-    return pd.DataFrame({"cell": table[name], "curve": curve, "effect": effect})[shown]
+    effect = selected.values(varied, n_rows) + residual
+    return pd.DataFrame({"cell": own, "curve": curve, "effect": effect})[shown]

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
-from bakeoff.srl.explain.effects import effect_curves, find_column, partial_residuals
-from bakeoff.srl.terms.columns import Factor
+from bakeoff.srl.explain.effects import effect_curves, find_column, partial_residuals, usual_range
+from bakeoff.srl.terms.columns import Factor, Numeric
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
 
 SCALES = {"identity": "Prediction", "logit": "Log odds", "log": "Log of the prediction"}
 NAMED_TERMS = 8
+NAMED_LEVELS = 35  # more labels would overlap
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -31,39 +33,70 @@ def _legend(ax: Axes, lines: list[Any], labels: list[str], title: str | None = N
         text.set_parse_math(False)
 
 
-def _lambda_axis(model: "TermModel", ax: Axes) -> None:
-    ax.axvline(model.lambda_, color="0.3", linestyle="--", linewidth=1)
-    if model.lambda_ > 0:
+def _tuning_axis(model: "TermModel", ax: Axes) -> None:
+    """The simplest model is on the left. A penalty, which falls from there, gets a log scale."""
+    tuning = model.tuning_
+    ax.axvline(tuning.values[tuning.index], color="0.3", linestyle="--", linewidth=1)
+    if tuning.values[0] > tuning.values[-1] > 0:
         ax.set_xscale("log")
-    ax.xaxis.set_inverted(True)
-    ax.set_xlabel("λ (dashed: chosen)")
+        ax.xaxis.set_inverted(True)
+    ax.set_xlabel(f"{tuning.name} (dashed: chosen)")
 
 
 def plot_cv(model: "TermModel", ax: Axes | None) -> Axes:
     ax = _axes(ax)
-    error, se = model.cv_error_, model.cv_se_
-    ax.fill_between(model.lambdas_, error - se, error + se, alpha=0.2, linewidth=0)
-    ax.plot(model.lambdas_, error)
+    settings, error, se = model.tuning_.values, model.cv_error_, model.cv_se_
+    ax.fill_between(settings, error - se, error + se, alpha=0.2, linewidth=0)
+    ax.plot(settings, error)
     ax.set_ylabel("Cross-validated error ± 1 SE")
-    _lambda_axis(model, ax)
+    _tuning_axis(model, ax)
     return ax
 
 
-def plot_path(model: "TermModel", ax: Axes | None) -> Axes:
-    if not hasattr(model, "coef_path_"):
-        raise ValueError("A saved model does not hold its path. Plot it before saving.")
+def plot_path(model: "TermModel", path: np.ndarray, ax: Axes | None) -> Axes:
+    """`path` is settings by terms."""
     ax = _axes(ax)
     chosen = np.flatnonzero(model.coef_)
     named = chosen[np.argsort(-np.abs(model.z_[chosen]))][:NAMED_TERMS]
-    others = np.setdiff1d(np.flatnonzero(model.coef_path_.any(axis=0)), named)
+    others = np.setdiff1d(np.flatnonzero(path.any(axis=0)), named)
     if len(others):
-        ax.plot(model.lambdas_, model.coef_path_[:, others], color="0.8", linewidth=0.7)
+        ax.plot(model.tuning_.values, path[:, others], color="0.8", linewidth=0.7)
     if len(named):
-        lines = ax.plot(model.lambdas_, model.coef_path_[:, named])
+        lines = ax.plot(model.tuning_.values, path[:, named])
         _legend(ax, lines, [model.terms_[j].name for j in named])
     ax.set_ylabel("Coefficient")
-    _lambda_axis(model, ax)
+    _tuning_axis(model, ax)
     return ax
+
+
+def _draw_curve(ax: Axes, curve: pd.DataFrame) -> Any:
+    (line,) = ax.plot(curve["value"], curve["effect"], linewidth=2)
+    if "low" in curve:
+        band = curve["value"], curve["low"], curve["high"]
+        ax.fill_between(*band, color=line.get_color(), alpha=0.2, linewidth=0)
+    return line
+
+
+def _draw_levels(ax: Axes, curve: pd.DataFrame, shift: float) -> Any:
+    places = np.arange(len(curve)) + shift
+    (line,) = ax.plot(places, curve["effect"], "D", mec="white")
+    if "low" in curve:
+        ax.vlines(places, curve["low"], curve["high"], line.get_color(), alpha=0.4, linewidth=3)
+    return line
+
+
+def _label_levels(ax: Axes, labels: list[str]) -> None:
+    crowded = sum(map(len, labels)) > 40
+    every = -(-len(labels) // NAMED_LEVELS)
+    ticks = range(0, len(labels), every)
+    ax.set_xticks(ticks, labels[::every], parse_math=False, rotation=90 if crowded else 0)
+    ax.set_xlim(-0.5, len(labels) - 0.5)
+
+
+def _draw_rug(ax: Axes, column: Numeric) -> None:
+    low, high = usual_range(column)
+    marks = [value for value in column.quantiles if low <= value <= high]
+    ax.vlines(marks, 0, 0.03, "0.2", alpha=0.6, linewidth=1, transform=ax.get_xaxis_transform())
 
 
 def plot_effect(
@@ -78,21 +111,22 @@ def plot_effect(
     points = None if data is None else partial_residuals(model, name, by, by_values, *data)
     groups = [curve for _, curve in curves.groupby("by", sort=False)] if by else [curves]
     ax, lines = _axes(ax), []
+    if points is not None and isinstance(column, Numeric):
+        points = points[points["cell"].between(*usual_range(column))]
     for number, curve in enumerate(groups):
         if isinstance(column, Factor):
             shift = 0.5 * (number - (len(groups) - 1) / 2) / len(groups)
-            lines += ax.plot(np.arange(len(curve)) + shift, curve["effect"], "D", mec="white")
+            lines.append(_draw_levels(ax, curve, shift))
         else:
             shift = 0
-            lines += ax.plot(curve["value"], curve["effect"], linewidth=2)
+            lines.append(_draw_curve(ax, curve))
         if points is not None:
             own, colour = points[points["curve"] == number], lines[-1].get_color()
             ax.scatter(own["cell"] + shift, own["effect"], 10, color=colour, alpha=0.3, linewidth=0)
     if isinstance(column, Factor):
-        crowded = sum(map(len, column.labels)) > 40
-        ticks = range(len(column.labels))
-        ax.set_xticks(ticks, column.labels, parse_math=False, rotation=90 if crowded else 0)
-        ax.set_xlim(-0.5, len(column.labels) - 0.5)
+        _label_levels(ax, groups[0]["value"].tolist())
+    else:
+        _draw_rug(ax, column)
     if by:
         values = [curve["by"].iloc[0] for curve in groups]
         _legend(ax, lines, [v if isinstance(v, str) else f"{v:.4g}" for v in values], by)

@@ -1,15 +1,23 @@
 """The sparsity-ranked lasso's candidate terms, and their values on the training rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from math import comb
 
 import numpy as np
 
-from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric, is_uninformative
-from bakeoff.srl.terms.pieces import Power, Term, main_pieces
+from bakeoff.srl.terms.columns import (
+    COMMON_SHARE,
+    Column,
+    Encoded,
+    Factor,
+    Numeric,
+    is_uninformative,
+)
+from bakeoff.srl.terms.pieces import Blank, Piece, Power, Term, main_pieces
 
+RARE_LEVEL = "rare_level"  # a kind of term
 MAX_TERMS = 50_000
 MAX_BYTES = 4e9
 BYTES_A_CELL = 16  # the design, and the solver's centred copy
@@ -19,12 +27,26 @@ def _is_continuous(column: Column) -> bool:
     return isinstance(column, Numeric) and not column.is_flag
 
 
-def count_terms(columns: list[Column], n_rows: int, interactions: int, poly: int) -> int:
+def rare_levels(columns: list[Column], cells: np.ndarray) -> list[Piece]:
+    """The levels too rare to be multiplied: a hundred towns would make thousands of products."""
+    rare = []
+    for column, codes in zip(columns, cells, strict=True):
+        if isinstance(column, Factor):
+            counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(column.labels))
+            is_rare = counts < COMMON_SHARE * counts.sum()
+            rare += [piece for at, piece in enumerate(main_pieces(column)) if is_rare[at]]
+    return rare
+
+
+def count_terms(
+    columns: list[Column], n_rows: int, interactions: int, poly: int, rare: Sequence[Piece]
+) -> int:
     """The number of candidates before filtering. Refuses a design that is too large."""
     mains = sum(len(main_pieces(column)) for column in columns)
-    products = sum(comb(mains, size) for size in range(2, min(interactions + 1, mains) + 1))
+    bases = mains - len(rare)
+    products = sum(comb(bases, size) for size in range(2, min(interactions + 1, bases) + 1))
     powers = (poly - 1) * sum(map(_is_continuous, columns))
-    count = mains + products + powers
+    count = mains + products + powers + sum(column.has_blanks for column in columns)
     needed = count * n_rows * BYTES_A_CELL
     if count > MAX_TERMS or needed > MAX_BYTES:
         if products > powers:
@@ -39,12 +61,15 @@ def count_terms(columns: list[Column], n_rows: int, interactions: int, poly: int
     return count
 
 
-def _candidates(columns: list[Column], interactions: int, poly: int) -> Iterator[Term]:
+def _candidates(
+    columns: list[Column], interactions: int, poly: int, rare: set[Piece]
+) -> Iterator[Term]:
     """In sparseR's order."""
     numbers = [column for column in columns if isinstance(column, Numeric)]
     continuous = [Power(c.name, c.mean, c.sd) for c in numbers if not c.is_flag]
     flags = [Power(c.name, c.mean, c.sd) for c in numbers if c.is_flag]
     levels = [piece for c in columns if isinstance(c, Factor) for piece in main_pieces(c)]
+    levels = [piece for piece in levels if piece not in rare]
 
     unpowered = flags if poly > 1 else [Power(c.name, c.mean, c.sd) for c in numbers]
     for piece in [*unpowered, *levels]:
@@ -60,14 +85,29 @@ def _candidates(columns: list[Column], interactions: int, poly: int) -> Iterator
 
 
 def build_design(
-    columns: list[Column], table: Encoded, n_rows: int, interactions: int, poly: int, rule: str
+    columns: list[Column],
+    table: Encoded,
+    n_rows: int,
+    interactions: int,
+    poly: int,
+    rule: str,
+    rare: Sequence[Piece] = (),
 ) -> tuple[list[Term], np.ndarray]:
-    """The terms that pass the filter, and their values (terms by rows)."""
-    matrix = np.empty((count_terms(columns, n_rows, interactions, poly), n_rows))
+    """The terms that pass the filter, and their values (terms by rows).
+
+    Blanks and `rare` levels enter alone. Their rows have been counted, so "nzv" spares them.
+    """
+    matrix = np.empty((count_terms(columns, n_rows, interactions, poly, rare), n_rows))
+    alone = [Term(RARE_LEVEL, (piece,)) for piece in rare]
+    alone += [Term("main", (Blank(column.name),)) for column in columns if column.has_blanks]
     terms: list[Term] = []
-    for term in _candidates(columns, interactions, poly):
-        values = term.values(table)
-        if not is_uninformative(values, n_rows, rule):
-            matrix[len(terms)] = values
-            terms.append(term)
+    for candidates, test in (
+        (_candidates(columns, interactions, poly, set(rare)), rule),
+        (alone, "zv"),
+    ):
+        for term in candidates:
+            values = term.values(table)
+            if not is_uninformative(values, n_rows, test):
+                matrix[len(terms)] = values
+                terms.append(term)
     return terms, matrix[: len(terms)]

@@ -1,28 +1,37 @@
 """The sparsity-ranked lasso as scikit-learn estimators."""
 
 from collections import Counter
+from functools import partial
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted
 
 from bakeoff.srl.base import TermClassifier, TermModel, TermRegressor
-from bakeoff.srl.ranked.design import build_design, count_terms
+from bakeoff.srl.ranked.clipping import held_out_values, hold_products
+from bakeoff.srl.ranked.design import build_design, count_terms, rare_levels
 from bakeoff.srl.ranked.fdr import local_fdr, term_statistics
-from bakeoff.srl.ranked.weights import penalty_weights
+from bakeoff.srl.ranked.weights import path_extension, penalty_weights
 from bakeoff.srl.selection import Fold, cross_validate
 from bakeoff.srl.solver.families import FAMILIES, LINKS
 from bakeoff.srl.solver.path import Problem
 from bakeoff.srl.solver.penalties import SHAPES, Penalty
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.sums import TermSum
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class _SparsityRanked(TermModel):
     family: str
 
+    _saved = ("lambdas_", "lambda_", "expected_false_", "marginal_fdr_")
+    _saved_by_term = ("penalty_weights_",)
     _parameter_constraints: dict[str, list[Any]] = {
         "interactions": [Interval(Integral, 0, None, closed="left")],
         "poly": [Interval(Integral, 1, None, closed="left")],
@@ -31,6 +40,9 @@ class _SparsityRanked(TermModel):
         "cumulative_poly": ["boolean"],
         "pool": ["boolean"],
         "filter": [StrOptions({"zv", "nzv"})],
+        "rare_share": [Interval(Real, 0, 1, closed="both"), None],
+        "clip": ["boolean"],
+        "max_terms": [Interval(Integral, 1, None, closed="left"), None],
         "penalty": [StrOptions(set(SHAPES))],
         "l1_ratio": [Interval(Real, 0, 1, closed="right")],
         "concavity": [Interval(Real, 1, None, closed="neither")],
@@ -55,6 +67,9 @@ class _SparsityRanked(TermModel):
         cumulative_poly: bool = True,
         pool: bool = False,
         filter: str = "zv",
+        rare_share: float | None = None,
+        clip: bool = True,
+        max_terms: int | None = None,
         penalty: str = "lasso",
         l1_ratio: float = 1.0,
         concavity: float = 3.0,
@@ -74,6 +89,9 @@ class _SparsityRanked(TermModel):
         self.cumulative_poly = cumulative_poly
         self.pool = pool
         self.filter = filter
+        self.rare_share = rare_share
+        self.clip = clip
+        self.max_terms = max_terms
         self.penalty = penalty
         self.l1_ratio = l1_ratio
         self.concavity = concavity
@@ -91,22 +109,30 @@ class _SparsityRanked(TermModel):
             raise ValueError(f"SCAD needs a concavity above 2, but got {self.concavity}.")
         if self.family == "poisson" and (y.min() < 0 or y.max() == 0):
             raise ValueError("A Poisson outcome must be at least 0, and somewhere above it.")
-        columns = learn_columns(frame, self.filter)
-        count_terms(columns, len(y), self.interactions, self.poly)  # refuse before imputing
+        columns = learn_columns(frame, self.filter, self.rare_share, blanks=self.impute == "simple")
+        cells = Encoder(columns).cells(frame)
+        rare = rare_levels(columns, cells) if self.rare_share is None else []
+        count_terms(columns, len(y), self.interactions, self.poly, rare)  # refuse before imputing
         self.link_ = LINKS[self.family]
-        self.encoder_ = Encoder(columns)
-        if self.impute == "knn":
-            self.encoder_ = Encoder(columns, donors=self.encoder_.cells(frame))
+        self.encoder_ = Encoder(columns, donors=cells if self.impute == "knn" else None)
+        table = self.encoder_.encode(frame)
         terms, matrix = build_design(
-            columns, self.encoder_.encode(frame), len(y), self.interactions, self.poly, self.filter
+            columns, table, len(y), self.interactions, self.poly, self.filter, rare
         )
+        held_out = None
+        if self.clip:
+            terms = hold_products(terms, columns)
+            held_out = partial(held_out_values, columns, table, terms, matrix)
         weights = penalty_weights(
             terms, self.gamma, self.cumulative_interactions, self.cumulative_poly, self.pool
         )
         penalty = Penalty(self.penalty, self.l1_ratio, self.concavity)
         problem = Problem(matrix, y, FAMILIES[self.family], weights, penalty, self.tol)
-        lambdas = problem.lambdas(self.n_lambdas, self.lambda_min_ratio)
-        path, fold_paths, validation = cross_validate(problem, lambdas, folds, self.n_jobs)
+        min_ratio = self.lambda_min_ratio / path_extension(terms, weights)
+        lambdas = problem.lambdas(self.n_lambdas, min_ratio)
+        path, fold_paths, validation = cross_validate(
+            problem, lambdas, folds, self.n_jobs, self.max_terms, held_out
+        )
 
         index, lambdas = validation.choose(self.select), lambdas[: len(validation.error)]
         self._keep_path(terms, weights, lambdas, path, index)
@@ -116,7 +142,24 @@ class _SparsityRanked(TermModel):
         self.local_fdr_ = local_fdr(self.z_)
         selected = np.count_nonzero(self.coef_path_, axis=1)
         self.marginal_fdr_ = self.expected_false_ / np.maximum(selected, 1)
-        self.fold_support_ = np.array([p.all_coefs(len(terms))[index] != 0 for p in fold_paths])
+        self._keep_folds(
+            [
+                TermSum.of([terms[j] for j in p.terms], p.coefs[index], p.intercepts[index])
+                for p in fold_paths
+            ]
+        )
+
+    def _remark(self) -> str:
+        return f"; marginal FDR {self.marginal_fdr_[self.tuning_.index]:.2f}"
+
+    def plot_path(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each term's coefficient against lambda."""
+        from bakeoff.srl.explain import plots
+
+        check_is_fitted(self)
+        if not hasattr(self, "coef_path_"):
+            raise ValueError("A saved model does not hold its path. Plot it before saving.")
+        return plots.plot_path(self, self.coef_path_, ax)
 
 
 class SparsityRankedClassifier(TermClassifier, _SparsityRanked):
@@ -146,13 +189,18 @@ class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
     cumulative_interactions, cumulative_poly : whether a group's size counts the lower orders too.
     pool : whether products and powers of one degree form one group.
     filter : drop the columns and terms that are constant ("zv") or nearly so ("nzv").
+    rare_share : pool the levels with a smaller share of the rows. None keeps each level of 5 rows
+        or more, and multiplies only those that have 5% of the rows.
+    clip : whether the inputs of products and powers are held within their training range.
+    max_terms : the most terms that the model, and each fold's model, may have.
     penalty : "lasso", "mcp" or "scad".
     l1_ratio : under 1, the rest of the penalty is ridge.
     concavity : of MCP (above 1) and SCAD (above 2).
     family : "gaussian" or "poisson".
     cv : a number of folds, a splitter, or (train, test) index pairs.
     select : the lambda of least CV error ("min"), or the largest within a standard error ("1se").
-    impute : fill cells by the median or commonest level ("simple"), or by 5 neighbours ("knn").
+    impute : fill cells by the rounded median or commonest level, and offer blankness as a term
+        ("simple"); or fill them from 5 neighbours ("knn").
     n_lambdas, lambda_min_ratio : the path's length, and its last lambda over its first.
     tol : stop once a step moves the fit by less than this, relative to the outcome's spread.
     n_jobs : threads for the folds. The results do not depend on it.
@@ -166,6 +214,9 @@ class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
     marginal_fdr_ : along the path.
     cv_r2_ : the pooled cross-validated R² at `lambda_`.
     cv_predictions_ : each training row's held-out prediction at `lambda_`.
+    rows_, importance_ : by term; the training rows that it rests on, and the standard deviation of
+        what its predictor (or product of predictors) adds to the linear predictor.
+    fold_models_ : each fold's `terms`, `coefs` and `intercept` at `lambda_`.
     fold_support_ : folds by terms; whether the fold selected the term at `lambda_`.
 
     >>> from sklearn.datasets import load_diabetes
@@ -184,6 +235,9 @@ class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
         cumulative_poly: bool = True,
         pool: bool = False,
         filter: str = "zv",
+        rare_share: float | None = None,
+        clip: bool = True,
+        max_terms: int | None = None,
         penalty: str = "lasso",
         l1_ratio: float = 1.0,
         concavity: float = 3.0,

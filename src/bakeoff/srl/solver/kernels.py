@@ -22,7 +22,8 @@ def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     numba notices a change only in a function's own file. So a function is cached under a name that
     holds a digest of its own folder and of this one. It may use code and constants from those two.
     """
-    options = {"fastmath": True, "error_model": "numpy"} | options
+    options.setdefault("fastmath", True)
+    options.setdefault("error_model", "numpy")
 
     def decorate(function: Callable[..., Any]) -> Any:
         function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"

@@ -35,6 +35,17 @@ class Path:
         """Lambdas by rows."""
         return self.intercepts[:, None] + self.coefs @ matrix[self.terms[:, None], rows]
 
+    def steps_within(self, max_terms: int) -> int:
+        """How many solutions come before the first with more than `max_terms` terms."""
+        over = np.count_nonzero(self.coefs, axis=1) > max_terms
+        return int(over.argmax()) if over.any() else len(self)
+
+    def stopped(self, steps: int, length: int, null_intercept: float) -> "Path":
+        """`length` solutions: the first `steps`, and then the last of those, or the null model."""
+        at = np.minimum(np.arange(1, length + 1), steps)
+        coefs = np.vstack([np.zeros(len(self.terms)), self.coefs])
+        return Path(np.append(null_intercept, self.intercepts)[at], self.terms, coefs[at])
+
     def all_coefs(self, n_terms: int) -> np.ndarray:
         coefs = np.zeros((len(self), n_terms))
         coefs[:, self.terms] = self.coefs

@@ -1,32 +1,38 @@
 """The raw predictors: what is learned about each, and how any rows are then encoded."""
 
-from collections import Counter
+import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
-from sklearn.utils import check_array
 
-# Each column's values: numbers in their original units, or the positions of levels.
-Encoded = dict[str, np.ndarray]
+from bakeoff.srl.terms.rounding import round_quantiles
+
+Key = str | tuple[str, str]
+# By name, each column's filled values: numbers in their original units, or the positions of levels.
+# By `blank_key`, for a column that `has_blanks`: 1 where the cell was blank, and 0 elsewhere.
+Encoded = dict[Key, np.ndarray]
+
+COMMON_SHARE = 0.05
+ENOUGH_ROWS = 5
+# A factor keeps its commonest levels only, and fewer in a long table, so that it stays affordable.
+MAX_LEVELS, MAX_LEVEL_CELLS = 300, 30_000_000
+FEW_NUMBERS = 10  # text with no more different numbers than this, such as 1, 2 and 3+, is labels
+ROUNDING_NOISE = 64 * np.finfo(float).eps
+RUG_SHARES = np.linspace(0.01, 0.99, 25)
+TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def as_frame(X: Any) -> pd.DataFrame:
-    """X with text for column names. An array's columns are x0, x1 and so on."""
-    if not isinstance(X, pd.DataFrame):
-        array = check_array(X, dtype=None, ensure_all_finite=False)
-        if isinstance(X, list) and array.dtype.kind == "U":  # NumPy made text of its numbers too
-            array = np.array(X, dtype=object)
-        return pd.DataFrame(array).add_prefix("x")
-    if 0 in X.shape:
-        raise ValueError(f"X has {X.shape[0]} rows and {X.shape[1]} columns; it needs one of each.")
-    names = [str(name) for name in X.columns]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"Column names must differ, but these repeat: {repeated}.")
-    return X.set_axis(names, axis=1)
+def blank_key(name: str) -> Key:
+    return name, "blank"
+
+
+def enough_rows(n_rows: int) -> float:
+    """How many rows a level, or blankness, needs for a term of its own."""
+    return max(2, min(ENOUGH_ROWS, COMMON_SHARE * n_rows))
 
 
 def is_uninformative(values: np.ndarray, n_rows: int, rule: str) -> bool:
@@ -41,6 +47,8 @@ def is_uninformative(values: np.ndarray, n_rows: int, rule: str) -> bool:
 
 @dataclass(frozen=True)
 class Numeric:
+    """All but the mean and the sd are round numbers; `low` and `high` are rounded outward."""
+
     name: str
     is_flag: bool  # 0/1 columns are never centred, scaled or raised to a power
     mean: float
@@ -50,7 +58,9 @@ class Numeric:
     typical: float  # the median
     last_decile: float
     high: float
-    clipped: bool = False  # whether new values are held within low and high
+    clipped: bool = False  # whether new values are held within low and high, in every term
+    has_blanks: bool = False  # whether enough cells were blank for that to be a term
+    quantiles: tuple[float, ...] = ()  # at RUG_SHARES
 
     def encode(self, cells: pd.Series) -> np.ndarray:
         values = _numbers(cells)
@@ -59,21 +69,51 @@ class Numeric:
 
 @dataclass(frozen=True)
 class Factor:
+    """One with no levels says only whether a cell is blank."""
+
     name: str
     levels: Sequence[str]  # any other level has the position len(levels)
     pooled: bool  # whether some training rows have such another level
     typical: int  # the commonest
+    has_blanks: bool = False
 
     def encode(self, cells: pd.Series) -> np.ndarray:
         codes, found = pd.factorize(cells)
         position = {level: at for at, level in enumerate(self.levels)}
-        positions = [position.get(_level_name(level), len(self.levels)) for level in found]
+        by_truth = {TRUTHS.get(level.lower()): at for level, at in position.items()}
+        if None in by_truth:  # not a flag, which alone may be spelled True, TRUE or 1
+            by_truth = {}
+        positions = [
+            position.get(name, by_truth.get(TRUTHS.get(name.lower()), len(self.levels)))
+            for name in map(_level_name, found)
+        ]
         return np.array([*positions, np.nan])[codes]
+
+    def check_coding(self, cells: pd.Series) -> None:
+        """Object to new cells, none of them a known level, that look like another coding.
+
+        A few new levels are no error: one new customer, or some held-out sites, must be predicted.
+        """
+        if _level_name(cells.iloc[0]) in self.levels:  # the usual case, settled quickly
+            return
+        found = pd.Series(cells.dropna().unique())
+        mostly_pooled = self.typical == len(self.levels)
+        if found.empty or mostly_pooled or (self.encode(found) < len(self.levels)).any():
+            return
+        message = (
+            f"Column {self.name!r} has none of the levels that the model knows: it has "
+            f"{found[:3].tolist()} where training had {list(self.levels[:3])}."
+        )
+        numbers_for_text = types.is_numeric_dtype(found) and _parsed(self.levels).isna().all()
+        if numbers_for_text or (not self.pooled and len(found) > max(1, len(self.levels) / 2)):
+            raise ValueError(f"{message} Code it as in training.")
+        if len(found) > 1:
+            warnings.warn(message, stacklevel=2)
 
     @property
     def labels(self) -> list[str]:
         """The levels, then a name for the pooled ones if there are any."""
-        other = "other"
+        other = "other" if self.levels else "any value"
         while other in self.levels:
             other = f"({other})"
         return [*self.levels, other] if self.pooled else list(self.levels)
@@ -82,21 +122,61 @@ class Factor:
 Column = Numeric | Factor
 
 
-def learn_columns(frame: pd.DataFrame, rule: str, rare_share: float = 0.05) -> list[Column]:
-    """The columns that pass the filter. Levels with a share under `rare_share` are pooled."""
-    columns = (
-        _learn_factor(cells, rule, rare_share) if _is_factor(cells) else _learn_numeric(cells, rule)
-        for _, cells in frame.items()
-    )
-    return [column for column in columns if column is not None]
+def learn_columns(
+    frame: pd.DataFrame, rule: str, rare_share: float | None = COMMON_SHARE, blanks: bool = False
+) -> list[Column]:
+    """The columns that pass the filter, and with `blanks` also those with enough blank cells.
+
+    Levels with a share under `rare_share` are pooled; if it is None, those without `enough_rows`.
+    """
+    columns, enough = [], enough_rows(len(frame))
+    for name, cells in frame.items():
+        column: Column | None
+        if _is_factor(cells):
+            column = _learn_factor(cells, rule, rare_share)
+        else:
+            column = _learn_numeric(cells, rule)
+        if blanks and enough <= cells.isna().sum() <= len(cells) - enough:
+            column = replace(column or without_levels(str(name)), has_blanks=True)
+        if column is not None:
+            columns.append(column)
+    return columns
+
+
+def without_levels(name: str) -> Factor:
+    return Factor(name, (), pooled=True, typical=0)
 
 
 def _is_factor(cells: pd.Series) -> bool:
-    if cells.dtype.kind in "mMc":
-        raise ValueError(f"Column {cells.name!r} has dtype {cells.dtype}. Convert it to numbers.")
+    held = types.infer_dtype(cells) if cells.dtype == object else None
+    if cells.dtype.kind in "mMc" or held in ("date", "datetime", "time", "timedelta"):
+        kind = held or cells.dtype
+        raise ValueError(f"Column {cells.name!r} has dtype {kind}. Convert it to numbers.")
     if cells.dtype == object:
-        return types.infer_dtype(cells) == "boolean" or any(isinstance(c, str) for c in cells)
+        return held == "boolean" or any(isinstance(cell, str) for cell in cells)
     return types.is_bool_dtype(cells) or not types.is_numeric_dtype(cells)
+
+
+def _parsed(texts: Sequence[str]) -> pd.Series:
+    """NaN where a text is no number."""
+    return pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce")
+
+
+def _refuse_numbers_as_text(name: str, levels: list[str], counts: np.ndarray) -> None:
+    """One stray "?" makes text of a whole column. Whole numbers alone may well be codes."""
+    if len(levels) <= FEW_NUMBERS:
+        return
+    numbers = _parsed(levels)
+    is_number = numbers.notna().to_numpy()
+    if is_number.sum() <= FEW_NUMBERS or 2 * counts[is_number].sum() <= counts.sum():
+        return
+    strays = [level for level, parses in zip(levels, is_number, strict=True) if not parses]
+    if strays or (numbers % 1 != 0).any():
+        problem = f"numbers, but also text such as {strays[:3]}" if strays else "numbers as text"
+        raise ValueError(
+            f"Column {name!r} holds {problem}. Make it numeric, with NaN for a missing cell, "
+            'or use astype("category") if these are labels.'
+        )
 
 
 def _numbers(cells: pd.Series) -> np.ndarray:
@@ -120,25 +200,38 @@ def _learn_numeric(cells: pd.Series, rule: str) -> Numeric | None:
     values = values[~np.isnan(values)]
     if is_uninformative(values, len(cells), rule):
         return None
+    if np.ptp(values) <= ROUNDING_NOISE * np.abs(values).max():
+        return None
     is_flag = bool(((values == 0) | (values == 1)).all())
     mean, sd = (0.0, 1.0) if is_flag else (float(values.mean()), float(values.std(ddof=1)))
-    low, first, median, last, high = np.quantile(values, [0, 0.1, 0.5, 0.9, 1]).tolist()
-    return Numeric(str(cells.name), is_flag, mean, sd, low, first, median, last, high)
+    low, high, *inner = round_quantiles(values, np.array([0, 1, 0.1, 0.5, 0.9, *RUG_SHARES]))
+    first, median, last, *rug = np.clip(inner, low, high).tolist()
+    return Numeric(
+        str(cells.name), is_flag, mean, sd, low, first, median, last, high, quantiles=tuple(rug)
+    )
 
 
-def _learn_factor(cells: pd.Series, rule: str, rare_share: float) -> Factor | None:
-    found = cells.cat.categories if cells.dtype == "category" else cells.dropna().unique()
+def _learn_factor(cells: pd.Series, rule: str, rare_share: float | None) -> Factor | None:
+    name, declared = str(cells.name), cells.dtype == "category"
+    found = cells.cat.categories if declared else cells.dropna().unique()
     names = list(dict.fromkeys(map(_level_name, found)))
-    names = names if cells.dtype == "category" else sorted(names)
-    codes = Factor(str(cells.name), names, False, 0).encode(cells)
+    names = names if declared else sorted(names)
+    codes = Factor(name, names, False, 0).encode(cells)
     codes = codes[~np.isnan(codes)].astype(int)
+    counts = np.bincount(codes, minlength=len(names))
+    if not declared:
+        _refuse_numbers_as_text(name, names, counts)
     if is_uninformative(codes, len(cells), rule):
         return None
-    counts = np.bincount(codes, minlength=len(names))
-    common = (counts > 0) & (counts / len(codes) >= rare_share)
-    common[counts.argmax()] = True
-    others = int(counts[~common].sum())
-    levels = [name for name, keep in zip(names, common, strict=True) if keep]
-    return Factor(
-        str(cells.name), levels, others > 0, int(np.append(counts[common], others).argmax())
-    )
+    if rare_share is None:
+        kept = counts >= enough_rows(len(cells))
+        most = np.clip(MAX_LEVEL_CELLS // len(cells), round(1 / COMMON_SHARE), MAX_LEVELS)
+        kept[np.argsort(-counts, kind="stable")[most:]] = False
+    else:
+        kept = (counts > 0) & (counts / len(codes) >= rare_share)
+        kept[counts.argmax()] = True
+    if not kept.any():
+        return None
+    others = int(counts[~kept].sum())
+    levels = [level for level, keep in zip(names, kept, strict=True) if keep]
+    return Factor(name, levels, others > 0, int(np.append(counts[kept], others).argmax()))

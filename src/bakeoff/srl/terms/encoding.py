@@ -5,9 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.terms.columns import Column, Encoded, Factor
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, blank_key
 
 NEIGHBOURS = 5
+
+
+def observed(table: Encoded, name: str) -> np.ndarray:
+    """A column without its filled cells. Learn knots from this: the fill is a false spike."""
+    blank = table.get(blank_key(name))
+    return table[name] if blank is None else table[name][blank == 0]
 
 
 @dataclass(frozen=True)
@@ -24,13 +30,27 @@ class Encoder:
 
     def encode(self, frame: pd.DataFrame) -> Encoded:
         cells = self.cells(frame)
+        blanks = np.isnan(cells)
         if self.donors is not None:
-            for row in np.flatnonzero(np.isnan(cells).any(axis=0)):
+            for row in np.flatnonzero(blanks.any(axis=0)):
                 cells[:, row] = self._from_neighbours(cells[:, row], self.donors)
-        return {
-            column.name: np.where(np.isnan(values), column.typical, values)
-            for column, values in zip(self.columns, cells, strict=True)
-        }
+        table: Encoded = {}
+        for column, values, blank in zip(self.columns, cells, blanks, strict=True):
+            table[column.name] = np.where(np.isnan(values), column.typical, values)
+            if column.has_blanks:
+                table[blank_key(column.name)] = blank.astype(float)
+        return table
+
+    def only(self, names: set[str]) -> "Encoder":
+        """An encoder for the named columns, and for no more than their neighbours need."""
+        if self.donors is not None:
+            return self
+        return Encoder([column for column in self.columns if column.name in names])
+
+    def typical_rows(self, n_rows: int) -> Encoded:
+        """Rows with no blank, and every column at its typical value."""
+        table: Encoded = {c.name: np.full(n_rows, float(c.typical)) for c in self.columns}
+        return table | {blank_key(c.name): np.zeros(n_rows) for c in self.columns if c.has_blanks}
 
     def _from_neighbours(self, row: np.ndarray, donors: np.ndarray) -> np.ndarray:
         """Fill a row from the donors nearest by Gower's distance, where there are any."""

@@ -2,19 +2,26 @@
 
 import json
 import keyword
+import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, Key, Numeric, blank_key
+
+# The functions that an equation may call. A column of such a name is put in backticks.
+FUNCTIONS = {"abs", "exp", "log", "max", "min", "missing", "sqrt", "tanh"}
 
 
 def variable(name: str) -> str:
-    """A column's name as an equation shows it."""
-    plain = name.isidentifier() and not keyword.iskeyword(name)
-    return name if plain else f"`{name}`"
+    """A column's name as an equation shows it: plain, or escaped and in backticks."""
+    reserved = keyword.iskeyword(name) or name in FUNCTIONS
+    if name.isidentifier() and unicodedata.is_normalized("NFKC", name) and not reserved:
+        return name
+    escaped = "".join(repr(letter)[1:-1] for letter in name).replace("`", r"\x60")
+    return f"`{escaped}`"
 
 
 def quoted(level: str) -> str:
@@ -29,9 +36,14 @@ def minus(expression: str, number: float, digits: int, unit: float) -> str:
 
 @dataclass(frozen=True)
 class Piece(ABC):
-    """Subclasses are dataclasses of plain values, which is how they are saved."""
+    """Subclasses are dataclasses of plain values and tuples, which is how they are saved."""
 
     column: str
+
+    @property
+    def key(self) -> Key:
+        """Where `Encoded` has the cells that `values` takes."""
+        return self.column
 
     @abstractmethod
     def values(self, cells: np.ndarray) -> np.ndarray:
@@ -98,9 +110,29 @@ class Level(Piece):
 
 
 @dataclass(frozen=True)
+class Blank(Piece):
+    """1 where a cell was blank, and 0 elsewhere. The column's other pieces see it filled."""
+
+    @property
+    def key(self) -> Key:
+        return blank_key(self.column)
+
+    def values(self, cells: np.ndarray) -> np.ndarray:
+        return cells
+
+    def formula(self, digits: int) -> str:
+        return f"missing({variable(self.column)})"
+
+    @property
+    def name(self) -> str:
+        return f"missing({self.column})"
+
+
+@dataclass(frozen=True)
 class Term:
     kind: str  # "main", "interaction1", "power2", ...
     pieces: tuple[Piece, ...]
+    ranges: tuple[tuple[str, float, float], ...] = ()  # a column, and the bounds it is held within
 
     @property
     def name(self) -> str:
@@ -111,8 +143,17 @@ class Term:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(piece.column for piece in self.pieces))
 
+    def held(self, columns: Mapping[str, Column]) -> "Term":
+        """The same term with its numbers held within their training range."""
+        own = (columns[name] for name in self.columns)
+        ranges = tuple((c.name, c.low, c.high) for c in own if isinstance(c, Numeric))
+        return replace(self, ranges=ranges)
+
     def values(self, table: Encoded) -> np.ndarray:
-        first, *rest = (piece.values(table[piece.column]) for piece in self.pieces)
+        cells = {piece.key: table[piece.key] for piece in self.pieces}
+        for name, low, high in self.ranges:
+            cells[name] = table[name].clip(low, high)
+        first, *rest = (piece.values(cells[piece.key]) for piece in self.pieces)
         for values in rest:
             first = first * values
         return first
@@ -122,7 +163,7 @@ def main_pieces(column: Column) -> Sequence[Piece]:
     """A number, standardised; or one indicator for every level of a factor."""
     if isinstance(column, Numeric):
         return [Power(column.name, column.mean, column.sd)]
-    return [level_of(column, position) for position in range(len(column.labels))]
+    return [level_of(column, at) for at in range(len(column.labels))] if column.levels else []
 
 
 def level_of(column: Factor, position: int) -> Level:

@@ -1,0 +1,43 @@
+"""Products and powers do not extrapolate: their inputs are held within the training range."""
+
+import numpy as np
+
+from bakeoff.srl.selection import Fold
+from bakeoff.srl.terms.columns import Column, Encoded, Numeric
+from bakeoff.srl.terms.pieces import Term
+
+
+def hold_products(terms: list[Term], columns: list[Column]) -> list[Term]:
+    """Main effects stay free, so that a model can follow a trend."""
+    by_name = {column.name: column for column in columns}
+    return [term if term.kind == "main" else term.held(by_name) for term in terms]
+
+
+def held_out_values(
+    columns: list[Column],
+    table: Encoded,
+    terms: list[Term],
+    matrix: np.ndarray,
+    fold: Fold,
+    wanted: np.ndarray,
+) -> np.ndarray:
+    """The wanted terms on a fold's held-out rows, held within that fold's training range.
+
+    Here a main effect is held too, but a whole range's width further out. A trend gets that far,
+    and one wild cell cannot choose lambda for all the rows.
+    """
+    train, test = fold
+    held = {key: cells[test] for key, cells in table.items()}
+    nearly_free, strays = dict(held), set()
+    for name in (column.name for column in columns if isinstance(column, Numeric)):
+        seen, new = table[name][train], held[name]
+        low, high = seen.min(), seen.max()
+        if new.min() < low or new.max() > high:
+            strays.add(name)
+            held[name] = new.clip(low, high)
+            nearly_free[name] = new.clip(2 * low - high, 2 * high - low)
+    values = matrix[wanted[:, None], test]
+    for at, term in enumerate(terms[j] for j in wanted):
+        if any(piece.column in strays for piece in term.pieces):
+            values[at] = term.values(held if term.ranges else nearly_free)
+    return values

@@ -1,0 +1,37 @@
+"""Any table that a user passes, as a pandas frame."""
+
+from collections import Counter
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+from narwhals.dependencies import is_into_dataframe
+from sklearn.utils import check_array
+
+
+def own_names(X: Any) -> list[Any] | None:
+    """The column names of a frame of pandas, polars or pyarrow; None for an array."""
+    if isinstance(X, pd.DataFrame):
+        return list(X.columns)
+    return nw.from_native(X).columns if is_into_dataframe(X) else None
+
+
+def array_names(count: int) -> list[str]:
+    return [f"x{position}" for position in range(count)]
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """X with text for column names."""
+    if (own := own_names(X)) is None:
+        array = check_array(X, dtype=None, ensure_all_finite=False)
+        if isinstance(X, list) and array.dtype.kind == "U":  # NumPy made text of its numbers too
+            array = np.array(X, dtype=object)
+        return pd.DataFrame(array, columns=array_names(array.shape[1]))
+    if 0 in X.shape:
+        raise ValueError(f"X has {X.shape[0]} rows and {X.shape[1]} columns; it needs one of each.")
+    names = [str(name) for name in own]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"Column names must differ, but these repeat: {repeated}.")
+    frame = X if isinstance(X, pd.DataFrame) else nw.from_native(X).to_pandas()
+    return frame.set_axis(names, axis=1)

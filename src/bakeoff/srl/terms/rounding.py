@@ -1,0 +1,31 @@
+"""A column's quantiles as round numbers, so that a model holds no one person's value."""
+
+import numpy as np
+
+SHARED_BY = 5  # a value that this many rows have is nobody's own, and stays exact
+
+
+def _power_of_ten(size: np.ndarray) -> np.ndarray:
+    return 10.0 ** np.floor(np.log10(size))
+
+
+def round_quantiles(values: np.ndarray, shares: np.ndarray) -> list[float]:
+    """The quantiles at `shares` of values that vary. Those at 0 and 1 are rounded outward.
+
+    The unit is 1, 2 or 5 times a power of ten. It is at most a tenth of the interquartile range, or
+    of the distance from the median if that is more.
+    """
+    ordered = np.sort(values)
+    found = np.quantile(ordered, [0.25, 0.5, 0.75, *shares])
+    (lower, median, upper), exact = found[:3], found[3:]
+    size = np.maximum(np.abs(exact - median), (upper - lower) or np.ptp(ordered)) / 10
+    power = _power_of_ten(size)
+    unit = power * np.select([size >= 5 * power, size >= 2 * power], [5, 2], 1)
+    if ordered[0] > 0:  # a positive column stays positive, for its logarithm
+        unit = np.minimum(unit, _power_of_ten(exact))
+
+    steps = exact / unit
+    steps = np.select([shares == 0, shares == 1], [np.floor(steps), np.ceil(steps)], steps.round())
+    rounded = np.array([float(f"{value:.15g}") for value in steps * unit]) + 0.0  # no minus zero
+    sharers = np.searchsorted(ordered, exact, "right") - np.searchsorted(ordered, exact)
+    return np.where(sharers >= SHARED_BY, exact, rounded).tolist()
