@@ -37,7 +37,7 @@ def test_a_loaded_model_predicts_and_explains_as_before(mixed):
 
 def test_nothing_is_saved_per_row(mixed):
     X, y = mixed
-    saved = SparsityRankedRegressor(cv=list(KFold().split(X)), n_lambdas=20).fit(X, y).to_json()
+    saved = SparsityRankedRegressor(cv=list(KFold(60).split(X)), n_lambdas=20).fit(X, y).to_json()
 
     def longest(part):
         parts = part.values() if isinstance(part, dict) else part if isinstance(part, list) else []

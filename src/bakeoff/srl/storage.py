@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
 
 FORMAT, VERSION = "bakeoff.srl", 2
+MAX_FOLDS = 30  # leave-one-out would otherwise save a model for each row
 ALWAYS = (
     "link_",
     "intercept_",
@@ -85,7 +86,7 @@ def _folds(model: "TermModel") -> dict[str, Any]:
             "coefs": fold.coefs,
             "intercept": fold.intercept,
         }
-        for fold in (whole.only(used, typical) for whole in model.fold_models_)
+        for fold in (whole.only(used, typical) for whole in model.fold_models_[:MAX_FOLDS])
     ]
     return {"terms": list(position), "models": models}
 

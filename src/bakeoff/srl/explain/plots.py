@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SCALES = {"identity": "Prediction", "logit": "Log odds", "log": "Log of the prediction"}
 NAMED_TERMS = 8
-NAMED_LEVELS = 35  # more labels would overlap
+NAMED_LEVELS = 25  # more labels would overlap
 
 
 def _axes(ax: Axes | None) -> Axes:
