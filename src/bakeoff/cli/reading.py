@@ -1,11 +1,18 @@
 """The options that say how a file is read, and the command that shows the result."""
 
+import json
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from bakeoff.errors import Refused
+
 if TYPE_CHECKING:
+    from bakeoff.data.dataset import Dataset
     from bakeoff.data.files.options import FileOptions
 
 Given = TypeVar("Given", bound="FileOptions")
@@ -51,4 +58,114 @@ def file_options(kind: type[Given], context: typer.Context) -> Given:
     return kind(path=context.params["file"], **given)
 
 
-COMMANDS: list[Any] = []
+@contextmanager
+def advising(context: typer.Context) -> Iterator[None]:
+    """End a refusal of the table with the command, as typed, that settles all its objections."""
+    from bakeoff.data.files.objections import Objected
+
+    try:
+        yield
+    except Objected as refusal:
+        if not refusal.changes:
+            raise
+        command = _command(context, refusal.changes)
+        raise Refused(f"{refusal.causes}\nIf you agree, this settles it:\n{command}") from None
+
+
+def _command(context: typer.Context, changes: Mapping[str, Any]) -> str:
+    from bakeoff.data.files.objections import flag
+
+    values = context.params | dict(changes)
+    file = str(values.pop("file"))
+    parts = ["bakeoff", str(context.info_name), shlex.quote("./" * file.startswith("-") + file)]
+    for option in context.command.params:
+        value = values.get(str(option.name))
+        if value is None or value == option.default:
+            continue
+        if isinstance(value, bool):
+            parts.append((option.opts if value else option.secondary_opts)[0])
+        else:
+            each = value if isinstance(value, list | tuple) else [value]
+            parts += [flag(option.opts[0].removeprefix("--"), item) for item in each]
+    return " ".join(parts)
+
+
+def inspect(
+    context: typer.Context,
+    file: File,
+    target: Target,
+    positive: Positive = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    group: Group = None,
+    time: Time = None,
+    drop: Drop = None,
+    keep: Keep = None,
+    categorical: Categorical = None,
+    na_values: NaValues = None,
+    sheet: Sheet = None,
+    sep: Sep = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    skip_rows: SkipRows = 0,
+) -> None:
+    """Show how `compare` would read your table. Nothing is fitted or written."""
+    from bakeoff.data.files.load import load
+    from bakeoff.data.files.options import UserFile
+
+    with advising(context):
+        dataset = load(file_options(UserFile, context))
+    facts = _facts(dataset)
+    print(json.dumps(facts, indent=2) if as_json else _in_words(facts, dataset.about))
+
+
+def _facts(dataset: "Dataset") -> dict[str, Any]:
+    """With the exact ranges and all levels, which a report leaves out."""
+    about, columns = dataset.about, {}
+    for name, known in about["columns"].items():
+        values = dataset.predictors[name]
+        columns[name] = {"kind": known["kind"], "missing": known["missing"]} | (
+            {"levels": values.cat.categories.tolist()}
+            if known["kind"] == "factor"
+            else {"range": [float(values.min()), float(values.max())]}
+        )
+    return {
+        "task": dataset.outcome.task,
+        "rows_used": len(dataset.outcome),
+        **{
+            key: about[key]
+            for key in ("positive_class", "dropped_rows", "dropped_columns", "notes")
+        },
+        "columns": columns,
+    }
+
+
+def _in_words(facts: dict[str, Any], about: dict[str, Any]) -> str:
+    from bakeoff.data.files.names import listing
+
+    lines = [f"Outcome: {about['target']} ({facts['task']})"]
+    if facts["positive_class"] is not None:
+        lines.append(f"Positive class: {facts['positive_class']}")
+    if about["sheet"]:
+        lines.append(f"Sheet: {about['sheet']}")
+    if (about["header_row"] or 1) > 1:
+        lines.append(f"Header: row {about['header_row']}")
+    lines.append(f"Rows used: {facts['rows_used']:,}")
+    lines += [f"Rows left out: {n:,} ({why})" for why, n in facts["dropped_rows"].items()]
+    width = min(30, max(map(len, [*facts["columns"], *facts["dropped_columns"]])))
+    lines += ["", "Predictors:"]
+    for name, column in facts["columns"].items():
+        if column["kind"] == "factor":
+            holds = f"{len(column['levels']):,} levels: {listing(column['levels'], 6)}"
+        else:
+            unit = about["columns"][name]["unit"].replace("%", "percentages, as shares of 1")
+            holds = "numbers from {:.10g} to {:.10g}".format(*column["range"])
+            holds += f" ({unit})" if unit else ""
+        missing = f"; {column['missing']:,} missing" if column["missing"] else ""
+        lines.append(f"  {name:{width}}  {holds}{missing}")
+    if facts["dropped_columns"]:
+        lines += ["", "Not used:"]
+        lines += [f"  {name:{width}}  {why}" for name, why in facts["dropped_columns"].items()]
+    return "\n".join(lines + ([""] + facts["notes"] if facts["notes"] else []))
+
+
+COMMANDS: list[Any] = [inspect]

@@ -56,7 +56,7 @@ def visits(label, traits=True):
     ids=["codes", "codes alone", "numbers", "names"],
 )
 def test_repeated_subjects_need_group(read, table):
-    with pytest.raises(Refused, match="'who'.*--group 'who'"):
+    with pytest.raises(Refused, match="'who'.*--group who"):
         read(table)
     grouped = read(table, group="who")
     assert np.array_equal(grouped.groups, pd.factorize(table.who)[0])
@@ -83,3 +83,68 @@ def test_an_ordinary_factor_with_a_real_effect_is_no_key(read, label):
         }
     )
     assert read(table).predictors["job"].nunique() == 40
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0", "...1"])
+def test_an_index_with_gaps_is_dropped(loans, read, same, name):
+    indexed = loans.copy()
+    indexed.insert(0, name, rng.choice(10**6, 200, replace=False))
+    assert same(read(indexed), read(loans))
+
+
+def test_years_are_called_a_time(loans, read):
+    why = read(loans.assign(x=range(1801, 2001))).about["dropped_columns"]["x"]
+    assert "a time" in why and "--time" in why
+
+
+def test_dates_saved_as_counts(loans, read):
+    days = rng.integers(19_000, 19_400, 200)
+    assert "a date" in read(loans.assign(x=days * 86_400)).about["dropped_columns"]["x"]
+    for name, values in {
+        "visit_date": days,
+        "Aufnahmedatum": days + 25_569.5,
+        "created_at": days * 86_400 + 3_600,
+    }.items():
+        with pytest.raises(Refused, match=f"'{name}' is a date"):
+            read(loans.assign(**{name: values}))
+
+
+@pytest.mark.parametrize(("firms", "years"), [(12, 20), (6, 40), (30, 8)])
+@pytest.mark.parametrize("label", [int, "{} Ltd.".format])
+@pytest.mark.parametrize("order", ["unit", "season"])
+def test_a_panel_needs_group(read, firms, years, label, order):
+    rng = np.random.default_rng(5)
+    firm, year = np.divmod(np.arange(firms * years), years)
+    table = pd.DataFrame(
+        {
+            "unit": [label(each + 1) for each in firm],
+            "season": 1980 + year,
+            "assets": (rng.uniform(100, 900, firms)[firm] + rng.normal(0, 15, len(firm))).round(1),
+            "y": (5 * rng.normal(size=firms)[firm] + rng.normal(size=len(firm))).round(2),
+        }
+    )
+    with pytest.raises(Refused, match="--group unit"):
+        read(table.sort_values(order))
+
+
+def test_neighbours_in_a_sorted_file_are_no_subjects(read):
+    rng = np.random.default_rng(6)
+    day = np.sort(rng.integers(0, 400, 3000))
+    company = np.where(rng.random(3000) < 0.9, -1, rng.integers(0, 40, 3000))
+    table = pd.DataFrame(
+        {
+            "company": [f"firm {'x' * each}" if each >= 0 else "none" for each in company],
+            "season": day / 365,
+            "usual_price": np.sin(day / 60).round(3),
+            "y": rng.normal(size=41)[company] + rng.normal(size=3000),
+        }
+    )
+    assert "company" in read(table).predictors
+    with pytest.raises(Refused, match="'none' of 'company' has 2,.* of the 3,000 rows"):
+        read(table, group="company")
+
+
+def test_na_is_no_subject(read):
+    table = visits(lambda who: f"P{who:03}")
+    table.loc[:11, "who"] = "NA"
+    assert read(table, group="who").about["dropped_rows"] == {"no value of who": 12}

@@ -49,3 +49,28 @@ def test_strong_honest_predictors_pass(loans, read):
         loans.assign(test=loans.y, y=20 * loans.y + NOISE),  # two groups far apart
     ]
     assert all("test" in read(table).predictors for table in tables)
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("follow_up_days", "died"),
+        ("FollowUp (months)", "y"),
+        ("futime", "y"),
+        ("os_months", "y"),
+        ("time_to_event", "y"),
+        ("days_to_churn", "churn"),
+        ("survival_time", "y"),
+        ("time", "status"),
+    ],
+)
+def test_the_time_of_follow_up(loans, read, name, target):
+    table = loans.rename(columns={"income": name, "y": target})
+    with pytest.raises(Refused, match="follow-up.*--drop.*--keep"):
+        read(table, target=target)
+    assert name in read(table, target=target, keep=[name]).predictors
+
+
+@pytest.mark.parametrize("name", ["follow_up_score", "time", "years_of_school", "time_to_work"])
+def test_other_times_pass(loans, read, name):
+    assert name in read(loans.rename(columns={"income": name})).predictors

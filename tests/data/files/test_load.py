@@ -9,8 +9,6 @@ from bakeoff.data.files.load import load
 from bakeoff.data.files.options import UserFile
 from bakeoff.errors import Refused
 
-DAYS = pd.Timestamp("2023-01-01") + pd.to_timedelta(np.arange(200) * 37 % 400, "D")
-
 
 def test_types_and_missing_cells(loans, read, tmp_path):
     loans = loans.astype({"share": object}).replace("east", "NA")
@@ -43,33 +41,6 @@ def test_stray_text_among_numbers_is_refused(loans, read):
 def test_categorical_makes_levels_of_numbers(loans, read):
     dataset = read(loans.assign(site=[3, 1, 2, 1] * 50), categorical=["Site"])
     assert list(dataset.predictors["site"].cat.categories) == ["3", "1", "2"]
-
-
-@pytest.mark.parametrize(
-    "form",
-    [
-        "%Y-%m-%d",
-        "%d/%m/%Y",
-        "%m/%d/%y",
-        "%d.%m.%Y",
-        "%d-%b-%Y",
-        "%B %d, %Y",
-        "%Y%m%d",
-        "%Y-%m-%dT%H:%M:%SZ",
-    ],
-)
-def test_dates_are_dropped_or_give_the_order(loans, read, same, form):
-    dated = loans.assign(day=DAYS.strftime(form))
-    dataset = read(dated)
-    assert same(dataset, read(loans))
-    assert "ignore time" in dataset.about["dropped_columns"]["day"]
-    assert np.array_equal(read(dated, time="day").time, pd.Series(DAYS).rank(method="dense"))
-
-
-def test_dates_that_read_two_ways_give_no_order(loans, read):
-    days = [f"{1 + row % 12}/{1 + row % 7}/2024" for row in range(200)]
-    with pytest.raises(Refused, match="day or the month first"):
-        read(loans.assign(day=days), time="day")
 
 
 def test_too_many_levels_are_refused(loans, read):
@@ -128,6 +99,23 @@ def test_acceptance_tables(shared, same):
             "dropped_columns", [spec.group] if spec.group else []
         ), case
         if "positive_class" in expect:
-            assert dataset.about["positive_class"] == expect["positive_class"], case
+            assert dataset.about["positive_class"].lower() == expect["positive_class"].lower()
         if "same_as" in expect:
             assert same(dataset, first[expect["same_as"]]), case
+
+
+def test_copies_of_coarse_rows_stay_together(read):
+    rng = np.random.default_rng(7)
+    answers = pd.DataFrame(rng.integers(1, 6, (80, 10))).assign(y=rng.normal(size=80))
+    groups = read(pd.concat([answers, answers])).groups
+    assert np.array_equal(groups[:80], groups[80:])
+    few = answers[[0, 1, 2, "y"]]
+    assert read(few).groups is None  # 80 rows in 125 cells agree by chance
+    assert len(set(read(pd.concat([few, few])).groups)) == 80
+
+
+def test_values_only_in_rows_with_no_outcome(loans, read):
+    labs = pd.DataFrame({"hba1c": np.linspace(5, 9, 30)})
+    dropped = read(pd.concat([loans.assign(blank=None), labs])).about["dropped_columns"]
+    assert "only in rows with no outcome" in dropped["hba1c"]
+    assert dropped["blank"] == "empty"

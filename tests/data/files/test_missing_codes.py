@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.data.files.missing_codes import check_missing_codes
-from bakeoff.errors import Refused
+from bakeoff.data.files.columns import Column
+from bakeoff.data.files.missing_codes import missing_codes
 
 AGES = list(range(18, 90))
 
@@ -13,20 +13,27 @@ AGES = list(range(18, 90))
     [
         (AGES, 999),
         (AGES, -1),
+        (range(18, 66), 99),
+        ([1, 2, 3, 4] * 9, 9),
+        ([0, 1] * 20, 8),
+        ([1, 2, 3, 4, 5, 6, 7] * 9, 9),
         ([1, 2, 3, 4, 5], 99),
         (range(0, 9000, 7), -99),
         ([-2.5, 0, 3], -9999),
     ],
 )
 def test_codes_are_refused(values, code):
-    with pytest.raises(Refused, match=f"'x'.* {code} in 5 rows.*--na-values={code}"):
-        check_missing_codes(pd.Series([*values, *[code] * 5], name="x", dtype=float))
+    objection = missing_codes(Column(pd.Series([*values, *[code] * 5], name="x", dtype=float)))
+    assert f"{code} in 5 rows" in objection.text
+    assert f"--na-values x={code}" in objection.text
 
 
 def test_real_values_pass(loans, read):
     for values in (
         [*AGES, 99],
         [-1, 0, 1],
+        [4, 6, 8],
+        [*[0] * 60, *[1] * 25, *[2] * 9, 3, 3, 4, 7, 9, 9],
         range(-1, 30),
         range(-999, 900, 27),
         [5, 400, 650, 999],

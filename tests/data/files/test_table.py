@@ -1,6 +1,7 @@
 import gzip
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -35,6 +36,15 @@ SAVED = {
     "total and note": lambda f: csv(f) + "Total,97.1,3.2,,64\nSource: the ledger\n",
     "header again": lambda f: csv(f[:90]) + csv(f[90:]),
     "pandas' index": lambda f: csv(f, index=True),
+    "R's row names": lambda f: csv(f, index=True, index_label=False, sep="\t"),
+    "R's row names as text": lambda f: csv(
+        f.rename("car {}".format), index=True, index_label=False
+    ),
+    "guarded from Excel": lambda f: csv(f.assign(share=f.share.map('="{}"'.format))),
+    "titles over columns": lambda f: (
+        "income,loan,,region,y\n,share,change,,\n" + csv(f, header=False)
+    ),
+    "titles above the names": lambda f: "Borrower,,Loan,,\n" + csv(f),
     "columns moved": lambda f: csv(f[f.columns[::-1]]),
     "other names": lambda f: csv(f.set_axis(["z <b>", '"a", b', "=c", "âge", "Y "], axis=1)),
 }
@@ -52,6 +62,8 @@ def test_a_file_as_people_save_it_equals_the_clean_one(loans, read, same, save):
         ("utf-16", "défaut", "Zürich"),
         ("cp1252", "défaut", "Zürich"),
         ("cp1252", "Rückfall", "Besançon"),
+        ("cp1251", "долг", "Москва"),
+        ("cp1250", "splátka", "Třebíč"),
         ("utf-8", "просрочка", "とうきょう"),
     ],
 )
@@ -62,10 +74,10 @@ def test_encodings(loans, read, encoding, name, level):
 
 
 def test_a_rarer_encoding_is_named_by_the_user(loans, read, same):
-    content = csv(loans.rename(columns={"y": "долг"})).encode("cp1251")
+    content = csv(loans.rename(columns={"y": "χρέος"})).encode("cp1253")
     with pytest.raises(Refused, match="--encoding"):
-        read(content, target="долг")
-    assert same(read(content, target="долг", encoding="cp1251"), read(loans))
+        read(content, target="χρέος")
+    assert same(read(content, target="χρέος", encoding="cp1253"), read(loans))
 
 
 def test_other_formats(loans, read, same):
@@ -110,3 +122,60 @@ def test_a_last_row_of_the_level_average_is_data(loans, read):
 def test_broken_files_are_refused(read, content, name, message):
     with pytest.raises(Refused, match=message):
         read(content, name)
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ["What do you earn?,Which share?,Any change?,Where do you live?,Late?", "Q1,Q2,Q3,Q4,Q5"],
+        ["EUR,,kg,,"],
+    ],
+    ids=["questions", "units"],
+)
+def test_headings_under_the_header_are_skipped_on_request(loans, read, same, headings):
+    header, rows = csv(loans).split("\n", 1)
+    text = "\n".join([header, *headings, rows])
+    with pytest.raises(Refused, match=f"Rows? 2.*--skip-rows {len(headings)}"):
+        read(text)
+    dataset = read(text, skip_rows=len(headings))
+    assert same(dataset, read(loans))
+    assert dataset.about["dropped_rows"] == {"--skip-rows": len(headings)}
+
+
+def test_a_header_that_lacks_its_last_name_is_not_shifted(loans, read):
+    text = csv(loans.assign(extra=1), index=True, index_label="loan id").replace(",extra", "")
+    with pytest.raises(Refused, match="Row 2 has 7 cells"):
+        read(text)
+
+
+@pytest.mark.parametrize("label", ["{} Total", "Subtotal", "Summe {}", "Σύνολο {}", ""])
+def test_subtotals_are_known_by_their_sums(loans, read, same, label):
+    loans = loans.sort_values("region")[["region", "income", "share", "y"]]
+    blocks = []
+    for region, block in loans.groupby("region"):
+        total = block.sum(numeric_only=True).to_frame().T.assign(region=label.format(region))
+        blocks += [block, total]
+    dataset = read(pd.concat(blocks))
+    assert same(dataset, read(loans))
+    assert dataset.about["dropped_rows"] == {"a total of other rows": 3}
+
+
+def test_a_label_with_the_word_total_is_data(loans, read):
+    loans = loans.replace("east", "total hip")[["region", "income", "share", "y"]]
+    loans.loc[199, "region"] = "Total Energies"
+    assert len(read(loans).outcome) == 200
+
+
+def test_typed_columns_of_parquet(loans, read):
+    typed = loans.assign(
+        day=pd.date_range("2024-01-01", periods=200),
+        wait=pd.to_timedelta(loans.income, "s"),
+        late=pd.array([True, False, None, True] * 50),
+        visits=pd.array([1, 2, None, 4] * 50),
+        region=loans.region.astype("category"),
+    )
+    dataset = read(typed.to_parquet(), "table.parquet")
+    assert list(dataset.about["dropped_columns"]) == ["day"]
+    assert np.array_equal(dataset.predictors["wait"], loans.income)
+    assert dataset.about["columns"]["late"]["levels"] == ["TRUE", "FALSE"]
+    assert dataset.predictors["visits"].isna().sum() == 50

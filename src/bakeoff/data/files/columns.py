@@ -1,79 +1,171 @@
-"""Deciding whether a column holds numbers or labels."""
+"""Step two: the one rule that says whether a column holds numbers, labels or dates."""
 
-from collections import defaultdict
-from collections.abc import Collection
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
-from bakeoff.data.files.names import folded, name_key
-from bakeoff.data.files.numbers import Reading, read_numbers
-from bakeoff.errors import Refused
+from bakeoff.data.files import dates
+from bakeoff.data.files.labels import BLANK, as_factor, label_text
+from bakeoff.data.files.numbers import Reading, is_number, lists_options
+from bakeoff.data.files.objections import Objection, flag
 
-# `NA` and `None` are not here: they may be North America and "no treatment".
-MISSING_LABELS = {"n/a", "#n/a", "nan", "<na>", "null", "\\n"}
-
-
-def without(cells: pd.Series, na_values: Collection[str], decimal: str) -> pd.Series:
-    """Blank the cells that the user calls missing, everywhere or as in `age=99`.
-
-    -999 also stands for -999.0.
-    """
-    scoped = [value.rpartition("=") for value in na_values]
-    na_values = [
-        *(value for value in na_values if "=" not in value),
-        *(value for column, _, value in scoped if name_key(column) == name_key(cells.name)),
-    ]
-    if not na_values:
-        return cells
-    codes = read_numbers(pd.Series(list(na_values), dtype=object), ".").values.dropna()
-    keys = {folded(value) for value in na_values}
-    named = [cell for cell in cells.dropna().unique() if folded(cell) in keys]
-    return cells.mask(cells.isin(named) | read_numbers(cells, decimal).values.isin(codes), None)
+BOUND = re.compile(r"[<>≤≥~]=? ?(.+)")
+CODE = re.compile(r"[A-Z]+[-./]?\d.*")
+ZERO_PADDED = r"0\d[\d.,]*"
 
 
-def label_key(cell: object) -> str:
-    """Equal for all spellings of one label, such as `Yes` and `yes`, or `2` and `2.0`."""
-    key = folded(cell)
-    whole, _, fraction = key.replace(",", ".").partition(".")
-    return whole if fraction in ("0", "00") and whole.lstrip("-").isdigit() else key
+@dataclass(frozen=True)
+class Column:
+    values: pd.Series  # floats, or a factor
+    unit: str = ""
+    is_date: bool = False
+    date_form: dates.Form | None = None  # if the dates were read as numbers
+    doubt: Objection | None = None  # why it cannot be a predictor as it stands
+
+    @property
+    def name(self) -> str:
+        return str(self.values.name)
+
+    @cached_property
+    def is_factor(self) -> bool:
+        return isinstance(self.values.dtype, pd.CategoricalDtype)
+
+    @cached_property
+    def _coded(self) -> tuple[np.ndarray, np.ndarray]:
+        if self.is_factor:
+            return self.values.cat.codes.to_numpy(int), self.values.cat.categories.to_numpy()
+        return pd.factorize(self.values.to_numpy(), sort=True)
+
+    @property
+    def codes(self) -> np.ndarray:
+        """Each row's position in `distinct`, or -1 where it is missing."""
+        return self._coded[0]
+
+    @property
+    def distinct(self) -> np.ndarray:
+        """The levels, or the different numbers in rising order."""
+        return self._coded[1]
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
+
+    @property
+    def ranks(self) -> np.ndarray:
+        return np.append(self.counts.cumsum() - self.counts / 2, np.nan)[self.codes]
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return not self.is_factor and bool((self.distinct % 1 == 0).all())
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Also if the numbers differ only as sums of floats do."""
+        if self.is_factor or len(self.distinct) < 2:
+            return len(self.distinct) < 2
+        size = np.abs(self.distinct).max()
+        if size < 1e-12:  # what is left of a difference is a multiple of a power of two
+            steps = self.distinct * 2.0**58
+            return bool(np.allclose(steps, steps.round(), rtol=1e-9, atol=0))
+        return bool(np.ptp(self.distinct) <= 1e-14 * size)
 
 
-def as_factor(cells: pd.Series, merge_case: bool = True) -> pd.Series:
-    """Levels stand in order of first appearance, so that no fit depends on their spelling."""
-    counts = cells.value_counts(sort=False)
-    spellings = defaultdict(list)
-    for cell in cells.dropna().unique():
-        if (key := label_key(cell)) not in MISSING_LABELS:
-            spellings[key if merge_case else str(cell)].append(cell)
-    levels: list[str] = []
-    code: dict[object, int] = {}
-    for key, forms in spellings.items():
-        code |= dict.fromkeys(forms, len(levels))
-        levels.append(key if key in forms else str(max(forms, key=counts.__getitem__)))
-    codes = [code.get(cell, -1) for cell in cells.to_numpy()]
-    return pd.Series(pd.Categorical.from_codes(codes, levels), cells.index, name=cells.name)
+def type_column(cells: pd.Series, reading: Reading, kept: bool, categorical: bool) -> Column:
+    """`kept` and `categorical` say that the user gave the column to these options."""
+    if categorical:
+        column = Column(as_factor(cells, merge_case=not kept))
+    elif _may_be_dates(reading) and dates.holds_dates(cells):
+        return _as_days(cells) if kept else Column(as_factor(cells), is_date=True)
+    elif not kept and _lists_options(cells, reading):
+        column = Column(as_factor(cells), doubt=_options_or_decimals(cells))
+    elif reading.unread.empty:
+        column = Column(reading.values.rename(cells.name), reading.unit)
+        if not kept and len(column.distinct) > 2:
+            column = _doubting_zeros(column, cells)
+    elif is_spoilt(reading):
+        return Column(reading.values.rename(cells.name), doubt=_stray_objection(cells, reading))
+    else:
+        column = Column(as_factor(cells))
+        # Where only the case tells labels apart, as in the genotypes AA, Aa and aa, it is meant.
+        if len(column.distinct) == 1 and cells.notna().all():
+            column = Column(as_factor(cells, merge_case=False))
+    return _ticked_or_blank(column) if len(column.distinct) == 1 else column
 
 
-def as_predictor(cells: pd.Series, reading: Reading) -> pd.Series:
-    """Numbers if the cells are numbers, a factor if they are labels, a refusal if they are both."""
-    if reading.is_numeric:
-        return reading.values.rename(cells.name)
-    if is_spoilt(reading):
-        raise Refused(
-            f"{stray_text(cells, reading)} Correct it, or pass --na-values to read it as missing, "
-            f"--categorical to read the column as labels, or --drop to leave the column out."
-        )
-    factor = as_factor(cells)
-    # Where only the case tells the labels apart, as in the genotypes AA, Aa and aa, it is meant.
-    return factor if factor.nunique() > 1 else as_factor(cells, merge_case=False)
+def _may_be_dates(reading: Reading) -> bool:
+    return not reading.unread.empty or 1e7 < reading.values.min() < 3e7  # as 20240131 is
+
+
+def _as_days(cells: pd.Series) -> Column:
+    try:
+        days, form = dates.read_dates(cells)
+    except (dates.NoDates, dates.AmbiguousDates) as error:
+        name = str(cells.name)
+        text = f"--keep: {error}. Write them as 2024-01-31, or pass {flag('drop', name)}."
+        return Column(as_factor(cells), doubt=Objection(text, {"drop": [name]}))
+    return Column(days, dates.UNIT, date_form=form)
+
+
+def _lists_options(cells: pd.Series, reading: Reading) -> bool:
+    if cells.dtype.kind in "iuf" or (reading.values >= 100).any():
+        return False
+    text = cells.dropna().astype("str")
+    return bool(text.str.contains(",", regex=False).any()) and lists_options(text.unique().tolist())
+
+
+def _options_or_decimals(cells: pd.Series) -> Objection:
+    name = str(cells.name)
+    example = next(cell for cell in cells.dropna() if "," in str(cell))
+    return Objection(
+        f"Column {name!r} has cells such as {example!r}, which seem to list ticked options. Pass "
+        f"{flag('categorical', name)} to read them as labels, or {flag('keep', name)} with "
+        "--decimal ',' if they are numbers.",
+        {"categorical": [name]},
+    )
+
+
+def _doubting_zeros(column: Column, cells: pd.Series) -> Column:
+    text = cells.astype("str") if cells.dtype == object else cells
+    if text.dtype != "str" or not (padded := text.str.fullmatch(ZERO_PADDED)).any():
+        return column
+    name = column.name
+    objection = Objection(
+        f"Column {name!r} has numbers with leading zeros, such as {text[padded].iloc[0]}, as codes "
+        f"have. Pass {flag('categorical', name)} to read them as labels, or {flag('keep', name)} "
+        "if they are quantities.",
+        {"categorical" if len(column.distinct) <= len(cells) / 2 else "drop": [name]},
+    )
+    return replace(column, doubt=objection)
+
+
+def _ticked_or_blank(column: Column) -> Column:
+    if column.counts[0] == len(column.values):
+        return column
+    labels = np.where(column.codes < 0, BLANK, label_text(column.distinct.tolist()[0]))
+    return Column(as_factor(pd.Series(labels, column.values.index, name=column.name)))
 
 
 def is_spoilt(reading: Reading) -> bool:
     """Whether this is a column of numbers with stray text, unlike the labels 0, 1, 2 and 3+."""
     numbers, stray = reading.values.count(), len(reading.unread)
-    if not stray or numbers < stray:
+    if not stray:
         return False
-    return reading.values.nunique() > 10 or stray < 0.02 * numbers
+    different = reading.values.nunique()
+    texts = [str(cell) for cell in reading.unread.unique()[:200].tolist()]
+    if len(texts) >= 5 and all(CODE.fullmatch(text) for text in texts):
+        return False  # 250.0 and 486 beside V58.1 and E880
+    bounds = [match[1] for text in texts if (match := BOUND.fullmatch(text))]
+    if len(bounds) == len(texts) and all(map(is_number, bounds)):
+        return different + len(texts) > 7 or stray < 0.02 * numbers
+    if all(re.fullmatch(r"-?[\d.,]+", text) and is_number(text) for text in texts):
+        return True  # with the other decimal mark
+    if different > 10:
+        return numbers >= stray or len(texts) <= 3
+    in_words = different >= 5 and not any(text[0].isdigit() for text in texts)
+    return stray < (0.15 if in_words else 0.02) * numbers
 
 
 def stray_text(cells: pd.Series, reading: Reading) -> str:
@@ -83,4 +175,20 @@ def stray_text(cells: pd.Series, reading: Reading) -> str:
     return (
         f"Column {cells.name!r} holds numbers{unit}, but row {unread.index[0]} has "
         f"{str(unread.iloc[0])[:60]!r}{others}."
+    )
+
+
+def strays_as_missing(cells: pd.Series, reading: Reading) -> dict[str, list[str]]:
+    """The remedy that blanks the stray cells, if it is short enough to read."""
+    strays = reading.unread.unique().tolist()
+    return {"na_values": [f"{cells.name}={each}" for each in strays]} if len(strays) <= 5 else {}
+
+
+def _stray_objection(cells: pd.Series, reading: Reading) -> Objection:
+    name = str(cells.name)
+    are_few = len(reading.unread) < 0.2 * len(cells)
+    return Objection(
+        f"{stray_text(cells, reading)} Correct it, or pass --na-values to read it as missing, "
+        "--categorical to read the column as labels, or --drop to leave the column out.",
+        (are_few and strays_as_missing(cells, reading)) or {"drop": [name]},
     )

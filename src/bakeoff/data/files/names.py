@@ -24,6 +24,11 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
+def is_called(name: str, pattern: re.Pattern[str]) -> bool:
+    """Whether the name's words, joined by spaces, match the pattern."""
+    return bool(pattern.fullmatch(" ".join(words(name))))
+
+
 def listing(items: Iterable[object], most: int = 12) -> str:
     quoted = [repr(str(item)[:60]) for item in items]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""

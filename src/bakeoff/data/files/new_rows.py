@@ -1,5 +1,6 @@
-"""Reading rows to be scored, with the column types of the table that the model was fitted to."""
+"""Reading rows to be scored, by the rules of the table that the model was fitted to."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,13 +8,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.files.columns import MISSING_LABELS, label_key, stray_text, without
+from bakeoff.data.files import dates
+from bakeoff.data.files.columns import stray_text
+from bakeoff.data.files.labels import BLANK, MISSING_LABEL, NO, YES, label_key, label_text, without
 from bakeoff.data.files.missing_codes import CODES
-from bakeoff.data.files.names import find
-from bakeoff.data.files.numbers import decimal_mark, read_numbers
+from bakeoff.data.files.names import find, listing
+from bakeoff.data.files.numbers import (
+    CURRENCY,
+    MISSING,
+    THREE_PARTS,
+    TWO_PARTS,
+    Reading,
+    is_number,
+    read_numbers,
+    shown_mark,
+    two_ways,
+)
+from bakeoff.data.files.objections import Objected, Objection, flag
 from bakeoff.data.files.options import FileOptions
-from bakeoff.data.files.table import Table, read_table
+from bakeoff.data.files.table import read_file
+from bakeoff.data.files.totals import total_rows
 from bakeoff.errors import Refused
+
+Rule = dict[str, Any]
+Doubts = dict[str, pd.Series]  # a remark, and the rows that it is made of
 
 
 @dataclass(frozen=True)
@@ -29,73 +47,169 @@ def stored_rules(about: dict[str, Any], used: Mapping[str, Collection[str]]) -> 
 
     `used` has the model's predictors, each with the levels that the model itself names.
     """
-    return about | {"columns": {name: about["columns"][name] for name in used}}
+    columns = {name: dict(about["columns"][name]) for name in used}
+    for name, rule in columns.items():
+        if rule["kind"] == "factor":
+            rule["levels"] = list(dict.fromkeys([*rule["levels"], *used[name]]))
+    return about | {"columns": columns}
+
+
+def _completed(rules: dict[str, Any]) -> dict[str, Any]:
+    """Fill in what a model.json of version 0.1 lacks."""
+    columns = {
+        name: {"date_form": None, "level_count": len(rule.get("levels", ()))} | rule
+        for name, rule in rules["columns"].items()
+    }
+    return {"sep": ";" if rules["decimal"] == "," else ","} | rules | {"columns": columns}
 
 
 def read_new_rows(file: FileOptions, rules: dict[str, Any], used: Collection[str]) -> NewRows:
-    table = read_table(file.path, used, file.sheet, file.sep, file.encoding)
-    predictors, notes = new_predictors(table, rules, used, file.decimal, file.na_values)
-    return NewRows(table.cells, predictors, notes, table.skipped)
+    rules = _completed(rules)
+    table = read_file(file, used)
+    own = {name: find(name, table.cells.columns, "Of the new file, no column") for name in used}
+    if formulas := [name for name in own.values() if name in table.uncalculated]:
+        raise Refused(
+            f"{listing(formulas)}: formulas with no saved value. Calculate the workbook in a "
+            "spreadsheet, and save it."
+        )
+    columns = {name: table.cells[here].rename(name) for name, here in own.items()}
+    decimal = file.decimal or _decimal_mark(columns, table.sep, rules)
+    totals = total_rows({n: read_numbers(c, decimal) for n, c in table.cells.items()})
+    cells = table.cells.drop(totals)
 
-
-def new_predictors(
-    table: Table,
-    about: dict[str, Any],
-    used: Collection[str],
-    decimal: str | None,
-    na_values: list[str],
-) -> tuple[pd.DataFrame, pd.Series]:
-    """The `used` predictors, and for each row a note on what the model had to guess at."""
-    names = {name: find(name, table.cells.columns, "Of the new file, no column") for name in used}
-    decimal = decimal or decimal_mark(
-        table.cells[list(names.values())], table.sep, otherwise=about["decimal"]
-    )
-    predictors = {}
-    notes = pd.Series("", index=table.cells.index)
-    for name, name_here in names.items():
-        cells = without(table.cells[name_here], about["na_values"] + na_values, decimal)
-        known = about["columns"][name]
-        if known["kind"] == "factor":
-            predictors[name], doubts = _levels(cells, known["levels"])
-        else:
-            predictors[name], doubts = _numbers(cells, known, decimal)
-        for doubt, rows in doubts.items():
+    predictors, objections = {}, []
+    notes = pd.Series("", index=cells.index)
+    for name, column in columns.items():
+        column = without(column.drop(totals), rules["na_values"] + file.na_values, decimal)
+        try:
+            predictors[name], doubts = _read(column, rules["columns"][name], decimal)
+        except Refused as error:
+            objections.append(Objection(str(error)))
+            continue
+        for doubt, rows in ({"is missing": predictors[name].isna()} | doubts).items():
             notes[rows] += f"{name} {doubt}; "
-    return pd.DataFrame(predictors, index=table.cells.index), notes.str.removesuffix("; ")
+    if objections:
+        raise Objected(objections)
+    return NewRows(
+        cells.astype(object).where(cells.notna(), None),
+        pd.DataFrame(predictors, index=cells.index),
+        notes.str.removesuffix("; "),
+        table.skipped | {"a total of other rows": len(totals)},
+    )
 
 
-def _levels(cells: pd.Series, levels: list[str]) -> tuple[pd.Series, dict[str, pd.Series]]:
-    spelt = {label_key(level): level for level in levels} | {level: level for level in levels}
-    labels = cells.map(
-        {
-            cell: spelt.get(cell, spelt.get(label_key(cell), str(cell)))
-            for cell in cells.dropna().unique()
-            if label_key(cell) not in MISSING_LABELS
-        }
-    ).astype(object)
-    unseen = labels.notna() & ~labels.isin(levels)
-    return labels, {"is missing": labels.isna(), "has a new level": unseen}
+def _decimal_mark(columns: dict[str, pd.Series], sep: str | None, rules: dict[str, Any]) -> str:
+    """The one that the numbers show, or else that of training, if nothing speaks against it."""
+    numbers = {n: c for n, c in columns.items() if rules["columns"][n]["kind"] == "number"}
+    mark, examples = shown_mark(pd.DataFrame(numbers))
+    if mark:
+        return mark
+    mark = rules["decimal"]
+    for name, example in examples.items():
+        is_saved_otherwise = mark not in example and sep not in (None, rules["sep"])
+        value = read_numbers(pd.Series([example]), mark).values
+        if is_saved_otherwise or _far_out(value, rules["columns"][name]).any():
+            raise two_ways(name, example)
+    return mark
 
 
-def _numbers(
-    cells: pd.Series, known: dict[str, Any], decimal: str
-) -> tuple[pd.Series, dict[str, pd.Series]]:
-    reading = read_numbers(cells, decimal)
+def _read(cells: pd.Series, rule: Rule, decimal: str) -> tuple[pd.Series, Doubts]:
+    if rule["kind"] == "factor":
+        labels = _labels(cells, rule["levels"])
+        unseen = "new" if len(rule["levels"]) == rule["level_count"] else "new or rare"
+        return labels, {f"has a {unseen} level": labels.notna() & ~labels.isin(rule["levels"])}
+    values = _days(cells, rule) if rule["date_form"] else _numbers(cells, rule, decimal)
+    low, high = rule["range"]
+    return values, {"is outside the fitted range": (values < low) | (values > high)}
+
+
+def _labels(cells: pd.Series, levels: list[str]) -> pd.Series:
+    """Each cell as the level that it spells. Any other label stays as it is written."""
+    texts = {cell: label_text(cell) for cell in cells.dropna().unique().tolist()}
+    texts = {c: text for c, text in texts.items() if not MISSING_LABEL.fullmatch(label_key(text))}
+    # A spreadsheet saves the code 042 as 42.
+    spelt = {label_key(level).lstrip("0"): level for level in levels if level[1:2].isdigit()}
+    spelt |= {label_key(level): level for level in levels} | {level: level for level in levels}
+    answers = {_answer(level): level for level in levels}
+    if len(levels) == 2 and set(answers) == {True, False}:
+        given = {text: _answer(text) for text in texts.values() if not MISSING.fullmatch(text)}
+        if None not in given.values():
+            spelt |= {text: answers[answer] for text, answer in given.items()}
+    labels = {c: spelt.get(text, spelt.get(label_key(text), text)) for c, text in texts.items()}
+    if BLANK in levels:
+        labels = {c: BLANK if MISSING.fullmatch(text) else text for c, text in labels.items()}
+    _check_coding(str(cells.name), set(labels.values()), levels)
+    found = cells.astype(object).map(labels).astype(object)
+    return found.fillna(BLANK) if BLANK in levels else found
+
+
+def _answer(label: str) -> bool | None:
+    key = label_key(label)
+    if YES.fullmatch(key) or key in ("1", "x", "✓"):
+        return True
+    return False if NO.fullmatch(key) or key in ("0", BLANK) else None
+
+
+def _check_coding(name: str, labels: set[str], levels: list[str]) -> None:
+    """New levels are fine. The old ones under other names would all be scored as "other"."""
+    labels = {label for label in labels if not MISSING.fullmatch(label)}
+    if not labels or not levels or labels & set(levels):
+        return
+    numbers_for_words = all(map(is_number, labels)) and not any(
+        is_number(level) and not MISSING.fullmatch(level) for level in levels
+    )
+    if numbers_for_words or len(labels) == len(levels) == 2:
+        raise Refused(
+            f"Column {name!r} has {listing(sorted(labels), 5)}, where the model knows "
+            f"{listing(levels, 5)}. Write the labels as they were in training, or pass those that "
+            "are really new to --na-values."
+        )
+
+
+def _days(cells: pd.Series, rule: Rule) -> pd.Series:
+    try:
+        return dates.read_dates(cells, rule["date_form"])[0]
+    except (dates.NoDates, dates.AmbiguousDates) as error:
+        raise Refused(f"In the new file, {error}. Write dates as 2024-01-31.") from None
+
+
+def _numbers(cells: pd.Series, rule: Rule, decimal: str) -> pd.Series:
+    name, reading = cells.name, read_numbers(cells, decimal)
     if not reading.unread.empty:
         raise Refused(f"{stray_text(cells, reading)} Correct it, or pass it to --na-values.")
-    if reading.unit and known["unit"] and reading.unit != known["unit"]:
+    values, (low, high) = reading.values, rule["range"]
+    codes = values[values.isin(CODES) & (_far_out(values, rule) | ((values < 0) & (low >= 0)))]
+    if values.notna().any() and not _is_on_scale(reading, rule):
+        here, there = (f"is in {u}" if u else "has no unit" for u in (reading.unit, rule["unit"]))
         raise Refused(
-            f"Column {cells.name!r} is in {reading.unit}, but the model's is in {known['unit']}."
+            f"Column {name!r} {here}, as in {str(cells[values.first_valid_index()])!r}, but the "
+            f"model's {there}. Write the numbers as they were in training."
         )
-    values = reading.values
-    low, high = known["range"]
-    far_out = np.maximum(low - values, values - high) > 2 * (high - low)
-    codes = values[values.isin(CODES) & (far_out | ((values < 0) & (low >= 0)))]
     if len(codes):
+        code = f"{codes.iloc[0]:.15g}"
         raise Refused(
-            f"Column {cells.name!r} ran from {low:g} to {high:g}, but row {codes.index[0]} has "
-            f"{codes.iloc[0]:.15g}, which looks like a code for a missing value. "
-            f"Pass --na-values={codes.iloc[0]:.15g}, or correct it."
+            f"Column {name!r} ran from {low:g} to {high:g}, but row {codes.index[0]} has {code}, "
+            f"which looks like a code for a missing value. Pass "
+            f"{flag('na_values', f'{name}={code}')}, or correct it."
         )
-    outside = (values < low) | (values > high)
-    return values, {"is missing": values.isna(), "is outside the fitted range": outside}
+    return values
+
+
+def _is_on_scale(reading: Reading, rule: Rule) -> bool:
+    """A unit may be left off, and 87% may be 0.87, where the fitted range leaves no doubt."""
+    here, there = reading.unit, rule["unit"]
+    if here == there or (here and there):
+        return here == there
+    if there == "%":
+        return bool(reading.values.abs().max() <= 1.5 * np.abs(rule["range"]).max())
+    if here == "%":
+        could_be_points = not _far_out(100 * reading.values, rule).any()
+        return not could_be_points and not _far_out(reading.values, rule).any()
+    if here:
+        return bool(re.fullmatch(CURRENCY, here) or re.fullmatch(CURRENCY, f"{here} "))
+    return there not in (TWO_PARTS, THREE_PARTS)
+
+
+def _far_out(values: pd.Series, rule: Rule) -> pd.Series:
+    low, high = rule["range"]
+    return np.maximum(low - values, values - high) > 2 * (high - low)

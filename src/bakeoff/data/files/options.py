@@ -7,7 +7,7 @@ from pydantic import NonNegativeInt
 from bakeoff.options import Options
 
 # Part of a stored table's key. Raise it when a file would be read as another table.
-REVISION = 2
+REVISION = 3
 
 
 class FileOptions(Options):

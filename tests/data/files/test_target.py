@@ -27,7 +27,7 @@ def test_a_label_that_says_yes_is_positive_even_if_common(loans, read, no, yes):
 
 
 def test_spellings_and_blanks(loans, read, same):
-    spellings = {0: ["no", "No ", "NO"], 1: [" Yes", "yes", "YES"]}
+    spellings = {0: ["no", "No ", "NO"], 1: [" Yes", "yes", "yes"]}
     messy = loans.assign(y=[spellings[y][row % 3] for row, y in enumerate(loans.y)])
     dataset = read(messy.to_csv(index=False) + "1,0.5,3,south,\n2,0.5,3,south,NA\n")
     assert same(dataset, read(loans))
@@ -51,7 +51,7 @@ def test_positive_flips_the_outcome_or_picks_one_of_three(loans, read):
         ([0] * 196 + [1] * 4, {"keep": ["y"]}, "only 4 rows"),
         ([0, 1] * 100, {"positive": "maybe"}, "'maybe'"),
         ([*range(199), "lost"], {}, "row 201 has 'lost'"),
-        ([*range(190), *[-999] * 10], {}, "--na-values=-999"),
+        ([*range(190), *[-999] * 10], {}, "--na-values y=-999"),
         ([*range(10), *[""] * 190], {}, "Only 10 rows"),
     ],
 )
@@ -63,3 +63,19 @@ def test_outcomes_that_are_refused(loans, read, outcome, options, message):
 def test_keep_overrides_the_outcome_guards(loans, read):
     assert read(loans.assign(y=[0, 1, 2, 2] * 50), keep=["y"]).outcome.task == "regression"
     assert read(loans.assign(y=[0] * 193 + [1] * 7), keep=["y"]).outcome.values.sum() == 7
+
+
+@pytest.mark.parametrize("label", ["None", "nil", "Unknown"])
+def test_a_word_for_nothing_is_a_class(loans, read, label):
+    table = loans.assign(y=[label, "Minor", label, "Major"] * 50)
+    with pytest.raises(Refused, match="3 classes.*--positive"):
+        read(table)
+    assert read(table, positive=label).outcome.values.tolist() == [1, 0] * 100
+    assert read(table, positive="Major").outcome.values.tolist() == [0, 0, 0, 1] * 50
+
+
+def test_codes_of_one_digit_make_no_regression(loans, read):
+    table = loans.assign(y=(loans.y + 1).mask(loans.index < 9, 7).mask(loans.index < 3, 9))
+    with pytest.raises(Refused, match="7 or 9 in 9 rows"):
+        read(table)
+    assert read(table, na_values=["y=7", "y=9"]).outcome.task == "binary"

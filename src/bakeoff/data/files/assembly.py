@@ -1,0 +1,175 @@
+"""From cells to a dataset: the rows that count, each column's type and role, and the guards."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.data.dataset import Dataset
+from bakeoff.data.files.columns import Column, type_column
+from bakeoff.data.files.description import describe
+from bakeoff.data.files.grouping import copies, has_value, read_time
+from bakeoff.data.files.guards import guard
+from bakeoff.data.files.identifiers import row_label
+from bakeoff.data.files.labels import MAYBE_MEANT, as_factor, scopes, without
+from bakeoff.data.files.names import find, name_key
+from bakeoff.data.files.numbers import Reading, decimal_mark, read_numbers
+from bakeoff.data.files.objections import Objected
+from bakeoff.data.files.options import UserFile
+from bakeoff.data.files.table import FileTable
+from bakeoff.data.files.target import Target, check_enough, read_target
+from bakeoff.data.files.totals import total_rows
+from bakeoff.errors import Refused
+
+FORMULAS = "formulas with no saved value; calculate the workbook in a spreadsheet, and save it"
+DATE_ORDERS = {"dmy": "the day", "mdy": "the month", "ymd": "the year"}
+
+
+def dataset_of(table: FileTable, spec: UserFile) -> Dataset:
+    spec = _with_real_names(spec, list(table.cells.columns))
+    no_numbers = [*spec.drop, *spec.categorical, *filter(None, [spec.group])]
+    decimal = spec.decimal or decimal_mark(table.cells.drop(columns=no_numbers), table.sep)
+    cells = {name: without(each, spec.na_values, decimal) for name, each in table.cells.items()}
+    readings = {name: read_numbers(each, decimal) for name, each in cells.items()}
+    if spec.target in table.uncalculated:
+        raise Refused(f"The outcome {spec.target!r} holds {FORMULAS}.")
+    target, dropped_rows = _usable_rows(cells, readings, spec)
+
+    rows = target.values.index
+    columns, dropped = {}, {}
+    for name, every_cell in cells.items():
+        if name != spec.target:
+            used = every_cell if len(rows) == len(every_cell) else every_cell.loc[rows]
+            columns[name] = _typed(used, readings[name].of(rows), spec)
+            if why := _why_unused(columns[name], every_cell, table, spec):
+                dropped[name] = why
+    predictors = {name: column for name, column in columns.items() if name not in dropped}
+    if not predictors:
+        reasons = "".join(f" {name!r} is dropped ({why})." for name, why in dropped.items())
+        raise Refused(f"No column is left to predict {spec.target!r} from.{reasons}")
+    objections, notes = guard(columns, predictors, target, spec)
+    if objections:
+        raise Objected(objections)
+
+    groups = columns[spec.group].codes if spec.group else None
+    time = columns[spec.time].codes + 1.0 if spec.time else None
+    if groups is None and time is None:
+        groups = copies(list(predictors.values()), target.outcome.values)
+        if groups is not None:
+            notes.append(
+                f"{len(groups) - groups.max() - 1:,} rows repeat the predictors of an earlier row. "
+                "Such copies stay on one side of every split."
+            )
+    negative, positive = target.classes or (None, None)
+    about: dict[str, Any] = {
+        "target": spec.target,
+        "positive_class": positive,
+        "negative_class": negative,
+        "group": spec.group,
+        "time": spec.time,
+        "sheet": table.sheet,
+        "header_row": table.header_row,
+        "sep": table.sep,
+        "decimal": decimal,
+        "na_values": spec.na_values,
+        "dropped_rows": {why: n for why, n in (table.skipped | dropped_rows).items() if n},
+        "dropped_columns": dropped,
+        "columns": {name: describe(column) for name, column in predictors.items()},
+        "notes": [*table.notes, *_date_notes(columns), *notes],
+    }
+    return Dataset(_in_order_of_content(predictors), target.outcome, groups, time, about)
+
+
+def _with_real_names(spec: UserFile, names: list[str]) -> UserFile:
+    keys = {name_key(name) for name in names}
+    for ways in filter(None, map(scopes, spec.na_values)):
+        if not any(name_key(column) in keys for column, _ in ways):
+            find(ways[-1][0], names, "--na-values: no column")
+    real: dict[str, Any] = {}
+    role_of: dict[str, str] = {}
+    for option in ("target", "group", "time", "drop", "categorical", "keep"):
+        typed = getattr(spec, option)
+        if isinstance(typed, list):
+            real[option] = found = [find(each, names, f"--{option}: no column") for each in typed]
+        elif typed is not None:
+            real[option] = find(typed, names, f"--{option}: no column")
+            found = [real[option]]
+        else:
+            continue
+        for name in found:
+            role = role_of.setdefault(name, option)
+            # A time that is dropped still orders the rows, and groups that are dropped still group.
+            if option not in ("keep", role) and (option != "drop" or role == "target"):
+                raise Refused(f"Column {name!r} is given to both --{role} and --{option}.")
+    return spec.model_copy(update=real)
+
+
+def _usable_rows(
+    cells: dict[str, pd.Series], readings: dict[str, Reading], spec: UserFile
+) -> tuple[Target, dict[str, int]]:
+    """The outcome of the rows that count, and how many others there are for each reason."""
+    totals = total_rows(readings)
+    rows = cells[spec.target].index.drop(totals)
+    kept = spec.target in spec.keep
+    own_cells, reading = cells[spec.target].loc[rows], readings[spec.target].of(rows)
+    target = read_target(own_cells, reading, spec.positive, kept)
+    usable = target.values.notna()
+    dropped = {
+        "a total of other rows": len(totals),
+        f"no value of {spec.target}": int((~usable).sum()),
+    }
+    for name in filter(None, (spec.group, spec.time)):
+        known = has_value(cells[name].loc[rows], MAYBE_MEANT if name == spec.group else ())
+        dropped[f"no value of {name}"] = int((usable & ~known).sum())
+        usable &= known
+    target = target.of(rows[usable])
+    check_enough(target, spec.target, kept)
+    return target, dropped
+
+
+def _typed(cells: pd.Series, reading: Reading, spec: UserFile) -> Column:
+    if cells.name == spec.group:
+        return Column(as_factor(cells))
+    if cells.name == spec.time:
+        return read_time(cells, reading)
+    return type_column(cells, reading, cells.name in spec.keep, cells.name in spec.categorical)
+
+
+def _why_unused(
+    column: Column, every_cell: pd.Series, table: FileTable, spec: UserFile
+) -> str | None:
+    name = column.name
+    if name == spec.group:
+        return "the subjects (--group): each stays on one side of every split"
+    if name in spec.drop:
+        return "left out with --drop"
+    if name == spec.time:
+        return None
+    if name in table.uncalculated:
+        return FORMULAS
+    if column.is_constant and not column.doubt:
+        if len(column.distinct):
+            return "only one value"
+        if has_value(every_cell.drop(column.values.index)).any():
+            return f"its values lie only in rows with no outcome ({spec.target}), or left out"
+        return "empty"
+    if name in spec.keep or name in spec.categorical:
+        return None
+    # Stray text must be corrected before the numbers beside it can be judged.
+    is_partly_read = column.doubt and column.counts.sum() < every_cell[column.values.index].count()
+    return None if is_partly_read else row_label(column, spec.time is not None)
+
+
+def _date_notes(columns: dict[str, Column]) -> list[str]:
+    orders = {name: c.date_form["orders"] for name, c in columns.items() if c.date_form}
+    return [
+        f"The dates of {name} were read with {DATE_ORDERS[found[0]]} first."
+        for name, found in orders.items()
+        if len(found) == 1
+    ]
+
+
+def _in_order_of_content(predictors: dict[str, Column]) -> pd.DataFrame:
+    """Forests draw columns by position: this keeps their scores when a file's columns move."""
+    order = sorted(predictors, key=lambda n: np.nan_to_num(predictors[n].ranks[:1000]).tolist())
+    return pd.DataFrame({name: predictors[name].values.array for name in order})

@@ -1,0 +1,102 @@
+"""Step three: all that stands against fitting to these typed columns."""
+
+from collections.abc import Iterator
+
+from bakeoff.data.files import limits
+from bakeoff.data.files.columns import Column
+from bakeoff.data.files.grouping import unfit_groups
+from bakeoff.data.files.identifiers import misleading_number
+from bakeoff.data.files.leaks import is_follow_up, leak_finder
+from bakeoff.data.files.missing_codes import missing_codes
+from bakeoff.data.files.names import listing
+from bakeoff.data.files.objections import Objection, flag
+from bakeoff.data.files.options import UserFile
+from bakeoff.data.files.subjects import Subjects, find_subjects
+from bakeoff.data.files.target import Target
+
+
+def guard(
+    columns: dict[str, Column], predictors: dict[str, Column], target: Target, spec: UserFile
+) -> tuple[list[Objection], list[str]]:
+    """The objections, at most one for each column, and a note on each leak that the user kept."""
+    found: dict[str, Objection] = {}
+    notes = []
+    if spec.group:
+        if why := unfit_groups(columns[spec.group], target):
+            text = f"--group: {why}. Group by another column, or by none."
+            found[spec.group] = Objection(text, {"group": None})
+    else:
+        exempt = [*spec.keep, *filter(None, [spec.time])]
+        usable = [column for column in predictors.values() if not column.is_constant]
+        outcome = target.outcome.values
+        if subjects := find_subjects(list(columns.values()), usable, outcome, exempt):
+            found[subjects.key.name] = _repeated_subjects(subjects, target, spec)
+    if spec.time and (doubt := columns[spec.time].doubt):
+        found[spec.time] = doubt
+
+    leak = leak_finder(target.outcome)
+    for name, column in predictors.items():
+        if name in found:
+            continue
+        if column.doubt:
+            found[name] = column.doubt
+        elif name in spec.keep:
+            if name != spec.time and (how := leak(column)):
+                notes.append(
+                    f"{name} gives the outcome away: {how}. It was kept with --keep, and the "
+                    "scores hold only if it is known before the outcome is."
+                )
+        elif name == spec.time:  # a trend is no leak, however strong
+            if column.date_form is None and (objection := missing_codes(column)):
+                found[name] = objection
+        elif objection := _against(column, leak(column), target, spec.target):
+            found[name] = objection
+    factors = [c for name, c in predictors.items() if c.is_factor and name not in found]
+    return [*found.values(), *_too_many_levels(factors, len(target.values))], notes
+
+
+def _against(
+    column: Column, leak: str | None, target: Target, name_of_target: str
+) -> Objection | None:
+    name = column.name
+    if not leak and is_follow_up(column, name_of_target, target.classes):
+        leak = "by its name it is the time of follow-up, which ends when the event happens"
+    if leak:
+        return Objection(
+            f"Column {name!r} gives {name_of_target!r} away: {leak}. Pass {flag('drop', name)}, "
+            f"or {flag('keep', name)} if it is really known before the outcome is.",
+            {"drop": [name]},
+        )
+    return None if column.is_factor else missing_codes(column) or misleading_number(column)
+
+
+def _repeated_subjects(subjects: Subjects, target: Target, spec: UserFile) -> Objection:
+    key, name = subjects.key, subjects.key.name
+    same = f", each with its own {listing(subjects.traits, 3)}" if subjects.traits else ""
+    text = (
+        f"Column {name!r} seems to mark repeated subjects: {len(key.distinct):,} of them in "
+        f"{len(key.values):,} rows{same}. A model could recognise a subject that it was trained "
+        f"on, even without this column. Pass {flag('group', name)} to test on unseen subjects, "
+        f"or {flag('keep', name)} if it is an ordinary predictor"
+    )
+    # With --time, subjects who come again would leave no past to train on.
+    if spec.time or unfit_groups(key, target):
+        return Objection(
+            f"{text}, or if these very subjects are to be predicted.", {"keep": [name]}
+        )
+    return Objection(f"{text}.", {"group": name})
+
+
+def _too_many_levels(factors: list[Column], rows: int) -> Iterator[Objection]:
+    room = limits.MOST_CODED_CELLS // rows
+    for column in sorted(factors, key=lambda column: len(column.distinct)):
+        name, levels = column.name, len(column.distinct)
+        if levels <= (limit := min(limits.MOST_LEVELS, room)):
+            room -= levels
+            continue
+        yield Objection(
+            f"Column {name!r} has {levels:,} levels; in this table the limit is {limit:,}. Pass "
+            f"{flag('drop', name)}, or {flag('group', name)} if it marks subjects, or merge its "
+            "levels.",
+            {"drop": [name]},
+        )
