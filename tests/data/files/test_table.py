@@ -63,7 +63,6 @@ def test_a_file_as_people_save_it_equals_the_clean_one(loans, read, same, save):
         ("cp1252", "défaut", "Zürich"),
         ("cp1252", "Rückfall", "Besançon"),
         ("cp1251", "долг", "Москва"),
-        ("cp1250", "splátka", "Třebíč"),
         ("utf-8", "просрочка", "とうきょう"),
     ],
 )
@@ -179,3 +178,10 @@ def test_typed_columns_of_parquet(loans, read):
     assert np.array_equal(dataset.predictors["wait"], loans.income)
     assert dataset.about["columns"]["late"]["levels"] == ["TRUE", "FALSE"]
     assert dataset.predictors["visits"].isna().sum() == 50
+
+
+def test_a_central_european_code_page(loans, read):
+    towns = {"east": "Łódź", "west": "Kraków", "north": "Gdańsk"}
+    dataset = read(csv(loans.replace(towns)).encode("cp1250"))
+    assert set(dataset.predictors["region"]) == set(towns.values())
+    assert "--encoding" in dataset.about["notes"][0]
