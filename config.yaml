@@ -2,8 +2,11 @@
 # A study file needs its own `name`, and otherwise only the keys that differ from these.
 
 name: pmlb
-folder: null # where the results go; null is results/<name>
+folder: null # where the results go, from the study file; null is results/<name> in the working folder
 seed: 2024 # every split, fold and fit derives its seed from this one
+# paper: the cleaning and settings below. fair: workflow/fair.yaml changes those that mislead on
+# real tables. null is fair for a study with `files`, and otherwise paper.
+defaults: null
 
 source: pmlb # the catalog: pmlb, or bundled (the demo's eight datasets)
 pmlb_url: https://github.com/EpistasisLab/pmlb/raw/872ec0a1f99ca0b55a8c8c5491da09a7da66ce13
@@ -40,18 +43,24 @@ models: [srl, lasso, nn, rf, svm, xgb]
 # Of equally good settings, the earlier one wins.
 settings:
   srl:
-    filter: nzv # sparseR's default; the estimator's own, zv, keeps rare products
+    filter: nzv # sparseR's ways; the estimator's own defaults are the fair ones
+    rare_share: 0.05
+    clip: false
   lasso:
     filter: nzv
+    rare_share: 0.05
+    clip: false
   nn:
     scale: true # scale the predictors and a numeric outcome within each fold
     grid: { size: [1, 3, 5], decay: [0.1, 0.0001, 0] }
   rf:
     trees: 500
+    votes: true # a probability is the share of trees that vote for the class, as in R
     grid: { mtry: [2, half, all] } # columns tried at each split
   svm:
     grid: { C: [1] }
   xgb:
+    scale: false
     grid:
       rounds: [50, 100, 150]
       depth: [1, 2, 3]
@@ -69,10 +78,12 @@ time_limit: 14400 # seconds for one model on one dataset; null for none
 scoring: # a change here refits nothing
   auc_from_labels: [] # models whose AUC is taken from 0/1 labels, not from their scores
   cv_r2: pooled # or best_fold_mean: the grid's best mean of per-fold R², where there is a grid
+  r2_variance: test_rows # or all_rows: every test part's R² is measured against one variance
 
 analysis:
   reference: srl # the model that the others are compared with
   margin: 2 # points of R² or AUC within which two models count as equivalent
+  describe_from: data # or pmlb: Table 1 repeats the catalog, which is wrong about two datasets
   stack: false # also blend the models, by their out-of-fold predictions
   subsets: {} # named lists of datasets that get comparisons of their own
   verdict: null # set by `bakeoff compare`: judge one table, in place of the paper's tables

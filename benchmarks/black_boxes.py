@@ -19,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from bakeoff.data.pmlb_source import local_folder
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.model_selection import GridSearchCV
@@ -30,13 +31,11 @@ from xgboost import XGBClassifier, XGBRegressor
 
 from bakeoff.data import pmlb
 from bakeoff.data.cleaning import clean
-from bakeoff.data.pmlb_source import local_folder
 from bakeoff.data.splits import make_split, tuning_folds
-from bakeoff.fitting.contract import Training
-from bakeoff.fitting.encoding import Encoder
-from bakeoff.fitting.watch import THREAD_VARIABLES
-from bakeoff.study.entries import entry, model_file
+from bakeoff.models.contract import Training
+from bakeoff.models.encoding import Encoder
 from bakeoff.study.loading import load_config
+from bakeoff.study.watch import THREAD_VARIABLES
 
 DATASETS = ["529_pollen", "flare", "1028_SWD", "breast_w", "522_pm10", "hungarian", "lupus"]
 DATASETS += ["542_pollution"]

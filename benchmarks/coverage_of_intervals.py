@@ -17,7 +17,7 @@ import pandas as pd
 from bakeoff.analysis.mixed_model import fit_mixed_model
 from bakeoff.analysis.paired import compare, paired_test
 from bakeoff.analysis.scores import dataset_means
-from bakeoff.steps.findings import read_findings
+from bakeoff.study.findings import read_findings
 
 SEED, MARGIN = 20240831, 0.02
 # Each model's true shortfall from the reference, and the sd of its dataset-by-model effect.

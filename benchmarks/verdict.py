@@ -12,19 +12,21 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from bakeoff.analysis.metrics import test_metrics
-from bakeoff.analysis.verdict import BASELINE, Comparison, compare, judge, size_ratio
+from bakeoff.analysis.judging import Parts
+from bakeoff.analysis.scoring import test_scores
+from bakeoff.analysis.verdict import PartScores
 from bakeoff.data.files.load import load
 from bakeoff.data.files.options import UserFile
 from bakeoff.data.splits import derive_seed, make_split
-from bakeoff.fitting.splitwise import fit_repeats
+from bakeoff.models.contract import Shape
+from bakeoff.study.fitting import fit_repeats
 from bakeoff.study.loading import merged
 from bakeoff.study.own_table import TABLE, checked, study_for
 from bakeoff.study.planning import make_plan
@@ -32,7 +34,7 @@ from bakeoff.study.planning import make_plan
 MARGIN = 0.02
 # Ten times as many tables for the time. A single black box is also the hardest case for the rules.
 TWO_MODELS = {
-    "models": ["lasso", "svm_rbf", BASELINE],
+    "models": ["lasso", "svm_rbf", "baseline"],
     "splits": {"folds": 3},
     "settings": {"svm_rbf": {"grid": {"C": [1], "gamma": [0.5]}}, "lasso": {"n_lambdas": 20}},
 }
@@ -67,27 +69,25 @@ def simulate(scenario: Scenario, random: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(x, columns=list("abcd")).assign(y=y)
 
 
-def run(table: pd.DataFrame, all_models: bool, folder: Path) -> tuple[Comparison, float]:
+def run(table: pd.DataFrame, all_models: bool, folder: Path) -> tuple[PartScores, Parts]:
     file = UserFile(path=folder / "table.csv", target="y")
     table.to_csv(file.path, index=False)
     dataset = load(file)
-    study = study_for(file, dataset, folder, 100 * MARGIN, 0.5)
+    study, outcome = study_for(file, dataset, Shape()), dataset.outcome
     config = checked(study if all_models else merged(study, TWO_MODELS), dataset)
     split = make_split(dataset, TABLE, config.seed, config.splits)
-    lines = []
-    for fit in make_plan(config).fits:
-        for outcome in fit_repeats(fit, dataset, split):
-            tested = outcome.tables["predictions"].query("part == 'test'")
-            facts = {"model": fit.model, "transparent": fit.transparent}
-            lines.append(facts | outcome.summary | test_metrics(tested, dataset.outcome.task))
-    metric, ratio = "test_auc" if dataset.outcome.task == "binary" else "test_r2", size_ratio(split)
-    return compare(pd.DataFrame(lines), metric, ratio, MARGIN), ratio
+    lines = pd.DataFrame(
+        {"model": fit.model, "transparent": fit.transparent}
+        | repeat.summary
+        | test_scores(type(outcome), repeat.tables["predictions"], outcome)
+        for fit in make_plan(config).fits
+        for repeat in fit_repeats(fit, dataset, split)
+    )
+    return PartScores.of(lines, outcome.headline, "baseline"), Parts.of(split, dataset.groups)
 
 
-def answer(comparison: Comparison, ratio: float, shift: float) -> str:
-    scores = comparison.scores
-    boxes = scores[list(comparison.verdict.gaps)]
-    return judge(comparison.chosen["score"] + shift, boxes, scores[BASELINE], ratio, MARGIN).answer
+def answer(scores: PartScores, parts: Parts, shift: float) -> str:
+    return replace(scores, transparent=scores.transparent + shift).judged(parts, MARGIN).answer
 
 
 def wrong_answers(gap: float) -> set[str]:
@@ -106,7 +106,9 @@ def report(name: str, scenario: Scenario) -> None:
         table = simulate(scenario, np.random.default_rng(derive_seed(name, number)))
         with tempfile.TemporaryDirectory() as folder:
             results.append(run(table, scenario.all_models, Path(folder)))
-    gaps = pd.DataFrame({box: gap.mean for box, gap in c.verdict.gaps.items()} for c, _ in results)
+    gaps = pd.DataFrame(
+        each.black_boxes.rsub(each.transparent, axis=0).mean() for each, _ in results
+    )
     best = gaps[gaps.mean().idxmin()]
     print(
         f"{name}: {scenario.tables} tables in {time.process_time() - started:.0f} CPU s; "

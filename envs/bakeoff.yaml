@@ -15,12 +15,13 @@ dependencies:
       - numba>=0.61
       - numpy>=2.0
       - pandas>=3.1
+      - platformdirs>=4
       - pmlb==1.0.1.post3
-      - pooch>=1.8
       - pyarrow>=17
       - pydantic>=2.9
       - python-calamine>=0.12.0
       - pyyaml>=6
+      - requests>=2.32
       - rich>=13
       - scikit-learn>=1.7,<1.10
       - scipy>=1.14

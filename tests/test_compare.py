@@ -1,5 +1,6 @@
 """`bakeoff compare` and `bakeoff predict`, from a file to scored rows, through Snakemake."""
 
+import fcntl
 import json
 import shutil
 import subprocess
@@ -14,7 +15,6 @@ from typer.testing import CliRunner
 from bakeoff.cli.app import app
 from bakeoff.errors import Refused
 from bakeoff.srl import from_json
-from bakeoff.study.own_table import forget_outdated
 
 SCRIPT, FORMULA = "<script>alert(1)</script>", "=cmd"
 
@@ -81,7 +81,7 @@ def test_names_stay_text_and_the_page_holds_no_rows(compared):
 def test_new_rows_are_scored_in_their_order(compared, tmp_path):
     folder = compared[0]
     new = loans(30, 2).drop(columns="late")
-    model = from_json(json.dumps(json.loads((folder / "model.json").read_text())["estimator"]))
+    model = from_json((folder / "model.json").read_text())
     expected = model.predict_proba(new)[:, 1]
     typed = new.assign(balance="-3,5", **{FORMULA: new[FORMULA].str.lower()}).iloc[:, ::-1]
     typed.loc[29, FORMULA] = "Mars"
@@ -121,13 +121,24 @@ def test_a_changed_flag_gives_a_new_answer_from_the_same_fits(compared, tmp_path
     assert ": ok (" not in printed
 
 
-def test_a_new_plan_removes_the_old_answers_at_once(compared, tmp_path):
-    shutil.copytree(compared[0], tmp_path, dirs_exist_ok=True)
-    forget_outdated(tmp_path)
-    assert (tmp_path / "verdict.json").exists()
-    (tmp_path / "plan.json").touch()
-    forget_outdated(tmp_path)
-    assert not any((tmp_path / n).exists() for n in ("verdict.json", "report.html", "model.json"))
+def test_a_comparison_that_meets_the_lock_changes_nothing(compared, tmp_path):
+    shutil.copytree(compared[0].parent, tmp_path, dirs_exist_ok=True)
+    study = tmp_path / "the results" / "compare.yaml"
+    before = study.read_bytes()
+    with study.with_name(".lock").open("a") as lock, pytest.raises(Refused, match="Another run"):
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        call("compare", tmp_path / "my loans.csv", "--target", "late", "--out", study.parent)
+    assert study.read_bytes() == before
+
+
+def test_an_annotated_file_of_predictions_is_kept(compared, tmp_path):
+    loans(5, 2).to_csv(tmp_path / "new.csv", index=False)
+    command, out = ("predict", compared[0], tmp_path / "new.csv"), tmp_path / "scored.csv"
+    call(*command, "--out", out)
+    annotated = out.read_text().replace("L2-0001", "L2-0001 (called)")
+    out.write_text(annotated)
+    call(*command, "--out", out)
+    assert (tmp_path / "scored.kept-1.csv").read_text() == annotated != out.read_text()
 
 
 def test_a_refusal_writes_nothing(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 from scipy.optimize import minimize
 
 from bakeoff.analysis.stack import stack, stack_weights, summarise
+from bakeoff.outcomes import Regression
 
 
 def test_the_weights_are_those_of_a_general_solver():
@@ -30,7 +31,7 @@ def test_test_rows_and_later_splits_do_not_shape_the_weights():
         return pd.concat([first.assign(repeat=0), first.assign(repeat=1, score=0.0)])
 
     fits = {"srl": predictions(1, 1), "rf": predictions(-3, 0)[::-1]}
-    assert stack(fits, "regression", {"srl"}) == pytest.approx(
+    assert stack(fits, Regression, {"srl"}) == pytest.approx(
         {
             "score": 1 - 0.75**2 / 1.25,
             "transparent_share": 0.75,
@@ -38,7 +39,7 @@ def test_test_rows_and_later_splits_do_not_shape_the_weights():
             "weight_rf": 0.25,
         }
     )
-    assert stack({"srl": fits["srl"]}, "regression", {"srl"}) is None
+    assert stack({"srl": fits["srl"]}, Regression, {"srl"}) is None
 
 
 def test_a_model_that_took_no_part_has_no_weight():

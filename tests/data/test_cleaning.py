@@ -39,6 +39,11 @@ def test_rare_levels_are_judged_by_the_training_rows_alone():
     assert levels(table, learn_from=table.head(20)) == {"a": 18, "Other": 36}
 
 
+def test_a_new_level_does_not_pass_for_a_blank():
+    table = pd.DataFrame({"g": pd.Categorical(["a", "b", None, "new"])})
+    assert list(clean(table, table.head(3), 0)["g"].isna()) == [False, False, True, False]
+
+
 def test_types_after_cleaning_are_those_of_the_paper(shared):
     files = list((shared / "reference" / "srl").glob("*.json.gz"))
     assert len(files) == 79

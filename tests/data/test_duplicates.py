@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.analysis.views import families
+from bakeoff.analysis.sensitivity import families
 from bakeoff.data import pmlb
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.duplicates import find_duplicates

@@ -101,3 +101,9 @@ def test_supplied_test_rows_and_folds_are_used(tmp_path):
 def test_faulty_supplied_splits_are_refused(tmp_path, change, message):
     with pytest.raises(Refused, match=message):
         make_split(dataset(), "a", 1, supplied(tmp_path, change))
+
+
+def test_a_repeat_that_draws_the_same_test_rows_counts_once():
+    plan = design(scheme="cross_validation", parts=5, repeats=3, folds=3)
+    assert make_split(dataset(groups=ROWS % 5), "a", 1, plan)["repeat"].nunique() == 5
+    assert make_split(dataset(), "a", 1, plan)["repeat"].nunique() == 15

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 import xgboost
 
-from bakeoff.analysis.metrics import test_metrics as metrics_of
+from bakeoff.analysis.scoring import test_scores as metrics_of
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.splits import make_split
-from bakeoff.fitting.contract import Training
-from bakeoff.fitting.splitwise import fit_repeats
-from bakeoff.models import xgb
+from bakeoff.models import KINDS, configured
+from bakeoff.models.contract import Training
+from bakeoff.models.kinds import xgb
 from bakeoff.outcomes import Binary, Regression
-from bakeoff.study.entries import KINDS, entry
+from bakeoff.study.fitting import fit_repeats
 from bakeoff.study.loading import load_config
 from bakeoff.study.planning import make_plan
 
@@ -70,7 +70,7 @@ def test_a_model_finds_the_signal_and_test_rows_do_not_shape_it(kind, task):
     pd.testing.assert_frame_equal(kept(before), kept(after), check_exact=True)
     pd.testing.assert_frame_equal(before.tables["tuning"], after.tables["tuning"])
     assert (before.summary["chosen"], before.model) == (after.summary["chosen"], after.model)
-    metrics = metrics_of(before.tables["predictions"].query("part == 'test'"), task)
+    metrics = metrics_of(type(dataset.outcome), before.tables["predictions"])
     if kind == "baseline":
         assert metrics["test_auc"] == 0.5 if task == "binary" else metrics["test_r2"] <= 0
     else:
@@ -83,7 +83,7 @@ def test_the_svm_ranks_by_decision_values_and_gives_probabilities():
     test = result.tables["predictions"].query("part == 'test'").sort_values("score")
     assert test["score"].is_unique and test["probability"].is_monotonic_increasing
     assert list(test["label"]) == list(test["score"] > 0)
-    assert metrics_of(test, "binary")["test_log_loss"] < 0.45
+    assert metrics_of(Binary, test)["test_log_loss"] < 0.45
 
 
 def test_a_model_that_raises_is_recorded_as_failed_with_its_reason():
@@ -99,13 +99,20 @@ def test_xgboost_tries_108_settings_with_36_boosters_and_predicts_as_its_own_tra
     monkeypatch.setattr(xgb, "new_booster", lambda *given: built.append(1) or build(*given))
     table = pd.DataFrame(random.normal(size=(60, 4)), columns=list("abcd"))
     y = (table["a"] * table["b"]).to_numpy()
-    training = Training(table, y, "regression", [(np.arange(40), np.arange(40, 60))], seed=3)
+    training = Training(table, Regression(y), [(np.arange(40), np.arange(40, 60))], seed=3)
 
-    fitted = xgb.fit(training, entry("xgb", load_config().settings).settings)
+    fitted = configured("xgb", load_config().settings).fit(training)
 
     assert (len(fitted.tuning), len(built)) == (108, 36 + 1)
     chosen = dict(fitted.chosen)
     rounds, depth = chosen.pop("rounds"), chosen.pop("depth")
     parameters = chosen | {"max_depth": depth, "tree_method": "exact", "base_score": 0.5, "seed": 3}
     plain = xgboost.train(parameters | {"nthread": 1}, xgboost.DMatrix(table.to_numpy(), y), rounds)
-    assert fitted.predict(table).score == pytest.approx(plain.inplace_predict(table.to_numpy()))
+    assert fitted.predict(table)["score"] == pytest.approx(plain.inplace_predict(table.to_numpy()))
+
+
+def test_an_outcome_that_a_model_does_not_take_is_not_a_failure():
+    fit = planned("custom", {"custom": {"regressor": "sklearn.linear_model.Ridge"}})
+    dataset = simulated("binary")
+    [result] = fit_repeats(fit, dataset, make_split(dataset, "a", 0, fit.split.design))
+    assert result.summary["status"] == "not applicable"

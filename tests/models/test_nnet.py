@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from bakeoff.models.nnet import objective
+from bakeoff.models.bfgs import objective
 
 
 @pytest.mark.parametrize("binary", [False, True])

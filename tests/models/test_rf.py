@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from bakeoff.models.rf import grow_tree
+from bakeoff.models.kinds.rf import _answers, grow_tree
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ def test_a_tree_is_the_one_that_scikit_learn_grows_on_the_repeated_rows(task, pu
     drawn = random.integers(300, size=300)
     draws = np.bincount(drawn, minlength=300).astype(float)
 
-    ours = grow_tree(x, y, draws, 3, task, np.random.RandomState(0))
+    ours = grow_tree(x, y, draws, 3, public.min_samples_split, np.random.RandomState(0))
     theirs = public.set_params(random_state=0).fit(x[drawn], y[drawn])
 
     # Deep down, several columns can split a node equally well, so compare on the drawn rows.
@@ -29,3 +29,12 @@ def test_a_tree_is_the_one_that_scikit_learn_grows_on_the_repeated_rows(task, pu
         pytest.approx(theirs.tree_.feature[:3]),
         theirs.tree_.threshold[0],
     )
+
+
+def test_a_row_gets_the_mean_of_the_last_large_node_on_its_way():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(200, 2)).astype(np.float32), random.normal(size=200)
+    tree = grow_tree(x, y, np.ones(200), 2, 2, np.random.RandomState(0))
+    on_its_way = tree.decision_path(x).toarray() * (tree.n_node_samples >= 20)
+    last = [np.flatnonzero(nodes)[-1] for nodes in on_its_way]
+    assert list(_answers(tree, x, 20)) == list(tree.value[last, 0, 0])

@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
+from bakeoff.paper.exhibits import paper_section
 from bakeoff.report import curves
-from bakeoff.report.study_page import FitDetails
-from bakeoff.steps.analyse import tables_from_scores
-from bakeoff.steps.findings import read_findings
-from bakeoff.steps.report import write_report
+from bakeoff.report.study import study_sections
+from bakeoff.report.study_page import FitDetails, study_page
+from bakeoff.study.findings import read_findings
+from bakeoff.study.sections import rendered
 
 SCRIPT = "<script>window.hacked=1</script>"
 IMAGE = '"><img src=x onerror="window.hacked=1">'
@@ -37,11 +38,12 @@ def report(tmp_path_factory):
     ]
     columns = ["dataset", "task", "model", "status", "test_r2", "reason"]
     pd.DataFrame(fits, columns=columns).to_csv(out / "scores.csv", index=False)
-    tables_from_scores(out / "scores.csv", out)
     plot = curves.scatter_plot(np.arange(5.0), np.arange(5.0))
     details = {SCRIPT: {"srl": FitDetails([plot], {IMAGE: IMAGE}, SCRIPT, {IMAGE: 1}, [IMAGE])}}
     findings = read_findings(out / "scores.csv", "srl", 2, None, None)
-    write_report(out / "report.html", SCRIPT, findings, [out / ".sections.json"], out, details)
+    sections = [*study_sections(findings), paper_section(findings, ())]
+    outlines, files = [section.outline() for section in sections], rendered(sections, findings)
+    (out / "report.html").write_text(study_page(SCRIPT, findings, outlines, files.get, details))
     return (out / "report.html").as_uri()
 
 

@@ -1,7 +1,9 @@
 import pytest
 
+from bakeoff.api import plan_study
 from bakeoff.errors import Refused
-from bakeoff.study.entries import entry
+from bakeoff.models import configured
+from bakeoff.study import outputs, startup
 from bakeoff.study.loading import load_config
 from bakeoff.study.planning import make_plan
 
@@ -33,6 +35,8 @@ def load(tmp_path, text):
         ("datasets: [iris]", ["iris", "two classes"]),
         ("variants: {v: {name: other}}", ["v", "'name'"]),
         ("selection: {rows_below: 2}", ["No dataset"]),
+        ("splits: {repeats: 5}\nseed: 7\nsplits: {folds: 5}", ["`splits`", "line 4"]),
+        ("settings: {rf: {trees: 5, trees: 6}}", ["`trees`", "second time"]),
         ("models: [srl", ["study.yaml", "cannot be read"]),
     ],
 )
@@ -51,14 +55,14 @@ def test_a_study_needs_a_plain_name_of_its_own(tmp_path, text):
 
 def test_a_grid_replaces_the_default_one_whole(tmp_path):
     config = load(tmp_path, "name: a\nsettings: {xgb: {grid: {depth: [1, 2]}}}")
-    grid = entry("xgb", config.settings).settings.grid.model_dump()
+    grid = configured("xgb", config.settings).grid.model_dump()
     assert grid.pop("depth") == [1, 2]
     assert {len(values) for values in grid.values()} == {1}
 
 
 def test_an_entry_starts_from_the_settings_of_its_kind(tmp_path):
     config = load(tmp_path, "name: a\nsettings: {few: {kind: rf, trees: 7}}")
-    settings = entry("few", config.settings).settings
+    settings = configured("few", config.settings)
     assert (settings.trees, settings.grid.mtry) == (7, [2, "half", "all"])
 
 
@@ -68,5 +72,24 @@ def test_values_from_the_command_line_arrive_as_strings():
 
 
 def test_paths_are_relative_to_the_study_file(tmp_path):
-    config = load(tmp_path, "name: a\nsplits: {file: own.csv}")
+    config = load(tmp_path, "name: a\nfolder: out\nsplits: {file: own.csv}")
+    assert config.results.resolve() == tmp_path / "out"
     assert config.splits.file.resolve() == tmp_path / "own.csv"
+
+
+def test_a_study_of_files_starts_from_the_fair_defaults_and_its_own_keys_win(tmp_path):
+    files = "name: a\nfiles: {a: {path: a.csv, target: y}}\n"
+    for text, is_fair in [(files, True), (f"{files}defaults: paper", False), ("name: a", False)]:
+        config = load(tmp_path, text)
+        forest, lasso = (configured(name, config.settings) for name in ("rf", "lasso"))
+        fair = [not forest.votes, len(forest.grid.min_leaf) > 1, lasso.clip, not lasso.rare_share]
+        assert [*fair, not config.cleaning.rare_share] == [is_fair] * 5
+    assert load(tmp_path, f"{files}cleaning: {{rare_share: 0.2}}").cleaning.rare_share == 0.2
+
+
+def test_a_study_will_not_write_over_its_own_input(tmp_path):
+    (tmp_path / "scores.csv").write_text("x,y\n")
+    load(tmp_path, "name: a\nfolder: .\nfiles: {a: {path: scores.csv, target: y}}")
+    plan = plan_study([tmp_path / "study.yaml"])
+    with pytest.raises(Refused, match="scores.csv is an input"):
+        startup.outdated(plan, outputs.possible(plan, []))

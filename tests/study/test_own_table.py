@@ -5,6 +5,7 @@ import pytest
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.files.options import UserFile
 from bakeoff.errors import Refused
+from bakeoff.models.contract import Shape
 from bakeoff.outcomes import Binary
 from bakeoff.study.own_table import checked, study_for
 from bakeoff.study.planning import make_plan
@@ -15,7 +16,7 @@ def config_for(folder, rows=100, columns=3, name="table.csv", time=None, **optio
     outcome = (np.arange(rows) >= rows // 2) * 1.0
     dataset = Dataset(predictors, Binary(outcome), time=time, about={"target": "y"})
     file = UserFile(path=folder / name, target="y", **options)
-    return checked(study_for(file, dataset, folder, 2, 0.5), dataset)
+    return checked(study_for(file, dataset, Shape()), dataset)
 
 
 def test_fits_follow_the_content_and_the_flags_but_not_the_name(tmp_path):

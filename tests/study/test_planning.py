@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from bakeoff.api import plan_study
 from bakeoff.data.catalog import catalog
 from bakeoff.study import cluster
 from bakeoff.study.loading import load_config
@@ -56,7 +57,7 @@ def test_neither_scoring_nor_other_datasets_touch_a_fit():
 
 
 def test_a_repair_refits_only_the_models_that_it_touches():
-    plan = make_plan(load_config([STUDIES / "as-published.yaml"]))
+    plan = plan_study([STUDIES / "as-published.yaml"])
     own = {fit.folder for fit in plan.fits}
     refitted = {
         label: Counter(fit.model for fit in variant.fits if fit.folder not in own)

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from bakeoff.data.pmlb_files import files_of
 from bakeoff.study.resources import SNAKEFILE
 
 PROGRAMS = Path(sys.executable).parent
@@ -20,6 +22,7 @@ from sklearn.dummy import DummyRegressor
 
 class Moody(DummyRegressor):
     def fit(self, X, y):
+        from helpers.centre import centre
         mood = Path(f"{self.constant}.mood")
         mood = mood.read_text() if mood.exists() else ""
         if mood == "hang":
@@ -32,7 +35,7 @@ class Moody(DummyRegressor):
             os.kill(os.getpid(), getattr(signal, mood))
         if mood == "full disk":
             resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-        self.constant_ = [[y.mean()]]
+        self.constant_ = [[centre(y)]]
         self.n_outputs_ = 1
         return self
 """
@@ -53,6 +56,8 @@ class Study:
             "case_studies": None,
         }
         (folder / "moody.py").write_text(MOODY)
+        (folder / "helpers").mkdir()
+        (folder / "helpers/centre.py").write_text("from numpy import mean as centre\n")
         self.write_data("192_vineyard")
         self.write_data("parity5+5", binary=True)
 
@@ -66,6 +71,11 @@ class Study:
         table.to_csv(home / f"{name}.tsv.gz", sep="\t", index=False)
         types = [{"name": "x", "type": "continuous"}, {"name": "g", "type": "categorical"}]
         (home / "metadata.yaml").write_text(yaml.safe_dump({"features": types}))
+        lines = ["dataset,table_sha256,metadata_sha256"]
+        for folder in home.parent.iterdir():
+            sums = (hashlib.sha256(path.read_bytes()).hexdigest() for path in files_of(folder))
+            lines.append(",".join([folder.name, *sums]))
+        (self.folder / "pmlb" / "sha256.csv").write_text("\n".join(lines))
 
     def add_moody(self, name, mood):
         self.config["datasets"] = ["192_vineyard"]

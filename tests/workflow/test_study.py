@@ -22,10 +22,22 @@ def test_a_study_runs_from_selection_to_report_and_cores_do_not_matter(study):
     assert pd.read_csv(study.results / "selection.csv")["included"].sum() == 2
     provenance = json.loads((study.results / "provenance.json").read_text())
     assert len(provenance["inputs"]["parity5+5"]["parity5+5.tsv.gz"]) == 64
+    assert provenance["declared_to_differ_from_pmlb"] == DATASETS
+    assert "scikit-learn" in provenance["models"]["rf"]["packages"]
+    # The catalog says 52 and 1,124 rows.
+    assert list(pd.read_csv(study.results / "datasets.csv")["rows"]) == [80, 80]
+    predictions = pd.read_parquet(study.results / "predictions.parquet")
+    assert len(predictions) == 12 * 16 and "x" not in predictions
 
     shutil.rmtree(study.folder / ".snakemake")
-    del study.environment["BAKEOFF_PMLB_DIR"]  # the stored data serves
     assert "Nothing to be done" in study.snakemake("tables", cores=1)
+
+    study.snakemake("all", "--report", "workflow.html")
+    shown = (study.folder / "workflow.html").read_text()
+    assert all(name in shown for name in ("table3.csv", "paired.csv", "headline.png"))
+
+    del study.environment["BAKEOFF_PMLB_DIR"]  # PMLB's own files differ from this copy's
+    assert "12 of 12 fits are left" in study.bakeoff("status")
 
     study.environment["BAKEOFF_PMLB_DIR"] = "pmlb"
     shutil.rmtree(study.results)
@@ -55,6 +67,9 @@ def test_a_change_refits_exactly_what_it_touches(study):
 
     with (study.folder / "moody.py").open("a") as source:
         source.write("# edited\n")
+    assert study.refitted_by(study.snakemake) == [(name, "own") for name in DATASETS]
+
+    (study.folder / "helpers/centre.py").write_text("from numpy import median as centre\n")
     assert study.refitted_by(study.snakemake) == [(name, "own") for name in DATASETS]
 
     study.write_data("192_vineyard", seed=1)
@@ -87,7 +102,7 @@ def test_without_a_network_one_message_names_the_ways_out(study):
         silent.bind(("127.0.0.1", 0))
         study.config["pmlb_url"] = f"http://127.0.0.1:{silent.getsockname()[1]}"
         output = study.bakeoff("run", code=2)
-    assert output.count("BAKEOFF_PMLB_DIR") == 1
+    assert output.count("BAKEOFF_PMLB_DIR") == 1 and "git checkout 872ec0a" in output
     assert "no network" in output and "bakeoff run demo" in output
 
 

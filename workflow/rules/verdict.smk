@@ -1,15 +1,15 @@
-from bakeoff.study.own_table import forget_outdated
-
-if IN_CHARGE:
-    forget_outdated(RESULTS)
+ANSWERS = [RESULTS / outputs.VERDICT]
 
 
 rule give_verdict:
     input:
-        STORED_PLAN,
-        rules.collect_scores.output.record,
+        plan=rules.store_plan.output,
+        scores=rules.collect_scores.output,
     output:
-        RESULTS / "verdict.json",
+        verdict=RESULTS / outputs.VERDICT,
+        page=RESULTS / outputs.REPORT,
+    log:
+        WORK / "give_verdict.log",
     localrule: True
     shell:
-        "{STEP} compare {PLAN_PATH:q}"
+        "{STEP} study.steps.verdict:main {input.plan:q} &> {log:q}"

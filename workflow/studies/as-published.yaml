@@ -30,6 +30,9 @@ scoring:
   auc_from_labels: [svm] # so its AUC is the mean of sensitivity and specificity
   cv_r2: best_fold_mean # for the black boxes; the lassos' is pooled
 
+analysis:
+  describe_from: pmlb # the catalog's figures, as in the paper's Table 1
+
 repairs: # one switch at a time
   svm_decision_values:
     scoring: { auc_from_labels: [] }

@@ -1,6 +1,7 @@
 # srl_plus against stronger rivals than the paper's, on new splits and four larger datasets too.
 name: extended
 seed: 2026
+defaults: fair
 
 selection:
   also: [adult, magic, 537_houses, 215_2dplanes]
@@ -15,7 +16,6 @@ settings:
   rf:
     tuning_trees: 100 # the final forest has 500
     max_tuning_rows: 3000
-    grid: { mtry: [sqrt, half, all] }
   ebm:
     out_of_fold: false # it would triple the model's time, only to let it join the stack
 

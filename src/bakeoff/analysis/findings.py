@@ -10,12 +10,10 @@ from bakeoff.analysis import paired, paradox, ranks, stack, summaries
 from bakeoff.analysis import scores as by_dataset
 from bakeoff.analysis.gap import Gap, gap
 from bakeoff.analysis.mixed_model import CannotFit, MixedModel, fit_mixed_model
-from bakeoff.analysis.views import ALL, Means, families, views, with_both_tasks
+from bakeoff.analysis.sensitivity import ALL, Means, families, views, with_both_tasks
+from bakeoff.outcomes import METRICS
 
-OPTIONAL_NUMBERS = [
-    *("cv_r2", "test_r2", "test_rmse", "test_auc", "fit_seconds", "n_terms", "stability", "size"),
-    *paradox.BINARY_METRICS,
-]
+OPTIONAL_NUMBERS = [*METRICS, "fit_seconds", "n_terms", "size"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,16 @@ class Findings:
         return by_dataset.missing(self.scores)
 
     @cached_property
+    def mixed_libraries(self) -> dict[str, list[str]]:
+        """For a model whose fits differ in their libraries, the versions that not all share."""
+        fits = self.scores.reindex(columns=["model", "libraries"]).fillna("")
+        found = {}
+        for model, listed in fits[fits["libraries"] != ""].groupby("model")["libraries"]:
+            versions = [set(each.split("; ")) for each in listed.unique()]
+            found[model] = sorted(set.union(*versions) - set.intersection(*versions))
+        return {model: versions for model, versions in found.items() if versions}
+
+    @cached_property
     def characteristics(self) -> pd.DataFrame | None:
         return None if self.datasets is None else summaries.describe_datasets(self.datasets)
 
@@ -56,7 +64,7 @@ class Findings:
         """For each metric that the study has, its model, or why there is none."""
         fitted: dict[str, MixedModel | str] = {}
         for task, fits in by_dataset.by_task(self.scores).items():
-            for metric in ["cv_r2", "test_r2"] if task == "regression" else ["test_auc"]:
+            for metric in by_dataset.reported(task):
                 if len(values := by_dataset.values(fits, metric)):
                     try:
                         fitted[metric] = fit_mixed_model(values, self.reference)
@@ -118,12 +126,12 @@ class Findings:
 
     @cached_property
     def terms(self) -> pd.DataFrame:
-        """Each transparent model's median number of terms, in all and by kind, and stability."""
+        """Each transparent model's median number of terms, in all and by kind."""
         kinds = [name for name in self.scores if name.startswith("n_terms_")]
         fits = self.scores[self.scores["transparent"] & self.scores["n_terms"].notna()]
         # A kind that a model never considers is one of which it has none.
         fits = fits.fillna(dict.fromkeys(kinds, 0))
-        return self._in_order(summaries.per_model(fits, ["n_terms", *kinds, "stability"], "median"))
+        return self._in_order(summaries.per_model(fits, ["n_terms", *kinds], "median"))
 
     @cached_property
     def sizes(self) -> pd.DataFrame:

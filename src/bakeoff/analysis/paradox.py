@@ -4,18 +4,9 @@ import pandas as pd
 
 from bakeoff.analysis.scores import TIE_DECIMALS
 from bakeoff.analysis.summaries import per_dataset
+from bakeoff.outcomes import Binary
 
-BINARY_METRICS = [
-    *("test_accuracy", "majority_accuracy", "test_balanced_accuracy", "test_precision"),
-    *(
-        "test_recall",
-        "test_f1",
-        "test_mcc",
-        "test_average_precision",
-        "test_log_loss",
-        "test_brier",
-    ),
-]
+BINARY_METRICS = [metric.name for metric in Binary.metrics if metric != Binary.headline]
 USEFUL_AUC = 0.7
 COLUMNS = [
     *("dataset", "by_auc", "auc", "accuracy", "majority_accuracy"),
@@ -31,7 +22,7 @@ def accuracy_misleads(scores: pd.DataFrame) -> pd.DataFrame:
     guess. Ties go in accuracy's favour.
     """
     metrics = ["test_auc", "test_accuracy", "majority_accuracy"]
-    means = per_dataset(scores[scores["task"] == "binary"], metrics).dropna().round(TIE_DECIMALS)
+    means = per_dataset(scores, metrics).dropna().round(TIE_DECIMALS)
     rows = []
     for dataset, fits in means.groupby("dataset"):
         best = fits.sort_values(["test_auc", "test_accuracy"]).iloc[-1]

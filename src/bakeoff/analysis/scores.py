@@ -2,7 +2,9 @@
 
 import pandas as pd
 
-TEST_METRIC = {"regression": "test_r2", "binary": "test_auc"}
+from bakeoff.outcomes import METRICS, OUTCOMES
+
+TEST_METRIC = {task: kind.headline.name for task, kind in OUTCOMES.items()}
 # Scores that agree to this many decimals are tied: sums in another order differ beyond it.
 TIE_DECIMALS = 12
 
@@ -10,7 +12,8 @@ TIE_DECIMALS = 12
 def values(scores: pd.DataFrame, metric: str, floor: bool = True) -> pd.DataFrame:
     """dataset, model, value for each successful fit that has the metric. R² is floored at 0."""
     fits = scores[(scores["status"] == "ok") & scores[metric].notna()]
-    value = fits[metric].clip(lower=0) if floor and metric.endswith("_r2") else fits[metric]
+    floored = floor and metric in METRICS and METRICS[metric].floored
+    value = fits[metric].clip(lower=0) if floored else fits[metric]
     return fits[["dataset", "model"]].assign(value=value)
 
 
@@ -18,6 +21,12 @@ def dataset_means(scores: pd.DataFrame, metric: str, floor: bool = True) -> pd.D
     """Datasets by models: the mean over repeats, so that a dataset always counts once."""
     means = values(scores, metric, floor).groupby(["dataset", "model"])["value"].mean()
     return means.unstack().astype(float)
+
+
+def reported(task: str) -> list[str]:
+    """The metrics of Tables 2 and 3."""
+    kind = OUTCOMES[task]
+    return [metric.name for metric in (kind.tuning_score, kind.headline) if metric]
 
 
 def by_task(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -43,8 +52,7 @@ def missing(scores: pd.DataFrame) -> pd.DataFrame:
     grid = scores[["dataset", "task", "repeat"]].drop_duplicates()
     grid = grid.merge(scores[["model"]].drop_duplicates(), how="cross")
     fits = grid.merge(scores, how="left").fillna({"status": "not run", "reason": ""})
-    score = fits["test_r2"].where(fits["task"] == "regression", fits["test_auc"])
-    undefined = (fits["status"] == "ok") & score.isna()
+    undefined = (fits["status"] == "ok") & fits[list(TEST_METRIC.values())].isna().all(axis=1)
     fits.loc[undefined, ["status", "reason"]] = "no score", "The test score is undefined or empty."
     keys = ["dataset", "task", "model", "status", "reason"]
     return fits[fits["status"] != "ok"].groupby(keys).size().reset_index(name="fits")

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 
-from bakeoff.analysis import metrics
 from bakeoff.analysis.paired import paired_test
 from bakeoff.analysis.scores import held_out_means
+from bakeoff.outcomes import Outcome
 
 
 def stack_weights(predicted: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -21,14 +21,13 @@ def stack_weights(predicted: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def stack(
-    predictions: Mapping[str, pd.DataFrame], task: str, transparent: Collection[str]
+    predictions: Mapping[str, pd.DataFrame], kind: type[Outcome], transparent: Collection[str]
 ) -> dict[str, float] | None:
     """Weigh one dataset's models on the first split's out-of-fold rows; score on its test rows.
 
     Gives score, transparent_share and weight_<model>; None unless two models can be weighed.
     """
-    column = "score" if task == "regression" else "probability"
-    first = {}
+    first, column = {}, kind.response
     for model, frame in predictions.items():
         rows = frame[(frame["repeat"] == 0) & frame[column].notna()]
         if set(rows["part"]) == {"cv", "test"}:
@@ -39,9 +38,8 @@ def stack(
     cv, test = (table.xs(part) for part in ("cv", "test"))
     cv_y, test_y = (rows.index.get_level_values("y").to_numpy(dtype=float) for rows in (cv, test))
     weights = pd.Series(stack_weights(cv.to_numpy(dtype=float), cv_y), index=table.columns)
-    score = metrics.r2 if task == "regression" else metrics.auc
     return {
-        "score": score(test_y, (test @ weights).to_numpy()),
+        "score": kind(test_y).headline_score(kind.prediction((test @ weights).to_numpy())),
         "transparent_share": weights.filter(transparent).sum(),
     } | weights.add_prefix("weight_").to_dict()
 

@@ -1,5 +1,6 @@
 """Descriptive statistics: the paper's Tables 1 and 2, and means of any other columns."""
 
+import numpy as np
 import pandas as pd
 
 from bakeoff.analysis.scores import (
@@ -8,10 +9,25 @@ from bakeoff.analysis.scores import (
     by_task,
     dataset_means,
     held_out_means,
+    reported,
 )
+from bakeoff.data.dataset import Dataset
 
 CHARACTERISTICS = ["rows", "features", "numeric_features", "categorical_features", "imbalance"]
 NEAR_BEST = 0.95
+
+
+def facts(dataset: Dataset) -> dict[str, object]:
+    """What Table 1 tells of a dataset, measured as PMLB's catalog measures it."""
+    _, counts = np.unique(dataset.outcome.values, return_counts=True)
+    k = len(counts)
+    return {
+        "endpoint": dataset.outcome.endpoint,
+        "rows": len(dataset.outcome),
+        "features": dataset.predictors.shape[1],
+        "numeric_features": dataset.predictors.select_dtypes("number").shape[1],
+        "imbalance": float(k / max(k - 1, 1) * np.sum((counts / counts.sum() - 1 / k) ** 2)),
+    }
 
 
 def describe_datasets(datasets: pd.DataFrame) -> pd.DataFrame:
@@ -33,7 +49,7 @@ def performance(scores: pd.DataFrame) -> pd.DataFrame:
     for task, fits in by_task(scores).items():
         metric = TEST_METRIC[task]
         statistics: dict[str, pd.Series] = {}
-        for name in (["cv_r2"] if task == "regression" else []) + [metric, "fit_seconds"]:
+        for name in [*reported(task), "fit_seconds"]:
             means = dataset_means(fits, name)
             statistics |= {f"{name}_mean": means.mean(), f"{name}_sd": means.std()}
         means = dataset_means(fits, metric).round(TIE_DECIMALS)

@@ -1,17 +1,25 @@
 """The commands for a table of one's own."""
 
-import contextlib
-import json
 import textwrap
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bakeoff.cli import reading
-from bakeoff.cli.launch import run_workflow
 from bakeoff.cli.studies import Cores
 from bakeoff.errors import Refused
+
+if TYPE_CHECKING:
+    from bakeoff.analysis.verdict import Verdict
+
+
+def _shaping(meaning: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=meaning, rich_help_panel="The equation", **more)
+
+
+def _columns(meaning: str) -> Any:
+    return _shaping(f"{meaning} Repeatable.", metavar="COLUMN", show_default=False)
 
 
 def compare(
@@ -27,6 +35,12 @@ def compare(
         float, typer.Option(help="The probability from which a row is called an event.")
     ] = 0.5,
     cores: Cores = None,
+    max_terms: Annotated[int, _shaping("The most terms that it may have.", min=1)] = 20,
+    always: Annotated[list[str] | None, _columns("In the equation, and not shrunk.")] = None,
+    increasing: Annotated[list[str] | None, _columns("It never lowers the prediction.")] = None,
+    decreasing: Annotated[list[str] | None, _columns("It never raises the prediction.")] = None,
+    products: Annotated[bool, _shaping("Whether a term may multiply columns.")] = True,
+    steps: Annotated[bool, _shaping("Whether the prediction may jump at a value.")] = True,
     group: reading.Group = None,
     time: reading.Time = None,
     drop: reading.Drop = None,
@@ -40,39 +54,33 @@ def compare(
     skip_rows: reading.SkipRows = 0,
 ) -> None:
     """Find out whether a readable model suffices for your table, and get that model."""
-    from bakeoff.data.files.load import load
+    from bakeoff import api
+    from bakeoff.analysis.verdict import Verdict
     from bakeoff.data.files.options import UserFile
-    from bakeoff.steps.summary import print_failures
-    from bakeoff.study import own_table
-    from bakeoff.study.files import write_text
-    from bakeoff.study.plan import PLAN_FILE, Plan
+    from bakeoff.models.contract import Shape
+    from bakeoff.study import outputs
+    from bakeoff.study.summary import print_failures
 
-    if not 0 < margin < 100:
-        raise Refused(f"--margin is in points, above 0 and below 100; {margin:g} is not.")
-    if not 0 < threshold < 1:
-        raise Refused(f"--threshold is a probability between 0 and 1; {threshold:g} is not.")
-    folder = out.resolve()
-    own_table.check_folder(folder)
-    spec = reading.file_options(UserFile, context)
-    dataset = load(spec)
-    study = own_table.study_for(
-        spec.model_copy(update={"path": file.absolute()}), dataset, folder, margin, threshold
+    if both := set(increasing or []) & set(decreasing or []):
+        raise Refused(f"Column {min(both)!r} is given to both --increasing and --decreasing.")
+    monotone: Any = dict.fromkeys(increasing or [], 1) | dict.fromkeys(decreasing or [], -1)
+    shape = Shape(
+        max_terms=max_terms, always=always or [], monotone=monotone, products=products, steps=steps
     )
-    own_table.checked(study, dataset)
+    api.check_comparison_folder(out)
+    spec = reading.file_options(UserFile, context)
+    dataset = api.read_for_comparison(spec)
     rows, predictors = dataset.predictors.shape
     print(f"Comparing models on {rows:,} rows and {predictors:,} predictors.", flush=True)
-    del dataset  # the jobs need the memory
-    write_text(folder / own_table.STUDY, own_table.study_text(study))
-    with contextlib.chdir(folder):  # Snakemake keeps its own files where it is started
-        run_workflow([folder / own_table.STUDY], cores)
+    plan = api.compare_table(spec, dataset, out, shape, margin, threshold, cores)
 
-    _print_verdict(json.loads((folder / own_table.VERDICT).read_bytes()))
-    print(f"The full report: {out / own_table.REPORT}")
-    if print_failures([fit.folder for fit in Plan.read(folder / PLAN_FILE).all_fits]):
+    _print_verdict(Verdict.model_validate_json((out / outputs.VERDICT).read_bytes()))
+    print(f"The full report: {out / outputs.REPORT}")
+    if print_failures([out / fit.folder for fit in plan.all_fits]):
         raise typer.Exit(1)
 
 
-def _print_verdict(verdict: dict[str, Any]) -> None:
+def _print_verdict(verdict: "Verdict") -> None:
     from rich.console import Console
     from rich.table import Table
 
@@ -84,7 +92,7 @@ def _print_verdict(verdict: dict[str, Any]) -> None:
         table.add_row(*row)
     print()
     Console().print(table)
-    for paragraph in [*data_in_brief(verdict), *verdict["in_words"]]:
+    for paragraph in [*data_in_brief(verdict), *verdict.in_words]:
         print(f"\n{textwrap.fill(paragraph, 88)}")
     print()
 
@@ -103,6 +111,6 @@ def predict(
 ) -> None:
     """Score new rows with the readable model that `bakeoff compare` found."""
     from bakeoff.data.files.options import FileOptions
-    from bakeoff.steps.predict import score_file
+    from bakeoff.study.predict import score_file
 
     score_file(folder, reading.file_options(FileOptions, context), out)

@@ -2,14 +2,15 @@
 
 import os
 import re
+import textwrap
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bakeoff.cli.launch import run_workflow
 from bakeoff.errors import Refused
+from bakeoff.study.launch import run_workflow
 from bakeoff.study.resources import DEFAULT_CONFIG, STUDIES
 
 if TYPE_CHECKING:
@@ -33,10 +34,11 @@ def run(
     slurm: Annotated[bool, typer.Option("--slurm", help="Submit the fits to Slurm.")] = False,
 ) -> None:
     """Run a study, or finish one that was stopped. Results go to results/<study>/."""
-    from bakeoff.steps import summary
-    from bakeoff.steps.score import dataset_scores_file, scores_of
+    from bakeoff.store.records import WITHOUT_A_RESULT
+    from bakeoff.study import outputs, summary
     from bakeoff.study.status import status_of
-    from bakeoff.study.validation import require_known
+    from bakeoff.study.steps.score import scores_of
+    from bakeoff.validation import require_known
 
     plan = _plan(study)
     require_known("--dataset", dataset or [], plan.fetches, "a dataset of this study")
@@ -45,16 +47,21 @@ def run(
     if dataset or model:
         fits = [fit for fit in plan.fits if not dataset or fit.dataset in dataset]
         fits = [fit for fit in fits if not model or fit.model in model]
-        targets = [fit.record for fit in fits]
-        if dataset and not model:
-            targets += [dataset_scores_file(plan.config, name) for name in dataset]
+        # Whatever follows from these fits and from finished ones is brought up to date with them.
+        chosen = {fit.folder for fit in fits}
+        left = [f for f in plan.all_fits if f.folder not in chosen and status_of(f)[0] == "left"]
+        waiting = {fit.dataset for fit in left if fit in plan.fits}
+        whole = {fit.dataset for fit in fits} - waiting
+        if left:
+            targets = [fit.record for fit in fits]
+            targets += [plan.config.results / outputs.dataset_scores(name) for name in whole]
     again = [
         fit.record
         for fit in fits
-        if force or (retry_failed and status_of(fit)[0] in ("failed", "timeout"))
+        if force or (retry_failed and status_of(fit)[0] in WITHOUT_A_RESULT)
     ]
     run_workflow(_files(study), cores, targets, again, slurm)
-    if targets:
+    if dataset or model:
         summary.print_scores(scores_of(fits, plan.config))
     else:
         summary.print_study(plan)
@@ -67,15 +74,18 @@ def status(study: Study = "pmlb", cores: Cores = None) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from bakeoff.steps.summary import print_failures
+    from bakeoff.study.outputs import SCORES
+    from bakeoff.study.startup import is_current
     from bakeoff.study.status import progress_of, status_of
+    from bakeoff.study.summary import print_failures
 
     plan = _plan(study)
     fits, seconds = plan.all_fits, []
     table = Table("Model", "Done", "Failed", "Timeout", "Left", title=plan.config.name)
     for model in dict.fromkeys(fit.model for fit in fits):
         progress = progress_of([fit for fit in fits if fit.model == model])
-        counts = (progress.counts[state] for state in ("ok", "failed", "timeout", "left"))
+        counts = [progress.counts[state] for state in ("failed", "timeout", "left")]
+        counts.insert(0, progress.counts.total() - sum(counts))
         table.add_row(model, *map(str, counts))
         seconds += progress.seconds_left
     Console().print(table)
@@ -85,6 +95,8 @@ def status(study: Study = "pmlb", cores: Cores = None) -> None:
         print(f"{len(seconds)} of {len(fits)} fits are left: about {to_go} on {cores} cores.")
     else:
         print(f"All {len(fits)} fits have ended; none is left.")
+    if (plan.config.results / SCORES).exists() and (seconds or not is_current(plan)):
+        print(f"The scores and tables in {plan.config.results} are from before a change.")
     print_failures([fit.folder for fit in fits if status_of(fit)[0] != "left"])
 
 
@@ -101,16 +113,19 @@ def tables(
     ] = None,
 ) -> None:
     """Make every table that scores alone allow. It needs no data and no network."""
-    from bakeoff.steps.analyse import tables_from_scores
+    from bakeoff.api import tables_from_scores
+    from bakeoff.study.summary import print_table
 
     tables_from_scores(scores, out, reference, margin, datasets, duplicates)
+    print_table(out / "table2.md")
+    print(f"\nThe tables, the figures and report.html are in {out}")
 
 
 def init(
     file: Annotated[Path, typer.Argument(help="The study file to write.")] = Path("my-study.yaml"),
 ) -> None:
     """Write a commented study file to edit."""
-    from bakeoff.study.files import write_text
+    from bakeoff.store.files import write_text
 
     name = re.sub(r"[^\w.+-]+", "-", file.stem).strip(".+-")
     if file.exists():
@@ -118,18 +133,20 @@ def init(
     if name in ("", *_shipped()):
         raise Refused(f"A study cannot be called '{name}'. Name another file.")
     keys = DEFAULT_CONFIG.read_text().partition("name: pmlb\n")[2]
+    # Written out, the paper's values would override the fair ones that a study of files gets.
+    blocks = r"^(cleaning|settings):\n(  .*\n)+"
+    keys = re.sub(blocks, lambda block: textwrap.indent(block[0], "# "), keys, flags=re.MULTILINE)
     heading = "# Edit what you need. A key that you delete keeps the value shown here."
     write_text(file, f'{heading}\n\nname: "{name}"\n{keys}')
     print(f"Wrote {file}. Edit it, then run: bakeoff run {file}")
 
 
 def _shipped() -> dict[str, list[Path]]:
-    files = [path for path in sorted(STUDIES.glob("*.yaml")) if path.stem != "compare"]
-    return {"pmlb": []} | {path.stem: [path] for path in files}
+    return {"pmlb": []} | {path.stem: [path] for path in sorted(STUDIES.glob("*.yaml"))}
 
 
 def _files(study: str) -> list[Path]:
-    from bakeoff.study.validation import nearest
+    from bakeoff.validation import nearest
 
     if Path(study).is_file():
         return [Path(study)]
@@ -139,7 +156,6 @@ def _files(study: str) -> list[Path]:
 
 
 def _plan(study: str) -> "Plan":
-    from bakeoff.study.loading import load_config
-    from bakeoff.study.planning import make_plan
+    from bakeoff.api import plan_study
 
-    return make_plan(load_config(_files(study)))
+    return plan_study(_files(study))

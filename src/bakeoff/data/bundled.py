@@ -1,7 +1,9 @@
 """Eight small real datasets that ship inside scikit-learn and statsmodels, for the demo."""
 
 import importlib
+import importlib.util
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -28,6 +30,14 @@ BUNDLED = {
     "wine": Bundled("sklearn", against_the_rest=1),
     "iris": Bundled("sklearn", against_the_rest=1),
 }
+
+
+def paths(name: str) -> list[Path]:
+    """Found without importing the library, which would cost seconds."""
+    library = BUNDLED[name].library
+    spec = importlib.util.find_spec(library)
+    pattern = f"datasets/data/{name}*" if library == "sklearn" else f"datasets/{name}/*.csv"
+    return sorted(Path(str(spec and spec.origin)).parent.glob(pattern))
 
 
 def load(name: str) -> Dataset:

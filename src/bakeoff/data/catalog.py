@@ -6,11 +6,15 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from bakeoff.study.config import Selection
+from bakeoff.data.options import Selection
+from bakeoff.outcomes import OUTCOMES, Binary
+
+# The endpoint and, unless the outcome has two values, the task.
+FILED_AS = {"regression": ("numeric", "regression"), "classification": ("binary", "multiclass")}
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listing:
     name: str
     rows: int
     features: int
@@ -21,30 +25,29 @@ class Entry:
 
 
 @cache
-def catalog() -> dict[str, Entry]:
+def catalog() -> dict[str, Listing]:
     # Found without importing pmlb, which would cost a second.
     table = importlib.metadata.distribution("pmlb").locate_file("pmlb/all_summary_stats.tsv")
     entries = {}
     for line in csv.DictReader(table.read_text().splitlines(), delimiter="\t"):
-        numeric = line["task"] == "regression"
-        binary = float(line["n_classes"]) == 2
-        entries[line["dataset"]] = Entry(
+        endpoint, task = FILED_AS[line["task"]]
+        entries[line["dataset"]] = Listing(
             name=line["dataset"],
             rows=int(line["n_instances"]),
             features=int(line["n_features"]),
             numeric_features=int(line["n_continuous_features"]),
             imbalance=float(line["imbalance"]),
-            endpoint="numeric" if numeric else "binary",
-            task="binary" if binary else "regression" if numeric else "multiclass",
+            endpoint=endpoint,
+            task=Binary.task if float(line["n_classes"]) == 2 else task,
         )
     return entries
 
 
-def objections(entry: Entry, criteria: Selection) -> list[str]:
+def objections(entry: Listing, criteria: Selection) -> list[str]:
     """Every criterion that the dataset fails."""
     found = []
     cells = entry.rows * entry.features
-    if entry.task == "multiclass":
+    if entry.task not in OUTCOMES:
         found.append("the outcome has more than two classes")
     elif criteria.tasks is not None and entry.task not in criteria.tasks:
         found.append(f"the task is {entry.task}")

@@ -13,9 +13,15 @@ def clean(predictors: pd.DataFrame, learn_from: pd.DataFrame, rare_share: float)
         known = learn_from[name]
         if isinstance(column.dtype, pd.CategoricalDtype):
             levels, recode = _merge_rare_levels(known, rare_share)
-            column = _recoded(column, levels, recode)
+            recoded = _recoded(column, levels, recode)
+            # A new level must not pass for a blank where blanks, or rare levels, mean something.
+            new = recoded.isna() & column.notna()
+            if new.any() and (known.hasnans or not rare_share):
+                other = _unused_name(levels)
+                recoded = recoded.cat.add_categories(other).mask(new, other)
+            column = recoded
             known = _recoded(known, levels, recode)
-        if known.nunique() > 1:
+        if known.nunique(dropna=False) > 1:
             cleaned[name] = column
     return pd.DataFrame(cleaned, index=predictors.index)
 
@@ -34,11 +40,15 @@ def _merge_rare_levels(known: pd.Series, rare_share: float) -> tuple[list[str], 
     levels = [str(level) for level in known.cat.categories[kept]]
     recode = np.where(kept, np.cumsum(kept) - 1, len(levels) if merging else -1)
     if merging:
-        merged = MERGED_LEVEL
-        while merged in levels:
-            merged += " (rare)"
-        levels.append(merged)
+        levels.append(_unused_name(levels))
     return levels, recode
+
+
+def _unused_name(levels: list[str]) -> str:
+    name = MERGED_LEVEL
+    while name in levels:
+        name += " (rare)"
+    return name
 
 
 def _recoded(column: pd.Series, levels: list[str], recode: np.ndarray) -> pd.Series:

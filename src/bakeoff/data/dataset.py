@@ -11,8 +11,6 @@ import pandas as pd
 
 from bakeoff.outcomes import OUTCOMES, Binary, Outcome, Regression
 
-Task = str
-
 
 @dataclass(frozen=True)
 class Dataset:

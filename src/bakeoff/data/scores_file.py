@@ -9,21 +9,18 @@ from bakeoff.data.files.names import listing, name_key
 from bakeoff.data.files.numbers import decimal_mark, read_numbers
 from bakeoff.data.files.table import read_table
 from bakeoff.errors import Refused
+from bakeoff.outcomes import METRICS, OUTCOMES
 
 REQUIRED = ["dataset", "task", "model"]
+FREE_TEXT = ["reason", "study", "split", "libraries"]
 KEY = ["dataset", "model", "repeat"]
 CHOICES = {
-    "task": ["regression", "binary"],
-    "status": ["ok", "failed", "timeout"],
+    "task": list(OUTCOMES),
+    "status": ["ok", "failed", "timeout", "not applicable"],
     "transparent": ["true", "false", "yes", "no", "1", "0"],
 }
 INFINITY = float("inf")
-RANGES = {
-    "test_auc": (0, 1),
-    "test_r2": (-INFINITY, 1),
-    "cv_r2": (-INFINITY, 1),
-    "fit_seconds": (0, INFINITY),
-}
+RANGES = {name: metric.bounds for name, metric in METRICS.items()} | {"fit_seconds": (0, INFINITY)}
 
 
 def read_scores(
@@ -61,8 +58,9 @@ def _check_columns(cells: pd.DataFrame) -> None:
     if cells.columns.has_duplicates:
         raise Refused(f"two columns are called {cells.columns[cells.columns.duplicated()][0]!r}.")
     absent = [name for name in REQUIRED if name not in cells]
-    if "test_r2" not in cells and "test_auc" not in cells:
-        absent.append("test_r2 or test_auc")
+    headlines = [kind.headline.name for kind in OUTCOMES.values()]
+    if cells.columns.intersection(headlines).empty:
+        absent.append(" or ".join(headlines))
     if absent:
         raise Refused(
             f"a scores file needs the columns {', '.join(absent)}. This one has {listing(cells)}."
@@ -70,7 +68,7 @@ def _check_columns(cells: pd.DataFrame) -> None:
 
 
 def _labels(cells: pd.DataFrame, known_models: Collection[str]) -> pd.DataFrame:
-    labels = pd.DataFrame({"status": "ok", "reason": ""}, index=cells.index)
+    labels = pd.DataFrame({"status": "ok"}, index=cells.index)
     for name in cells.columns.intersection([*REQUIRED, *CHOICES]):
         if (blank := cells[name].isna()).any():
             raise Refused(f"row {blank.idxmax()} has no {name}.")
@@ -89,8 +87,8 @@ def _labels(cells: pd.DataFrame, known_models: Collection[str]) -> pd.DataFrame:
                 spelling.setdefault(name_key(text), text)
             column = column.map({text: spelling[name_key(text)] for text in column.unique()})
         labels[name] = column.isin(["true", "yes", "1"]) if name == "transparent" else column
-    if "reason" in cells:
-        labels["reason"] = cells["reason"].fillna("").astype(str)
+    for name in FREE_TEXT:
+        labels[name] = cells[name].fillna("").astype(str) if name in cells else ""
     return labels
 
 
@@ -121,3 +119,13 @@ def _check_rows(scores: pd.DataFrame) -> None:
     for owner, column in (("dataset", "task"), ("model", "transparent")):
         if column in scores and (mixed := scores.groupby(owner)[column].nunique() > 1).any():
             raise Refused(f"the rows of the {owner} {mixed.idxmax()!r} disagree on {column}.")
+    for dataset, fits in scores.groupby("dataset"):
+        # Without keys, only rows of one study are known to share their splits.
+        mark = "split" if fits["split"].all() else "study"
+        if len(marks := fits[fits[mark] != ""].drop_duplicates(mark)) > 1:
+            first, second = marks.iloc[0], marks.iloc[1]
+            raise Refused(
+                f"on {dataset}, row {first.name} ({first['model']}) and row {second.name} "
+                f"({second['model']}) differ in their {mark}, so they are not known to rest on the "
+                "same splits and cannot be paired. Run both models in one study."
+            )

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.data.dataset import Dataset
+from bakeoff.data.options import Splits
 from bakeoff.data.supplied_splits import read_splits
 from bakeoff.errors import Refused
-from bakeoff.study.config import Splits
 
 Pair = tuple[np.ndarray, np.ndarray]
 FEWEST_TRAINING_ROWS = 10
@@ -26,10 +26,14 @@ def derive_seed(*parts: object) -> int:
 
 def make_split(dataset: Dataset, name: str, seed: int, design: Splits) -> pd.DataFrame:
     if design.file is None:
-        pairs = enumerate(_outer_pairs(dataset, name, seed, design))
+        # With few groups, a repeat can draw the same test rows again, which is no new evidence.
+        drawn = {
+            test.tobytes(): (train, test) for train, test in _draws(dataset, name, seed, design)
+        }
+        pairs = enumerate(drawn.values())
         split = pd.concat((_as_frame(repeat, *pair) for repeat, pair in pairs), ignore_index=True)
     else:
-        split = read_splits(design.file, name, len(dataset.outcome.values))
+        split = read_splits(design.file, name, len(dataset.outcome))
     folds = pd.Series(pd.NA, index=split.index, dtype="Int64")
     for repeat in split["repeat"].unique():
         rows = split["row"][(split["repeat"] == repeat) & (split["test"] == 0)]
@@ -56,8 +60,8 @@ def tuning_folds(
     return _pairs(dataset, rows, parts)
 
 
-def _outer_pairs(dataset: Dataset, name: str, seed: int, design: Splits) -> Iterator[Pair]:
-    rows = np.arange(len(dataset.outcome.values))
+def _draws(dataset: Dataset, name: str, seed: int, design: Splits) -> Iterator[Pair]:
+    rows = np.arange(len(dataset.outcome))
     if design.test_share == 0:
         yield rows, rows[:0]
         return
@@ -84,12 +88,7 @@ def _holdout(dataset: Dataset, design: Splits, random: np.random.Generator) -> n
         chosen = random.permutation(groups)[: max(1, round(design.test_share * len(groups)))]
         return np.isin(dataset.groups, chosen)
     order = random.permutation(len(y))
-    test = order[:count]
-    if design.stratify and dataset.outcome.task == "binary" and count > 1:
-        events = int(np.clip(round(count * y.mean()), 1, count - 1))
-        test = np.concatenate(
-            [order[y[order] == 1][:events], order[y[order] == 0][: count - events]]
-        )
+    test = dataset.outcome.sample(order, count) if design.stratify else order[:count]
     return np.isin(np.arange(len(y)), test)
 
 
@@ -101,18 +100,13 @@ def _parts(
     quantiles: bool = False,
 ) -> np.ndarray:
     """Deal the rows into parts. In time order there is one more, which is only ever trained on."""
-    y = dataset.outcome.values[rows]
+    y = dataset.outcome.take(rows)
     if dataset.time is not None:
         time = dataset.time[rows]
         return np.searchsorted(np.sort(time), time) * (count + 1) // len(rows)
     if dataset.groups is not None:
-        return _grouped_parts(
-            dataset.groups[rows], y * (dataset.outcome.task == "binary"), count, random
-        )
-    strata = y if dataset.outcome.task == "binary" else np.zeros(len(y))
-    if quantiles and dataset.outcome.task == "regression":
-        cuts = np.linspace(0, 1, min(5, max(2, len(y) // 10)))[1:-1]
-        strata = np.searchsorted(np.quantile(y, cuts), y)
+        return _grouped_parts(dataset.groups[rows], y.events(), count, random)
+    strata = y.strata() if quantiles else y.events()
     parts = np.empty(len(y), dtype=int)
     parts[np.lexsort((random.random(len(y)), -strata))] = np.arange(len(y)) % count
     return parts

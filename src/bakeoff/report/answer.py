@@ -3,7 +3,8 @@
 import pandas as pd
 
 from bakeoff.analysis.findings import Findings
-from bakeoff.analysis.views import ONCE
+from bakeoff.analysis.sensitivity import ONCE
+from bakeoff.outcomes import OUTCOMES
 from bakeoff.report import style, text
 from bakeoff.report.intervals import draw_intervals
 from bakeoff.report.section import Section
@@ -18,7 +19,6 @@ RELATIONS = {
     "cannot tell": "cannot be told from",
 }
 COLOURS = dict.fromkeys(RELATIONS, style.BLUE) | {"worse": style.RED, "cannot tell": style.GREY}
-OUTCOMES = {"regression": "continuous", "binary": "binary"}
 
 
 def answer_section(findings: Findings) -> Section:
@@ -43,7 +43,7 @@ def _names(models: pd.Series) -> str:
 def _by_task(rows: pd.DataFrame) -> str:
     groups = rows.groupby("task", sort=False)["model"]
     return ", and ".join(
-        f"{_names(models)} on {OUTCOMES[task]} outcomes" for task, models in groups
+        f"{_names(models)} on {OUTCOMES[task].label.lower()} outcomes" for task, models in groups
     )
 
 
@@ -93,9 +93,10 @@ def _task(findings: Findings, task: str, rows: pd.DataFrame) -> str:
         else ""
     )
     return (
-        f"On {text.count(rows['datasets'].max(), 'dataset')} with a {OUTCOMES[task]} outcome, "
+        f"On {text.count(rows['datasets'].max(), 'dataset')} with a "
+        f"{OUTCOMES[task].label.lower()} outcome, "
         f"{model_name(findings.reference)} {', '.join(clauses)}; against the strongest {kind}, "
-        f"{model_name(strongest.model)}, its test {'AUC' if task == 'binary' else 'R²'} differs by "
+        f"{model_name(strongest.model)}, its test {OUTCOMES[task].headline.short} differs by "
         f"{text.points(strongest.difference, signed=True)} points{interval}{caveat}."
     )
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from bakeoff.analysis.findings import Findings
 from bakeoff.analysis.paired import TESTS
-from bakeoff.analysis.views import ALL
+from bakeoff.analysis.sensitivity import ALL
 from bakeoff.report import text
 from bakeoff.report.section import Section
 from bakeoff.report.table import Table, grouped_rows

@@ -57,3 +57,6 @@ def _points(x: np.ndarray, y: np.ndarray) -> list[str]:
     grid = np.rint(SIDE * np.clip(np.c_[x, 1 - y], 0, 1)).astype(int)
     moved = np.r_[True, np.diff(grid, axis=0).any(axis=1)]
     return [f"{across} {down}" for across, down in grid[moved].tolist()]
+
+
+PLOTS = {"roc": roc_plot, "precision_recall": precision_recall_plot, "scatter": scatter_plot}

@@ -2,6 +2,7 @@
 
 from bakeoff.analysis.findings import Findings
 from bakeoff.analysis.paradox import BINARY_METRICS, USEFUL_AUC
+from bakeoff.outcomes import Binary
 from bakeoff.report import text
 from bakeoff.report.section import Section
 from bakeoff.report.table import Table
@@ -15,7 +16,7 @@ def paradox_section(findings: Findings) -> Section | None:
     about = (
         "When one class is rare, always guessing the other is very accurate and of no use, so "
         "accuracy stands beside that of the majority guess. Of "
-        f"{text.count(len(findings.means.get('binary', [])), 'binary dataset')}, accuracy would "
+        f"{text.count(len(findings.means.get(Binary.task, [])), 'binary dataset')}, accuracy would "
         f"have picked another model than AUC on {found['other_pick'].sum()}, and could not tell a "
         f"useful model from the majority guess on {found['hides_useful_model'].sum()}."
     )
@@ -26,7 +27,7 @@ def _metrics(findings: Findings) -> Table:
     data = findings.binary_metrics
     by_model = data.set_index("model").reindex(findings.models)
     rows = [
-        [text.METRICS[metric], *(text.metric(metric, value) for value in by_model[metric])]
+        [text.LABELS[metric], *(text.metric(metric, value) for value in by_model[metric])]
         for metric in BINARY_METRICS
     ]
     notes = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from bakeoff.report.table import Table
@@ -16,6 +16,14 @@ class Section:
     title: str
     paragraphs: list[str] = field(default_factory=list)
     exhibits: list[Table | Chart] = field(default_factory=list)
+
+    def noting(self, notes: list[str]) -> Section:
+        """With these notes under each of its tables."""
+        exhibits = [
+            replace(item, notes=[*item.notes, *notes]) if isinstance(item, Table) else item
+            for item in self.exhibits
+        ]
+        return replace(self, exhibits=exhibits)
 
     def outline(self) -> dict[str, Any]:
         """What a page shows of this section, as JSON; a figure is there by name."""

@@ -1,21 +1,18 @@
 """The sections of a study's report, in their order."""
 
-from collections.abc import Collection
-
 from bakeoff.analysis.findings import Findings
 from bakeoff.report.answer import answer_section
 from bakeoff.report.comparisons import comparisons_section, sensitivity_section
 from bakeoff.report.gap import gap_section
-from bakeoff.report.paper import paper_section
 from bakeoff.report.paradox import paradox_section
 from bakeoff.report.ranks import ranks_section
 from bakeoff.report.section import Section
 from bakeoff.report.table import Table
-from bakeoff.report.text import model_name
+from bakeoff.report.text import listing, model_name
 from bakeoff.report.transparency import stack_section, transparency_section
 
 
-def study_sections(findings: Findings, highlight: Collection[str] = ()) -> list[Section]:
+def study_sections(findings: Findings) -> list[Section]:
     """The answer comes first. A section is left out when the study lacks what it needs."""
     sections = [
         answer_section(findings),
@@ -23,13 +20,20 @@ def study_sections(findings: Findings, highlight: Collection[str] = ()) -> list[
         comparisons_section(findings),
         ranks_section(findings),
         sensitivity_section(findings),
-        paper_section(findings, highlight),
         gap_section(findings),
         paradox_section(findings),
         transparency_section(findings),
         stack_section(findings),
     ]
     return [section for section in sections if section]
+
+
+def mixed_libraries(findings: Findings) -> list[str]:
+    return [
+        f"The fits of {model_name(model)} come from different versions of its libraries "
+        f"({listing(versions)}). `bakeoff run --model {model} --force` makes them all with one."
+        for model, versions in findings.mixed_libraries.items()
+    ]
 
 
 def _missing_section(findings: Findings) -> Section | None:

@@ -1,6 +1,6 @@
 """A study's report.html: its sections, then the datasets one by one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import nan
 from typing import Any
@@ -8,16 +8,12 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.analysis.findings import Findings
-from bakeoff.analysis.paradox import BINARY_METRICS
 from bakeoff.analysis.scores import TEST_METRIC
+from bakeoff.outcomes import OUTCOMES
 from bakeoff.report import text
 from bakeoff.report.curves import Plot
 from bakeoff.report.page import render
-
-SHOWN = {
-    "regression": ["test_r2", "test_rmse", "cv_r2", "n_terms", "stability", "fit_seconds"],
-    "binary": ["test_auc", *BINARY_METRICS, "n_terms", "stability", "fit_seconds"],
-}
+from bakeoff.report.study import mixed_libraries
 
 
 @dataclass(frozen=True)
@@ -35,10 +31,14 @@ def study_page(
     name: str,
     findings: Findings,
     sections: list[dict[str, Any]],
-    images: Mapping[str, bytes],
+    read: Callable[[str], bytes],
     details: Mapping[str, Mapping[str, FitDetails]],
 ) -> str:
-    """`sections` are outlines, the answer first. `details` is by dataset, then model."""
+    """`sections` are outlines, the answer first. `details` is by dataset, then model.
+
+    `read` gives a figure's file by its name.
+    """
+    figures = [e["name"] for each in sections for e in each["exhibits"] if e["kind"] == "figure"]
     means = findings.per_dataset.set_index(["dataset", "model"]).to_dict("index")
     traits = (
         {} if findings.datasets is None else findings.datasets.set_index("dataset").to_dict("index")
@@ -51,7 +51,8 @@ def study_page(
     ]
     return render(
         "study.html",
-        images,
+        {figure: read(f"{figure}.png") for figure in figures},
+        alerts=mixed_libraries(findings),
         title=f"Does a black box predict better? Study: {name}",
         name=name,
         answer=sections[0],
@@ -69,8 +70,8 @@ def _dataset(findings: Findings, name: str, task: str, means: dict) -> dict[str,
         return [means.get((name, model), {}).get(metric, nan) for model in findings.models]
 
     rows = [
-        [text.METRICS[metric], *(text.metric(metric, value) for value in values)]
-        for metric in SHOWN[task]
+        [text.LABELS[metric], *(text.metric(metric, value) for value in values)]
+        for metric in [*(each.name for each in OUTCOMES[task].metrics), "n_terms", "fit_seconds"]
         if pd.notna(values := across_models(metric)).any()
     ]
     header = ["", *map(text.model_name, findings.models)]

@@ -53,12 +53,12 @@ class Table:
     spanners: list[tuple[str, int]] = field(default_factory=list)
     text_columns: int = 1
 
-    def files(self) -> dict[str, str]:
+    def files(self) -> dict[str, bytes]:
         """File name -> content."""
         return {
-            f"{self.name}.csv": to_csv(self.data),
-            f"{self.name}.md": self.markdown(),
-            f"{self.name}.tex": self.latex(),
+            f"{self.name}.csv": to_csv(self.data).encode(),
+            f"{self.name}.md": self.markdown().encode(),
+            f"{self.name}.tex": self.latex().encode(),
         }
 
     def markdown(self) -> str:

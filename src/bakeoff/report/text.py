@@ -3,63 +3,28 @@
 from collections.abc import Iterable
 from math import isfinite
 
+from bakeoff.models import KINDS, kind_of
+from bakeoff.outcomes import METRICS, OUTCOMES
+
 MISSING = "–"
-MODELS = {
-    "srl": "SRL",
-    "srl_plus": "SRL+",
-    "lasso": "Lasso",
-    "nn": "NN",
-    "rf": "RF",
-    "svm": "SVM",
-    "svm_rbf": "SVM (RBF)",
-    "xgb": "XGB",
-    "xgb_tuned": "XGB (tuned)",
-    "ebm": "EBM",
-    "baseline": "Baseline",
+TASKS = {task: kind.label for task, kind in OUTCOMES.items()} | {"both": "Both tasks"}
+TASK_SCORES = {task: f"{k.label} outcomes: test {k.headline.short}" for task, k in OUTCOMES.items()}
+LABELS = {name: metric.label for name, metric in METRICS.items()}
+LABELS |= {"fit_seconds": "Run time (s)", "n_terms": "Terms"}
+DIGITS = {name: metric.digits for name, metric in METRICS.items()} | {
+    "fit_seconds": 2,
+    "n_terms": 0,
 }
-MODELS_IN_FULL = {
-    "srl": "sparsity-ranked lasso",
-    "srl_plus": "sparsity-ranked lasso with further kinds of term",
-    "nn": "neural network",
-    "rf": "random forest",
-    "svm": "linear support vector machine",
-    "svm_rbf": "support vector machine with a radial kernel",
-    "xgb": "extreme gradient boosting",
-    "ebm": "explainable boosting machine",
-    "baseline": "the mean or the class share",
-}
-TASKS = {"regression": "Continuous", "binary": "Binary", "both": "Both tasks"}
-METRICS = {
-    "cv_r2": "CV R² (tuning score)",
-    "test_r2": "Test R²",
-    "test_rmse": "Test RMSE",
-    "test_auc": "Test AUC",
-    "test_accuracy": "Accuracy",
-    "majority_accuracy": "Majority guess",
-    "test_balanced_accuracy": "Balanced accuracy",
-    "test_precision": "Precision",
-    "test_recall": "Recall",
-    "test_f1": "F1",
-    "test_mcc": "MCC",
-    "test_average_precision": "Average precision",
-    "test_log_loss": "Log loss",
-    "test_brier": "Brier score",
-    "fit_seconds": "Run time (s)",
-    "n_terms": "Terms",
-    "stability": "Stability",
-}
-TASK_SCORES = {"regression": "Continuous outcomes: test R²", "binary": "Binary outcomes: test AUC"}
 
 
 def model_name(model: str) -> str:
-    return MODELS.get(model, model)
+    return (kind_of(model).LABEL if model in KINDS else "") or model
 
 
 def glossary(models: Iterable[str]) -> str:
     """'SRL: sparsity-ranked lasso; RF: random forest.', or nothing if no name needs it."""
-    known = [
-        f"{MODELS[model]}: {MODELS_IN_FULL[model]}" for model in models if model in MODELS_IN_FULL
-    ]
+    kinds = [kind_of(model) for model in models if model in KINDS]
+    known = [f"{kind.LABEL}: {kind.IN_FULL}" for kind in kinds if kind.IN_FULL]
     return "; ".join(known) + "." if known else ""
 
 
@@ -89,8 +54,7 @@ def metric(name: str, value: float) -> str:
     """A column of scores.csv: scores in points, anything else in its own units."""
     if name == "test_rmse" and isfinite(value):
         return number(value, 0) if value >= 1000 else f"{value:.4g}"
-    digits = {"test_log_loss": 3, "test_brier": 3, "stability": 2, "fit_seconds": 2, "n_terms": 0}
-    return number(value, digits[name]) if name in digits else points(value)
+    return points(value) if (digits := DIGITS[name]) is None else number(value, digits)
 
 
 def term_kind(kind: str) -> str:

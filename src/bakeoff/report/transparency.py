@@ -1,4 +1,4 @@
-"""How large the models are, how stable their terms, and what a stack of them would gain."""
+"""How large the models are, and what a stack of them would gain."""
 
 import numpy as np
 
@@ -28,24 +28,18 @@ def _terms(findings: Findings) -> Table | None:
             model_name(row.model),
             points(row.score),
             *map(number, data.loc[row.Index, ["n_terms", *kinds]]),
-            number(row.stability, 2),
         ],
     )
     labels = [text.term_kind(kind.removeprefix("n_terms_")) for kind in kinds]
-    notes = [
-        "Terms and stability are medians over datasets, so the kinds need not add up. Stability "
-        "is the agreement of the terms chosen in the tuning folds (Nogueira's index): 1 if all "
-        "choose the same, about 0 if they choose by chance. Folds share most of their rows, so "
-        "fresh samples would agree less."
-    ]
+    notes = ["Terms are medians over datasets, so the kinds need not add up."]
     return Table(
         "terms",
         "The transparent models' terms.",
-        ["Model", "Mean score", "All", *labels, "Stability"],
+        ["Model", "Mean score", "All", *labels],
         rows,
         data,
         notes,
-        spanners=[("", 2), ("Terms", 1 + len(kinds)), ("", 1)],
+        spanners=[("", 2), ("Terms", 1 + len(kinds))],
     )
 
 

@@ -3,49 +3,57 @@
 from __future__ import annotations
 
 import textwrap
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bakeoff.analysis.classification import Probabilities
+from bakeoff.analysis.verdict import Verdict
 from bakeoff.report.style import BLUE, COLOURS, GREY, ORANGE, PALE, Chart, new_figure
-from bakeoff.report.text import margin, model_name
-from bakeoff.report.verdict_text import METRICS, Verdict
+from bakeoff.report.text import count, margin, model_name
 
 MOST_PANELS = 9
 
 
-@dataclass(frozen=True)
-class Classifier:
-    """How one model's probabilities did on test rows."""
-
-    roc: tuple[np.ndarray, np.ndarray]
-    precision_recall: tuple[np.ndarray, np.ndarray]
-    calibration: pd.DataFrame
-    by_threshold: dict[float, dict[str, float]]
-    event_rate: float
-
-
 def gaps(verdict: Verdict) -> Chart:
-    against = verdict["against"]
+    against = verdict.against
     figure, [ax] = new_figure(height=0.9 + 0.3 * len(against))
-    ax.axvspan(-100 * verdict["margin"], 0, color=PALE)
+    ax.axvspan(-100 * verdict.margin, 0, color=PALE)
     ax.axvline(0, color=GREY, linewidth=0.8)
     for position, gap in enumerate(against.values()):
-        ax.plot(100 * np.array(gap["interval"]), [position] * 2, color=BLUE)
-        ax.plot(100 * gap["difference"], position, "o", color=BLUE)
+        ax.plot(100 * np.array(gap.interval), [position] * 2, color=BLUE)
+        ax.plot(100 * gap.difference, position, "o", color=BLUE)
     ax.set_yticks(range(len(against)), [f"against {model_name(name)}" for name in against])
     ax.set_ylim(len(against) - 0.5, -0.5)
     ax.set_xlabel(
-        f"Points of {METRICS[verdict['metric']]}; to the right, the transparent model is ahead"
+        f"Points of {verdict.outcome.headline.short}; to the right, the transparent model is ahead"
     )
     caption = (
-        f"The transparent choice less each black box, with {verdict['interval_level']:.0%} "
-        f"intervals. The band is the margin of {margin(verdict['margin'])}: the transparent "
+        f"The transparent choice less each black box, with {verdict.interval_level:.0%} "
+        f"intervals. The band is the margin of {margin(verdict.margin)}: the transparent "
         "model suffices if no interval reaches past its left edge."
     )
     return Chart("gaps", caption, figure)
+
+
+def by_size(scores: pd.Series, verdict: Verdict) -> Chart:
+    """`scores` has the mean test score for each cap on the number of terms."""
+    figure, [ax] = new_figure(height=3.0)
+    ax.plot(scores.index, 100 * scores, "o-", color=BLUE, markersize=3, label="Best equation")
+    for colour, name in zip(COLOURS[1:], verdict.against, strict=False):
+        score = 100 * (verdict.models[name].score or 0)
+        ax.axhline(score, color=colour, linestyle="--", linewidth=1.2, label=model_name(name))
+    ax.xaxis.get_major_locator().set_params(integer=True)
+    ax.set(xlabel="Terms, at most", ylabel=f"{verdict.outcome.headline.label}, in points")
+    ax.legend(loc="lower right")
+    enough = scores.index[scores >= scores.max() - 0.01][0]
+    caption = (
+        "How short can it be? The mean test score of the best equation of each size, with the "
+        f"black boxes as dashed lines. The curve is within a point of its top from "
+        f"{count(enough, 'term')} on. Pass --max-terms to get a shorter equation."
+    )
+    return Chart("by_size", caption, figure)
 
 
 def effects(curves: dict[str, tuple[str | None, pd.DataFrame]], outcome: str) -> Chart:
@@ -89,13 +97,13 @@ def _short(value: object, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def probabilities(classifiers: dict[str, Classifier]) -> Chart:
+def probabilities(classifiers: dict[str, Probabilities]) -> Chart:
     figure, (fit, roc, precision) = new_figure(1, 3, height=2.6)
     for colour, (name, each) in zip((BLUE, ORANGE), classifiers.items(), strict=True):
         bins = each.calibration
         fit.plot(bins["probability"], bins["y"], "o-", color=colour, markersize=3)
-        roc.plot(*each.roc, color=colour, label=model_name(name))
-        precision.plot(*each.precision_recall, color=colour, drawstyle="steps-pre")
+        roc.plot(*each.curves["roc"], color=colour, label=model_name(name))
+        precision.plot(*each.curves["precision_recall"], color=colour, drawstyle="steps-pre")
     guide: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
     fit.axline((0, 0), slope=1, **guide)
     roc.axline((0, 0), slope=1, **guide)

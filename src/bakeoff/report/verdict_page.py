@@ -3,44 +3,43 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import exp, isfinite
 from typing import Any
 
 import pandas as pd
 
+from bakeoff.analysis.classification import Probabilities
+from bakeoff.analysis.takeaway import Takeaway
+from bakeoff.analysis.verdict import Verdict
+from bakeoff.data.options import Splits
 from bakeoff.report import text, verdict_figures
 from bakeoff.report.page import render
 from bakeoff.report.section import Section
 from bakeoff.report.style import Chart
 from bakeoff.report.table import Table
-from bakeoff.report.verdict_figures import Classifier
-from bakeoff.report.verdict_text import Verdict, data_in_brief, score_rows
-from bakeoff.study.config import Config
+from bakeoff.report.verdict_text import data_in_brief, score_rows
 
 
-@dataclass(frozen=True)
-class Takeaway:
-    equation: str
-    terms: pd.DataFrame  # term, coefficient, step (a round amount of the term), selected (a share)
-    effects: pd.DataFrame  # predictor, low, high, change, slope; the strongest first
-    curves: dict[str, tuple[str | None, pd.DataFrame]]  # predictor -> its partner, effect curves
+@dataclass
+class Evidence:
+    """What the page shows besides the verdict."""
+
+    about: dict[str, Any]  # the table's description
+    splits: Splits
+    notes: list[str]  # on how the models were adapted to the table
+    by_size: pd.Series | None = None
+    takeaway: Takeaway | None = None
+    probabilities: dict[str, Probabilities] = field(default_factory=dict)
 
 
-def page(
-    file_name: str,
-    verdict: Verdict,
-    about: dict[str, Any],
-    config: Config,
-    takeaway: Takeaway | None,
-    classifiers: dict[str, Classifier],
-) -> str:
-    sections = {"scores": _scores(verdict, about, config)}
+def page(file_name: str, verdict: Verdict, evidence: Evidence) -> str:
+    sections, takeaway = {"scores": _scores(verdict, evidence)}, evidence.takeaway
     if takeaway:
         sections["model"] = _model(verdict, takeaway)
-    if classifiers:
-        sections["probabilities"] = _probabilities(verdict, classifiers)
-    sections["data"] = _data(verdict, about)
+    if evidence.probabilities:
+        sections["probabilities"] = _probabilities(verdict, evidence.probabilities)
+    sections["data"] = _data(verdict, evidence.about)
     charts = [
         each for part in sections.values() for each in part.exhibits if isinstance(each, Chart)
     ]
@@ -49,7 +48,7 @@ def page(
     return render(
         "verdict.html",
         images,
-        title=f"Predicting {verdict['target']} in {file_name}",
+        title=f"Predicting {verdict.target} in {file_name}",
         verdict=verdict,
         brief=data_in_brief(verdict)[0],
         sections={name: part.outline() for name, part in sections.items()},
@@ -76,8 +75,8 @@ def _odds_ratio(log_odds: float) -> str:
     return _figures(exp(min(log_odds, 700)))
 
 
-def _scores(verdict: Verdict, about: dict[str, Any], config: Config) -> Section:
-    parts, splits = verdict["test_parts"], config.splits
+def _scores(verdict: Verdict, evidence: Evidence) -> Section:
+    parts, splits, about = verdict.test_parts, evidence.splits, evidence.about
     if about["time"]:
         design = (
             f"The rows were put in order of {about['time']}, and each of {parts} later periods "
@@ -86,14 +85,14 @@ def _scores(verdict: Verdict, about: dict[str, Any], config: Config) -> Section:
     else:
         design = (
             f"The rows were dealt into {splits.parts} parts, and each part was predicted from the "
-            f"others; with {text.count(splits.repeats, 'deal')} that makes {parts} test parts."
+            f"others. {text.count(splits.repeats, 'deal')} gave {parts} different test parts."
         )
     if about["group"]:
         design += f" No {about['group']} was on both sides of any split, tuning included."
     chosen = [
-        f"{text.model_name(name)} in {model['times_chosen']}"
-        for name, model in verdict["models"].items()
-        if model["times_chosen"]
+        f"{text.model_name(name)} in {model.times_chosen}"
+        for name, model in verdict.models.items()
+        if model.times_chosen
     ]
     paragraphs = [
         f"{design} Every model was tuned within the training rows alone.",
@@ -101,25 +100,24 @@ def _scores(verdict: Verdict, about: dict[str, Any], config: Config) -> Section:
         f"{text.listing(chosen)} of the {parts}. The verdict is about this choice, since picking "
         "the best transparent model by its test score would flatter it.",
     ]
-    if config.settings["srl"].get("interactions") == 0:
-        paragraphs.append("The table is too wide for all products, so the SRL had none to choose.")
-    if "svm_rbf" not in config.models:
-        paragraphs.append("The support vector machine was left out: the table is too long for it.")
+    paragraphs += evidence.notes
     scores = _table(
         "Mean scores on test rows, in points",
         score_rows(verdict),
         "The lead is the transparent choice's score less the black box's. In brackets, its "
-        f"{verdict['interval_level']:.0%} interval, corrected for overlapping "
+        f"{verdict.interval_level:.0%} interval, corrected for overlapping "
         "training sets (Nadeau and Bengio, 2003). Terms are the median over the parts. "
-        + text.glossary(verdict["models"]),
+        + text.glossary(verdict.models),
         text_columns=2,
     )
-    gaps = [] if verdict["verdict"] == "nothing_predicts" else [verdict_figures.gaps(verdict)]
+    gaps = [] if verdict.verdict == "nothing_predicts" else [verdict_figures.gaps(verdict)]
+    if evidence.by_size is not None and len(evidence.by_size) > 1:
+        gaps.append(verdict_figures.by_size(evidence.by_size, verdict))
     return Section("The comparison", paragraphs, [scores, *gaps])
 
 
 def _model(verdict: Verdict, takeaway: Takeaway) -> Section:
-    binary, target = verdict["task"] == "binary", verdict["target"]
+    binary, target = takeaway.is_ratio, verdict.target
     effects = [["Predictor", "From", "To", *(["Odds ratio"] if binary else ["Change", "Per unit"])]]
     for each in takeaway.effects.itertuples():
         change = [_figures(each.change, signed=True), _figures(each.slope, signed=True)]
@@ -129,12 +127,12 @@ def _model(verdict: Verdict, takeaway: Takeaway) -> Section:
     for each in takeaway.terms.itertuples():
         odds = [_odds_ratio(each.coefficient * each.step), _figures(each.step)] if binary else []
         terms.append([each.term, _figures(each.coefficient, True), *odds, f"{each.selected:.0%}"])
-    outcome = f"Probability of {target} = {verdict['positive_class']}" if binary else target
+    outcome = f"Probability of {target} = {verdict.positive_class}" if binary else target
     return Section(
         "The model to take away",
         [
-            f"{text.model_name(verdict['transparent'])}, chosen and refitted on all "
-            f"{verdict['rows_used']:,} rows, has {text.count(verdict['n_terms'], 'term')}. "
+            f"{text.model_name(verdict.transparent)}, chosen and refitted on all "
+            f"{verdict.rows_used:,} rows, has {text.count(verdict.n_terms, 'term')}. "
             "Its coefficients are shrunk toward zero, as suits prediction. To score new rows, run "
             "“bakeoff predict” on this report's folder."
         ],
@@ -150,15 +148,16 @@ def _model(verdict: Verdict, takeaway: Takeaway) -> Section:
                 "The terms, in the file's own units",
                 terms,
                 "Selected: the share of training parts in which this kind of model had the term, "
-                "at whatever knot. Put little trust in a term that is seldom selected.",
+                "at whatever knot. The parts share most of their rows, so even a chance term is "
+                "often selected; one that is seldom selected deserves little trust.",
             ),
         ],
     )
 
 
-def _probabilities(verdict: Verdict, classifiers: dict[str, Classifier]) -> Section:
+def _probabilities(verdict: Verdict, classifiers: dict[str, Probabilities]) -> Section:
     rate = classifiers["transparent"].event_rate
-    shown = ("called", "precision", "recall", "accuracy")
+    shown = ("called", "test_precision", "test_recall", "test_accuracy")
     rows = [["Model", "Threshold", "Called positive", "Precision", "Recall", "Accuracy"]]
     for name, classifier in classifiers.items():
         for threshold, found in classifier.by_threshold.items():
@@ -166,7 +165,7 @@ def _probabilities(verdict: Verdict, classifiers: dict[str, Classifier]) -> Sect
                 f"{found[key]:.1%}" if isfinite(found[key]) else text.MISSING for key in shown
             ]
             rows.append([text.model_name(name), f"{threshold:.3g}", *shares])
-    commoner = verdict["positive_class" if rate > 0.5 else "negative_class"]
+    commoner = verdict.positive_class if rate > 0.5 else verdict.negative_class
     rows.append([f"always answering {commoner}", "", "", "", "", f"{max(rate, 1 - rate):.1%}"])
     note = (
         "Each model's first line is at your --threshold, and its second at the event rate. "
@@ -182,7 +181,7 @@ def _probabilities(verdict: Verdict, classifiers: dict[str, Classifier]) -> Sect
 
 
 def _data(verdict: Verdict, about: dict[str, Any]) -> Section:
-    paragraphs = [data_in_brief(verdict | {"dropped_columns": {}})[0]]
+    paragraphs = [data_in_brief(verdict.model_copy(update={"dropped_columns": {}}))[0]]
     if about["sheet"]:
         paragraphs.append(f"The table is on sheet {about['sheet']}.")
     if (about["header_row"] or 1) > 1:
@@ -197,7 +196,7 @@ def _data(verdict: Verdict, about: dict[str, Any]) -> Section:
             unit = "percentages, as shares of 1" if column["unit"] == "%" else column["unit"]
             kind = f"numbers ({unit})" if unit else "numbers"
         columns.append([name, kind, f"{column['missing']:,}"])
-    note = "A missing cell is filled in from the training rows of each part alone."
+    note = "Every model sees that a cell is blank. What fills it comes from training rows alone."
     exhibits: list[Table | Chart] = [_table("Predictors", columns, note, text_columns=2)]
     if dropped := about["dropped_columns"]:
         rows = [["Column", "Why"], *map(list, dropped.items())]

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 
 from bakeoff.data.files.options import UserFile
+from bakeoff.data.options import Cleaning, Selection, Splits
 from bakeoff.options import Options
 
 
@@ -16,59 +17,26 @@ def _usable_as_folder(name: str) -> str:
     return name
 
 
-def _valid_pattern(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"it is not a regular expression ({error})") from error
-    return pattern
-
-
 Name = Annotated[str, AfterValidator(_usable_as_folder)]
 Overlay = dict[str, Any]  # config keys that take the place of the study's own
-
-
-class Selection(Options):
-    rows_below: PositiveInt | None
-    max_predictors: PositiveInt | None
-    cells_below: PositiveInt | None
-    tasks: list[Literal["regression", "binary"]] | None
-    exclude_pattern: Annotated[str, AfterValidator(_valid_pattern)] | None
-    also: list[str]
-    describe_only: list[str]
-
-
-class Splits(Options):
-    scheme: Literal["holdout", "cross_validation"]
-    test_share: float = Field(ge=0, le=0.9)
-    stratify: bool
-    parts: int = Field(ge=2)
-    repeats: PositiveInt
-    repeat_below_rows: PositiveInt | None
-    folds: int = Field(ge=2)
-    folds_per_model: bool
-    file: Path | None
-
-
-class Cleaning(Options):
-    rare_share: float = Field(ge=0, lt=0.5)
-    learn_from: Literal["training_rows", "all_rows"]
-    factors: list[str] | None
 
 
 class Scoring(Options):
     auc_from_labels: list[str]
     cv_r2: Literal["pooled", "best_fold_mean"]
+    r2_variance: Literal["test_rows", "all_rows"]
 
 
 class VerdictOptions(Options):
     threshold: float = Field(gt=0, lt=1)
+    notes: list[str] = []  # on how the models were adapted to the table
 
 
 class Analysis(Options):
     reference: str
     margin: PositiveFloat
     stack: bool
+    describe_from: Literal["data", "pmlb"]
     subsets: dict[Name, list[str]]
     verdict: VerdictOptions | None = None
 
@@ -115,6 +83,7 @@ class Config(Options):
     name: Name
     folder: Path | None
     seed: int
+    defaults: Literal["paper", "fair"]
     source: Literal["pmlb", "bundled"]
     pmlb_url: str = Field(pattern=r"^https?://")
     selection: Selection

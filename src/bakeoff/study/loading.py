@@ -2,34 +2,41 @@
 
 import os
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from bakeoff.errors import Refused
+from bakeoff.models import KINDS, configured
 from bakeoff.study.config import Config, Overlay
-from bakeoff.study.entries import KINDS, entry
-from bakeoff.study.resources import DEFAULT_CONFIG
-from bakeoff.study.validation import require_known, validated
+from bakeoff.study.resources import DEFAULT_CONFIG, FAIR_DEFAULTS
+from bakeoff.validation import require_known, validated
 
 # Keys that name a file. In a study file, they are relative to that file.
-PATH_KEYS = [("splits", "file"), ("files", "*", "path"), ("audit", "*")]
+PATH_KEYS = [("folder",), ("splits", "file"), ("files", "*", "path"), ("audit", "*")]
 
 
 def load_config(study_files: Sequence[Path] = (), overrides: Overlay | None = None) -> Config:
-    values = defaults = _read(DEFAULT_CONFIG)
     studies = [_read(path) for path in study_files]
     if studies and not any(study.get("name") for study in studies):
         raise Refused(
             f"{study_files[0]} needs its own `name`, so that it cannot overwrite another study."
         )
-    for overlay in [*studies, _parsed(overrides or {})]:
-        values = merged(values, overlay)
-    config = _checked(values)
+    return config_of([*studies, _parsed(overrides or {})])
+
+
+def config_of(overlays: list[Overlay]) -> Config:
+    """config.yaml, then the fair defaults if they apply, then each of these."""
+    usual, own = _read(DEFAULT_CONFIG), reduce(merged, overlays, Overlay())
+    defaults = own.get("defaults") or ("fair" if own.get("files") else "paper")
+    if defaults == "fair":
+        usual = merged(usual, _read(FAIR_DEFAULTS))
+    config = _checked(reduce(merged, overlays, usual) | {"defaults": defaults})
     for name, settings in config.settings.items():
-        if settings != defaults["settings"].get(name):
-            entry(name, config.settings)  # a slip is refused even in a model that is not in use
+        if settings != usual["settings"].get(name):
+            configured(name, config.settings)  # a slip is refused even in a model not in use
     return config
 
 
@@ -55,8 +62,10 @@ def _checked(values: Overlay) -> Config:
     require_known("models", config.models, known, "a model")
     require_known("scoring.auc_from_labels", config.scoring.auc_from_labels, known, "a model")
     require_known("analysis.reference", [config.analysis.reference], known, "a model")
-    if config.results == Path("results", "reference"):
+    if config.results.parts[-2:] == ("results", "reference"):
         raise Refused("name: results/reference holds the committed results. Choose another name.")
+    if {"{", "}"} & set(str(config.results)):
+        raise Refused(f"folder: the workflow cannot write to {config.results}, which has a brace.")
     if len(set(config.models)) < len(config.models):
         raise Refused("models: a model is listed twice.")
     if config.analysis.verdict and (len(config.files) != 1 or "final" not in config.variants):
@@ -64,9 +73,24 @@ def _checked(values: Overlay) -> Config:
     return config
 
 
+class _Loader(yaml.SafeLoader):
+    """PyYAML lets a second key silently erase the first."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                raise yaml.YAMLError(
+                    f"the key `{name}` stands a second time in line {key.start_mark.line + 1}. "
+                    "Join the two."
+                )
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
 def _read(path: Path) -> Overlay:
     try:
-        values = yaml.safe_load(path.read_bytes())
+        values = yaml.load(path.read_bytes(), _Loader)
     except (OSError, yaml.YAMLError) as error:
         raise Refused(f"{path} cannot be read: {error}") from error
     if not isinstance(values, dict):

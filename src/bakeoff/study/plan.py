@@ -1,18 +1,20 @@
 """The plan of a study: every table, split and fit, with the folder that holds its result.
 
-A folder's name is a fingerprint of all that shapes the result. What has not changed keeps its
-folder, and is not made again. The plan is stored as `plan.json` for the analysis to read.
+A folder is named by its result's key, so what has not changed is not made again. The plan is
+stored as `plan.json` for the analysis to read.
 """
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from bakeoff.study.config import Cleaning, Config, Splits, UserFile
-from bakeoff.study.records import RECORD
+from bakeoff.data.options import Cleaning, Splits
+from bakeoff.data.sources import AnySource
+from bakeoff.models import Model, kind_of
+from bakeoff.store.records import RECORD
+from bakeoff.study.config import Config
 
-PLAN_FILE = "plan.json"
 DESCRIBED_ONLY = "described, but not fitted"
 
 
@@ -26,9 +28,8 @@ class Job(BaseModel):
 
 
 class Fetch(Job):
-    source: Literal["pmlb", "bundled", "file"]
-    url: str | None = None
-    file: UserFile | None = None
+    source: AnySource = Field(discriminator="kind")
+    inputs: dict[str, str]  # the checksums of its files
     cells: int  # roughly, before the data is read
 
 
@@ -48,6 +49,9 @@ class Fit(Job):
     cost: float  # a rough guess, in seconds
     same_search: "Fit | None" = None  # it tried this grid on these folds, and chose otherwise
 
+    def built(self) -> Model:
+        return kind_of(self.kind)(**self.settings)
+
 
 class Choice(BaseModel):
     dataset: str
@@ -61,6 +65,7 @@ class Variant(BaseModel):
 
 
 class Plan(BaseModel):
+    format: int = 2
     config: Config
     selection: list[Choice]
     fetches: dict[str, Fetch]
@@ -81,6 +86,9 @@ class Plan(BaseModel):
     def jobs(self) -> list[Job]:
         return [*self.fetches.values(), *self.splits, *self.all_fits]
 
+    def fits_on(self, dataset: str) -> list[Fit]:
+        return [fit for fit in self.fits if fit.dataset == dataset]
+
     @classmethod
-    def read(cls, path: Path) -> "Plan":
-        return cls.model_validate_json(path.read_bytes())
+    def read(cls, path: Path | str) -> "Plan":
+        return cls.model_validate_json(Path(path).read_bytes())

@@ -1,65 +1,49 @@
 """Working out a study's plan from its config. Nothing is written or downloaded."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
 
 from bakeoff.data.bundled import BUNDLED
 from bakeoff.data.catalog import catalog, objections
-from bakeoff.data.pmlb_source import files_of, local_folder
-from bakeoff.errors import Damaged, Refused
-from bakeoff.study.config import Config
-from bakeoff.study.entries import Entry, entry
-from bakeoff.study.files import fingerprint, sha256
+from bakeoff.data.sources import AnySource, BundledSource, FileSource, PmlbSource
+from bakeoff.errors import Refused
+from bakeoff.models import configured
+from bakeoff.outcomes import OUTCOMES
+from bakeoff.store import environment, keys
+from bakeoff.store.files import fingerprint
+from bakeoff.study.config import Config, Overlay
 from bakeoff.study.loading import variant_of
-from bakeoff.study.plan import DESCRIBED_ONLY, PLAN_FILE, Choice, Fetch, Fit, Plan, Split, Variant
-from bakeoff.study.records import read_record
-from bakeoff.study.resources import PACKAGE
-from bakeoff.study.validation import require_known
-from bakeoff.study.variants import overlays
+from bakeoff.study.plan import DESCRIBED_ONLY, Choice, Fetch, Fit, Plan, Split, Variant
+from bakeoff.validation import require_known
 
-ANALYSIS_CODE = (
-    "analysis/**/*.*",
-    "report/**/*.*",
-    "steps/*.py",
-    "data/duplicates.py",
-    "data/origins.*",
-    "data/scores_file.py",
-)
-BUNDLED_CELLS = 5_000
-BYTES_A_CELL = 4
+KEYS_THAT_MAY_VARY = ["seed", "datasets", "splits", "cleaning", "models", "settings", "scoring"]
+# From a config and its datasets to variants besides those that it names.
+MoreVariants = Callable[[Config, list[str]], dict[str, Overlay]]
 
 
-def make_plan(config: Config) -> Plan:
+def make_plan(config: Config, more_variants: MoreVariants | None = None) -> Plan:
     selection = select(config)
     names = [choice.dataset for choice in selection if choice.included]
     if not names:
         raise Refused("No dataset meets the study's selection.")
-    if config.case_studies:
-        known = [*catalog(), *BUNDLED, *config.files]
-        require_known("case_studies", config.case_studies.datasets, known, "a dataset")
-    for key, path in config.audit:
-        if path and not path.is_file():
-            raise Refused(f"audit.{key}: {path} does not exist.")
-    earlier = _earlier_versions(config)
-    fetches = {name: _fetch(config, name, earlier.get(name)) for name in names}
-    fits = _fits(config, list(fetches.values()))
-    searches = {_search(fit): fit for fit in fits if _has_reusable_search(fit)}
-    variants = {}
-    for label, overlay in overlays(config, names).items():
+    overlays = more_variants(config, names) if more_variants else {}
+    if taken := sorted(set(overlays) & set(config.variants)):
+        raise Refused(f"variants: the name {taken[0]} belongs to a case study or a repair.")
+    fetches = {name: _fetch(config, name) for name in names}
+    searches: dict[str, Fit] = {}
+    fits, variants = _fits(config, list(fetches.values()), searches), {}
+    for label, overlay in (overlays | config.variants).items():
+        require_known(label, overlay, KEYS_THAT_MAY_VARY, "a key that a variant can change")
         variant = variant_of(config, overlay, label)
         require_known(label, overlay.get("datasets") or [], names, "in the study")
         used = [fetches[name] for name in overlay.get("datasets") or names]
-        variants[label] = Variant(config=variant, fits=_fits(variant, used))
-        for fit in variants[label].fits:
-            if (twin := searches.get(_search(fit))) and twin.folder != fit.folder:
-                fit.same_search = twin
+        variants[label] = Variant(config=variant, fits=_fits(variant, used, searches))
     return Plan(
         config=config,
         selection=selection,
         fetches=fetches,
         fits=fits,
         variants=variants,
-        analysis_code=fingerprint(_hashes(*ANALYSIS_CODE)),
+        analysis_code=environment.source(),
     )
 
 
@@ -73,7 +57,7 @@ def select(config: Config) -> list[Choice]:
 
     def judge(name: str) -> tuple[bool, str]:
         named = name in (criteria.also if config.datasets is None else config.datasets)
-        if config.source == "pmlb" and named and catalog()[name].task == "multiclass":
+        if config.source == "pmlb" and named and catalog()[name].task not in OUTCOMES:
             raise Refused(f"{name} has more than two classes; outcomes are numeric or binary.")
         if named:
             return True, "named in the config"
@@ -90,113 +74,47 @@ def select(config: Config) -> list[Choice]:
     return [Choice(dataset=k, included=v[0], reason=v[1]) for k, v in verdicts.items()]
 
 
-def _fetch(config: Config, name: str, earlier_version: str | None) -> Fetch:
-    versions = config.results / "datasets" / name / "data"
+def _fetch(config: Config, name: str) -> Fetch:
+    source: AnySource = PmlbSource(name=name, url=config.pmlb_url)
     if name in config.files:
-        file = config.files[name]
-        content = _hash_of_input(file.path, f"files.{name}.path")
-        options = file.model_dump(mode="json", exclude={"path"})
-        folder = versions / fingerprint(content, options, _hashes("data/files/*.py"))
-        cells = file.path.stat().st_size // BYTES_A_CELL
-        return Fetch(dataset=name, folder=folder, source="file", file=file, cells=cells)
-    if config.source == "bundled":
-        folder = versions / fingerprint(_hashes("data/bundled.py"))
-        return Fetch(dataset=name, folder=folder, source="bundled", cells=BUNDLED_CELLS)
-    local = local_folder(name)
-    checksums = {path.name: sha256(path) for path in files_of(local)} if local else None
-    folder = versions / fingerprint(checksums or config.pmlb_url)
-    # Setting or unsetting BAKEOFF_PMLB_DIR must not throw fits away while the data is the same.
-    if earlier_version and _holds(versions / earlier_version, checksums):
-        folder = versions / earlier_version
-    cells = catalog()[name].rows * catalog()[name].features
-    return Fetch(dataset=name, folder=folder, source="pmlb", url=config.pmlb_url, cells=cells)
+        source = FileSource(file=config.files[name])
+    elif config.source == "bundled":
+        source = BundledSource(name=name)
+    inputs = keys.checksums(source)
+    folder = config.results / "datasets" / name / "data" / keys.data_key(source, inputs)
+    return Fetch(dataset=name, folder=folder, source=source, inputs=inputs, cells=source.cells())
 
 
-def _earlier_versions(config: Config) -> dict[str, str]:
-    """The version of each PMLB dataset that the study's last run used."""
-    try:
-        fetches = Plan.read(config.results / PLAN_FILE).fetches
-    except (OSError, ValueError):
-        return {}
-    return {name: job.folder.name for name, job in fetches.items() if job.url == config.pmlb_url}
-
-
-def _holds(folder: Path, checksums: dict[str, str] | None) -> bool:
-    try:
-        stored = read_record(folder)["inputs"]
-    except Damaged:
-        return False
-    return checksums in (None, stored)
-
-
-def _fits(config: Config, fetches: list[Fetch]) -> list[Fit]:
-    entries = [entry(name, config.settings) for name in config.models]
-    design = config.splits.model_dump(mode="json")
-    if config.splits.file:
-        design["file"] = _hash_of_input(config.splits.file, "splits.file")
-    cleaning = [config.cleaning.model_dump(), _hashes("data/cleaning.py")]
+def _fits(config: Config, fetches: list[Fetch], searches: dict[str, Fit]) -> list[Fit]:
+    """`searches` gathers the first fit that makes each search, for later ones to choose from."""
+    models, design = {n: configured(n, config.settings) for n in config.models}, config.splits
+    tunings = design.folds * design.repeats * (design.parts if design.scheme != "holdout" else 1)
     fits = []
     for fetch in fetches:
-        home = config.results / "datasets" / fetch.dataset
+        home, task = config.results / "datasets" / fetch.dataset, fetch.source.task()
+        key = keys.split_key(fetch.folder.name, fetch.dataset, config.seed, design)
         split = Split(
             dataset=fetch.dataset,
-            folder=home / "splits" / fingerprint(fetch.folder.name, config.seed, design),
+            folder=home / "splits" / key,
             data=fetch.folder,
             seed=config.seed,
-            design=config.splits,
+            design=design,
         )
-        for model in entries:
-            settings = _settings_that_matter(model, fetch)
-            version = fingerprint(split.folder.name, cleaning, settings, model.source_hashes)
-            fits.append(
-                Fit(
-                    dataset=fetch.dataset,
-                    folder=home / "fits" / model.name / version,
-                    model=model.name,
-                    kind=model.kind,
-                    settings=settings,
-                    transparent=model.settings.is_transparent(),
-                    cleaning=config.cleaning,
-                    split=split,
-                    cost=_cost(config, model, fetch),
-                )
+        for name, model in models.items():
+            fit = Fit(
+                dataset=fetch.dataset,
+                folder=home / "fits" / name / keys.fit_key(key, config.cleaning, name, model, task),
+                model=name,
+                kind=model.kind,
+                settings=model.settings(OUTCOMES[task] if task else None),
+                transparent=model.is_transparent(),
+                cleaning=config.cleaning,
+                split=split,
+                cost=1 + model.COST * (1 + fetch.cells / 1000) * tunings,
             )
+            if search := model.search():
+                mark = fingerprint(key, dict(config.cleaning), name, model.kind, search)
+                if (first := searches.setdefault(mark, fit)).folder != fit.folder:
+                    fit.same_search = first
+            fits.append(fit)
     return fits
-
-
-def _settings_that_matter(model: Entry, fetch: Fetch) -> dict[str, Any]:
-    """A setting for binary outcomes refits nothing where the outcome is known to be numeric."""
-    settings = model.settings.model_dump(mode="json")
-    if fetch.source == "pmlb" and catalog()[fetch.dataset].task == "regression":
-        settings.pop("binary_metric", None)
-    return settings
-
-
-def _has_reusable_search(fit: Fit) -> bool:
-    """A search on all rows, over plain numbers: a user's own grid may hold anything."""
-    on_all_rows = fit.settings.get("max_tuning_rows") is None
-    return "binary_metric" in fit.settings and on_all_rows and fit.kind != "custom"
-
-
-def _search(fit: Fit) -> str:
-    """The same for fits that differ at most in the metric by which they choose from their grid."""
-    settings = fit.settings | {"binary_metric": None}
-    return fingerprint(str(fit.split.folder), fit.model, fit.kind, dict(fit.cleaning), settings)
-
-
-def _cost(config: Config, model: Entry, fetch: Fetch) -> float:
-    design = config.splits
-    splits = design.repeats * (design.parts if design.scheme == "cross_validation" else 1)
-    return 1 + model.settings.COST * (1 + fetch.cells / 1000) * design.folds * splits
-
-
-def _hash_of_input(path: Path, key: str) -> str:
-    try:
-        return sha256(path)
-    except OSError as error:
-        raise Refused(f"{key}: {path} cannot be read: {error.strerror}.") from error
-
-
-def _hashes(*patterns: str) -> list[str]:
-    paths = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern))
-    return [sha256(path) for path in paths if path.suffix != ".pyc"]

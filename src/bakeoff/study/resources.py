@@ -7,5 +7,7 @@ ROOT = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
 
 SNAKEFILE = ROOT / "Snakefile"
 DEFAULT_CONFIG = ROOT / "config.yaml"
+FAIR_DEFAULTS = ROOT / "workflow" / "fair.yaml"
+COMPARE = ROOT / "workflow" / "compare.yaml"
 STUDIES = ROOT / "workflow" / "studies"
 PROFILES = ROOT / "workflow" / "profiles"

@@ -1,57 +1,76 @@
-"""What happens to a study's folder before the first job of a run."""
+"""Before the first job of a run: finding what cannot stand, and then clearing it."""
 
-import fcntl
 import sys
+from collections.abc import Collection
 from pathlib import Path
-from typing import IO
 
 from bakeoff.errors import Damaged, Refused
-from bakeoff.study.derived import clear_damaged
-from bakeoff.study.files import write_text
-from bakeoff.study.plan import PLAN_FILE, Plan
-from bakeoff.study.records import RECORD, read_record
+from bakeoff.store import lock
+from bakeoff.store.ownership import set_aside
+from bakeoff.store.records import changed_files, read_record
+from bakeoff.study import outputs
+from bakeoff.study.plan import Job, Plan
 
 
-def begin(plan: Plan) -> IO[str]:
-    """Claim the folder, clear what cannot stand, and store the plan.
+def outdated(plan: Plan, paths: list[Path]) -> set[Path]:
+    """The outputs to make again even if they exist. `paths` are all that the study may write.
 
-    The claim lasts while the returned file is open. The system drops it when the run dies.
+    It changes nothing, but refuses if another's file is in the way.
     """
-    results = plan.config.results
-    results.mkdir(parents=True, exist_ok=True)
-    lock = (results / ".lock").open("a")
+    results, owner = plan.config.results, outputs.owner(plan.config)
+    inputs = [path for fetch in plan.fetches.values() for path in fetch.source.paths()]
+    inputs += filter(None, [plan.config.splits.file, *dict(plan.config.audit).values()])
+    for path in {path.resolve() for path in inputs} & {path.resolve() for path in paths}:
+        raise Refused(f"{path} is an input, and the study would write over it. Change `folder`.")
+    found = set()
+    for job in plan.jobs:
+        if not _is_usable(job, plan):
+            scores = outputs.SCORES, outputs.dataset_scores(job.dataset)
+            found |= {job.record, *(results / name for name in scores)}
+    written = owner.written()
+    changed = owner.check({*paths, *written})
+    if changed or not all(map(Path.exists, written)) or not is_current(plan):
+        found.add(results / outputs.PLAN)  # all that follows from the fits follows from it
+    return found
+
+
+def begin(plan: Plan, paths: list[Path], made: Collection[Path]) -> None:
+    """Lock the folder, and remove the answers that would contradict the outputs to be `made`."""
+    results, owner = plan.config.results, outputs.owner(plan.config)
+    lock.hold(results)
+    current = is_current(plan)
+    owner.claim({*paths, *owner.written()})
+    for job in (job for job in plan.jobs if job.record in made):
+        for path in changed_files(job.folder):
+            if path.exists():
+                set_aside(path)
+            else:
+                print(Damaged(path), file=sys.stderr)
+    if current and not any(fit.record in made for fit in plan.all_fits):
+        return
+    touched = {fit.dataset for fit in plan.fits if fit.record in made}
+    valid = [outputs.PLAN, outputs.DUPLICATES, *([] if touched else [outputs.PREDICTIONS])]
+    valid += [outputs.dataset_scores(name) for name in plan.fetches if name not in touched]
+    removed = owner.discard({results / name for name in valid if current})
+    if (scores := results / outputs.SCORES) in removed and scores not in made:
+        print(f"Removed as out of date: {scores}, the tables and the report.", file=sys.stderr)
+
+
+def is_current(plan: Plan) -> bool:
+    """Whether the folder's scores and tables, if it has any, follow from this plan."""
+    stored = plan.config.results / outputs.PLAN
+    return stored.is_file() and stored.read_bytes() == plan.model_dump_json().encode()
+
+
+def store_plan(plan: Plan) -> None:
+    outputs.write(plan.config, {outputs.PLAN: plan.model_dump_json()})
+
+
+def _is_usable(job: Job, plan: Plan) -> bool:
+    """Whole, and no timeout under a lower limit than today's."""
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError as error:
-        raise Refused(f"Another run is at work in {results}. Wait for it, or stop it.") from error
-    _clear_unusable(plan)
-    for folder in (results, results / "sections"):
-        clear_damaged(folder)
-    stored, current = results / PLAN_FILE, plan.model_dump_json().encode()
-    if not stored.exists() or stored.read_bytes() != current:
-        write_text(stored, current.decode())
-    return lock
-
-
-def _clear_unusable(plan: Plan) -> None:
-    """Remove the record of each damaged result, and of each timeout under a lower limit."""
+        record = read_record(job.folder)
+    except Damaged:
+        return False
     limit = plan.config.time_limit or float("inf")
-    usable = [_keep_if_usable(job.folder, limit) for job in plan.jobs]
-    scores = plan.config.results / RECORD
-    if not all(usable):
-        scores.unlink(missing_ok=True)  # so that asking for the tables makes the fits too
-    elif scores.exists():
-        _keep_if_usable(plan.config.results, limit)
-
-
-def _keep_if_usable(folder: Path, time_limit: float) -> bool:
-    if not (folder / RECORD).exists() and not any(folder.glob("*.parquet")):
-        return False  # never made
-    try:
-        record = read_record(folder)
-        if record.get("status") != "timeout" or record["time_limit"] >= time_limit:
-            return True
-    except Damaged as damage:
-        print(damage, file=sys.stderr)
-    (folder / RECORD).unlink(missing_ok=True)
-    return False
+    return record.get("status") != "timeout" or record["time_limit"] >= limit

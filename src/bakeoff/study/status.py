@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from bakeoff.errors import Damaged
+from bakeoff.store.records import read_record
 from bakeoff.study.plan import Fit
-from bakeoff.study.records import read_record
 
 
 @dataclass(frozen=True)

@@ -8,3 +8,4 @@ nolock: true
 force-use-threads: true # `run:` rules then start no second Snakemake
 scheduler: greedy
 quiet: [rules, host]
+show-failed-logs: true

@@ -1,0 +1,97 @@
+"""Where a dataset comes from. A source says what its data is before anything is read."""
+
+from abc import ABC, abstractmethod
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Literal
+
+from bakeoff.data import bundled, pmlb, pmlb_files
+from bakeoff.data.catalog import catalog
+from bakeoff.data.dataset import Dataset
+from bakeoff.data.files.options import REVISION, UserFile
+from bakeoff.options import Options
+
+
+class Source(Options, ABC):
+    @abstractmethod
+    def paths(self) -> list[Path]:
+        """The files on this machine that hold the data."""
+
+    def checksums(self) -> dict[str, str] | None:
+        """By file name, if they are known without hashing `paths`."""
+        return None
+
+    def reading(self) -> Any:
+        """What else decides the table that the files give, as JSON."""
+        return None
+
+    def cells(self) -> int:
+        """Roughly, before the data is read."""
+        return sum(path.stat().st_size for path in self.paths()) // 4
+
+    def task(self) -> str | None:
+        """If it is known before the data is read."""
+        return None
+
+    @abstractmethod
+    def load(self) -> Dataset: ...
+
+
+class PmlbSource(Source):
+    kind: Literal["pmlb"] = "pmlb"
+    name: str
+    url: str
+
+    def paths(self) -> list[Path]:
+        local = pmlb_files.local_folder(self.name)
+        return list(pmlb_files.files_of(local)) if local else []
+
+    def checksums(self) -> dict[str, str]:
+        local = pmlb_files.local_folder(self.name)
+        return pmlb_files.local_checksums(local) if local else pmlb_files.pinned(self.name)
+
+    def cells(self) -> int:
+        return catalog()[self.name].rows * catalog()[self.name].features
+
+    def task(self) -> str:
+        return catalog()[self.name].task
+
+    def load(self) -> Dataset:
+        local = pmlb_files.local_folder(self.name)
+        return pmlb.read(local or pmlb_files.download(self.name, self.url))
+
+
+class BundledSource(Source):
+    kind: Literal["bundled"] = "bundled"
+    name: str
+
+    def paths(self) -> list[Path]:
+        return bundled.paths(self.name)
+
+    def reading(self) -> Any:
+        return asdict(bundled.BUNDLED[self.name])
+
+    def load(self) -> Dataset:
+        return bundled.load(self.name)
+
+
+class FileSource(Source):
+    kind: Literal["file"] = "file"
+    file: UserFile
+
+    def paths(self) -> list[Path]:
+        return [self.file.path]
+
+    def reading(self) -> Any:
+        return [
+            REVISION,
+            self.file.model_dump(mode="json", exclude={"path"}, exclude_defaults=True),
+        ]
+
+    def load(self) -> Dataset:
+        from bakeoff.data.files.load import load
+
+        return load(self.file)
+
+
+AnySource = PmlbSource | BundledSource | FileSource

@@ -1,1 +1,0 @@
-"""Tune, refit, predict and record."""

@@ -1,0 +1,135 @@
+"""What a model declares, what it is given and what it returns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, PositiveInt
+
+from bakeoff.data.files.names import find
+from bakeoff.errors import Refused
+from bakeoff.options import Options
+from bakeoff.outcomes import Binary, Outcome, Prediction, Regression
+
+T = TypeVar("T")
+Values = Annotated[list[T], Field(min_length=1)]
+Share = Annotated[float, Field(gt=0, le=1)]
+Folds = list[tuple[np.ndarray, np.ndarray]]
+Predictor = Callable[[pd.DataFrame], Prediction]
+# The settings to change, or None to leave the model out; and what a reader must be told of it.
+Adaptation = tuple[dict[str, Any] | None, str]
+LONG_TABLE = 10_000  # rows
+
+
+class Shape(Options):
+    """What a user asks of an equation."""
+
+    max_terms: PositiveInt = 20
+    always: list[str] = []
+    monotone: dict[str, Literal[1, -1]] = {}
+    products: bool = True
+    steps: bool = True
+
+    def of(self, predictors: pd.DataFrame) -> "Shape":
+        """With the columns' names as this table spells them."""
+
+        def named(typed: str, flag: str) -> str:
+            return find(typed, predictors.columns, f"{flag}: no predictor")
+
+        flags = "--increasing or --decreasing"
+        monotone = {named(name, flags): sign for name, sign in self.monotone.items()}
+        for name in predictors[list(monotone)].select_dtypes("category"):
+            raise Refused(f"{flags}: {name!r} holds labels, which have no order.")
+        always = list(dict.fromkeys(named(name, "--always") for name in self.always))
+        levels = predictors[always].select_dtypes("category").nunique()
+        if (needed := len(always) + (levels - 2).sum()) > self.max_terms:
+            raise Refused(f"--always needs {needed} terms, but --max-terms is {self.max_terms}.")
+        return self.model_copy(update={"always": always, "monotone": monotone})
+
+
+@dataclass(frozen=True)
+class Training:
+    """All that a model may learn from. Test rows are not in it."""
+
+    predictors: pd.DataFrame
+    outcome: Outcome
+    folds: Folds
+    seed: int
+    repeat: int = 0
+    finished_search: pd.DataFrame | None = None  # the `tuning` of a fit with the same `search()`
+
+
+@dataclass(frozen=True)
+class Explanation:
+    model: str  # the estimator's JSON
+    coefficients: pd.DataFrame
+    equation: str
+    by_size: Mapping[int, Predictor]  # the best equation of at most so many terms, if it knows
+
+
+@dataclass(frozen=True)
+class Fitted:
+    predict: Predictor
+    out_of_fold: Prediction  # at the chosen setting, one a training row
+    size: int | None  # terms, tree nodes, support vectors or weights
+    chosen: dict[str, Any] = field(default_factory=dict)
+    tuning: pd.DataFrame = field(default_factory=pd.DataFrame)
+    explanation: Explanation | None = None
+
+
+class Model(Options, ABC):
+    """A kind of model. Its fields are its settings.
+
+    Its file imports libraries only inside functions, so that making a plan stays quick.
+    """
+
+    LABEL: ClassVar[str] = ""  # in reports
+    IN_FULL: ClassVar[str] = ""  # where the label needs explaining
+    # Part of a fit's key. Raise it when the same settings would predict otherwise.
+    REVISION: ClassVar[int]
+    OUTCOMES: ClassVar[tuple[type[Outcome], ...]] = (Regression, Binary)
+    TRANSPARENT: ClassVar[bool] = False
+    USES_PREDICTORS: ClassVar[bool] = True
+    # Imported once for all fits. Each fit records their versions.
+    MODULES: ClassVar[tuple[str, ...]] = ()
+    # Rough seconds for a thousand cells of data and one fold: it orders jobs and sizes requests.
+    COST: ClassVar[float] = 0.01
+
+    @abstractmethod
+    def fit(self, training: Training) -> Fitted: ...
+
+    @property
+    def kind(self) -> str:
+        return type(self).__module__.rpartition(".")[2]
+
+    def is_transparent(self) -> bool:
+        return self.TRANSPARENT
+
+    def supports(self, outcome: type[Outcome]) -> bool:
+        return outcome in self.OUTCOMES
+
+    def libraries(self) -> set[str]:
+        return {module.partition(".")[0] for module in self.MODULES}
+
+    def behaviour(self) -> Any:
+        """What decides its predictions besides its settings, as JSON."""
+        return [self.kind, self.REVISION]
+
+    def settings(self, outcome: type[Outcome] | None = None) -> dict[str, Any]:
+        """Those that matter for this kind of outcome, as JSON."""
+        return self.model_dump(mode="json")
+
+    def search(self) -> dict[str, Any] | None:
+        """The settings that decide its `tuning`, if others only choose from it."""
+        return None
+
+    def for_table(self, predictors: pd.DataFrame, shape: Shape) -> Adaptation:
+        """How `bakeoff compare` adapts it to a table, and to the equation that the user wants."""
+        return {}, ""
+
+    @classmethod  # noqa: B027
+    def warm_up(cls, settings: dict[str, Any]) -> None:
+        """Load compiled code, so that a fit's run time is the fitting alone."""

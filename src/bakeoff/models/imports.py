@@ -1,0 +1,63 @@
+"""The code that a user's model rests on: their own modules, and the libraries that those import."""
+
+import ast
+import hashlib
+import importlib.metadata
+import importlib.util
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+
+distributions = cache(importlib.metadata.packages_distributions)
+
+
+@dataclass(frozen=True)
+class Imports:
+    own: dict[str, str]  # module -> the checksum of its file
+    libraries: set[str]
+
+
+def imports_of(paths: Iterable[str]) -> Imports:
+    """Read from the source, so that an import inside a function counts too."""
+    found, waiting = Imports({}, set()), [path.replace(":", ".") for path in paths]
+    while waiting:
+        parts = waiting.pop().split(".")
+        if parts[0] in sys.stdlib_module_names:
+            continue
+        if _is_library(parts[0]):
+            found.libraries.add(parts[0])
+            continue
+        for name in (".".join(parts[:end]) for end in range(1, len(parts) + 1)):
+            if name not in found.own and (spec := _spec(name)) and spec.has_location:
+                path = Path(str(spec.origin))
+                found.own[name] = hashlib.sha256(path.read_bytes()).hexdigest()
+                waiting += _imported_by(path, spec.parent) if path.suffix == ".py" else []
+    return found
+
+
+def _is_library(module: str) -> bool:
+    """Installed from an index. A package from a folder or from git changes under one version."""
+    released = (
+        importlib.metadata.distribution(name).read_text("direct_url.json") is None
+        for name in distributions().get(module, [])
+    )
+    return module == "bakeoff" or any(released)
+
+
+def _spec(name: str) -> ModuleSpec | None:
+    try:
+        return importlib.util.find_spec(name)
+    except (ImportError, ValueError):  # the name is a class or a function, or is not installed
+        return None
+
+
+def _imported_by(path: Path, package: str | None) -> Iterator[str]:
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)

@@ -1,0 +1,1 @@
+"""One short file a kind of model. Each defines the class `Kind`."""

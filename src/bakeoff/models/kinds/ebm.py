@@ -1,0 +1,54 @@
+"""Explainable boosting machine, untuned. It needs the `ebm` extra.
+
+Its hundreds of steps a term can be plotted but not written down, so it counts as a black box.
+"""
+
+import importlib.util
+from dataclasses import replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt, model_validator
+
+from bakeoff.models.contract import Fitted, Training
+from bakeoff.models.transparent import response
+from bakeoff.models.tuning import Candidate, Trained, Tuned, one_by_one
+from bakeoff.outcomes import Binary
+
+
+class Kind(Tuned):
+    LABEL, IN_FULL = "EBM", "explainable boosting machine"
+    REVISION = 1
+    MODULES = ("interpret.glassbox",)
+    COST = 0.1
+
+    outer_bags: PositiveInt = 2
+    # Nothing is tuned, so the folds serve only the stack, which reads the first split alone.
+    out_of_fold: bool = True
+
+    @model_validator(mode="after")
+    def _is_installed(self) -> Self:
+        if importlib.util.find_spec("interpret") is None:
+            raise ValueError("ebm needs interpret-core: install bakeoff with its `ebm` extra")
+        return self
+
+    def fit(self, training: Training) -> Fitted:
+        from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
+
+        binary = isinstance(training.outcome, Binary)
+
+        def train(x: pd.DataFrame, y: np.ndarray, _: Candidate, __: int) -> Trained:
+            machine = (ExplainableBoostingClassifier if binary else ExplainableBoostingRegressor)(
+                feature_types=["nominal" if t == "category" else "continuous" for t in x.dtypes],
+                outer_bags=self.outer_bags,
+                n_jobs=1,
+                random_state=training.seed,
+            ).fit(x, y)
+            size = sum(scores.size for scores in machine.term_scores_)
+            return Trained(partial(response, machine), size)
+
+        if not self.out_of_fold or training.repeat:
+            training = replace(training, folds=[])
+        return self.tune(training, lambda frame: frame, [{}], one_by_one(train))

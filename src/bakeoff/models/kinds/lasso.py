@@ -1,0 +1,12 @@
+"""The ordinary lasso: the sparsity-ranked one without products and powers."""
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from bakeoff.models.kinds import srl
+
+
+class Kind(srl.Kind):
+    LABEL, IN_FULL = "Lasso", ""
+
+    interactions: NonNegativeInt = 0
+    poly: PositiveInt = 1

@@ -1,0 +1,132 @@
+"""Random forest, by the rules of R's randomForest, on scikit-learn's tree builder.
+
+The builder is called directly: on small data, the estimator classes spend most of their time in
+checks that they repeat for each tree. A test holds these trees equal to DecisionTreeRegressor's.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt
+
+from bakeoff.models.contract import LONG_TABLE, Adaptation, Fitted, Shape, Training, Values
+from bakeoff.models.encoding import Encoder
+from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations
+from bakeoff.options import Options
+from bakeoff.outcomes import Binary
+
+UNLIMITED_DEPTH = 2**31 - 1
+
+
+class Grid(Options):
+    mtry: Values[PositiveInt | Literal["sqrt", "third", "half", "all"]] = ["sqrt"]
+    min_leaf: Values[PositiveInt] = [1]
+
+
+class Kind(Tuned):
+    LABEL, IN_FULL = "RF", "random forest"
+    REVISION = 1
+    MODULES = ("sklearn.tree",)
+    COST = 0.25
+
+    grid: Grid = Grid()
+    trees: PositiveInt = 500
+    tuning_trees: PositiveInt | None = None
+    votes: bool = False  # each tree says 0 or 1, as in R, and not its leaf's share of events
+
+    def for_table(self, predictors: pd.DataFrame, shape: Shape) -> Adaptation:
+        lighter = {"trees": 150}
+        return lighter if len(predictors) > LONG_TABLE else {}, ""
+
+    def fit(self, training: Training) -> Fitted:
+        encoder = Encoder(training.predictors)
+        p = encoder.width
+        named = {"sqrt": int(p**0.5), "third": max(p // 3, 1), "half": (p + 2) // 2, "all": p}
+        tried = {min(named[m] if isinstance(m, str) else m, p) for m in self.grid.mtry}
+        forests = partial(self._forests, isinstance(training.outcome, Binary))
+        return self.tune(
+            training,
+            encoder,
+            combinations({"mtry": sorted(tried), "min_leaf": self.grid.min_leaf}),
+            partial(forests, self.tuning_trees or self.trees),
+            final_learner=partial(forests, self.trees),
+        )
+
+    def _forests(
+        self,
+        binary: bool,
+        count: int,
+        x: np.ndarray,
+        y: np.ndarray,
+        tried: list[Candidate],
+        seed: int,
+    ) -> Iterator[Trained]:
+        # Trees compare in float32 and take tiny differences for ties, so units must not matter.
+        low, span = x.min(axis=0), np.where(np.ptp(x, axis=0) > 0, np.ptp(x, axis=0), 1.0)
+        centre, spread = (0.0, 1.0) if binary else (y.mean(), y.std() or 1.0)
+
+        def for_trees(rows: np.ndarray) -> np.ndarray:
+            return np.asfortranarray((rows - low) / span * 2**20, dtype=np.float32)
+
+        def predict(trees: list[Any], min_leaf: int, new: np.ndarray) -> np.ndarray:
+            new = for_trees(new)
+            leaves = np.array([_answers(tree, new, min_leaf) for tree in trees])
+            if binary and self.votes:
+                return (np.sign(leaves - 0.5).mean(axis=0) + 1) / 2
+            return leaves.mean(axis=0) * spread + centre
+
+        columns, outcome, n = for_trees(x), (y - centre) / spread, len(y)
+        # Settings that differ only in the size of a leaf share their trees.
+        for mtry, candidates in groupby(tried, lambda candidate: candidate["mtry"]):
+            bootstrap, random = np.random.default_rng(seed), np.random.RandomState(seed)
+            samples = (
+                np.bincount(bootstrap.integers(n, size=n), minlength=n) for _ in range(count)
+            )
+            trees = [
+                grow_tree(columns, outcome, draws.astype(float), mtry, 2 if binary else 6, random)
+                for draws in samples
+            ]
+            for min_leaf in (candidate["min_leaf"] for candidate in candidates):
+                size = sum(int((tree.weighted_n_node_samples >= min_leaf).sum()) for tree in trees)
+                yield Trained(partial(predict, trees, min_leaf), size)
+
+
+def grow_tree(
+    x: np.ndarray,
+    y: np.ndarray,
+    draws: np.ndarray,
+    mtry: int,
+    draws_to_split: int,
+    random: np.random.RandomState,
+) -> Any:
+    """One tree on a bootstrap sample, given as how often each row was drawn."""
+    from sklearn.tree._criterion import MSE
+    from sklearn.tree._splitter import BestSplitter
+    from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
+
+    # On a 0/1 outcome, squared error chooses the same splits as Gini.
+    splitter = BestSplitter(MSE(1, len(y)), mtry, 1, 0.0, random, None)
+    # The builder leaves a node whole if it weighs under twice its fourth argument.
+    builder = DepthFirstTreeBuilder(splitter, 2, 1, draws_to_split / 2, UNLIMITED_DEPTH, 0.0)
+    tree = Tree(x.shape[1], np.ones(1, dtype=np.intp), 1)
+    builder.build(tree, x, y[:, None], draws)
+    return tree
+
+
+def _answers(tree: Any, x: np.ndarray, min_leaf: int) -> np.ndarray:
+    """For each row, the mean of the last node on its way that has at least `min_leaf` draws."""
+    nodes = tree.apply(x)
+    if min_leaf > 1:
+        inner = np.flatnonzero(tree.children_left > 0)
+        parent = np.zeros(tree.node_count, np.intp)
+        parent[tree.children_left[inner]] = parent[tree.children_right[inner]] = inner
+        is_large = tree.weighted_n_node_samples >= min_leaf
+        up = np.where(is_large, np.arange(tree.node_count), parent)
+        for _ in range(tree.max_depth.bit_length()):  # each pass doubles the steps taken
+            up = up[up]
+        nodes = up[nodes]
+    return tree.value[nodes, 0, 0]

@@ -1,0 +1,52 @@
+"""Linear support vector machine, on standardised columns."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import PositiveFloat
+
+from bakeoff.models.contract import Fitted, Training, Values
+from bakeoff.models.encoding import Encoder, Scaler
+from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one
+from bakeoff.options import Options
+from bakeoff.outcomes import Binary
+
+
+class Grid(Options):
+    C: Values[PositiveFloat] = [1.0]
+
+
+class Kind(Tuned):
+    LABEL, IN_FULL = "SVM", "linear support vector machine"
+    REVISION = 1
+    MODULES = ("sklearn.svm", "sklearn.linear_model")
+    COST = 0.02
+
+    grid: Grid = Grid()
+    constant_column_stops_scaling: bool = False
+
+    def fit(self, training: Training) -> Fitted:
+        binary = isinstance(training.outcome, Binary)
+
+        def train(x: np.ndarray, y: np.ndarray, candidate: Candidate, _: int) -> Trained:
+            scale = not (self.constant_column_stops_scaling and (np.ptp(x, axis=0) == 0).any())
+            scaler = Scaler(x, scale)
+            return train_machine(x, y, binary, scaler, scale, kernel="linear", **candidate)
+
+        encoder, candidates = Encoder(training.predictors), combinations(self.grid.model_dump())
+        return self.tune(training, encoder, candidates, one_by_one(train), decision_values=binary)
+
+
+def train_machine(
+    x: np.ndarray, y: np.ndarray, binary: bool, scale_x: Scaler, scale_y: bool, **parameters: Any
+) -> Trained:
+    from sklearn.svm import SVC, SVR
+
+    # libsvm's own programs stop at this many steps; scikit-learn would go on without end.
+    parameters["max_iter"] = max(10_000_000, 100 * len(y))
+    if binary:
+        machine = SVC(**parameters).fit(scale_x(x), y)
+        return Trained(lambda new: machine.decision_function(scale_x(new)), len(machine.support_))
+    outcome = Scaler(y, scale_y)
+    machine = SVR(epsilon=0.1, **parameters).fit(scale_x(x), outcome(y))
+    return Trained(lambda new: outcome.undo(machine.predict(scale_x(new))), len(machine.support_))

@@ -1,0 +1,69 @@
+"""The models that are estimators of `bakeoff.srl`, fitted on a study's folds."""
+
+from abc import abstractmethod
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.models.contract import Explanation, Fitted, Model, Training
+from bakeoff.outcomes import Binary, Outcome, Prediction, Regression
+
+
+class Equation(Model):
+    """Its settings are its estimator's parameters."""
+
+    TRANSPARENT = True
+    MODULES = ("bakeoff.srl", "numba", "sklearn")
+    ESTIMATORS: ClassVar[dict[type[Outcome], str]]  # their names in bakeoff.srl
+
+    def fit(self, training: Training) -> Fitted:
+        from bakeoff import srl
+
+        outcome = training.outcome
+        estimator = getattr(srl, self.ESTIMATORS[type(outcome)])(**self.model_dump())
+        estimator.set_params(cv=training.folds, random_state=training.seed)
+        estimator.fit(training.predictors, outcome.values)
+
+        def predict(model: Any, predictors: pd.DataFrame) -> Prediction:
+            return outcome.prediction(response(model, predictors))
+
+        chosen, tuning = self._tuned(estimator)
+        by_size = {
+            size: partial(predict, model) for size, model in self._by_size(estimator).items()
+        }
+        return Fitted(
+            predict=partial(predict, estimator),
+            out_of_fold=outcome.prediction(estimator.cv_predictions_),
+            size=int(np.count_nonzero(estimator.coef_)),
+            chosen=chosen,
+            tuning=tuning,
+            explanation=Explanation(
+                estimator.to_json(), estimator.summary().terms, estimator.equation(), by_size
+            ),
+        )
+
+    @abstractmethod
+    def _tuned(self, estimator: Any) -> tuple[dict[str, Any], pd.DataFrame]:
+        """What cross-validation chose, and from what."""
+
+    def _by_size(self, estimator: Any) -> dict[int, Any]:
+        return {}
+
+    @classmethod
+    def warm_up(cls, settings: dict[str, Any]) -> None:
+        solver = {key: settings[key] for key in ("penalty", "l1_ratio") if key in settings}
+        random, rows = np.random.default_rng(0), np.arange(40)
+        x, levels = random.normal(size=40), pd.Categorical(random.choice(["a", "b"], 40))
+        y = x + random.normal(size=40)
+        folds = [(rows[:20], rows[20:]), (rows[20:], rows[:20])]
+        for outcome in (Regression(y), Binary((y > 0) * 1.0)):
+            cls(**solver).fit(Training(pd.DataFrame({"x": x, "g": levels}), outcome, folds, seed=0))
+
+
+def response(estimator: Any, predictors: pd.DataFrame) -> np.ndarray:
+    """The expected value of each row: a number, or the probability of the second class."""
+    if hasattr(estimator, "predict_proba"):
+        return estimator.predict_proba(predictors)[:, 1]
+    return estimator.predict(predictors)

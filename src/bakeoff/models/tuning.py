@@ -1,0 +1,185 @@
+"""The one tuner: a search over settings on a study's folds, with early stopping if asked for."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from bakeoff.models.contract import Fitted, Folds, Model, Training
+from bakeoff.outcomes import Binary, Outcome, Prediction
+
+Candidate = dict[str, Any]
+Inputs = Any  # rows by columns: a matrix, or the frame itself
+LEAST_GAIN = 1e-4  # the share by which further rounds must lower the loss
+
+
+class Trained(NamedTuple):
+    predict: Callable[[Inputs], np.ndarray]  # numbers, probabilities or decision values
+    size: int | None
+
+
+class Growing(NamedTuple):
+    """In place of `Trained` while tuning, for a model that can be stopped early."""
+
+    stages: Callable[[Inputs], Iterator[tuple[int, np.ndarray]]]  # rounds so far, and responses
+    patience: int  # rounds without a better loss
+
+
+# Trains the candidates in order. It gets them all at once so that it can share work among them.
+Learner = Callable[[Inputs, np.ndarray, list[Candidate], int], Iterable[Trained | Growing]]
+
+
+class Tuned(Model):
+    binary_metric: Literal["log_loss", "accuracy"] = "log_loss"
+    max_tuning_rows: int | None = Field(default=None, ge=100)
+
+    def settings(self, outcome: type[Outcome] | None = None) -> dict[str, Any]:
+        idle = set() if outcome in (None, Binary) else {"binary_metric"}
+        return self.model_dump(mode="json", exclude=idle)
+
+    def search(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"binary_metric"})
+
+    def tune(
+        self,
+        training: Training,
+        encode: Callable[[pd.DataFrame], Inputs],
+        candidates: list[Candidate],
+        learner: Learner,
+        *,
+        final_learner: Learner | None = None,
+        decision_values: bool = False,
+    ) -> Fitted:
+        """Choose the candidate with the best mean over folds, and refit it on all training rows."""
+        x, outcome = encode(training.predictors), training.outcome
+
+        def interpreter(out_of_fold: np.ndarray) -> Callable[[np.ndarray], Prediction]:
+            return _calibrator(out_of_fold, outcome) if decision_values else outcome.prediction
+
+        folds = thinned_folds(training, self.max_tuning_rows if len(candidates) > 1 else None)
+        tuning, tried = training.finished_search, []
+        if tuning is None:
+            tried = _cross_validate(training, x, folds, learner, candidates)
+            tuning = pd.DataFrame(
+                {"candidate": number, "fold": fold} | candidate | scores
+                for number, (candidate, response) in enumerate(tried)
+                for fold, scores in enumerate(_scores(outcome, folds, interpreter, response))
+            )
+        best = self._best(tuning, outcome) if len(candidates) > 1 else 0
+        if tried and folds is training.folds:
+            chosen, out_of_fold = tried[best]
+        else:
+            whole = [(a[0], b[1]) for a, b in zip(folds, training.folds, strict=True)]
+            [(chosen, out_of_fold)] = _cross_validate(
+                training, x, whole, learner, [candidates[best]]
+            )
+        [final] = (final_learner or learner)(x, outcome.values, [chosen], training.seed)
+        assert isinstance(final, Trained)
+        interpret = interpreter(out_of_fold)
+        return Fitted(
+            predict=lambda predictors: interpret(final.predict(encode(predictors)).astype(float)),
+            out_of_fold=interpret(out_of_fold),
+            size=final.size,
+            chosen=chosen,
+            tuning=tuning,
+        )
+
+    def _best(self, tuning: pd.DataFrame, outcome: Outcome) -> int:
+        by_candidate = tuning.groupby("candidate")
+        if self.binary_metric == "accuracy" and isinstance(outcome, Binary):
+            # Rounded, so that a tie goes to the earlier candidate and not to a rounding error.
+            return int(by_candidate["accuracy"].mean(skipna=False).round(12).idxmax())
+        return int(by_candidate[outcome.tuned_by].mean(skipna=False).idxmin())
+
+
+def combinations(grid: dict[str, list[Any]]) -> list[Candidate]:
+    """Every setting of a grid, in the order in which ties are settled."""
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+
+
+def one_by_one(train: Callable[[Inputs, np.ndarray, Candidate, int], Trained]) -> Learner:
+    return lambda x, y, tried, seed: (train(x, y, candidate, seed) for candidate in tried)
+
+
+def thinned_folds(training: Training, max_rows: int | None) -> Folds:
+    """The folds on a sample of the rows, in which a rare class keeps its share."""
+    y = training.outcome.values
+    if max_rows is None or len(y) <= max_rows:
+        return training.folds
+    fold_of = np.full(len(y), -1)
+    for number, (_, held_out) in enumerate(training.folds):
+        fold_of[held_out] = number
+    order = np.lexsort((np.random.default_rng(training.seed).random(len(y)), y, fold_of))
+    sample = order[np.linspace(0, len(y) - 1, max_rows).astype(int)]
+    return [(np.intersect1d(a, sample), np.intersect1d(b, sample)) for a, b in training.folds]
+
+
+def _cross_validate(
+    training: Training, x: Inputs, folds: Folds, learner: Learner, candidates: list[Candidate]
+) -> list[tuple[Candidate, np.ndarray]]:
+    """Each candidate, with its rounds if it was stopped early, and its held-out responses."""
+    y = training.outcome.values
+    responses = np.full((len(candidates), len(y)), np.nan)
+    growing: dict[int, list[Growing]] = {}
+    for fold, (train, held_out) in enumerate(folds, start=1):
+        models = learner(x.take(train, axis=0), y[train], candidates, training.seed + fold)
+        new = x.take(held_out, axis=0)
+        for number, model in enumerate(models):
+            if isinstance(model, Growing):
+                growing.setdefault(number, []).append(model)
+            else:
+                responses[number, held_out] = model.predict(new)
+    tried = list(zip(candidates, responses, strict=True))
+    for number, in_folds in growing.items():
+        rows = np.concatenate([held_out for _, held_out in folds])
+        stages = [m.stages(x.take(b, axis=0)) for m, (_, b) in zip(in_folds, folds, strict=True)]
+        held = training.outcome.take(rows)
+        rounds, responses[number, rows] = _stop_early(held, stages, in_folds[0].patience)
+        tried[number] = candidates[number] | {"rounds": rounds}, responses[number]
+    return tried
+
+
+def _stop_early(
+    outcome: Outcome, stages: list[Iterator[tuple[int, np.ndarray]]], patience: int
+) -> tuple[int, np.ndarray]:
+    """Grow all folds in step, until their pooled loss has stopped falling."""
+    best_loss, best_rounds, best = np.inf, 0, np.full(len(outcome), np.nan)
+    for in_folds in zip(*stages, strict=True):
+        rounds, pooled = in_folds[0][0], np.concatenate([response for _, response in in_folds])
+        loss = outcome.loss(outcome.prediction(pooled))
+        if loss < best_loss * (1 - LEAST_GAIN):
+            best_loss, best_rounds, best = loss, rounds, pooled
+        elif rounds - best_rounds >= patience:
+            break
+    return best_rounds, best
+
+
+def _scores(
+    outcome: Outcome, folds: Folds, interpreter: Callable, response: np.ndarray
+) -> list[dict[str, float]]:
+    interpret = interpreter(response)
+    return [outcome.take(rows).fold_scores(interpret(response[rows])) for _, rows in folds]
+
+
+def _calibrator(out_of_fold: np.ndarray, outcome: Outcome) -> Callable[[np.ndarray], Prediction]:
+    """Platt's scaling of decision values, learned from out-of-fold ones."""
+    from scipy.special import expit
+    from sklearn.linear_model import LogisticRegression
+
+    known = ~np.isnan(out_of_fold)
+    values, positive = out_of_fold[known], outcome.values[known] == 1
+    # Platt's softened targets keep the slope finite when the classes are separable.
+    target = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
+    line = LogisticRegression(C=1e6).fit(
+        np.tile(values, 2)[:, None],
+        np.repeat([1, 0], len(values)),
+        sample_weight=np.concatenate([target, 1 - target]),
+    )
+    return lambda score: {
+        "score": score,
+        "probability": expit(line.coef_[0, 0] * score + line.intercept_[0]),
+        "label": np.where(np.isnan(score), np.nan, score > 0),
+    }

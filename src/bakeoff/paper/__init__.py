@@ -1,0 +1,1 @@
+"""All that exists only for Peterson, McGrath and Cavanaugh (2024)."""

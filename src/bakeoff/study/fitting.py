@@ -1,0 +1,113 @@
+"""One model on one dataset: a fit for each repeat of the split, and what is kept of it."""
+
+import errno
+import time
+import traceback
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.data.cleaning import clean, retyped
+from bakeoff.data.dataset import Dataset
+from bakeoff.data.splits import derive_seed, tuning_folds
+from bakeoff.models.contract import Model, Training
+from bakeoff.outcomes import Prediction
+from bakeoff.store.records import NOT_APPLICABLE
+from bakeoff.store.results import StoredFit
+from bakeoff.study.plan import Fit
+
+
+@dataclass
+class Repeat:
+    summary: dict[str, Any]
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    model: str | None = None  # a transparent model's JSON
+
+
+def fit_repeats(fit: Fit, dataset: Dataset, split: pd.DataFrame) -> list[Repeat]:
+    model, repeats = fit.built(), []
+    for number in sorted(map(int, split["repeat"].unique())):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            try:
+                repeat = _fit_once(fit, model, dataset, split[split["repeat"] == number], number)
+            except (Exception, SystemExit) as error:
+                if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    raise  # no fault of the model's
+                traceback.print_exc()
+                repeat = Repeat({"status": "failed", "reason": f"{type(error).__name__}: {error}"})
+        messages = sorted({f"{w.category.__name__}: {w.message}" for w in caught})
+        repeat.summary = {"repeat": number, **repeat.summary, "warnings": messages}
+        repeats.append(repeat)
+    return repeats
+
+
+def cleaned_predictors(
+    fit: Fit, dataset: Dataset, train: np.ndarray, rows: np.ndarray
+) -> pd.DataFrame:
+    predictors, cleaning = dataset.predictors, fit.cleaning
+    if cleaning.factors is not None:
+        predictors = retyped(predictors, cleaning.factors)
+    known = predictors if cleaning.learn_from == "all_rows" else predictors.iloc[train]
+    return clean(predictors.iloc[rows], known, cleaning.rare_share).reset_index(drop=True)
+
+
+def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, number: int) -> Repeat:
+    outcome = dataset.outcome
+    if not model.supports(type(outcome)):
+        reason = f"it does not take a {outcome.label.lower()} outcome"
+        return Repeat({"status": NOT_APPLICABLE, "reason": reason})
+    training_rows = split[split["test"] == 0]
+    train, test = training_rows["row"].to_numpy(), split["row"][split["test"] == 1].to_numpy()
+    seed = derive_seed(fit.split.seed, fit.dataset, number, fit.model)
+    folds = tuning_folds(dataset, training_rows, fit.model, seed, fit.split.design)
+    predictors, searched = cleaned_predictors(fit, dataset, train, train), _searched(fit, number)
+
+    started = time.process_time()  # fits use one thread, and a busy machine should not count
+    fitted = model.fit(Training(predictors, outcome.take(train), folds, seed, number, searched))
+    seconds = time.process_time() - started
+
+    def frame(rows: np.ndarray, part: str, fold: Any, prediction: Prediction) -> pd.DataFrame:
+        about = {"row": rows, "part": part, "fold": fold, "y": outcome.values[rows]}
+        return pd.DataFrame(about | dict(prediction))
+
+    fold_of = np.full(len(train), -1)
+    for fold, (_, held_out) in enumerate(folds):
+        fold_of[held_out] = fold
+    cv = frame(train, "cv", fold_of, fitted.out_of_fold).dropna(subset="score")
+    summary = {
+        "status": "ok",
+        "fit_seconds": seconds,
+        "cv_loss": outcome.take(cv["row"].to_numpy()).loss(cv) if len(cv) else None,
+        "size": fitted.size,
+        "chosen": fitted.chosen,
+    }
+    repeat = Repeat(summary, {"predictions": cv, "tuning": fitted.tuning})
+    if explanation := fitted.explanation:
+        repeat.model, repeat.tables["coefficients"] = explanation.model, explanation.coefficients
+        summary["equation"] = explanation.equation
+        summary["terms_by_kind"] = explanation.coefficients["kind"].value_counts().to_dict()
+    if len(test):
+        new = cleaned_predictors(fit, dataset, train, test)
+        prediction = fitted.predict(new)
+        if not np.isfinite(prediction["score"]).all():
+            raise ArithmeticError("the model predicted values that are not finite")
+        repeat.tables["predictions"] = pd.concat([cv, frame(test, "test", -1, prediction)])
+        if explanation and explanation.by_size:
+            summary["score_by_size"] = {
+                size: outcome.take(test).headline_score(predict(new), outcome)
+                for size, predict in explanation.by_size.items()
+            }
+    return repeat
+
+
+def _searched(fit: Fit, repeat: int) -> pd.DataFrame | None:
+    """Each setting's scores in each fold, if another fit has already found them."""
+    if fit.same_search is None:
+        return None
+    tuning = StoredFit.read(fit.same_search.folder).tuning()
+    own = tuning[tuning["repeat"] == repeat].drop(columns="repeat")
+    return own if len(own) else None

@@ -1,0 +1,105 @@
+"""Gather what a study's folder says of all its datasets: scores, facts, provenance, predictions."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.data.catalog import catalog
+from bakeoff.data.duplicates import find_duplicates
+from bakeoff.data.pmlb_files import pinned
+from bakeoff.data.sources import PmlbSource
+from bakeoff.report.table import to_csv
+from bakeoff.store import environment
+from bakeoff.store.files import sha256
+from bakeoff.store.records import read_record
+from bakeoff.store.results import StoredFit, read_dataset
+from bakeoff.study import outputs
+from bakeoff.study.plan import DESCRIBED_ONLY, Plan
+from bakeoff.study.steps.score import arranged, scores_of
+
+TEXT = dict.fromkeys(["study", "dataset", "model", "reason", "split"], str)
+
+
+def scores(plan: Plan) -> None:
+    by_dataset = [
+        pd.read_csv(
+            plan.config.results / outputs.dataset_scores(name),
+            dtype=TEXT,
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+        )
+        for name in plan.fetches
+    ]
+    tables = {
+        outputs.variant_scores(label): scores_of(variant.fits, variant.config)
+        for label, variant in plan.variants.items()
+    }
+    tables[outputs.SELECTION] = pd.DataFrame(choice.model_dump() for choice in plan.selection)
+    tables[outputs.DATASETS] = _datasets(plan)
+    tables[outputs.SCORES] = arranged(pd.concat(by_dataset, ignore_index=True))
+    files: dict[str, str | bytes] = {name: to_csv(table) for name, table in tables.items()}
+    files[outputs.PROVENANCE] = json.dumps(_provenance(plan), indent=1, ensure_ascii=False) + "\n"
+    outputs.write(plan.config, files)
+
+
+def duplicates(plan: Plan) -> None:
+    datasets = {name: read_dataset(job.folder) for name, job in plan.fetches.items()}
+    outputs.write(plan.config, {outputs.DUPLICATES: to_csv(find_duplicates(datasets))})
+
+
+def predictions(plan: Plan) -> None:
+    """Of test rows, without predictors, so that they can be passed on and resampled."""
+    tested = [pd.DataFrame(columns=["dataset", "model"])]
+    for fit in plan.fits:
+        if len(rows := StoredFit.read(fit.folder).predictions()):
+            rows = rows[rows["part"] == "test"].drop(columns=["part", "fold"])
+            tested.append(rows.assign(dataset=fit.dataset, model=fit.model))
+    table = pd.concat(tested[1:] or tested)
+    table = table[["dataset", "model", *table.columns.drop(["dataset", "model"])]]
+    content = table.to_parquet(index=False, compression="zstd", compression_level=15)
+    outputs.write(plan.config, {outputs.PREDICTIONS: content})
+
+
+def _datasets(plan: Plan) -> pd.DataFrame:
+    """Before any cleaning."""
+    lines = []
+    for choice in plan.selection:
+        line = {"dataset": choice.dataset, "fitted": choice.included}
+        if choice.included:
+            fetch = plan.fetches[choice.dataset]
+            record = read_record(fetch.folder)
+            listed = plan.config.analysis.describe_from == fetch.source.kind
+            facts = asdict(catalog()[choice.dataset]) if listed else record["facts"]
+            lines.append(facts | line | {"task": record["task"]})
+        elif choice.reason == DESCRIBED_ONLY:
+            lines.append(asdict(catalog()[choice.dataset]) | line)
+    table = pd.DataFrame(lines)
+    table["categorical_features"] = table["features"] - table["numeric_features"]
+    sizes = ["rows", "features", "numeric_features", "categorical_features"]
+    return table[["dataset", "task", "endpoint", *sizes, "imbalance", "fitted"]]
+
+
+def _provenance(plan: Plan) -> dict[str, Any]:
+    records = [read_record(fit.folder) for fit in plan.all_fits]
+    models: dict[str, list[Any]] = {}
+    for record in records:
+        packages = record["environment"]["packages"]
+        own = {"kind": record["kind"], "revision": record["revision"], "packages": packages}
+        models.setdefault(record["model"], []).append(own)
+    inputs = {name: job.inputs for name, job in plan.fetches.items()}
+    if splits := plan.config.splits.file:
+        inputs["(splits)"] = {splits.name: sha256(splits)}
+    return environment.merged([record["environment"] for record in records]) | {
+        "models": {name: environment.merged(each) for name, each in models.items()},
+        "analysis_code": environment.code(),
+        "config": plan.config.model_dump(mode="json"),
+        "inputs": inputs,
+        "declared_to_differ_from_pmlb": [
+            name
+            for name, job in plan.fetches.items()
+            if isinstance(job.source, PmlbSource) and job.inputs != pinned(name)
+        ],
+    }

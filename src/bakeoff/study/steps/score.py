@@ -1,0 +1,79 @@
+"""Turn stored fits into lines of `scores.csv`. As a step, it does so for one dataset."""
+
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.analysis.scoring import test_scores, tuning_score
+from bakeoff.outcomes import OUTCOMES, Outcome
+from bakeoff.report.table import to_csv
+from bakeoff.store.records import read_record
+from bakeoff.store.results import StoredFit, read_dataset
+from bakeoff.study import outputs
+from bakeoff.study.config import Config
+from bakeoff.study.plan import Fit, Plan
+
+FIRST_COLUMNS = [
+    *("study", "dataset", "task", "model", "repeat", "status"),
+    *("cv_r2", "test_r2", "test_rmse", "test_auc", "fit_seconds", "n_terms"),
+]
+LAST_COLUMNS = ["reason", "split", "libraries", "fit"]
+
+
+def main(plan: Plan, dataset: str) -> None:
+    scores = scores_of(plan.fits_on(dataset), plan.config)
+    outputs.write(plan.config, {outputs.dataset_scores(dataset): to_csv(scores)})
+
+
+def scores_of(fits: list[Fit], config: Config) -> pd.DataFrame:
+    folders = {fit.split.data for fit in fits}
+    kinds = {data: OUTCOMES[read_record(data)["task"]] for data in folders}
+    one_scale = config.scoring.r2_variance == "all_rows"
+    whole = {data: read_dataset(data).outcome if one_scale else None for data in folders}
+    lines = [
+        line
+        for fit in fits
+        for line in _lines(fit, kinds[fit.split.data], whole[fit.split.data], config)
+    ]
+    return arranged(pd.DataFrame(lines))
+
+
+def arranged(scores: pd.DataFrame) -> pd.DataFrame:
+    middle = [name for name in scores if name not in FIRST_COLUMNS + LAST_COLUMNS]
+    scores = scores.reindex(columns=FIRST_COLUMNS + middle + LAST_COLUMNS)
+    kinds = [name for name in scores if name.startswith("n_terms_")]
+    scores.loc[scores["n_terms"].notna(), kinds] = scores[kinds].fillna(0)
+    counts = [name for name in ("n_terms", "size", *kinds) if name in scores]
+    return scores.astype(dict.fromkeys(counts, "Int64"))
+
+
+def _lines(
+    fit: Fit, kind: type[Outcome], whole: Outcome | None, config: Config
+) -> list[dict[str, Any]]:
+    stored, scoring = StoredFit.read(fit.folder), config.scoring
+    predictions, packages = stored.predictions(), stored.record["environment"]["packages"]
+    tuning = stored.tuning() if scoring.cv_r2 == "best_fold_mean" else None
+    lines = []
+    for repeat in stored.repeats:
+        line = {
+            "study": config.name,
+            "dataset": fit.dataset,
+            "task": kind.task,
+            "model": fit.model,
+            "transparent": fit.transparent,
+            "split": fit.split.folder.name,
+            "libraries": "; ".join(f"{name} {version}" for name, version in packages.items()),
+            "fit": fit.folder.relative_to(config.results).as_posix(),
+        }
+        kept = ("repeat", "status", "reason", "fit_seconds", "cv_loss", "size")
+        line |= {key: repeat[key] for key in kept if key in repeat}
+        if repeat["status"] == "ok":
+            own = predictions[predictions["repeat"] == repeat["repeat"]]
+            line |= test_scores(kind, own, whole, fit.model in scoring.auc_from_labels)
+            grid = None if tuning is None else tuning[tuning["repeat"] == repeat["repeat"]]
+            line |= tuning_score(kind, own, grid)
+        if "terms_by_kind" in repeat:
+            by_kind = {f"n_terms_{name}": n for name, n in repeat["terms_by_kind"].items()}
+            line |= {"n_terms": repeat["size"], **by_kind}
+        lines.append(line)
+    return lines

@@ -1,0 +1,61 @@
+"""What a run prints when it ends."""
+
+from pathlib import Path
+
+import pandas as pd
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.table import Table
+from rich.text import Text
+
+from bakeoff.report.text import LABELS, number
+from bakeoff.store.records import WITHOUT_A_RESULT, read_record
+from bakeoff.study.outputs import SCORES
+from bakeoff.study.plan import Plan
+
+SHOWN = {"cv_r2": 3, "test_r2": 3, "test_rmse": 3, "test_auc": 3, "fit_seconds": 1, "n_terms": 0}
+
+
+def print_study(plan: Plan) -> None:
+    results = plan.config.results
+    table = results / "tables" / "table2.md"
+    if table.exists():
+        print_table(table)
+    shown = [
+        name for name in ("report.html", SCORES, "tables", "figures") if (results / name).exists()
+    ]
+    print(f"\nThe results are in {results}: {', '.join(shown)}")
+
+
+def print_table(markdown_file: Path) -> None:
+    console, text = Console(), markdown_file.read_text(encoding="utf-8")
+    console.width = max(console.width, 40 + 13 * text.count("--:"))
+    console.print(Markdown(text))
+
+
+def print_scores(scores: pd.DataFrame) -> None:
+    """Each model's scores on each dataset, as means over the repeats."""
+    for dataset, lines in scores.groupby("dataset", sort=False):
+        columns = [name for name in SHOWN if lines[name].notna().any()]
+        table = Table(
+            "Model", "Status", *(LABELS[name] for name in columns), title=Text(str(dataset))
+        )
+        for model, own in lines.groupby("model", sort=False):
+            means = own[columns].astype(float).mean()
+            cells = [number(means[name], SHOWN[name]) for name in columns]
+            table.add_row(str(model), ", ".join(own["status"].unique()), *cells)
+        Console().print(table)
+
+
+def print_failures(folders: list[Path]) -> int:
+    """List the fits in these folders that did not end well, and return how many there are."""
+    records = [(folder, read_record(folder)) for folder in folders]
+    failures = [
+        (folder, record) for folder, record in records if record["status"] in WITHOUT_A_RESULT
+    ]
+    if failures:
+        print(f"\nFits without a score: {len(failures)}. `bakeoff run --retry-failed` tries again.")
+    for folder, record in failures:
+        reason = next(repeat["reason"] for repeat in record["repeats"] if "reason" in repeat)
+        print(f"  {record['dataset']} {record['model']}: {record['status']}: {reason} ({folder})")
+    return len(failures)

@@ -1,0 +1,91 @@
+"""Running a fit in a process of its own, so that a hang or a crash costs only that fit.
+
+The processes are forked from a server that has already imported the libraries. Importing them
+anew would take longer than most fits do.
+"""
+
+import multiprocessing
+import os
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from multiprocessing.util import get_temp_dir
+from unittest.mock import patch
+
+from bakeoff.errors import KNOWN_ERRORS
+
+CONTEXT = multiprocessing.get_context("forkserver")
+THREAD_VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+THREAD_VARIABLES += ["VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"]
+INTERRUPTIONS = (-signal.SIGINT, -signal.SIGTERM, -signal.SIGHUP)
+LONGEST_SOCKET_FOLDER = 60  # the server's socket lies below it, and has a path of at most 104 bytes
+# Starting a process collects the exit codes of the others, and is not safe beside a join.
+_PROCESSES = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Accident:
+    status: str
+    reason: str
+
+
+def prepare(modules: Iterable[str]) -> None:
+    """Call it before the first fit: each gets one thread, and finds these modules imported."""
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    CONTEXT.set_forkserver_preload(list(modules))
+
+
+def run_watched(work: Callable[[], None], time_limit: float | None) -> Accident | None:
+    """Trouble with files, or an interruption, is no fault of the fit's, and is raised here."""
+    receiver, sender = CONTEXT.Pipe(duplex=False)
+    with receiver, sender:
+        child = CONTEXT.Process(target=_as_child, args=(work, sender))
+        with _PROCESSES:
+            if len(os.fsencode(tempfile.gettempdir())) > LONGEST_SOCKET_FOLDER:
+                with patch.object(tempfile, "tempdir", "/tmp"):
+                    get_temp_dir()  # multiprocessing keeps its first answer
+            child.start()
+        ended = wait([child.sentinel], time_limit)
+        with _PROCESSES:
+            if not ended:
+                child.kill()
+            child.join()
+        messages = []
+        while receiver.poll():
+            messages.append(receiver.recv())
+    code = child.exitcode or 0
+    if not ended:
+        return Accident("timeout", f"not finished within the time limit of {time_limit:g} s")
+    if not messages or code in INTERRUPTIONS:
+        raise InterruptedError("the fit was interrupted")
+    if messages[-1] != "started":
+        raise OSError(messages[-1])
+    if code == 0:
+        return None
+    # If the whole run is being killed, our turn comes at once, and the fit is not to blame.
+    time.sleep(2)
+    if code > 0:
+        return Accident("failed", f"the fit exited with code {code}")
+    hint = ", perhaps for lack of memory" if code == -signal.SIGKILL else ""
+    return Accident("failed", f"killed by {signal.Signals(-code).name}{hint}")
+
+
+def _as_child(work: Callable[[], None], messages: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    messages.send("started")
+    try:
+        work()
+    except KNOWN_ERRORS as error:
+        messages.send(str(error))
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

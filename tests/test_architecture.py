@@ -1,0 +1,53 @@
+import ast
+import re
+
+import pytest
+
+from bakeoff.study.resources import PACKAGE
+
+ORDER = ["srl", "errors", "options", "validation", "outcomes", "data", "models", "store"]
+ORDER += ["analysis", "report", "study", "paper", "api", "cli"]
+SOURCES = sorted(path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py")
+
+
+def layer(path):
+    return path.relative_to(PACKAGE).with_suffix("").parts[0]
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", ORDER)
+def test_a_folder_imports_only_from_those_before_it(folder):
+    assert {layer(path) for path in SOURCES} == set(ORDER)
+    allowed = ORDER[: ORDER.index(folder) + 1]
+    upward = [
+        (path.name, name)
+        for path in SOURCES
+        if layer(path) == folder
+        for name in imported(path)
+        if name.startswith("bakeoff.") and name.split(".")[1] not in allowed
+    ]
+    assert upward == []
+
+
+def test_few_lines_ask_which_task_it_is():
+    task, kind = r"[\"'](binary|regression)[\"']", r"\b(Binary|Regression)\b"
+    asks = re.compile(
+        rf"(==|!=|\bin) [\[(]?{task}|{task} (==|!=|if|else)|(isinstance\(.*|\bis |\bin \(.*){kind}"
+        rf"|{kind}(\(.*\))? if"
+    )
+    found = [
+        f"{path.name}: {line.strip()}"
+        for path in SOURCES
+        if layer(path) not in ("outcomes", "srl") and path.parent.name != "kinds"
+        for line in path.read_text().splitlines()
+        if asks.search(line)
+    ]
+    assert len(found) <= 5, found

@@ -1,0 +1,33 @@
+# What `bakeoff compare` runs. It adds your file and flags, and each model lightens its tuning for
+# a large table.
+name: compare
+folder: .
+defaults: fair
+
+splits:
+  scheme: cross_validation
+  parts: 5
+  repeats: 3
+  folds: 5
+
+models: [lasso, srl, srl_plus, rf, xgb_tuned, svm_rbf, baseline]
+settings:
+  rf:
+    trees: 300
+    tuning_trees: 40
+    max_tuning_rows: 3000
+  xgb_tuned:
+    patience: 40
+    grid: { depth: [2, 6], min_child_weight: [1], eta: [0.08] }
+  svm_rbf:
+    max_tuning_rows: 1000
+    grid: { C: [0.5, 4, 32], gamma: [0.15, 1] }
+
+scoring:
+  r2_variance: all_rows
+
+case_studies: null
+
+variants:
+  final: # the model to take away is one of the transparent ones, fitted to all rows
+    splits: { test_share: 0 }
