@@ -8,6 +8,7 @@ instead where our own time goes.
 
 import argparse
 import cProfile
+import importlib
 import os
 import pstats
 import subprocess
@@ -32,6 +33,7 @@ from xgboost import XGBClassifier, XGBRegressor
 from bakeoff.data import pmlb
 from bakeoff.data.cleaning import clean
 from bakeoff.data.splits import make_split, tuning_folds
+from bakeoff.models import configured, kind_of
 from bakeoff.models.contract import Training
 from bakeoff.models.encoding import Encoder
 from bakeoff.study.loading import load_config
@@ -49,18 +51,21 @@ def training_of(name: str, n_folds: int) -> Training:
     split = make_split(dataset, name, CONFIG.seed, design).query("test == 0")
     rows = dataset.predictors.iloc[split["row"]].reset_index(drop=True)
     folds = tuning_folds(dataset, split, "", 0, design)
-    outcome = dataset.outcome.values[split["row"]]
-    return Training(
-        clean(rows, rows, CONFIG.cleaning.rare_share), outcome, dataset.outcome.task, folds, 0
-    )
+    outcome = dataset.outcome.take(split["row"].to_numpy())
+    return Training(clean(rows, rows, CONFIG.cleaning.rare_share), outcome, folds, 0)
+
+
+def load(model: str) -> None:
+    for module in kind_of(model).MODULES:
+        importlib.import_module(module)
 
 
 def ours(model: str, training: Training) -> None:
-    model_file(model).fit(training, entry(model, CONFIG.settings).settings)
+    configured(model, CONFIG.settings).fit(training)
 
 
 def grid_search(model: str, training: Training) -> None:
-    x, binary = Encoder(training.predictors)(training.predictors), training.task == "binary"
+    x, binary = Encoder(training.predictors)(training.predictors), training.outcome.task == "binary"
     p, grid = x.shape[1], CONFIG.settings[model]["grid"]
     if model == "rf":
         learner = RandomForestClassifier() if binary else RandomForestRegressor(min_samples_split=6)
@@ -92,7 +97,7 @@ def grid_search(model: str, training: Training) -> None:
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        search.fit(x, training.outcome)
+        search.fit(x, training.outcome.values)
 
 
 def caret_seconds(training: Training, rscript: str) -> dict[str, float]:
@@ -101,9 +106,11 @@ def caret_seconds(training: Training, rscript: str) -> dict[str, float]:
     for number, (_, held_out) in enumerate(training.folds):
         fold[held_out] = number
     with tempfile.NamedTemporaryFile(suffix=".csv") as file:
-        table.assign(y=training.outcome, fold=fold).to_csv(file.name, index=False)
+        table.assign(y=training.outcome.values, fold=fold).to_csv(file.name, index=False)
         script = Path(__file__).with_name("black_boxes_caret.R")
-        output = subprocess.check_output([rscript, script, file.name, training.task], text=True)
+        output = subprocess.check_output(
+            [rscript, script, file.name, training.outcome.task], text=True
+        )
     lines = [line.split()[1:] for line in output.splitlines() if line.startswith("seconds")]
     return {model: float(seconds) for model, seconds in lines}
 
@@ -112,7 +119,7 @@ def measure(name: str, n_folds: int, rscript: str) -> pd.DataFrame:
     training = training_of(name, n_folds)
     seconds = pd.DataFrame({"caret": caret_seconds(training, rscript)})
     for model in MODELS:
-        model_file(model)
+        load(model)
         for label, fit in (("ours", ours), ("GridSearchCV", grid_search)):
             started = time.process_time()
             fit(model, training)
@@ -128,7 +135,7 @@ def with_ratios(seconds: pd.DataFrame) -> str:
 def profile(names: list[str], n_folds: int) -> None:
     trainings = [training_of(name, n_folds) for name in names]
     for model in MODELS:
-        model_file(model)
+        load(model)
     with cProfile.Profile() as profiler:
         for training in trainings:
             for model in MODELS:

@@ -46,10 +46,11 @@ QUICK = {
         "grid": {"alpha": [0.1, 1000]},
     },
 }
+WARDS = ["ICU", "icu", "a", "b"]
 MESSY = """Ward report;;;;;
 id;Cost;share;seen;ward;y
 """ + "".join(
-    f"{n};€{(n * 37) % 90},5;{(n * 13) % 50}%;{n % 28 + 1:02}.03.2021;{['ICU', 'icu', 'a', 'b'][n % 4]};"
+    f"{n};€{(n * 37) % 90},5;{(n * 13) % 50}%;{n % 28 + 1:02}.03.2021;{WARDS[n % 4]};"
     f"{'yes' if (n * 7) % 5 < 2 else 'no'}\n"
     for n in range(1, 61)
 )

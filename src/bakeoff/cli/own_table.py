@@ -69,7 +69,8 @@ def compare(
     )
     api.check_comparison_folder(out)
     spec = reading.file_options(UserFile, context)
-    dataset = api.read_for_comparison(spec)
+    with reading.advising(context):
+        dataset = api.read_for_comparison(spec)
     rows, predictors = dataset.predictors.shape
     print(f"Comparing models on {rows:,} rows and {predictors:,} predictors.", flush=True)
     plan = api.compare_table(spec, dataset, out, shape, margin, threshold, cores)
