@@ -61,6 +61,8 @@ def test_labels(column, cells, levels):
         ([*["not done"] * 60, *map(str, range(14, 50))], "--drop"),
         ([*["≤0.5"] * 9, *[">9"] * 9, "0.7", "1.1", "2", "3.2", "4", "8.8"], "--drop"),
         ([*map(str, range(10)), *map(str, range(10)), "refused"], "--na-values"),
+        ([*["<0.01"] * 30, "0.02", "0.03", "0.11"], "--drop"),
+        ([f"{n} {unit}" for n in range(1, 40) for unit in ("g", "kg", "mg")], "--drop"),
         (["12,5", "13,3", "10,0", "9,9"], "--drop"),
     ],
 )

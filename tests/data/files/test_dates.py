@@ -22,7 +22,19 @@ PLAIN = [
     "%m/%d/%Y %I:%M %p",
 ]
 IN_DIGITS = ["%d%m%Y", "%m%d%Y", "%y%m%d", "%d%m%y"]
-MONTHLY = ["%b-%y", "%y-%b", "%m/%y", "%y/%m", "%m.%Y", "%Y%m", "%m%Y", "%B %Y", "%m%y", "%Ym%m"]
+MONTHLY = [
+    "%b-%y",
+    "%y-%b",
+    "%m/%y",
+    "%y/%m",
+    "%m.%Y",
+    "%Y%m",
+    "%m%Y",
+    "%B %Y",
+    "%m%y",
+    "%-m%y",
+    "%Ym%m",
+]
 
 
 def since_1970(dates):
@@ -107,8 +119,15 @@ def test_what_gives_no_order(cells, error):
 
 @pytest.mark.parametrize(
     "times",
-    [range(200), range(1801, 2001), range(44_900, 45_100), 2020 + np.arange(200) / 8],
-    ids=["count", "years", "serial days", "decimal years"],
+    [
+        range(200),
+        range(700, 1300, 3),
+        range(1801, 2001),
+        range(44_900, 45_100),
+        np.arange(200) / 4 + 1,
+        2020 + np.arange(200) / 8,
+    ],
+    ids=["count", "larger count", "years", "serial days", "quarters", "decimal years"],
 )
 def test_a_number_stays_itself(loans, read, times):
     assert np.array_equal(read(loans.assign(t=times), time="t").predictors["t"], times)

@@ -40,6 +40,9 @@ SAVED = {
     "R's row names as text": lambda f: csv(
         f.rename("car {}".format), index=True, index_label=False
     ),
+    "R's defaults": lambda f: csv(f, index=True, index_label=False, sep=" ", quoting=2),
+    "mean and SD": lambda f: csv(f) + "Mean,0.5,3.2,,0.3\nSD,0.3,900,,0.5\n",
+    "a total on top": lambda f: csv(pd.concat([f.sum(numeric_only=True).to_frame().T, f])),
     "guarded from Excel": lambda f: csv(f.assign(share=f.share.map('="{}"'.format))),
     "titles over columns": lambda f: (
         "income,loan,,region,y\n,share,change,,\n" + csv(f, header=False)
@@ -185,3 +188,8 @@ def test_a_central_european_code_page(loans, read):
     dataset = read(csv(loans.replace(towns)).encode("cp1250"))
     assert set(dataset.predictors["region"]) == set(towns.values())
     assert "--encoding" in dataset.about["notes"][0]
+
+
+def test_pounds_in_a_windows_code_page(loans, read, same):
+    text = csv(loans.assign(income=loans.income.map("£{:,}".format)))
+    assert same(read(text.encode("cp1252")), read(loans))

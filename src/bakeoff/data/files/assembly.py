@@ -108,7 +108,7 @@ def _usable_rows(
     cells: dict[str, pd.Series], readings: dict[str, Reading], spec: UserFile
 ) -> tuple[Target, dict[str, int]]:
     """The outcome of the rows that count, and how many others there are for each reason."""
-    totals = total_rows(readings)
+    totals = total_rows(readings, also_unnamed=True)
     rows = cells[spec.target].index.drop(totals)
     kept = spec.target in spec.keep
     own_cells, reading = cells[spec.target].loc[rows], readings[spec.target].of(rows)

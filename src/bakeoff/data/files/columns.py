@@ -14,7 +14,7 @@ from bakeoff.data.files.objections import Objection, flag
 
 BOUND = re.compile(r"[<>≤≥~]=? ?(.+)")
 CODE = re.compile(r"[A-Z]+[-./]?\d.*")
-ZERO_PADDED = r"0\d[\d.,]*"
+ZERO_PADDED = r"'?0\d[\d.,]*"
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ class Column:
         if self.is_factor or len(self.distinct) < 2:
             return len(self.distinct) < 2
         size = np.abs(self.distinct).max()
+        if size < 1e-100:  # its square would be zero
+            return True
         if size < 1e-12:  # what is left of a difference is a multiple of a power of two
             steps = self.distinct * 2.0**58
             return bool(np.allclose(steps, steps.round(), rtol=1e-9, atol=0))
@@ -154,16 +156,18 @@ def is_spoilt(reading: Reading) -> bool:
     if not stray:
         return False
     different = reading.values.nunique()
+    is_measured = different >= 3 and bool((reading.values % 0.5 > 0).any())  # and so no scale
     texts = [str(cell) for cell in reading.unread.unique()[:200].tolist()]
     if len(texts) >= 5 and all(CODE.fullmatch(text) for text in texts):
         return False  # 250.0 and 486 beside V58.1 and E880
     bounds = [match[1] for text in texts if (match := BOUND.fullmatch(text))]
     if len(bounds) == len(texts) and all(map(is_number, bounds)):
-        return different + len(texts) > 7 or stray < 0.02 * numbers
+        return different + len(texts) > 7 or stray < 0.02 * numbers or is_measured
     if all(re.fullmatch(r"-?[\d.,]+", text) and is_number(text) for text in texts):
         return True  # with the other decimal mark
-    if different > 10:
-        return numbers >= stray or len(texts) <= 3
+    if different > 10 or (is_measured and different >= 5):
+        kinds = {re.sub(r"[\d.,]+", "0", text) for text in texts}  # 300 g and 5 g are of one kind
+        return numbers >= stray or len(kinds) <= 3
     in_words = different >= 5 and not any(text[0].isdigit() for text in texts)
     return stray < (0.15 if in_words else 0.02) * numbers
 

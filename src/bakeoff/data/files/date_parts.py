@@ -41,7 +41,7 @@ DIGIT_RUNS = {  # the likelier first
     "aabbyyyy": rf"([0-3]?\d)([0-3]\d){YEAR}",
     "mmyyyy": rf"(0?[1-9]|1[0-2]){YEAR}",
     "aabbcc": r"(\d\d?)(\d\d)(\d\d)",
-    "aabb": r"(\d\d)(\d\d)",
+    "aabb": r"(\d\d?)(\d\d)",
 }
 PERIOD = re.compile(
     r"(?:^|(?<=[\d\W]))(?:(?P<kind>q|w|kw|m) ?(?P<count>\d\d?)(?!\d)|(?<!\d)(?P<quarter>[1-4])q)"

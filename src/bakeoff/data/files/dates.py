@@ -100,8 +100,9 @@ def _without_clock(text: str) -> tuple[str, float]:
 def _digit_run(days: list[str]) -> str | None:
     """How to cut up dates that are written with no separator."""
     for name, pattern in DIGIT_RUNS.items():
-        if all(re.fullmatch(pattern, day) for day in days):
-            if name == "aabb" and not any(day.startswith("0") for day in days):
+        if days and all(re.fullmatch(pattern, day) for day in days):
+            is_month_first = min(map(len, days)) == 3 and len({day[:-2] for day in days}) > 3
+            if name == "aabb" and not (is_month_first or any(day[0] == "0" for day in days)):
                 continue  # years, or a count
             if name == "aabbcc" and len({day[:-2] for day in days}) == 1:
                 continue  # a count, which is in order as it stands

@@ -4,6 +4,7 @@ import codecs
 import csv
 import gzip
 import io
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -22,10 +23,12 @@ from bakeoff.data.files.grid import INVISIBLE, Grid
 from bakeoff.errors import Refused
 
 SEPARATORS = "\t;|,"  # the comma loses a tie, because it may be the decimal mark
+QUOTED_NAMES = re.compile(r'"[^"\n]*"( "[^"\n]*")+\n')  # as R's write.table saves them
 # A table has too few words to tell more encodings apart; the others need --encoding.
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 ENCODINGS = [*UNICODE, "cp1250", "cp1251", "cp1252"]
 ENCODING_BYTES = 20_000_000
+MOST_EMPTY_ROWS = 2_000_000  # more than a spreadsheet has
 BATCH = 200_000  # of cells, or of characters
 
 
@@ -36,7 +39,9 @@ def read_delimited(path: Path, sep: str | None, encoding: str | None) -> Grid:
             found = encoding or _encoding(file.read(ENCODING_BYTES))
         with opener(path, "rt", encoding=found) as text:
             sep = _separator(INVISIBLE.sub("", text.read(csv.field_size_limit())), sep)
-            text.seek(0)
+            if _looks_too_large(text, sep):
+                for _ in _batches(_lines(text, path), sep, path):
+                    pass  # to be refused with nothing in memory; quotes may yet save it
             cells, lengths = _cells(_lines(text, path), sep, path)
     except (OSError, EOFError, zlib.error) as error:
         raise Refused(f"{path} cannot be read: {error}") from error
@@ -63,6 +68,8 @@ def _separator(top: str, given: str | None) -> str:
         rows = islice(_reader(io.StringIO(top), sep), limits.TOP_ROWS)
         return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
+    if given is None and QUOTED_NAMES.match(top):
+        return " "
     sep = {"\\t": "\t", "tab": "\t"}.get(given or "", given) or max(SEPARATORS, key=agreeing_rows)
     if len(sep) != 1 or sep in '"\r\n':
         raise Refused(f"--sep takes one character, or 'tab', not {sep!r}.")
@@ -73,7 +80,21 @@ def _reader(lines: Iterable[str], sep: str, strict: bool = False) -> Iterator[li
     return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
 
 
+def _looks_too_large(text: TextIO, sep: str) -> bool:
+    text.seek(0)
+    size = lines = separators = 0
+    while batch := text.read(BATCH):
+        size += len(batch)
+        lines += batch.count("\n")
+        separators += batch.count(sep)
+        is_long = lines > limits.MOST_ROWS + limits.TOP_ROWS
+        if is_long or lines + separators > 1.01 * limits.MOST_CELLS or size > limits.MOST_BYTES:
+            return True
+    return False
+
+
 def _lines(text: TextIO, path: Path) -> Iterator[str]:
+    text.seek(0)
     size = 0
     while batch := text.read(BATCH) + text.readline(limits.LONGEST_LINE):
         if (size := size + len(batch)) > limits.MOST_BYTES:
@@ -90,13 +111,11 @@ def _cells(lines: Iterable[str], sep: str, path: Path) -> tuple[pd.DataFrame, pd
     batches: list[list[pa.Array]] = []
     numbers: list[int] = []
     lengths: list[int] = []
-    width = 0
     for cells, row_numbers, row_lengths in _batches(lines, sep, path):
         numbers += row_numbers
         lengths += row_lengths
-        width = max(width, *row_lengths)
-        limits.check_size(len(numbers) - limits.TOP_ROWS, width)
         batches.append(_as_columns(_trimmed(cells), np.array(row_lengths)))
+    width = max(map(len, batches), default=0)
     for batch in batches:
         batch += [pa.nulls(len(batch[0]), pa.large_string())] * (width - len(batch))
     chunks = zip(*batches, strict=True)
@@ -111,7 +130,7 @@ def _batches(
     """The cells of some rows, end to end, and those rows' numbers and lengths."""
     cells: list[str] = []
     numbers, lengths = [], []
-    number = 0
+    number = empty = width = 0
     try:
         # Strict, or a stray quote would swallow the rows below it.
         for number, row in enumerate(_reader(lines, sep, strict=True), 1):
@@ -119,12 +138,17 @@ def _batches(
                 cells += row
                 numbers.append(number)
                 lengths.append(len(row))
+            elif (empty := empty + 1) > MOST_EMPTY_ROWS:
+                raise Refused(f"{path} has over {MOST_EMPTY_ROWS:,} empty rows. Delete them.")
             if len(cells) > BATCH:
+                width = max(width, *lengths)
+                limits.check_size(number - empty - limits.TOP_ROWS, width)
                 yield cells, numbers, lengths
                 cells, numbers, lengths = [], [], []
     except csv.Error as error:
         raise Refused(f"Row {number + 1} of {path} has a stray quote ({error}).") from error
     if cells:
+        limits.check_size(number - empty - limits.TOP_ROWS, max(width, *lengths))
         yield cells, numbers, lengths
 
 

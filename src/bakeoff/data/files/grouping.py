@@ -1,6 +1,5 @@
 """What the splits must respect: subjects, copied rows, and the order of time."""
 
-import re
 from collections.abc import Collection
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from bakeoff.data.files import dates, limits
 from bakeoff.data.files.columns import Column
-from bakeoff.data.files.labels import MISSING_LABEL, label_key, label_text
+from bakeoff.data.files.labels import MISSING_LABEL, are_two_capitals, label_key, label_text
 from bakeoff.data.files.numbers import MISSING, Reading
 from bakeoff.data.files.objections import Objection
 from bakeoff.data.files.subjects import agreement, row_groups
@@ -18,7 +17,7 @@ from bakeoff.data.files.target import Target
 def has_value(cells: pd.Series, meant: Collection[str] = ()) -> pd.Series:
     """`NA` is no subject and no time, unless it stands among other codes of two capitals."""
     texts = {cell: label_text(cell) for cell in cells.dropna().unique().tolist()}
-    if len(texts) > 1 and all(re.fullmatch("[A-Z]{2}", text) for text in texts.values()):
+    if are_two_capitals(texts.values()):
         return cells.notna()
     missing = [
         cell
@@ -74,9 +73,12 @@ def _are_dates_in_digits(cells: pd.Series, error: ValueError) -> bool:
     text = pd.Series([label_text(cell) for cell in cells.unique()[:2000].tolist()])
     if text.str.fullmatch(r"0[1-9]\.\d\d").any():
         return True
-    if text.str.fullmatch(r"[0-3]?\d[0-3]\d(19|20)\d\d").mean() > 0.9:
+    if text.str.fullmatch(r"[0-3]?\d[0-3]\d(19|20)\d\d(\d{4}|\d{6})?").mean() > 0.9:
         return True
-    return isinstance(error, dates.AmbiguousDates) and text.str.isdecimal().all()
+    if len(text) > 20 and text.str.fullmatch(r"([1-9]|[12]\d|3[01])\.([1-9]|1[0-2])").all():
+        return True
+    is_run = text.str.fullmatch(r"\d{5,}").all() or text.str.fullmatch(r"0\d{3}").any()
+    return isinstance(error, dates.AmbiguousDates) and is_run
 
 
 def copies(predictors: list[Column], outcome: np.ndarray) -> np.ndarray | None:

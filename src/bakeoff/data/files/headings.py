@@ -9,7 +9,6 @@ from bakeoff.data.files.numbers import is_number
 
 MOST_HEADINGS = 5
 MOST_COLUMNS = 50  # that are looked at
-LONG_TEXT = 15
 
 
 def heading_rows(cells: pd.DataFrame) -> list[int]:
@@ -19,8 +18,8 @@ def heading_rows(cells: pd.DataFrame) -> list[int]:
     rows = []
     for place, number in enumerate(top.index[:MOST_HEADINGS].tolist()):
         signs = Counter(_sign(column, place) for column in columns if column[place] is not None)
-        odd = signs["text over numbers"] + signs["sentence over labels"]
-        is_plain = signs["text over numbers"] or signs["sentence over labels"] >= 3
+        odd = signs["text over numbers"] + signs["text over labels"]
+        is_plain = signs["text over numbers"] or (odd >= 3 and not signs["ordinary"])
         # One odd cell beside ordinary ones is stray text, which is the column's matter.
         if not (is_plain and odd > 2 * signs["ordinary"]):
             break
@@ -37,6 +36,6 @@ def _sign(column: list[object], place: int) -> str:
         return "unclear"
     if sum(count for each, count in below.items() if is_number(each)) > 0.9 * below.total():
         return "ordinary" if str(cell)[0] in "<>≤≥" else "text over numbers"
-    if len(below) < below.total() / 4 and len(str(cell)) > LONG_TEXT:
-        return "sentence over labels"
+    if len(below) < below.total() / 4:
+        return "text over labels"
     return "unclear"

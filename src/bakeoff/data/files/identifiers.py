@@ -21,9 +21,11 @@ SUBJECT_NAME = re.compile(
 # What we, pandas, readr and data.table call a column that has no name.
 NAMELESS = re.compile(r"column 1|Unnamed: \d+(\.\d+)?|\.\.\.1|__index_level_\d+__|level_0")
 INDEX_NAME = re.compile(r"index|idx|x|x 1|v1|row ?(names?|no|nr|num|number|index)?|obs|no|nr|seq")
-DATE_NAME = re.compile(r"(.* )?(\w*date|dates|datetime|timestamp|\w*datum|fecha|dob|dt)( .*)?")
+DATE_NAME = re.compile(
+    r"(?!.*\bto date)(.* )?((?!candi|vali|man|up)\w*date|datetime|timestamp|\w*datum|fecha|dob|"
+    r"\w*dt)( .*)?"
+)
 MOMENT_NAME = re.compile(r"(.* )?(time|ts|epoch|created|updated|day)( .*)?|.* (at|on)")
-SERIAL_DAYS = (10_000, 80_000)  # as spreadsheets, R, Stata and SAS count days
 YEARS = (1500, 2100)
 DAY = 86_400
 
@@ -62,14 +64,13 @@ def row_label(column: Column, has_time: bool) -> str | None:
             return f"a time: one year for each row{ignored}"
         return "a row ID: whole numbers that count the rows"
     if values[0] >= 10**7 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}"):
-        return "a row ID: long whole numbers of one length, all different"
+        return "a row ID or a time stamp: long whole numbers of one length, all different"
     return None
 
 
 def misleading_number(column: Column) -> Objection | None:
     """Object to numbers that could be measurements, but whose name says that they are not."""
     name, values, rows = column.name, column.distinct, column.counts.sum()
-    is_serial = SERIAL_DAYS[0] <= values[0] and values[-1] <= SERIAL_DAYS[1]
     is_moment = values[0] > 1e8 and values[-1] < 3 * values[0]
     is_rising = len(values) == rows and bool((np.diff(column.codes) > 0).all())
     as_time = f"{flag('time', name)} to test on the future, "
@@ -77,8 +78,8 @@ def misleading_number(column: Column) -> Objection | None:
         kind, as_time = "an ID", ""
     elif column.is_whole and is_rising and is_called(name, INDEX_NAME):
         kind, as_time = "a row index", ""
-    elif is_called(name, DATE_NAME) and values[0] >= SERIAL_DAYS[0]:
-        kind = f"a date, saved as {'a count of days' if is_serial else 'a number'}"
+    elif is_called(name, DATE_NAME) and values[-1] > 3_000:  # more than any year or day of one
+        kind = "a date, saved as a number"
     elif is_called(name, MOMENT_NAME) and is_moment:
         kind = "a date, saved as a count of seconds"
     else:

@@ -11,7 +11,9 @@ from bakeoff.data.files.names import folded, name_key
 from bakeoff.data.files.numbers import read_numbers
 
 # `NA` and `None` are not here: they may be North America and "no treatment".
-MISSING_LABEL = re.compile(r"n/a|nan|<na>|null|\\n|#n/a|#nv|#name\?|#[^\W\d_][\w/]*!|\.[a-z]|")
+MISSING_LABEL = re.compile(
+    r"n/a|nan|<na>|null|\\n|#n/a|#nv|#name\?|#[¡¿]?[^\W\d_][\w/]*!|\.[a-z_]|"
+)
 NOTHING = ("none", "nil")  # a class, or zero, as often as a missing value
 MAYBE_MEANT = (*NOTHING, "unknown", "missing", "nd", "nat")  # missing only among numbers
 BLANK = "(blank)"  # the second level of a column that is ticked or left blank
@@ -43,6 +45,11 @@ def without(cells: pd.Series, na_values: Collection[str], decimal: str) -> pd.Se
     keys = {folded(value) for value in missing}
     named = [cell for cell in texts.dropna().unique().tolist() if folded(cell) in keys]
     return cells.mask(cells.isin(named) | reading.values.isin(codes.values.dropna()))
+
+
+def are_two_capitals(labels: Collection[str]) -> bool:
+    """Among codes such as EU and AS, NA is one more."""
+    return len(labels) > 1 and all(re.fullmatch("[A-Z]{2}", label) for label in labels)
 
 
 def label_text(cell: object) -> str:

@@ -74,7 +74,8 @@ def read_new_rows(file: FileOptions, rules: dict[str, Any], used: Collection[str
         )
     columns = {name: table.cells[here].rename(name) for name, here in own.items()}
     decimal = file.decimal or _decimal_mark(columns, table.sep, rules)
-    totals = total_rows({n: read_numbers(c, decimal) for n, c in table.cells.items()})
+    readings = {name: read_numbers(column, decimal) for name, column in table.cells.items()}
+    totals = total_rows(readings, also_unnamed=False)  # to score a total is the lesser harm
     cells = table.cells.drop(totals)
 
     predictors, objections = {}, []
@@ -116,6 +117,7 @@ def _decimal_mark(columns: dict[str, pd.Series], sep: str | None, rules: dict[st
 def _read(cells: pd.Series, rule: Rule, decimal: str) -> tuple[pd.Series, Doubts]:
     if rule["kind"] == "factor":
         labels = _labels(cells, rule["levels"])
+        _check_coding(labels, rule)
         unseen = "new" if len(rule["levels"]) == rule["level_count"] else "new or rare"
         return labels, {f"has a {unseen} level": labels.notna() & ~labels.isin(rule["levels"])}
     values = _days(cells, rule) if rule["date_form"] else _numbers(cells, rule, decimal)
@@ -138,7 +140,6 @@ def _labels(cells: pd.Series, levels: list[str]) -> pd.Series:
     labels = {c: spelt.get(text, spelt.get(label_key(text), text)) for c, text in texts.items()}
     if BLANK in levels:
         labels = {c: BLANK if MISSING.fullmatch(text) else text for c, text in labels.items()}
-    _check_coding(str(cells.name), set(labels.values()), levels)
     found = cells.astype(object).map(labels).astype(object)
     return found.fillna(BLANK) if BLANK in levels else found
 
@@ -150,15 +151,17 @@ def _answer(label: str) -> bool | None:
     return False if NO.fullmatch(key) or key in ("0", BLANK) else None
 
 
-def _check_coding(name: str, labels: set[str], levels: list[str]) -> None:
+def _check_coding(found: pd.Series, rule: Rule) -> None:
     """New levels are fine. The old ones under other names would all be scored as "other"."""
-    labels = {label for label in labels if not MISSING.fullmatch(label)}
-    if not labels or not levels or labels & set(levels):
-        return
-    numbers_for_words = all(map(is_number, labels)) and not any(
-        is_number(level) and not MISSING.fullmatch(level) for level in levels
+    name = found.name
+    labels, levels = (
+        [label for label in each if label != BLANK and not MISSING.fullmatch(label)]
+        for each in (found.dropna().unique(), rule["levels"])
     )
-    if numbers_for_words or len(labels) == len(levels) == 2:
+    if not labels or not levels or set(labels) & set(levels):
+        return
+    numbers_for_words = all(map(is_number, labels)) and not any(map(is_number, levels))
+    if numbers_for_words or len(labels) == rule["level_count"] == 2:
         raise Refused(
             f"Column {name!r} has {listing(sorted(labels), 5)}, where the model knows "
             f"{listing(levels, 5)}. Write the labels as they were in training, or pass those that "

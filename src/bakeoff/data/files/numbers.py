@@ -17,8 +17,8 @@ from bakeoff.errors import Refused
 
 # In a column of numbers these mean "missing". Among labels, some are ordinary levels.
 MISSING = re.compile(
-    r"n\.?/?[ad]\.?|nan|nat|<na>|null|none|nil|missing|unknown|\\n|[-–—.?]+|\.[a-z]|"
-    r"#[^\W\d_][\w/]*[!?]?",
+    r"n\.?/?[ad]\.?|nan|nat|<na>|null|none|nil|missing|unknown|\\n|[-–—.?]+|\.[a-z_]|"
+    r"#[¡¿]?[^\W\d_][\w/]*[!?]?",
     re.IGNORECASE,
 )
 CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|kr\.?) "
@@ -39,6 +39,7 @@ DURATION = re.compile(
 TWO_PARTS, THREE_PARTS = "a:b as 60 a + b", "seconds"  # the units of 12:34 and 1:12:34
 EITHER_WAY = r"[^\d]*[1-9]\d{0,2}[.,]\d{3}[^\d]*"
 OPTIONS = re.compile(r"[1-9]\d?(, ?[1-9]\d?)*")
+LOOKALIKES = str.maketrans("−’Ł", "-'£")  # Ł and £ are one byte in two Windows code pages
 LARGEST = 1e100
 
 
@@ -117,7 +118,7 @@ def _number(cell: str | float, decimal: str) -> tuple[float, str] | None:
             return None if abs(value := float(cell)) > LARGEST else (value, "")
         except ValueError:
             pass
-    text = unicodedata.normalize("NFKC", str(cell)).replace("−", "-").replace("’", "'")
+    text = unicodedata.normalize("NFKC", str(cell)).translate(LOOKALIKES)
     if MISSING.fullmatch(text):
         return np.nan, ""
     if match := DURATION.fullmatch(text):

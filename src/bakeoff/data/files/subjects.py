@@ -54,7 +54,7 @@ def find_subjects(
         key=lambda s: (named_as_key(s.key.name), s.key.is_factor, round(s.explained, 6)),
         reverse=True,
     )[:MOST_SUSPECTS]
-    if not ranked:
+    if not (ranked and predictors):
         return None
     traits = _Traits(predictors)
     names = {column.name for column in predictors}

@@ -16,7 +16,7 @@ from bakeoff.data.files.headings import heading_rows
 from bakeoff.data.files.names import folded, name_key, words
 from bakeoff.data.files.objections import refusal
 from bakeoff.data.files.options import FileOptions
-from bakeoff.data.files.totals import BARE_TOTAL
+from bakeoff.data.files.totals import BARE_TOTAL, STATISTIC
 from bakeoff.data.files.workbook import WORKBOOKS, read_workbook
 from bakeoff.errors import Refused
 
@@ -168,6 +168,8 @@ def _footer_rows(body: pd.DataFrame, lengths: pd.Series, columns: int) -> int:
             if lengths[number] == 1 or is_apart or SENTENCE.fullmatch(first):
                 footer = count
             continue
+        if STATISTIC.fullmatch(folded(first)):
+            continue  # Max may be a person, unless a total or a mean stands above
         is_total = BARE_TOTAL.fullmatch(folded(first))
         # "average" may be a level like any other.
         if not is_total or sum(folded(c) == folded(first) for c in body[place].tolist()) > 1:
@@ -200,4 +202,7 @@ def _check_lengths(header: Row, body: pd.DataFrame, lengths: pd.Series) -> None:
 
 def _check_names(names: list[str]) -> None:
     if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise Refused(f"More than one column is called {twice[0]!r}. Give each its own name.")
+        raise Refused(
+            f"More than one column is called {twice[0]!r}. Give each its own name, in a header "
+            "of one row."
+        )

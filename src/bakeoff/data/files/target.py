@@ -8,7 +8,15 @@ import pandas as pd
 from bakeoff.data.files import limits
 from bakeoff.data.files.columns import Column, is_spoilt, stray_text, strays_as_missing
 from bakeoff.data.files.dates import holds_dates
-from bakeoff.data.files.labels import MAYBE_MEANT, NO, NOTHING, YES, as_factor, label_key
+from bakeoff.data.files.labels import (
+    MAYBE_MEANT,
+    NO,
+    NOTHING,
+    YES,
+    are_two_capitals,
+    as_factor,
+    label_key,
+)
 from bakeoff.data.files.missing_codes import missing_codes
 from bakeoff.data.files.names import listing
 from bakeoff.data.files.numbers import MISSING, Reading
@@ -80,8 +88,12 @@ def read_target(cells: pd.Series, reading: Reading, positive: str | None, kept: 
 def _labelled_classes(cells: pd.Series, positive: str | None) -> pd.Series:
     """Beside two other classes, `NA` and `?` are missing. `None` and `unknown` are classes."""
     classes = as_factor(cells)
-    meant = (*MAYBE_MEANT, label_key(positive or ""))
     levels = classes.cat.categories
+    meant = [*MAYBE_MEANT, label_key(positive or "")]
+    if "+" in levels:
+        meant.append("-")
+    if are_two_capitals(levels):
+        meant.append("na")
     blanks = [each for each in levels if MISSING.fullmatch(each) and label_key(each) not in meant]
     return classes.cat.remove_categories(blanks) if len(levels) - len(blanks) >= 2 else classes
 

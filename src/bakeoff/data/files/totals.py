@@ -13,12 +13,14 @@ WORDS = (
     r"(gesamt)?ergebnis|sous-total|moyenne|totaal|totale|totalt|suma|razem|итого?|всего|合計|合计|小計"
 )
 BARE_TOTAL = re.compile(rf"({WORDS})( général| general| \(.*\))? ?:?")
+STATISTIC = re.compile(r"(sd|se|std\.? ?(dev)?|stdev|standard deviation|median|min|max|count|n):?")
 WITH_TOTAL = rf"(.*[ (])?({WORDS})([ :)].*)?"
 SMALLEST_SUM = 20  # of a row with no such word: small numbers add up by chance
 MOST_COLUMNS = 30  # that are added up
 
 
-def total_rows(readings: Mapping[str, Reading]) -> list[int]:
+def total_rows(readings: Mapping[str, Reading], also_unnamed: bool) -> list[int]:
+    """`also_unnamed` looks for totals that no known word points to, as in another language."""
     numeric = [each.values for each in readings.values() if each.values.count() > len(each.unread)]
     if not numeric:
         return []
@@ -28,7 +30,9 @@ def total_rows(readings: Mapping[str, Reading]) -> list[int]:
     adds_up = pd.Series(_named_totals(columns, places), labels.index, dtype=float)
     # One row of a level such as "total hip replacement" may add up by chance.
     is_total = adds_up.groupby(labels).transform("mean") > 0.6
-    return labels.index[is_total].tolist() or numbers[_unnamed_totals(columns)].tolist()
+    if is_total.any() or not also_unnamed:
+        return labels.index[is_total].tolist()
+    return numbers[_first_is_total(columns) or _unnamed_totals(columns)].tolist()
 
 
 def _total_labels(readings: Mapping[str, Reading]) -> pd.Series:
@@ -50,13 +54,16 @@ def _named_totals(columns: list[np.ndarray], places: np.ndarray) -> list[bool]:
     data[places] = np.nan
     sums, counts = _running(np.nan_to_num(data)), _running(~np.isnan(data))
     spread = np.nan_to_num(pd.DataFrame(data).std().to_numpy())
+    largest = np.abs(np.nan_to_num(data)).max(axis=0)
 
     def totals(row: np.ndarray, start: int, end: int) -> bool:
         total, count = sums[end] - sums[start], counts[end] - counts[start]
         is_sum = (count >= 2) & (row != 0) & (np.abs(row - total) <= 1e-3 * np.abs(row))
         is_mean = (count >= 5) & (np.abs(row - total / np.maximum(count, 1)) < 0.02 * spread)
         filled = np.count_nonzero(~np.isnan(row))
-        if count.max() >= 5 and (is_sum & (np.abs(row) > 3 * spread)).any():
+        # A total may be out of date, or count rows that were filtered out since.
+        is_near_sum = (np.abs(row - total) <= np.abs(row) / 4) & (np.abs(row) > 3 * largest)
+        if ((count >= 5) & (is_near_sum | (is_sum & (np.abs(row) > 3 * spread)))).any():
             return True  # the other columns may be rates or years
         return 2 * is_sum.sum() > filled or 2 * (is_sum | is_mean).sum() > max(filled, 2)
 
@@ -69,16 +76,28 @@ def _named_totals(columns: list[np.ndarray], places: np.ndarray) -> list[bool]:
     ]
 
 
+def _first_is_total(columns: list[np.ndarray]) -> list[int]:
+    """Whether the first row is the sum of all below it, as the list of its place."""
+    first, rest = np.array([(column[0], np.nansum(column[1:])) for column in columns]).T
+    return [0] if _agreeing(first, rest) >= max(2, len(columns) / 2) else []
+
+
+def _agreeing(row: np.ndarray, sums: np.ndarray) -> int:
+    return int(np.sum((row >= SMALLEST_SUM) & (np.abs(row - sums) <= 1e-3 * row)))
+
+
 def _unnamed_totals(columns: list[np.ndarray]) -> list[int]:
-    """Rows that are, in half their columns and at least two, exactly the sum of rows above."""
+    """Rows that are, in half their columns and at least two, the sum of rows above."""
     filled, large = np.zeros((2, len(columns[0])), np.int8)
     for column in columns:
         data = np.where(np.isnan(column), 0, column)
-        filled += data != 0
+        filled += ~np.isnan(column)
         sums = data.cumsum()
         five_above = sums[4:-1] - sums[:-5] + data[:-5]
         large[5:] += (five_above > 0) & (data[5:] >= np.maximum(0.999 * five_above, SMALLEST_SUM))
     needed = np.maximum(2, (filled + 1) // 2)
+    if filled[-1] == 1 < len(columns):  # a sum at the foot of one column
+        needed[-1] = 1
     places = np.flatnonzero(large >= needed)
     if not len(places):
         return []
@@ -87,9 +106,8 @@ def _unnamed_totals(columns: list[np.ndarray]) -> list[int]:
     found = []
     before_block = subtotals = np.zeros(len(columns))
     for place, row, all_above in zip(places.tolist(), rows, above, strict=True):
-        sums = np.array([all_above - before_block, all_above - subtotals])
-        agree = (row >= SMALLEST_SUM) & (np.abs(row - sums) <= 1e-6 * row)
-        if agree.sum(axis=1).max() >= needed[place]:
+        of_block, of_all = all_above - before_block, all_above - subtotals
+        if max(_agreeing(row, of_block), _agreeing(row, of_all)) >= needed[place]:
             found.append(place)
             before_block, subtotals = all_above + row, subtotals + row
     return found
