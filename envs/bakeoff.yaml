@@ -17,16 +17,16 @@ dependencies:
       - pandas>=3.1
       - platformdirs>=4
       - pmlb==1.0.1.post3
-      - pyarrow>=17
+      - pyarrow>=24
       - pydantic>=2.9
       - python-calamine>=0.12.0
       - pyyaml>=6
       - requests>=2.32
-      - rich>=13
+      - rich>=13.7
       - scikit-learn>=1.7,<1.10
       - scipy>=1.14
       - snakemake>=9.27,<10
       - statsmodels>=0.14.4
-      - typer>=0.15
+      - typer>=0.18
       - xgboost-cpu>=3.0; sys_platform == 'linux'
       - xgboost>=3.0; sys_platform != 'linux'
