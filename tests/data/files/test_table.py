@@ -193,3 +193,10 @@ def test_a_central_european_code_page(loans, read):
 def test_pounds_in_a_windows_code_page(loans, read, same):
     text = csv(loans.assign(income=loans.income.map("£{:,}".format)))
     assert same(read(text.encode("cp1252")), read(loans))
+
+
+def test_a_mean_must_hold_in_every_column(loans, read):
+    loans = loans[["region", "income", "share", "change", "y"]].astype({"income": float})
+    mean = loans.mean(numeric_only=True).to_frame().T.assign(region="Mean Machine")
+    assert len(read(pd.concat([loans, mean])).outcome) == 200
+    assert len(read(pd.concat([loans, mean.assign(y=1)])).outcome) == 201

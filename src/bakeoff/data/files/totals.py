@@ -63,9 +63,10 @@ def _named_totals(columns: list[np.ndarray], places: np.ndarray) -> list[bool]:
         filled = np.count_nonzero(~np.isnan(row))
         # A total may be out of date, or count rows that were filtered out since.
         is_near_sum = (np.abs(row - total) <= np.abs(row) / 4) & (np.abs(row) > 3 * largest)
-        if ((count >= 5) & (is_near_sum | (is_sum & (np.abs(row) > 3 * spread)))).any():
+        if ((count >= 5) & (is_near_sum | (is_sum & (np.abs(row) > largest)))).any():
             return True  # the other columns may be rates or years
-        return 2 * is_sum.sum() > filled or 2 * (is_sum | is_mean).sum() > max(filled, 2)
+        # An ordinary row is often near the mean, so a mean must hold in every column.
+        return 2 * is_sum.sum() > filled or (is_sum | is_mean).sum() == filled >= 2
 
     edges = [-1, *places.tolist(), len(values)]
     return [
