@@ -15,7 +15,6 @@ from bakeoff.srl import storage
 from bakeoff.srl.explain import effects, equation, grouping, summary
 from bakeoff.srl.selection import Fold, Tuning, Validation, make_folds
 from bakeoff.srl.solver.families import FAMILIES, GAUSSIAN, LINKS, Family
-from bakeoff.srl.solver.path import Path
 from bakeoff.srl.terms.columns import Factor
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.frames import array_names, as_frame, own_names
@@ -75,17 +74,6 @@ class TermModel(BaseEstimator, ABC):
         self._fit(frame, outcome, make_folds(self.cv, outcome, groups, stratify, self.random_state))
         self.rows_, self.importance_ = grouping.measure(self, frame)
         return self
-
-    def _keep_path(
-        self, terms: list[Term], weights: np.ndarray, lambdas: np.ndarray, path: Path, index: int
-    ) -> None:
-        """For a lasso: store its path, with lambdas[index] as the model."""
-        self.tuning_ = Tuning("lambda", tuple(lambdas.tolist()), index)
-        self.terms_, self.penalty_weights_ = terms, weights
-        self.lambdas_, self.lambda_ = lambdas, float(lambdas[index])
-        self.coef_path_ = path.all_coefs(len(terms))[: len(lambdas)]
-        self.intercept_path_ = path.intercepts[: len(lambdas)]
-        self.coef_, self.intercept_ = self.coef_path_[index].copy(), float(path.intercepts[index])
 
     def _keep_validation(
         self, validation: Validation, y: np.ndarray, family: Family, index: int

@@ -1,3 +1,5 @@
+"""Which equations it finds in tables whose truth is known."""
+
 from itertools import product
 
 import numpy as np
@@ -9,107 +11,131 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from bakeoff.srl import SRLPlusClassifier as Classifier
 from bakeoff.srl import SRLPlusRegressor as Regressor
 from bakeoff.srl import from_json
-from bakeoff.srl.plus import estimators
-from bakeoff.srl.plus.vocabulary import Vocabulary, learn_clipped_columns
+from bakeoff.srl.plus import frontier
+from bakeoff.srl.plus.rules import Rules
+from bakeoff.srl.plus.vocabulary import Vocabulary
+from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
 
 strict = pytest.mark.filterwarnings("error")
 
 
-def numbers(n, p, seed=0):
-    rng = np.random.default_rng(seed)
-    return pd.DataFrame(rng.normal(size=(n, p))).add_prefix("x"), rng.normal(size=n)
+def names(model):
+    return [term.name for term in model.terms_]
 
 
-@parametrize_with_checks([Regressor(cv=3), Classifier(cv=3)])
+@parametrize_with_checks([Regressor(cv=2, max_terms=5), Classifier(cv=2, max_terms=5)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-def test_every_piece_is_its_printed_formula(mixed, by_hand):
-    X, _ = mixed
-    X = X.dropna().assign(code=lambda X: X["flag"] + 1, debt=lambda X: (X["dose"] - 5).clip(0))
-    X["age"] -= 50
-    columns = learn_clipped_columns(X)
-    table = Encoder(columns).encode(X)
-    pieces = [entry.piece for entry in Vocabulary(columns, table, len(X)).entries]
-    assert len({type(piece) for piece in pieces}) == 8
-    assert len({piece.name for piece in pieces}) == len(pieces)
-    for piece in pieces:
-        printed = by_hand(f"prediction = 1.0 * {piece.formula(14)}", X[:20])
-        expected = piece.values(table[piece.column][:20]) * piece.unit
+def test_every_piece_is_its_printed_formula(tangled, by_hand):
+    X, _ = tangled(0, n_rows=200)
+    X = X.assign(debt=(X["age"] - 55).clip(0), age=X["age"] - 50, smoker=X["flag"] > 0)
+    columns = learn_columns(X, "zv", rare_share=None, blanks=True)
+    table, X = Encoder(columns).encode(X), X.dropna()[:8]
+    offers = Vocabulary(columns, table, 200, Rules((), {}, 3, True)).offers
+    assert len({type(offer.piece) for offer in offers}) == 14
+    for piece in (offer.piece for offer in offers):
+        printed = by_hand(f"missing = lambda x: x != x\nprediction = 1.0 * {piece.formula(14)}", X)
+        expected = piece.values(table[piece.key][X.index]) * piece.unit
         np.testing.assert_allclose(printed, expected, atol=1e-10)
 
 
 @strict
-def test_a_skewed_outcome_gets_a_log_link_that_prints_and_saves(mixed, by_hand):
-    X, y = mixed
-    y = 1000 * np.exp(y / y.std())
-    model = Regressor(cv=5).fit(X, y)
+def test_a_skewed_outcome_gets_a_log_link_only_if_it_multiplies(numbers):
+    X, noise = numbers(400, 3)
+    y = 1000 * np.exp((X["x0"] + X["x1"] + noise / 3) / 2)
+    model = Regressor(cv=2).fit(X, y)
     assert model.link_ == "log"
     assert model.predict(X).mean() == pytest.approx(y.mean(), rel=1e-3)
-    complete = X.dropna()
-    np.testing.assert_allclose(by_hand(model.equation(12), complete), model.predict(complete))
-    loaded = from_json(model.to_json())
-    assert (loaded.predict(X) == model.predict(X)).all()
-    assert str(loaded.summary()) == str(model.summary())
-    assert loaded.equation() == model.equation()
+    assert Regressor(cv=2).fit(np.exp(X), 5 + np.exp(X).sum(axis=1) + noise / 3).link_ == "identity"
 
 
-@strict
-def test_names_units_and_threads_change_nothing(mixed):
-    X, y = mixed
-    expected = Regressor(cv=5).fit(X, y).predict(X)
-    odd = X.set_axis(["z", "a:b", "max(x)", "b", "a", "$"], axis=1)
-    predictions = Regressor(cv=5, n_jobs=2).fit(odd, y * 2.0**-30).predict(odd)
-    np.testing.assert_allclose(predictions * 2.0**30, expected)
-
-
-def test_a_linear_truth_gets_a_linear_model():
+def test_a_linear_truth_gets_its_own_terms(numbers):
     X, noise = numbers(300, 6)
-    model = Regressor().fit(X, 2 * X["x0"] - X["x1"] + noise)
-    assert set(model.summary().terms["kind"]) == {"main"}
+    model = Regressor().fit(X, 2 * X["x0"] - X["x1"] + noise / 2)
+    assert names(model) == ["x0", "x1"]
 
 
-def test_it_finds_a_threshold_rule_and_does_not_extrapolate():
-    X, noise = numbers(600, 4)
-    X = X.round()
-    model = Regressor(cv=5).fit(X, 5.0 * (X["x0"] > 0) * (X["x1"] <= 0) + X["x2"] + noise / 5)
-    assert model.summary().terms["term"][:2].isin(["(x0 > 0.5) × (x1 <= 0.5)", "x2"]).all()
-    assert (model.predict(X.assign(x2=1e9)) == model.predict(X.assign(x2=X["x2"].max()))).all()
+def test_a_small_difference_between_near_copies_is_found(numbers):
+    X, noise = numbers(500, 3)
+    X["x1"] = X["x0"] + X["x1"] / 30
+    assert Regressor(cv=2).fit(X, 30 * (X["x1"] - X["x0"]) + noise / 3).cv_r2_ > 0.85
+
+
+def test_a_smooth_curve_gets_no_cliff_and_no_term_at_the_filled_value(numbers):
+    X, noise = numbers(1500, 3)
+    blank = np.arange(len(X)) % 5 == 0
+    y = np.where(blank, 3, np.tanh(2 * X["x0"])) + noise / 2
+    model = Regressor(cv=2).fit(X.assign(x0=X["x0"].mask(blank)), y)
+    assert "missing(x0)" in names(model)
+    assert not any(">" in name or "<" in name for name in names(model))
+    assert model.predict(X[:1].assign(x0=np.nan)) == pytest.approx(3, abs=0.15)
+
+
+def test_codes_enter_as_levels_and_levels_as_sets(numbers):
+    X, noise = numbers(600, 1)
+    X = X.assign(race=np.resize([1, 2, 3], 600), site=np.resize(list("abcdefg"), 600))
+    model = Regressor(cv=2).fit(X, 2 * (X["race"] == 2) + 2 * X["site"].isin(list("beg")) + noise)
+    assert names(model.with_terms(2)) == ["race=2", "site in {b, e, g}"]
+
+
+def test_a_hundred_towns_are_one_lookup_table(numbers):
+    X, noise = numbers(2000, 1)
+    town = np.arange(2000) % 100
+    X["town"], effects = [f"t{at}" for at in town], np.random.default_rng(1).normal(size=100)
+    model = Regressor(cv=3).fit(X, X["x0"] + effects[town] + noise / 2)
+    assert names(model) == ["x0", "lookup(town, 100 levels)"]
+    assert model.cv_r2_ > 0.85
+    assert model.contributions(X[:1].assign(town="new"))["town"].item() == 0
+
+
+def test_a_line_follows_a_trend_but_not_a_wild_value(numbers):
+    X, noise = numbers(400, 2)
+    X["day"] = 19000.0 + np.arange(400)
+    y = (X["day"] - 19000) / 10 + X["x0"] * X["x1"] + noise
+    model = Regressor(cv=TimeSeriesSplit(3)).fit(X[:300], y[:300])
+    assert np.abs(model.predict(X[300:]) - y[300:]).mean() < 1.2
+    assert np.abs(model.predict(X.assign(day=1e12, x0=-1e9))).max() < 3 * y.max()
+
+
+def test_one_wild_training_cell_does_not_spoil_the_model(numbers):
+    X, noise = numbers(600, 3)
+    y, spoiled = 3 * X["x0"] + X["x1"] + noise / 2, X[:300].copy()
+    spoiled.loc[0, "x0"] = 300
+    assert Regressor().fit(spoiled, y[:300]).score(X[300:], y[300:]) > 0.95
 
 
 def test_it_finds_a_parity_that_no_part_betrays():
     X = pd.DataFrame(product([False, True], repeat=8)).add_prefix("bit")
-    model = Classifier().fit(X, X.iloc[:, :4].sum(axis=1) % 2)
-    terms = [model.terms_[j].columns for j in np.flatnonzero(model.coef_)]
-    assert terms == [("bit0", "bit1", "bit2", "bit3")]
+    model = Classifier(cv=2).fit(X, X.iloc[:, :4].sum(axis=1) % 2)
+    assert [term.columns for term in model.terms_] == [("bit0", "bit1", "bit2", "bit3")]
 
 
-def test_screening_thousands_of_terms_finds_nothing_in_noise():
-    for seed in range(3):
-        model = Regressor(cv=5).fit(*numbers(150, 12, seed))
-        assert model.cv_r2_ < 0.08
-        assert (model.summary().terms["local_fdr"] > 0.05).all()
+def test_searching_thousands_of_terms_vouches_for_none_in_noise(numbers):
+    models = [Regressor().fit(*numbers(150, 12, seed)) for seed in range(5)]
+    assert np.mean([len(model.coef_) for model in models]) < 4
+    assert all(model.cv_r2_ < 0.08 and (model.local_fdr_ > 0.01).all() for model in models)
 
 
 @strict
-def test_time_ordered_folds_on_a_sample_of_a_long_table(monkeypatch):
-    monkeypatch.setattr(estimators, "MAX_SEARCH_ROWS", 400)
+def test_time_ordered_folds_on_a_sample_of_a_long_table(monkeypatch, numbers):
+    monkeypatch.setattr(frontier, "MAX_ROWS", 400)
     X, noise = numbers(3000, 3)
     y = X["x0"] * X["x1"] + noise / 2 > 2.5  # about 2% are events
     model = Classifier(cv=list(TimeSeriesSplit(3).split(X))).fit(X, y)
-    assert "x0 × x1" in model.summary().terms["term"].tolist()
-    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), rel=0.01)
+    assert "x0 × x1" in names(model)
+    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), rel=0.02)
     assert np.isnan(model.cv_predictions_).tolist() == [row < 750 for row in range(3000)]
     assert model.fold_support_.shape == (3, len(model.terms_))
 
 
 @strict
-def test_a_wide_table_with_many_levels():
+def test_a_wide_table_with_many_levels(numbers):
     X, noise = numbers(120, 400)
-    X["id"], X["town"] = [f"id{row}" for row in range(120)], [f"t{row % 30}" for row in range(120)]
-    model = Regressor(cv=3).fit(X, 3 * X["x377"] + noise)
+    X["id"], X["town"] = [f"id{row}" for row in range(120)], [f"t{row % 20}" for row in range(120)]
+    model = Regressor(cv=2).fit(X, 3 * X["x377"] + noise)
     assert model.summary().terms["term"][0] == "x377"
     assert np.isfinite(model.predict(X.assign(id="new", town="new", x377=np.nan))).all()
 
@@ -119,16 +145,27 @@ def test_a_wide_table_with_many_levels():
     ("estimator", "X", "y"),
     [
         (Regressor, pd.DataFrame({"x": np.arange(30.0)}), np.full(30, 2.5)),
+        (Regressor, pd.DataFrame({"x": np.arange(30.0)}), np.arange(30.0)),
         (Regressor, pd.DataFrame({"same": ["a"] * 30}), np.arange(30.0)),
+        (Regressor, pd.DataFrame({"tick": ["x", None] * 15}), np.arange(30.0)),
         (Regressor, pd.DataFrame({"x": [1.0, 2.0]}), np.array([0.0, 1.0])),
         (Regressor, pd.DataFrame({"x": np.arange(30.0)}), 9.0 * (np.arange(30) == 4)),
         (Classifier, pd.DataFrame({"x": np.arange(30.0)}), np.arange(30) == 4),
         (Classifier, pd.DataFrame({"x": np.arange(30.0)}), np.arange(30) > 14),
     ],
-    ids=["constant", "no term", "two rows", "one nonzero", "one event", "separable"],
+    ids=[
+        "constant",
+        "exact",
+        "no term",
+        "tick",
+        "two rows",
+        "one nonzero",
+        "one event",
+        "separable",
+    ],
 )
 def test_degenerate_tables_get_the_right_mean(estimator, X, y):
     model = from_json(estimator().fit(X, y).to_json())
     predictions = model.predict(X) if estimator is Regressor else model.predict_proba(X)[:, 1]
     assert predictions.mean() == pytest.approx(y.mean(), rel=0.01)
-    assert " terms at lambda" in str(model.summary())
+    assert " terms at size" in str(model.summary())

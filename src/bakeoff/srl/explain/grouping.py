@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.terms.pieces import Blank
+from bakeoff.srl.terms.pieces import Blank, Power, Term
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
@@ -33,6 +33,14 @@ def ranked_groups(model: "TermModel") -> Groups:
     return dict(sorted(_groups(model).items(), key=lambda group: -size[group[1]].max()))
 
 
+def _is_centred_line(term: Term) -> bool:
+    """Where such a term is 0 is an accident of its centre."""
+    match term.pieces:
+        case [Power(mean=mean, degree=1)]:
+            return mean != 0
+    return False
+
+
 def measure(model: "TermModel", frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """For each selected term, the rows that support it and the sd of its group's contribution.
 
@@ -49,7 +57,7 @@ def measure(model: "TermModel", frame: pd.DataFrame) -> tuple[np.ndarray, np.nda
             values = term.values(table)
             total += model.coef_[j] * values
             read = [present[p.column] for p in term.pieces if not isinstance(p, Blank)]
-            rows[j] = np.all([values != 0, *read], axis=0).sum()
+            rows[j] = np.all([(values != 0) | _is_centred_line(term), *read], axis=0).sum()
         importance[members] = total.std()
     return rows, importance
 

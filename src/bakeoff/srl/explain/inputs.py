@@ -1,6 +1,8 @@
 """The lines above an equation that fill its inputs and hold them within their range."""
 
 import re
+from collections.abc import Sequence
+from math import inf
 from typing import TYPE_CHECKING
 
 from bakeoff.srl.terms.columns import Column, Factor, Numeric
@@ -8,6 +10,8 @@ from bakeoff.srl.terms.pieces import Blank, Piece, Term, quoted, variable
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
+
+Bounds = tuple[float, float]
 
 MISSING = "missing = lambda cell: cell is None or cell != cell"
 
@@ -22,6 +26,21 @@ def _typical(column: Column) -> str:
     return _number(column.typical)
 
 
+def _range(term: Term, name: str) -> Bounds | None:
+    return next(((low, high) for held, low, high in term.ranges if held == name), None)
+
+
+def _widest_ranges(terms: Sequence[Term]) -> dict[str, Bounds]:
+    """For each column, the least range that leaves all of its pieces as they are."""
+    widest: dict[str, Bounds] = {}
+    for term in terms:
+        for name in (p.column for p in term.pieces if not p.bounded and not isinstance(p, Blank)):
+            low, high = _range(term, name) or (-inf, inf)
+            lowest, highest = widest.get(name, (low, high))
+            widest[name] = min(low, lowest), max(high, highest)
+    return widest
+
+
 class Inputs:
     """Names the variable that each piece reads, and collects the lines that define those."""
 
@@ -31,6 +50,7 @@ class Inputs:
         self._by_neighbours = model.encoder_.donors is not None
         self._blank = {piece.column for piece in pieces if isinstance(piece, Blank)}
         self._only_filled = {piece.column for piece in pieces} - self._blank
+        self._widest = _widest_ranges(model._selected().terms)
         self._taken = set(model.column_names_)
         self._names: dict[str, str] = {}  # by the expression that defines them
 
@@ -42,16 +62,19 @@ class Inputs:
         if name in self._blank:
             filled = f"{_typical(column)} if missing({variable(name)}) else {variable(name)}"
             source = self._define(filled, f"{name}_filled")
-        if isinstance(column, Numeric) and column.clipped:
-            held = self._held(source, column.low, column.high)
-            # No term reads the free value, so a plain name can stay as it is.
-            if variable(source) == source:
-                return self._names.setdefault(held, source)
-            return self._define(held, f"{name}_held")
-        for held_name, low, high in term.ranges:
-            if held_name == name:
-                return self._define(self._held(source, low, high), f"{name}_held")
-        return source
+        clipped = isinstance(column, Numeric) and column.clipped
+        bounds = (
+            (column.low, column.high)
+            if isinstance(column, Numeric) and clipped
+            else _range(term, name)
+        )
+        if bounds is None:
+            return source
+        held = self._held(source, *bounds)
+        # If no term reads the free value, a plain name can stay as it is.
+        if (clipped or bounds == self._widest.get(name)) and variable(source) == source:
+            return self._names.setdefault(held, source)
+        return self._define(held, f"{name}_held")
 
     def lines(self) -> list[str]:
         definitions = [f"{name} = {expression}" for expression, name in self._names.items()]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from bakeoff.srl.explain.effects import effect_curves, find_column, partial_residuals, usual_range
 from bakeoff.srl.terms.columns import Factor, Numeric
@@ -40,6 +41,8 @@ def _tuning_axis(model: "TermModel", ax: Axes) -> None:
     if tuning.values[0] > tuning.values[-1] > 0:
         ax.set_xscale("log")
         ax.xaxis.set_inverted(True)
+    elif all(isinstance(value, int) for value in tuning.values):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_xlabel(f"{tuning.name} (dashed: chosen)")
 
 

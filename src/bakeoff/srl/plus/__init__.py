@@ -1,0 +1,1 @@
+"""srl_plus: the search for the best short equation at each size. Start at frontier.py."""

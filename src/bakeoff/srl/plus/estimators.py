@@ -1,126 +1,202 @@
 """srl_plus as scikit-learn estimators."""
 
+from copy import copy
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.validation import check_is_fitted
 
 from bakeoff.srl.base import TermClassifier, TermModel, TermRegressor
-from bakeoff.srl.plus.evidence import screened_fdr, selected_z
-from bakeoff.srl.plus.ladder import Model, choose, climb, on_all_rows
-from bakeoff.srl.plus.rung import Data
-from bakeoff.srl.plus.vocabulary import Vocabulary, learn_clipped_columns
-from bakeoff.srl.selection import Fold
+from bakeoff.srl.explain import grouping
+from bakeoff.srl.plus.evidence import screened_fdr, term_z
+from bakeoff.srl.plus.frontier import Frontier, search
+from bakeoff.srl.plus.problem import Problem
+from bakeoff.srl.plus.rules import Rules
+from bakeoff.srl.plus.validation import choose_size, held_out
+from bakeoff.srl.plus.vocabulary import Vocabulary
+from bakeoff.srl.selection import Fold, Tuning, Validation, map_folds
 from bakeoff.srl.solver.families import FAMILIES, LINKS
-from bakeoff.srl.terms.columns import Numeric
+from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.sums import TermSum
 
-# Terms are sought on a sample of a long table: the wider the table, the smaller the sample.
-SEARCH_CELLS = 15_000_000
-LEAST_SEARCH_ROWS, MAX_SEARCH_ROWS = 2_000, 12_000
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-
-def _sample(data: Data, size: int, random_state: Any) -> Data:
-    """Rows at random, with a rare class kept whole or up to half of the sample."""
-    rows = check_random_state(random_state).permutation(len(data.y))
-    if data.binary:
-        rare = data.y[rows] == (data.y.mean() < 0.5)
-        rows = np.concatenate([rows[rare][: size // 2], rows[~rare]])
-    kept = np.zeros(len(data.y), bool)
-    kept[rows[:size]] = True
-    kept[[side[0] for fold in data.folds for side in fold]] = True  # so that no fold is empty
-    position = np.cumsum(kept) - 1
-    folds = [(position[a[kept[a]]], position[b[kept[b]]]) for a, b in data.folds]
-    table = {name: cells[kept] for name, cells in data.table.items()}
-    return replace(data, table=table, y=data.y[kept], folds=folds)
+# The fitted attributes that differ along the frontier.
+BY_SIZE = (
+    *("terms_", "coef_", "intercept_", "z_", "local_fdr_", "rows_", "importance_"),
+    *("cv_predictions_", "cv_r2_", "fold_models_", "fold_support_"),
+)
 
 
 class _SRLPlus(TermModel):
     _parameter_constraints: dict[str, list[Any]] = {
+        "max_terms": [Interval(Integral, 1, None, closed="left")],
+        "always": ["array-like", str, None],
+        "monotone": [dict, None],
+        "interactions": ["boolean", Interval(Integral, 0, None, closed="left")],
+        "steps": ["boolean"],
         "cv": ["cv_object"],
         "n_jobs": [Integral, None],
         "random_state": ["random_state"],
     }
+    _saved = ("frontier_",)
+    frontier_: pd.DataFrame
+    _sizes: list[dict[str, Any]]
 
-    def __init__(self, *, cv: Any = 10, n_jobs: int | None = None, random_state: Any = 0) -> None:
+    def __init__(
+        self,
+        *,
+        max_terms: int = 20,
+        always: Any = None,
+        monotone: dict[Any, int] | None = None,
+        interactions: bool | int = True,
+        steps: bool = True,
+        cv: Any = 5,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.max_terms = max_terms
+        self.always = always
+        self.monotone = monotone
+        self.interactions = interactions
+        self.steps = steps
         self.cv = cv
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
-        columns = learn_clipped_columns(frame)
+    def _problem(self, frame: pd.DataFrame, y: np.ndarray) -> Problem:
+        columns = learn_columns(frame, "zv", rare_share=None, blanks=True)
         self.encoder_ = Encoder(columns)
         table = self.encoder_.encode(frame)
-        vocabulary = Vocabulary(columns, table, len(y))
-        numeric = frozenset(column.name for column in columns if isinstance(column, Numeric))
-        binary = isinstance(self, TermClassifier)
-        data = Data(vocabulary, table, numeric, y, folds, binary, self.n_jobs)
+        rules = Rules.checked(self.get_params(), self.column_names_, columns)
+        vocabulary = Vocabulary(columns, table, len(y), rules)
+        if len(vocabulary.always) > self.max_terms:
+            raise ValueError(
+                f"always={list(rules.always)} needs {len(vocabulary.always)} terms, "
+                f"but max_terms is {self.max_terms}."
+            )
+        family = "binomial" if isinstance(self, TermClassifier) else "gaussian"
+        return Problem(vocabulary, table, vocabulary.codes, y, family)
 
-        size = SEARCH_CELLS // max(len(vocabulary.entries), 1)
-        size = min(max(size, LEAST_SEARCH_ROWS), MAX_SEARCH_ROWS)
-        searched = data if len(y) <= size else _sample(data, size, self.random_state)
-        models = climb(searched)
-        chosen = choose(searched, models)
-        self.designs_ = pd.DataFrame(
+    def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
+        problem = self._problem(frame, y)
+        scoring = FAMILIES[problem.family]
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        frontier = search(problem, self.max_terms, seed, may_log=problem.family == "gaussian")
+        problem, sizes = replace(problem, family=frontier.family), len(frontier.equations)
+        self.link_, self.candidate_counts_ = LINKS[problem.family], problem.vocabulary.counts()
+
+        def run(fold: Fold) -> tuple[Frontier, np.ndarray]:
+            own = search(problem.take(fold[0]), self.max_terms, seed)
+            return own, held_out(problem, fold, own, sizes)
+
+        in_folds, predictions = zip(*map_folds(run, folds, self.n_jobs), strict=True)
+        validation = Validation.of(folds, predictions, y, scoring.deviance)
+        self._sizes = []
+        for position, equation in enumerate(frontier.equations):
+            self._keep_equation(equation, problem, frame)
+            self._keep_validation(validation, y, scoring, position)
+            self._keep_folds([own.at(position) for own in in_folds])
+            self._sizes.append({name: getattr(self, name) for name in BY_SIZE})
+        self.frontier_ = pd.DataFrame(
             {
-                "design": model.rung.name,
-                "link": LINKS[model.rung.family],
-                "terms": model.rung.sizes[model.rung.best],
-                "cv_error": model.rung.validation.error[model.rung.best],
-                "chosen": model is chosen,
+                "terms": [len(equation.terms) for equation in frontier.equations],
+                "cv_error": validation.error,
+                "cv_se": validation.se,
+                "cv_r2": [size["cv_r2_"] for size in self._sizes],
             }
-            for model in models
         )
-        self._keep(data, chosen if searched is data else on_all_rows(data, chosen))
+        losses = scoring.deviance(y[validation.rows], validation.predictions)
+        self._adopt(choose_size(frontier.gains, losses))
 
-    def _keep(self, data: Data, model: Model) -> None:
-        rung, index = model.rung, model.rung.best
-        full, *fold_fits = rung.fits
-        in_folds = [fit.effects(index) for fit in fold_fits]
-        # A term that only a fold found gets an infinite weight.
-        others = [product for found in in_folds for product in found]
-        products = list(dict.fromkeys(full.candidates.products + others))
-        weights = np.full(len(products), np.inf)
-        weights[: len(full.candidates.weights)] = full.candidates.weights
+    def _keep_equation(self, equation: TermSum, problem: Problem, frame: pd.DataFrame) -> None:
+        self.terms_, self.coef_ = list(equation.terms), np.array(equation.coefs)
+        self.intercept_, self.z_ = equation.intercept, term_z(problem, equation)
+        examined = np.array([self.candidate_counts_[term.kind] for term in equation.terms])
+        self.local_fdr_ = screened_fdr(self.z_, examined)
+        self.rows_, self.importance_ = grouping.measure(self, frame)
 
-        path = full.path
-        if rung.family == "poisson":
-            path = replace(path, intercepts=path.intercepts + np.log(data.unit(rung.family)))
-        terms = [data.vocabulary.term(product) for product in products]
-        self.link_ = LINKS[rung.family]
-        self._keep_path(terms, weights, rung.lambdas, path, index)
-        self._keep_validation(rung.validation, data.y, FAMILIES[data.scoring], index)
-        self.fold_support_ = np.array([[p in found for p in products] for found in in_folds], bool)
+    def _adopt(self, position: int) -> None:
+        self.__dict__.update(self._sizes[position])
+        self.frontier_ = self.frontier_.assign(chosen=self.frontier_.index == position)
+        self.tuning_ = Tuning("size", tuple(self.frontier_["terms"].tolist()), position)
 
-        self.candidate_counts_ = dict(+model.examined)
-        self.z_, self.local_fdr_ = np.full((2, len(terms)), np.nan)
-        chosen = np.flatnonzero(self.coef_)
-        self.z_[chosen] = selected_z(data, rung)
-        examined = np.array([model.examined[terms[j].kind] for j in chosen])
-        self.local_fdr_[chosen] = screened_fdr(self.z_[chosen], examined)
+    def _check_has_sizes(self) -> None:
+        check_is_fitted(self)
+        if not hasattr(self, "_sizes"):
+            raise ValueError("A model loaded from JSON has one equation. Fit it again for others.")
+
+    def with_terms(self, terms: int) -> Self:
+        """This model with the frontier's longest equation of at most so many terms. No refit."""
+        self._check_has_sizes()
+        sizes = self.frontier_["terms"]
+        if terms < sizes.min():
+            raise ValueError(f"The shortest equation has {sizes.min()} terms, not {terms}.")
+        model = copy(self)
+        model._adopt(int(np.flatnonzero(sizes <= terms)[-1]))
+        return model
+
+    @property
+    def designs_(self) -> pd.DataFrame:
+        """`frontier_`, with a name and the link for each of its equations."""
+        names = [f"{terms} terms" for terms in self.frontier_["terms"]]
+        frontier = self.frontier_.assign(design=names, link=self.link_)
+        return frontier[["design", "link", "terms", "cv_error", "chosen"]]
+
+    def plot_frontier(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the cross-validated error against the number of terms."""
+        return self.plot_cv(ax)
+
+    def plot_path(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each term's coefficient against the number of terms."""
+        from bakeoff.srl.explain import plots
+
+        self._check_has_sizes()
+        terms = self.terms_ + [term for size in self._sizes for term in size["terms_"]]
+        # A lookup table's entries differ by size, but it is one term.
+        keys = [term.name if term.kind == "lookup" else term for term in terms]
+        place = {key: j for j, key in enumerate(dict.fromkeys(keys))}
+        column = {term: place[key] for term, key in zip(terms, keys, strict=True)}
+        path = np.zeros((len(self._sizes), len(place)))
+        for coefs, size in zip(path, self._sizes, strict=True):
+            coefs[[column[term] for term in size["terms_"]]] = size["coef_"]
+        return plots.plot_path(self, path, ax)
 
 
 class SRLPlusRegressor(TermRegressor, _SRLPlus):
-    """A short equation of numbers, levels, logarithms, hinges, steps and their products.
+    """A short equation of lines, curves, levels and their products.
 
-    It has nothing to tune: cross-validation chooses how rich the terms are, whether a skewed
-    outcome gets a log link, and lambda. Its CV scores have been through those choices, so they are
-    flattered. It explains and saves itself as `SparsityRankedRegressor` does, and `designs_` lists
-    the models that it tried.
+    It finds the best equation at each size up to `max_terms`, and takes the shortest that loses
+    next to nothing. `frontier_` has every size's cross-validated error, and `with_terms` gives
+    another size. A skewed outcome with no negative value may get a log link. It explains and saves
+    itself as `SparsityRankedRegressor` does.
 
     Parameters
     ----------
+    max_terms : the budget, not counting the intercept. It holds within each fold too.
+    always : columns that are in every equation, and are not shrunk. A factor takes a term for each
+        level but its first.
+    monotone : for some numeric columns, 1 if the prediction must never fall as the column rises, or
+        -1 if it must never rise, whatever the other columns are.
+    interactions : False or 0 forbids products, 1 allows pairs, and 2 triples. True also allows
+        products of up to five two-valued columns.
+    steps : False forbids jumps along a number.
     cv : a number of folds, a splitter, or (train, test) index pairs.
     n_jobs : threads for the folds. The results do not depend on it.
-    random_state : seeds the folds when `cv` is a number, and the sample of a long table.
+    random_state : seeds the search, and the folds when `cv` is a number.
 
     >>> from sklearn.datasets import make_friedman1
     >>> X, y = make_friedman1(500, noise=1, random_state=0)
-    >>> SRLPlusRegressor().fit(X, y).cv_r2_ > 0.9
-    True
+    >>> model = SRLPlusRegressor(max_terms=10, monotone={"x3": 1}).fit(X, y)
+    >>> model.cv_r2_ > 0.9, len(model.with_terms(3).terms_)
+    (True, 3)
     """
 
 

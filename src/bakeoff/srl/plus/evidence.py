@@ -1,26 +1,27 @@
-"""How sure one can be of each term that survived screening and selection."""
+"""How sure one can be of each term that survived the search."""
 
 import numpy as np
 
-from bakeoff.srl.plus.rung import Data, Rung
-from bakeoff.srl.ranked.fdr import term_statistics
-from bakeoff.srl.solver.families import FAMILIES
-from bakeoff.srl.solver.path import Path, Problem
+from bakeoff.srl.plus.problem import Problem
+from bakeoff.srl.plus.regression import Design, curvature
+from bakeoff.srl.terms.sums import TermSum
 
 
-def selected_z(data: Data, rung: Rung) -> np.ndarray:
-    """The z of each term of the rung's best model, in the order of its candidates."""
-    fit, index, family = rung.fits[0], rung.best, FAMILIES[rung.family]
-    products, coefs = list(fit.effects(index)), fit.path.coefs[[index]]
-    path = Path(fit.path.intercepts[[index]], np.arange(len(products)), coefs[:, coefs[0] != 0])
-    y = data.y / data.unit(rung.family)
-    matrix = data.vocabulary.matrix(products, data.table, len(y))
-    problem = Problem(matrix, y, family, np.ones(len(products)))
-    z, _ = term_statistics(problem, path, rung.lambdas[[index]], 0)
-    if rung.family == "poisson":  # the outcome need not be a count, so its variance is estimated
-        mean = family.mean(path.linear_predictor(matrix, np.arange(len(y)))[0])
-        z /= np.sqrt(((y - mean) ** 2 / mean).sum() / max(len(y) - len(z) - 1, 1))
-    return z
+def term_z(problem: Problem, equation: TermSum) -> np.ndarray:
+    """Each coefficient, one Newton step from its shrunken value, over its standard error."""
+    y, coefs = problem.y, np.array(equation.coefs)
+    values = np.array([term.values(problem.table) for term in equation.terms]).reshape(-1, len(y))
+    design = Design.of(values)
+    mean, weight = problem.mean_and_weight(equation.intercept + coefs @ values)
+    covariance = np.linalg.inv(curvature(design.matrix, weight))
+    step = covariance @ (design.matrix @ (y - mean))
+    dispersion = 1.0
+    if problem.family != "binomial":
+        dispersion = ((y - mean) ** 2 / weight).sum() / max(len(y) - len(step), 1)
+    errors = np.sqrt(dispersion * covariance.diagonal()[1:])
+    z = (coefs * design.sds + step[1:]) / np.maximum(errors, 1e-100)
+    # A lookup table's entries were fitted to these rows, so one z would flatter it.
+    return np.where([term.kind == "lookup" for term in equation.terms], np.nan, z)
 
 
 def screened_fdr(z: np.ndarray, examined: np.ndarray) -> np.ndarray:
@@ -28,5 +29,5 @@ def screened_fdr(z: np.ndarray, examined: np.ndarray) -> np.ndarray:
 
     `examined` counts, for each term, the candidates of its kind. All are taken to be null.
     """
-    near = np.exp(-((z[:, None] - z) ** 2) / 2).sum(axis=1)
+    near = np.maximum(np.nansum(np.exp(-((z[:, None] - z) ** 2) / 2), axis=1), 1)
     return np.minimum(1, examined * np.exp(-(z**2) / 2) / near)

@@ -3,147 +3,172 @@
 The vocabulary is learned from the predictors alone, never from the outcome.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from math import ceil, comb, log10, prod
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import comb, log
 
 import numpy as np
-import pandas as pd
 
-from bakeoff.srl.plus.pieces import Hinge, LevelSign, Log, NotLevel, Step, StepSign
-from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric, learn_columns
-from bakeoff.srl.terms.pieces import Piece, Power, Term, level_of
+from bakeoff.srl.plus import knots, offers
+from bakeoff.srl.plus.offers import Offer
+from bakeoff.srl.plus.pieces import LevelSign, StepSign
+from bakeoff.srl.plus.rules import MAX_SIGNS, Rules
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric, blank_key
+from bakeoff.srl.terms.encoding import observed
+from bakeoff.srl.terms.pieces import Blank, Term, level_of
 
 Product = tuple[int, ...]  # a term, as the rising positions of its pieces in the vocabulary
 
-GAMMA = 0.15
-MAX_ORDER = 5
-# For each plain column, about how many pieces of a kind compete to fit the noise.
-RIVALS = {"main": 1, "log": 2, "power2": 4, "hinge": 20, "step": 60}
-# Hinges and steps a column. Short tables get fewer, and so do wide ones, to stay near MAX_PIECES.
-KNOTS = ((7, 15), (3, 7), (1, 1), (0, 0))
-SHORT_TABLE = 300
-MAX_PIECES = 3_000
-MAX_LEVELS = 500
-LEAST_LEVEL_ROWS = 3
+BINS = 64  # the last is for blanks
+ROWS_FOR_GRID = (0, 300, 1000)  # finer grids of knots need more rows
+WIDE_TABLE = 100  # with more columns than this, only the coarsest grid is used
 
 
 @dataclass(frozen=True)
-class Entry:
-    piece: Piece
-    kind: str  # a key of RIVALS
-    alone: bool = True  # False if, outside a product, it would only mirror another piece
-    grows: bool = True  # whether it may multiply a selected term
-    basic: bool = False  # whether it is in the exhaustive search of products
+class Span:
+    """Where one column's offers are."""
 
-
-def learn_clipped_columns(frame: pd.DataFrame) -> list[Column]:
-    """Numbers are held within their training range; rare levels are pooled, more if many."""
-    for rare_share in (0.005, 0.02, 0.1):
-        columns = learn_columns(frame, "zv", max(rare_share, LEAST_LEVEL_ROWS / len(frame)))
-        if sum(len(c.levels) for c in columns if isinstance(c, Factor)) <= MAX_LEVELS:
-            break
-    return [replace(c, clipped=True) if isinstance(c, Numeric) else c for c in columns]
-
-
-def _rounded(value: float, tolerance: float) -> float:
-    return round(float(value), ceil(-log10(tolerance))) + 0.0  # adding 0.0 clears a minus zero
-
-
-def _knots(ordered: np.ndarray, count: int, between_values: bool) -> list[float]:
-    """Round numbers at evenly spaced quantiles of sorted values, strictly inside their range."""
-    knots, last, window = set(), len(ordered) - 1, len(ordered) // 30
-    for at in (k * last // (count + 1) for k in range(1, count + 1)):
-        value = ordered[at]
-        if value == ordered[-1] and between_values:  # step up to it instead
-            value = ordered[np.searchsorted(ordered, value) - 1]
-        if value < ordered[-1] and (between_values or value > ordered[0]):
-            gap = ordered[np.searchsorted(ordered, value, side="right")] - value
-            spread = ordered[min(at + window, last)] - ordered[max(at - window, 0)]
-            tolerance = gap / 2 if (ordered == value).sum() > 1 else max(gap / 2, spread / 4)
-            knots.add(_rounded(value + between_values * gap / 2, tolerance))
-    return sorted(knot for knot in knots if ordered[0] < knot < ordered[-1])
-
-
-def _factor_entries(column: Factor) -> Iterator[Entry]:
-    levels = [level_of(column, position) for position in range(len(column.labels))]
-    if len(levels) == 2:
-        yield Entry(levels[1], "main")
-        yield Entry(levels[0], "main", alone=False)
-        sign = LevelSign(column.name, column.levels[0])
-        yield Entry(sign, "main", alone=False, grows=False, basic=True)
-        return
-    for level in levels:
-        yield Entry(level, "main", basic=True)
-    for position, label in enumerate(column.levels):
-        yield Entry(NotLevel(column.name, position, label), "main", alone=False)
-
-
-def _numeric_entries(
-    column: Numeric, cells: np.ndarray, hinges: int, steps: int
-) -> Iterator[Entry]:
-    name, ordered = column.name, np.sort(cells)
-    linear = Power(name, column.mean, column.sd)
-    if ((cells == column.low) | (cells == column.high)).all():
-        middle = _rounded((column.low + column.high) / 2, (column.high - column.low) / 2)
-        yield Entry(linear if column.is_flag else Step(name, ">", middle), "main")
-        yield Entry(Step(name, "<=", middle), "main", alone=False)
-        yield Entry(StepSign(name, middle), "main", alone=False, grows=False, basic=True)
-        return
-    yield Entry(linear, "main", basic=True)
-    yield Entry(replace(linear, degree=2), "power2")
-    if column.low >= 0 and not column.is_flag and (linear.values(cells) ** 3).mean() > 1:
-        shift = 0.0 if column.low > 0 else float(f"{cells[cells > 0].min():.1g}")
-        yield Entry(Log(name, shift, float(np.log(cells + shift).mean())), "log")
-    for side in ("above", "below"):
-        for knot in _knots(ordered, hinges, between_values=False):
-            yield Entry(Hinge(name, side, knot, column.sd), "hinge")
-    for side in (">", "<="):
-        for knot in _knots(ordered, steps, between_values=True):
-            yield Entry(Step(name, side, knot), "step", alone=side == ">")
+    start: int  # the position of its first offer in the vocabulary
+    coarse: int  # how many of its offers are coarse; these come first
+    count: int
 
 
 class Vocabulary:
-    def __init__(self, columns: list[Column], table: Encoded, n_rows: int) -> None:
-        numbers = sum(isinstance(column, Numeric) and not column.is_flag for column in columns)
-        choices = KNOTS[1:] if n_rows < SHORT_TABLE else KNOTS
-        hinges, steps = next(knots for knots in choices if 2 * sum(knots) * numbers <= MAX_PIECES)
-        self.entries: list[Entry] = []
-        for column in columns:
-            if isinstance(column, Factor):
-                self.entries += _factor_entries(column)
-            else:
-                self.entries += _numeric_entries(column, table[column.name], hinges, steps)
+    def __init__(self, columns: list[Column], table: Encoded, n_rows: int, rules: Rules) -> None:
+        self.rules = rules
+        self.columns = columns
+        self.offers: list[Offer] = []
+        self.spans: list[Span] = []
+        # Each column is cut at its knots, so that one histogram scores all its pieces.
+        self.codes = np.zeros((len(columns), n_rows), np.uint8)
+        shapes = [np.zeros((0, BINS), np.float32)]
+        shapes += [self._add(column, table) for column in columns]
+        self.shapes = np.concatenate(shapes)  # offers by bins
+        self.column_of = [j for j, span in enumerate(self.spans) for _ in range(span.count)]
+        self.costs = 2 * np.log([offer.rivals for offer in self.offers])
+        self._order_costs = [2 * log(max(comb(len(columns), k), 1)) for k in range(MAX_SIGNS + 1)]
 
-        self.mains = [at for at, e in enumerate(self.entries) if e.kind == "main" and e.alone]
-        self.piece_weights = [RIVALS[entry.kind] ** GAMMA for entry in self.entries]
-        mains = max(len(self.mains), 1)
-        products = np.cumsum([float(comb(mains, order)) for order in range(1, MAX_ORDER + 1)])
-        self.order_weights = [1.0, *((products / mains) ** GAMMA).tolist()]
+        positions = np.arange(len(self.offers))
+        mirrors = np.array([offer.mirror for offer in self.offers], bool)
+        self._alone = np.maximum.accumulate(np.where(mirrors, 0, positions)).tolist()
+        self.mains = [at for at in self.of_kind("main", "log", "root") if not mirrors[at]]
+        # Lines that follow a trend. The next offer is the same line, held.
+        self.trends = {
+            at
+            for at in self.mains
+            if at + 1 < len(self.offers) and self.offers[at].piece == self.offers[at + 1].piece
+        }
+        self.signs = {
+            at for at, o in enumerate(self.offers) if isinstance(o.piece, LevelSign | StepSign)
+        }
+        self.lookups, self.sets = self.of_kind("lookup"), self.of_kind("levels")
+        self.always: list[Product] = [(at,) for name in rules.always for at in self._required(name)]
 
-    def weight(self, product: Product) -> float:
-        """The number of terms as simple as this one, over the number of main effects, ^ GAMMA."""
-        return self.order_weights[len(product)] * prod(self.piece_weights[at] for at in product)
+    def _add(self, column: Column, table: Encoded) -> np.ndarray:
+        """Take in a column's offers and codes, and return the offers' shapes."""
+        if isinstance(column, Factor):
+            found, codes, middles = self._of_factor(column, table[column.name])
+        else:
+            found, codes, middles = self._of_number(column, table)
+        bins: Encoded = {column.name: middles}
+        if column.has_blanks:
+            found.append(Offer(Blank(column.name), "main", 1))
+            codes = np.where(table[blank_key(column.name)], BINS - 1, codes)
+            middles[-1], bins[blank_key(column.name)] = column.typical, np.eye(BINS)[-1]
+        found = sorted(filter(self.rules.allow, found), key=lambda offer: not offer.coarse)
+        held = {bounds: middles.clip(*bounds) for bounds in {o.bounds for o in found} if bounds}
+        shapes = np.zeros((len(found), BINS), np.float32)
+        for shape, offer in zip(shapes, found, strict=True):
+            shape[:] = offer.piece.values(
+                held[offer.bounds] if offer.bounds else bins[offer.piece.key]
+            )
+        self.codes[len(self.spans)] = codes
+        self.spans.append(Span(len(self.offers), sum(offer.coarse for offer in found), len(found)))
+        self.offers += found
+        return shapes
 
-    def kind(self, product: Product) -> str:
-        order = len(product) - 1
-        return f"interaction{order}" if order else self.entries[product[0]].kind
+    def _of_factor(
+        self, column: Factor, cells: np.ndarray
+    ) -> tuple[list[Offer], np.ndarray, np.ndarray]:
+        many = len(column.levels) > offers.FEW_LEVELS
+        binned = offers.single_levels(column, cells) if many else list(range(len(column.labels)))
+        bin_of = np.full(len(column.levels) + 1, len(binned))
+        bin_of[binned] = range(len(binned))
+        middles = np.full(BINS, -1.0)  # no level: the bin of the rest
+        middles[: len(binned)] = binned
+        found = list(offers.of_factor(column, cells, column.name in self.rules.always))
+        return found, bin_of[cells.astype(int)], middles
+
+    def _of_number(
+        self, column: Numeric, table: Encoded
+    ) -> tuple[list[Offer], np.ndarray, np.ndarray]:
+        cells, ordered = table[column.name], np.sort(observed(table, column.name))
+        grids = sum(len(ordered) >= rows for rows in ROWS_FOR_GRID)
+        cuts = knots.knots(ordered, 1 if len(self.columns) > WIDE_TABLE else grids)
+        codes = np.searchsorted(list(cuts), cells)
+        # Measured from a member of the bin, so that a bin of one value has exactly that value.
+        member = np.full(BINS, column.typical)
+        member[codes] = cells
+        counts = np.maximum(np.bincount(codes, minlength=BINS), 1)
+        middles = member + np.bincount(codes, cells - member[codes], BINS) / counts
+        if ((ordered == ordered[0]) | (ordered == ordered[-1])).all():
+            return list(offers.two_valued(column, ordered[0], ordered[-1])), codes, middles
+        return list(offers.many_valued(column, ordered, cuts)), codes, middles
+
+    def _required(self, name: str) -> list[int]:
+        """A number's straight line, or each level of a factor but one."""
+        column, span = next(
+            p for p in zip(self.columns, self.spans, strict=True) if p[0].name == name
+        )
+        if isinstance(column, Numeric) or len(column.labels) == 2:
+            return [span.start]
+        levels = {level_of(column, at) for at in range(1, len(column.labels))}
+        return [at for at in self.mains if self.offers[at].piece in levels]
+
+    def of_kind(self, *kinds: str) -> list[int]:
+        return [at for at, offer in enumerate(self.offers) if offer.kind in kinds]
+
+    def product(self, pieces: Iterable[int]) -> Product:
+        """The one spelling of a product."""
+        product = tuple(sorted(pieces))
+        if len(product) == 1:
+            return (self._alone[product[0]],)
+        if not self.signs.issuperset(product):  # a sign reads well only beside other signs
+            product = tuple(self._alone[at] if at in self.signs else at for at in product)
+        return tuple(map(self.as_part, product))
+
+    def as_part(self, at: int) -> int:
+        """A trend or a square stands alone. In a product, the held line takes its place."""
+        if at in self.trends or self.offers[at].kind == "power2":
+            return self.spans[self.column_of[at]].start + 1
+        return at
+
+    def is_plain(self, product: Product) -> bool:
+        """Whether it is a straight line, a level, a blank or a lookup table, on its own."""
+        return len(product) == 1 and self.offers[product[0]].kind in ("main", "lookup")
+
+    def has_cliff(self, product: Product) -> bool:
+        own = (self.offers[at] for at in product)
+        return any(offer.kind == "step" and offer.rivals >= offers.RIVALS["step"] for offer in own)
+
+    def cost(self, product: Product, more_pieces: int = 0) -> float:
+        """Twice the log of the number of its rivals: the chi-square that luck gives the best."""
+        choices = self._order_costs[len(product) + more_pieces]
+        return choices + sum(self.costs[at] for at in product)
+
+    def sign(self, product: Product) -> int | None:
+        return self.rules.sign([self.offers[at] for at in product]) if self.rules.monotone else 0
 
     def term(self, product: Product) -> Term:
-        return Term(self.kind(product), tuple(self.entries[at].piece for at in product))
+        own = [self.offers[at] for at in product]
+        kind = f"interaction{len(own) - 1}" if len(own) > 1 else own[0].kind
+        ranges = tuple((offer.piece.column, *offer.bounds) for offer in own if offer.bounds)
+        return Term(kind, tuple(offer.piece for offer in own), ranges)
 
-    def matrix(
-        self, products: Sequence[Product], table: Encoded, n_rows: int, dtype: type = float
-    ) -> np.ndarray:
-        """The products' values, terms by rows."""
-        matrix: np.ndarray = np.ones((len(products), n_rows), dtype)
-        users: dict[int, list[int]] = {}
-        for row, product in enumerate(products):
-            for at in product:
-                users.setdefault(at, []).append(row)
-        for at, rows in sorted(users.items()):
-            piece = self.entries[at].piece
-            values = piece.values(table[piece.column])
-            for row in rows:
-                matrix[row] *= values
-        return matrix
+    def counts(self) -> dict[str, int]:
+        """By kind, the terms of one piece; and by order, the choices of columns for a product."""
+        counts = Counter(offer.kind for offer in self.offers if not offer.mirror)
+        for order in range(2, self.rules.max_pieces + 1):
+            counts[f"interaction{order - 1}"] = comb(len(self.columns), order)
+        return dict(+counts)

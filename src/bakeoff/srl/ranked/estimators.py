@@ -15,12 +15,13 @@ from bakeoff.srl.ranked.clipping import held_out_values, hold_products
 from bakeoff.srl.ranked.design import build_design, count_terms, rare_levels
 from bakeoff.srl.ranked.fdr import local_fdr, term_statistics
 from bakeoff.srl.ranked.weights import path_extension, penalty_weights
-from bakeoff.srl.selection import Fold, cross_validate
+from bakeoff.srl.selection import Fold, Tuning, cross_validate
 from bakeoff.srl.solver.families import FAMILIES, LINKS
-from bakeoff.srl.solver.path import Problem
+from bakeoff.srl.solver.path import Path, Problem
 from bakeoff.srl.solver.penalties import SHAPES, Penalty
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.pieces import Term
 from bakeoff.srl.terms.sums import TermSum
 
 if TYPE_CHECKING:
@@ -103,6 +104,17 @@ class _SparsityRanked(TermModel):
         self.tol = tol
         self.n_jobs = n_jobs
         self.random_state = random_state
+
+    def _keep_path(
+        self, terms: list[Term], weights: np.ndarray, lambdas: np.ndarray, path: Path, index: int
+    ) -> None:
+        """Store the path, with lambdas[index] as the model."""
+        self.tuning_ = Tuning("lambda", tuple(lambdas.tolist()), index)
+        self.terms_, self.penalty_weights_ = terms, weights
+        self.lambdas_, self.lambda_ = lambdas, float(lambdas[index])
+        self.coef_path_ = path.all_coefs(len(terms))[: len(lambdas)]
+        self.intercept_path_ = path.intercepts[: len(lambdas)]
+        self.coef_, self.intercept_ = self.coef_path_[index].copy(), float(path.intercepts[index])
 
     def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
         if self.penalty == "scad" and self.concavity <= 2:

@@ -6,6 +6,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -37,6 +38,8 @@ def minus(expression: str, number: float, digits: int, unit: float) -> str:
 @dataclass(frozen=True)
 class Piece(ABC):
     """Subclasses are dataclasses of plain values and tuples, which is how they are saved."""
+
+    bounded: ClassVar[bool] = False  # whether it levels off within its column's range
 
     column: str
 

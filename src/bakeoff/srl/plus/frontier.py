@@ -1,0 +1,149 @@
+"""The search: the best equation at each size, for one set of rows.
+
+It grows a pool of terms, averages the plausible equations of that pool, and finds at each size the
+equation that comes closest to the average. Imitating the average, and not the outcome, is what
+shrinks the doubtful terms and leaves the sure ones whole.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bakeoff.srl.plus.averaging import average
+from bakeoff.srl.plus.draft import Draft
+from bakeoff.srl.plus.growth import Growth, grow
+from bakeoff.srl.plus.offers import is_skewed
+from bakeoff.srl.plus.pieces import Lookup
+from bakeoff.srl.plus.pool import Pool, gather
+from bakeoff.srl.plus.problem import Problem
+from bakeoff.srl.plus.regression import Design, regress
+from bakeoff.srl.plus.subsets import best_subsets
+from bakeoff.srl.plus.vocabulary import Product
+from bakeoff.srl.terms.sums import TermSum
+
+MAX_ROWS = 30_000  # terms are sought on a sample of a longer table
+# What a term must bring to be worth reading, as a share of what the average explains: a little for
+# being there, and more for each unit of its cost. So a line beats a cliff that is barely better.
+TERM_PRICE, COST_PRICE, CLIFF_PRICE = 2e-4, 1e-4, 2e-3
+SLIGHT_RIDGE = 0.01  # only keeps coefficients finite when the classes are separable
+
+
+@dataclass(frozen=True)
+class Frontier:
+    family: str
+    equations: list[TermSum]  # from the required terms alone, one term more at a time
+    gains: np.ndarray  # how much of the average each captures, as a chi-square
+
+    def at(self, position: int) -> TermSum:
+        return self.equations[min(position, len(self.equations) - 1)]
+
+
+def _sample(problem: Problem, rng: np.random.Generator) -> Problem:
+    """Rows at random, with a rare class kept whole or up to half of the sample."""
+    if len(problem.y) <= MAX_ROWS:
+        return problem
+    rows = rng.permutation(len(problem.y))
+    if problem.family == "binomial":
+        rare = problem.y[rows] == (problem.y.mean() < 0.5)
+        rows = np.concatenate([rows[rare][: MAX_ROWS // 2], rows[~rare]])
+    return problem.take(np.sort(rows[:MAX_ROWS]))
+
+
+def _averaged_eta(problem: Problem, growth: Growth, pool: Pool, beta: np.ndarray) -> np.ndarray:
+    """The intercept and the required terms are fitted exactly, given the rest."""
+    draft, used = growth.draft, np.flatnonzero(beta)
+    used = used[used >= pool.required]
+    rest = (beta / pool.sds)[used] @ problem.matrix([pool.products[at] for at in used])
+    free = draft.design.matrix[: 1 + pool.required]
+    ridge = np.full(pool.required, SLIGHT_RIDGE / problem.spread)
+    return rest + regress(problem, free, problem.y, ridge, draft.eta, draft.dispersion, rest) @ free
+
+
+def _shortlists(
+    problem: Problem, pool: Pool, beta: np.ndarray, start: int, max_terms: int
+) -> tuple[list[list[Product]], np.ndarray]:
+    """The terms that best imitate `beta` at each size, while one more is worth its price."""
+    scores = pool.gram @ beta
+    signal = float(beta @ scores)
+    scale = min(signal, 3 * len(problem.y))  # with little noise, small terms still matter
+    beyond_a_line = pool.costs - problem.vocabulary.cost((), more_pieces=1)
+    cliffs = np.array([problem.vocabulary.has_cliff(product) for product in pool.products])
+    prices = TERM_PRICE + COST_PRICE * np.maximum(beyond_a_line, 0) + CLIFF_PRICE * cliffs
+    charges = scale * prices + 1e-6
+    drafted = tuple(np.flatnonzero(pool.usable[:start]).tolist()[:max_terms])
+    ridge = np.full(len(beta), SLIGHT_RIDGE / problem.spread)
+    best = best_subsets(pool, scores, ridge, charges, max_terms, [drafted])
+    last = max(best, key=lambda size: best[size][0])
+    records = [best[max(k for k in best if k <= size)] for size in range(pool.required, last + 1)]
+    gains = np.array([merit + charges[list(subset)].sum() for merit, subset in records])
+    return [[pool.products[at] for at in subset] for _, subset in records], gains
+
+
+def _equation(
+    problem: Problem, products: list[Product], coefs: np.ndarray, intercept: float
+) -> TermSum:
+    """Terms in the vocabulary's order. A lookup table takes its coefficient into its entries."""
+    order = sorted(range(len(products)), key=products.__getitem__)
+    terms, coefs = [problem.term(products[j]) for j in order], coefs[order]
+    for j, term in enumerate(terms):
+        if isinstance(table := term.pieces[0], Lookup) and coefs[j]:
+            entries = tuple((coefs[j] * np.array(table.entries)).tolist())
+            terms[j], coefs[j] = replace(term, pieces=(replace(table, entries=entries),)), 1.0
+    return TermSum.of(terms, coefs, intercept)
+
+
+def _fit_all(
+    problem: Problem,
+    shortlists: list[list[Product]],
+    target: np.ndarray,
+    near: np.ndarray,
+    dispersion: float,
+) -> list[TermSum]:
+    union = list(dict.fromkeys(product for products in shortlists for product in products))
+    whole, equations = Design.of(problem.matrix(union)), []
+    for products in shortlists:
+        while True:
+            design = whole.only([union.index(product) for product in products])
+            ridge = np.full(len(products), SLIGHT_RIDGE / problem.spread)
+            beta = regress(problem, design.matrix, target, ridge, near, dispersion)
+            agreement = beta[1:] * [problem.vocabulary.sign(product) for product in products]
+            if (agreement >= 0).all():
+                break
+            products = [p for j, p in enumerate(products) if j != agreement.argmin()]
+        near = beta @ design.matrix
+        equations.append(_equation(problem, products, *design.unscaled(beta)))
+    return equations
+
+
+def _description_length(problem: Problem, draft: Draft) -> float:
+    """With its terms' costs, or the link that needs more terms would win by fitting more noise."""
+    costs = sum(map(problem.vocabulary.cost, draft.products))
+    return len(problem.y) * np.log(draft.error + 1e-300) + costs
+
+
+def search(whole: Problem, max_terms: int, seed: int, may_log: bool = False) -> Frontier:
+    """With `may_log`, a skewed outcome gets a log link if its draft predicts better."""
+    rng = np.random.default_rng(seed)
+    problem = _sample(whole, rng)
+    if np.ptp(problem.y) == 0 or not whole.vocabulary.mains:
+        return Frontier(whole.family, [TermSum((), (), float(whole.constant()[0]))], np.zeros(1))
+    sampled = problem is not whole
+    rivals = [problem]
+    if may_log and is_skewed(problem.y):
+        rivals.append(replace(problem, family="poisson"))
+    grown = [(rival, grow(rival, max_terms)) for rival in rivals]
+    problem, growth = min(grown, key=lambda pair: _description_length(pair[0], pair[1].draft))
+
+    draft = growth.draft
+    pool = gather(problem, draft, growth.candidates)
+    beta = average(problem, pool, len(draft.products), rng)
+    shortlists, gains = _shortlists(problem, pool, beta, len(draft.products), max_terms)
+    if sampled:  # so many rows need no shrinkage
+        whole = replace(whole, family=problem.family)
+        whole.lookups = problem.lookups
+        equations = _fit_all(whole, shortlists, whole.y, whole.constant(), draft.dispersion)
+    else:
+        eta = _averaged_eta(problem, growth, pool, beta)
+        target = problem.mean_and_weight(eta)[0]
+        equations = _fit_all(problem, shortlists, target, problem.constant(), draft.dispersion)
+    return Frontier(problem.family, equations, gains)

@@ -1,0 +1,96 @@
+"""Growing a draft in rounds, to collect a pool of the terms that are worth weighing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bakeoff.srl.plus.draft import Draft, fit_draft
+from bakeoff.srl.plus.hidden import hidden_products
+from bakeoff.srl.plus.lookups import ordered_sets, refit_lookups
+from bakeoff.srl.plus.pool import gather
+from bakeoff.srl.plus.problem import Problem
+from bakeoff.srl.plus.scan import BARRED, scan
+from bakeoff.srl.plus.subsets import best_subsets
+from bakeoff.srl.plus.vocabulary import Product
+
+FIRST_SIZE, GROWTH = 5, 1.5
+DRAFT_SIZE = 26  # at least: a draft outgrows the budget, so that there is something to choose from
+POLISHING_ROUNDS = 2
+LENIENCY = 4.0  # a draft keeps a term that falls this far short of its charge
+RUNNERS_UP = 25  # kept from each round
+MAX_MAINS, MAX_PARTNERS = 200, 80  # on a wide table, the strongest are taken
+
+
+@dataclass(frozen=True)
+class Growth:
+    draft: Draft
+    candidates: list[Product]
+
+
+def _sizes(problem: Problem, max_terms: int) -> list[int]:
+    required = len(problem.vocabulary.always)
+    last = min(max(DRAFT_SIZE, round(1.3 * max_terms)), required + max(len(problem.y) // 3, 2))
+    sizes = [min(required + FIRST_SIZE, last)]
+    while sizes[-1] < last:
+        sizes.append(min(max(sizes[-1] + FIRST_SIZE, int(GROWTH * sizes[-1])), last))
+    return sizes + [last] * POLISHING_ROUNDS
+
+
+def _mains(problem: Problem) -> list[Product]:
+    """The strongest first. Under a log link, a line into a long tail would explode."""
+    vocabulary = problem.vocabulary
+    mains = [
+        (at,)
+        for at in vocabulary.mains
+        if problem.family != "poisson"
+        or at not in vocabulary.trends
+        or vocabulary.offers[at + 1].mirror
+    ]
+    matrix = problem.matrix(mains)
+    strength = np.abs(matrix @ (problem.y - problem.y.mean())) / (matrix.std(axis=1) + 1e-100)
+    return [mains[at] for at in np.argsort(-strength, kind="stable")]
+
+
+def _monotone_pieces(problem: Problem) -> list[Product]:
+    """A scan proposes a column's best piece, which may have the forbidden sign."""
+    vocabulary = problem.vocabulary
+    return [
+        (at,)
+        for at, offer in enumerate(vocabulary.offers if vocabulary.rules.monotone else [])
+        if offer.piece.column in vocabulary.rules.monotone and offer.coarse and not offer.mirror
+        if offer.kind != "main"
+    ]
+
+
+def grow(problem: Problem, max_terms: int) -> Growth:
+    vocabulary, mains = problem.vocabulary, _mains(problem)
+    partners = list(dict.fromkeys(vocabulary.column_of[at] for (at,) in mains))[:MAX_PARTNERS]
+    standing = [(at,) for at in vocabulary.lookups] + _monotone_pieces(problem)
+    mains = mains[:MAX_MAINS]
+    costs = vocabulary.costs.copy()
+    costs[[*vocabulary.trends, *vocabulary.signs, *vocabulary.lookups, *vocabulary.sets]] = BARRED
+
+    draft = fit_draft(problem, vocabulary.always)
+    kept: list[Product] = []
+    records: list[Product] = []
+    for number, size in enumerate(_sizes(problem, max_terms)):
+        refit_lookups(problem, draft)
+        if number == 1:  # by now the strongest effects no longer blur the rest
+            sets = ordered_sets(problem, draft)
+            costs[sets] = vocabulary.costs[sets]
+            records += hidden_products(problem, draft, partners)
+            records += dict.fromkeys(vocabulary.product((at,)) for at in sets)
+            kept += records
+        new, variants = scan(problem, draft, costs, partners)
+        pool = gather(
+            problem, draft, records + new + variants + standing + mains[: 40 if number else None]
+        )
+        orders = np.array([len(product) for product in pool.products])
+        charges = (pool.costs + 2 * orders) * pool.inflation + pool.lookup_costs - LENIENCY
+        start = tuple(np.flatnonzero(pool.usable[: len(draft.products)]).tolist())
+        best = best_subsets(pool, pool.scores, pool.ridge, charges, size, [start]).values()
+        draft = fit_draft(problem, [pool.products[at] for at in max(best)[1]], draft)
+        records = list(dict.fromkeys(pool.products[at] for _, subset in best for at in subset))
+        kept += records + new[:RUNNERS_UP]
+    refit_lookups(problem, draft)
+    return Growth(draft, kept + new + variants + standing + mains)

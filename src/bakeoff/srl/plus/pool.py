@@ -1,0 +1,81 @@
+"""A few hundred candidate terms, and a quadratic view of the loss in their coefficients.
+
+With that view, trying an equation no longer touches the rows. Gains are chi-squares.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bakeoff.srl.plus.draft import Draft, precisions
+from bakeoff.srl.plus.problem import Problem
+from bakeoff.srl.plus.vocabulary import Product
+from bakeoff.srl.terms.columns import enough_rows
+
+
+@dataclass(frozen=True)
+class Pool:
+    products: list[Product]  # the draft's come first, and the required ones first of all
+    required: int
+    gram: np.ndarray  # of the standardised terms
+    scores: np.ndarray
+    sds: np.ndarray
+    ridge: np.ndarray
+    signs: np.ndarray  # that a coefficient must have, or 0
+    costs: np.ndarray
+    lookup_costs: np.ndarray  # 0 for other terms
+    inflation: np.ndarray  # how much noisier a term's own rows are than the weights expect
+    usable: np.ndarray
+    overwhelming: float  # a gain that lets in even a near copy of the other terms
+
+
+def least_rows(n_rows: int) -> float:
+    """How many rows a curve or a product must rest on."""
+    return max(enough_rows(n_rows), min(n_rows / 50, 10))
+
+
+def gather(problem: Problem, draft: Draft, candidates: list[Product]) -> Pool:
+    vocabulary, n_rows = problem.vocabulary, len(problem.y)
+    signs = {product: vocabulary.sign(product) for product in draft.products + candidates}
+    products = [product for product, sign in signs.items() if sign is not None]
+    matrix = problem.matrix(products)
+    nonzero = (matrix != 0).sum(axis=1)
+    means = matrix @ draft.weight / draft.weight.sum()
+    matrix -= means[:, None]
+    sds = np.sqrt(np.einsum("ij,ij->i", matrix, matrix) / n_rows)
+    sds[sds <= 1e-12 * np.abs(means)] = np.inf
+    root = np.sqrt(draft.weight)
+    matrix *= root
+    gram = matrix @ matrix.T / np.outer(sds, sds)
+    scores = matrix @ (root * (draft.working - draft.working.mean())) / sds
+
+    matrix *= matrix
+    totals = np.maximum(matrix.sum(axis=1), 1e-100)
+    inflation = np.maximum(matrix @ draft.surprise / totals, 1)
+    # The number of equal rows that would concentrate a term's variance as much as its own do.
+    carriers = totals**2 / np.maximum(np.einsum("ij,ij->i", matrix, matrix), 1e-150)
+    plain = np.array([vocabulary.is_plain(product) for product in products], bool)
+    least = least_rows(n_rows)
+    usable = np.where(
+        plain, nonzero >= enough_rows(n_rows), (nonzero >= least) & (2 * carriers >= least)
+    )
+    usable &= np.isfinite(sds)
+    usable[: len(vocabulary.always)] = True
+
+    lookups = [problem.lookups.get(product[0]) for product in products]
+    lookup_costs = np.array([lookup.cost if lookup else 0.0 for lookup in lookups])
+    inflation[lookup_costs > 0] = 1
+    return Pool(
+        products,
+        len(vocabulary.always),
+        gram,
+        scores,
+        sds,
+        precisions(problem, products, sds),
+        np.array([signs[product] for product in products], float),
+        np.array([vocabulary.cost(product) for product in products]),
+        lookup_costs,
+        inflation,
+        usable,
+        max(30.0, n_rows / 20),
+    )

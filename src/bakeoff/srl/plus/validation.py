@@ -1,0 +1,54 @@
+"""What each fold's frontier predicts for its held-out rows, and the choice of a size."""
+
+import numpy as np
+
+from bakeoff.srl.plus.frontier import Frontier
+from bakeoff.srl.plus.problem import Problem
+from bakeoff.srl.selection import Fold
+from bakeoff.srl.solver.families import FAMILIES
+from bakeoff.srl.terms.columns import Numeric
+from bakeoff.srl.terms.pieces import Term
+
+NEGLIGIBLE = 0.001  # of what the longest equation explains
+
+
+def held_out(problem: Problem, fold: Fold, frontier: Frontier, sizes: int) -> np.ndarray:
+    """Sizes by rows. Numbers are held as if the fold's training rows were all that is known."""
+    train, test = fold
+    held = {key: cells[test] for key, cells in problem.table.items()}
+    trending = dict(held)
+    for name in (c.name for c in problem.vocabulary.columns if isinstance(c, Numeric)):
+        seen, new = problem.table[name][train], held[name]
+        low, high = seen.min(), seen.max()
+        held[name], trending[name] = new.clip(low, high), new.clip(2 * low - high, 2 * high - low)
+    values: dict[Term, np.ndarray] = {}
+    etas = np.empty((sizes, len(test)))
+    for position, eta in enumerate(etas):
+        equation = frontier.at(position)
+        eta[:] = equation.intercept
+        for term, coef in zip(equation.terms, equation.coefs, strict=True):
+            if term not in values:
+                values[term] = term.values(trending if term.kind == "main" else held)
+            eta += coef * values[term]
+    return FAMILIES[frontier.family].mean(etas)
+
+
+def choose_size(gains: np.ndarray, losses: np.ndarray) -> int:
+    """The position of the shortest equation that loses next to nothing against the longest.
+
+    `gains` are the frontier's, and `losses` are sizes by held-out rows. Doubtful terms are already
+    shrunk, so keeping them costs less than following the noise in the losses would. The losses
+    decide only if that equation does not clearly beat the shortest of all.
+    """
+    position = int(np.argmax(gains >= (1 - NEGLIGIBLE) * gains[-1]))
+    losses = losses[: position + 1]
+    if not _close_behind(losses[0], losses[-1], errors=1):
+        return position
+    best = losses[losses.mean(axis=1).argmin()]
+    return next(at for at, own in enumerate(losses) if _close_behind(own, best, errors=0.5))
+
+
+def _close_behind(losses: np.ndarray, rival: np.ndarray, errors: float) -> bool:
+    """Whether the mean loss is at most so many paired standard errors above the rival's."""
+    gaps = losses - rival
+    return bool(gaps.mean() <= errors * gaps.std() / np.sqrt(len(gaps)))

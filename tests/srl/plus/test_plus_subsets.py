@@ -1,0 +1,28 @@
+"""The compiled searches of a pool, against plain linear algebra."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from bakeoff.srl.plus.pool import Pool
+from bakeoff.srl.plus.subsets import best_subsets
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("sign", [0, 1])
+def test_the_best_subset_of_each_size_is_that_of_an_exhaustive_search(seed, sign):
+    rng, size = np.random.default_rng(seed), 8
+    X = rng.normal(size=(60, size)) + rng.normal(size=(60, 1)) / 2
+    gram, scores = X.T @ X, X.T @ (X @ rng.normal(0.5, 1, size) + rng.normal(size=60))
+    ridge, charges, ones = np.full(size, 0.5), rng.uniform(0, 5, size), np.ones(size)
+    pool = Pool([], 0, gram, scores, ones, ridge, sign * ones, ones, ones, ones, ones > 0, 30.0)
+
+    def merit(subset):
+        beta = np.linalg.solve((gram + np.diag(ridge))[np.ix_(subset, subset)], scores[subset])
+        return beta @ scores[subset] - charges[subset].sum() if (sign * beta >= 0).all() else -1e9
+
+    best = best_subsets(pool, scores, ridge, charges, 3, [(0, 1, 2)])
+    for count in (1, 2, 3):
+        expected = max(map(list, combinations(range(size), count)), key=merit)
+        assert best[count] == (pytest.approx(merit(expected)), tuple(expected))
