@@ -26,7 +26,6 @@ def evaluate(split):
         "score": 100 * split.score(model),
         "terms": np.count_nonzero(model.coef_),
         "seconds": seconds,
-        "design": model.designs_.query("chosen")["design"].item(),
         "link": model.link_,
     }
 
