@@ -13,12 +13,19 @@ from bakeoff.srl.terms.columns import Factor
 
 
 @dataclass(frozen=True)
+class Effect:
+    partner: str | None  # the predictor that it is most strongly multiplied by
+    curves: pd.DataFrame  # the model's `effect_curves`
+    rug: tuple[float, ...]  # a number's rounded quantiles
+
+
+@dataclass(frozen=True)
 class Takeaway:
     equation: str
     is_ratio: bool  # whether effects are in log odds, which read best as odds ratios
-    terms: pd.DataFrame  # term, coefficient, step (a round amount of the term), selected (a share)
+    terms: pd.DataFrame  # term, coefficient, rows, step (a round amount of it), selected (a share)
     effects: pd.DataFrame  # predictor, low, high, change, slope; the strongest first
-    curves: dict[str, tuple[str | None, pd.DataFrame]]  # predictor -> its partner, effect curves
+    curves: dict[str, Effect]  # by predictor
 
 
 def score_by_size(records: Iterable[list[dict[str, Any]]]) -> pd.Series:
@@ -29,25 +36,30 @@ def score_by_size(records: Iterable[list[dict[str, Any]]]) -> pd.Series:
 
 def explain(model: Any, fold_models: list[Any]) -> Takeaway:
     """`fold_models` are the same kind of model, fitted to each training part."""
-    by_name = {term.name: term for term in model.terms_}
-    terms = [by_name[name] for name in model.summary().terms["term"]]
+    by_name, summary = {term.name: term for term in model.terms_}, model.summary().terms
+    terms = [by_name[name] for name in summary["term"]]
     fold_shapes = [{_shape(term) for term in each.terms_} for each in fold_models]
     table = model.equation_table(digits=4).iloc[1:]
     table = table.assign(
+        rows=summary["rows"].to_numpy(),
         step=[10.0 ** floor(log10(prod(piece.unit for piece in term.pieces))) for term in terms],
         selected=[np.mean([_shape(term) in shapes for shapes in fold_shapes]) for term in terms],
     )
     used = {name for term in terms for name in term.columns}
+    columns = {column.name: column for column in model.encoder_.columns if column.name in used}
     with warnings.catch_warnings(action="ignore"):  # the caption says what a curve leaves out
         effects = pd.DataFrame(
-            [_effect(model, column) for column in model.encoder_.columns if column.name in used],
+            [_effect(model, column) for column in columns.values()],
             columns=["predictor", "low", "high", "change", "slope"],
         ).sort_values("change", key=np.abs, ascending=False)
         curves = {}
         for name in effects["predictor"]:
             products = (term.columns for term in terms if name in term.columns)
             partner = next((other for each in products for other in each if other != name), None)
-            curves[name] = partner, model.effect_curves(name, by=partner)
+            # A line for each of many levels could not be read.
+            partner = None if len(getattr(columns.get(partner), "levels", ())) > 6 else partner
+            rug = tuple(getattr(columns[name], "quantiles", ()))
+            curves[name] = Effect(partner, model.effect_curves(name, by=partner), rug)
     return Takeaway(model.equation(), model.link_ == "logit", table, effects, curves)
 
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import textwrap
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.analysis.classification import Probabilities
+from bakeoff.analysis.takeaway import Effect
 from bakeoff.analysis.verdict import Verdict
 from bakeoff.report.style import BLUE, COLOURS, GREY, ORANGE, PALE, Chart, new_figure
 from bakeoff.report.text import count, margin, model_name
 
-MOST_PANELS = 9
+MOST_PANELS, MOST_LABELS = 9, 10
 
 
 def gaps(verdict: Verdict) -> Chart:
@@ -56,26 +58,32 @@ def by_size(scores: pd.Series, verdict: Verdict) -> Chart:
     return Chart("by_size", caption, figure)
 
 
-def effects(curves: dict[str, tuple[str | None, pd.DataFrame]], outcome: str) -> Chart:
+def effects(curves: dict[str, Effect], outcome: str) -> Chart:
     shown = list(curves.items())[:MOST_PANELS]
     columns = 2 if len(shown) == 4 else min(3, len(shown))
     rows = -(-len(shown) // columns)
     figure, axes = new_figure(rows, columns, height=2.3 * rows, sharey=True)
-    for ax, (name, (partner, curve)) in zip(axes, shown, strict=False):
+    for ax, (name, effect) in zip(axes, shown, strict=False):
+        partner, curve = effect.partner, effect.curves
         is_factor = not pd.api.types.is_numeric_dtype(curve["value"])
         lines = list(curve.groupby("by", sort=False)) if partner else [("", curve)]
         handles = []
         for number, (_, line) in enumerate(lines):
             x = np.arange(len(line)) if is_factor else line["value"]
-            style = "o" if is_factor or len(line) == 2 else "-"
-            handles += ax.plot(x, line["prediction"], style, color=COLOURS[number % len(COLOURS)])
+            colour, is_dotted = COLOURS[number % len(COLOURS)], is_factor or len(line) == 2
+            handles += ax.plot(x, line["prediction"], "o" if is_dotted else "-", color=colour, ms=4)
+            band = ax.vlines if is_dotted else partial(ax.fill_between, linewidth=0)
+            band(x, line["prediction_low"], line["prediction_high"], color=colour, alpha=0.25)
         if is_factor:
             levels = [_short(level, 14) for level in lines[0][1]["value"]]
             slant = {"rotation": 40, "ha": "right"} if len("".join(levels)) > 20 else {}
-            ax.set_xticks(range(len(levels)), levels, **slant)
+            every = -(-len(levels) // MOST_LABELS)
+            ax.set_xticks(range(0, len(levels), every), levels[::every], **slant)
             ax.margins(x=0.15)
         else:
             ax.locator_params(axis="x", nbins=4)
+            rug = [x for x in effect.rug if curve["value"].min() <= x <= curve["value"].max()]
+            ax.vlines(rug, 0, 0.04, GREY, linewidth=0.6, transform=ax.get_xaxis_transform())
         if partner:
             labels = [_short(by, 14) for by, _ in lines]
             ax.legend(handles, labels, title=_short(partner, 22), fontsize=7, title_fontsize=7)
@@ -86,8 +94,9 @@ def effects(curves: dict[str, tuple[str | None, pd.DataFrame]], outcome: str) ->
     some = f" for the {MOST_PANELS} strongest predictors" if len(curves) > MOST_PANELS else ""
     caption = (
         f"The prediction as one predictor varies{some}, with the others at typical values. "
-        "Several lines show its surest interaction; it may have more. These are associations, "
-        "not causes."
+        "Several lines show its strongest interaction; it may have more. A band spans the models "
+        "of the tuning folds, and the ticks below show where the rows lie. These are "
+        "associations, not causes."
     )
     return Chart("effects", caption, figure)
 

@@ -123,10 +123,11 @@ def _model(verdict: Verdict, takeaway: Takeaway) -> Section:
         change = [_figures(each.change, signed=True), _figures(each.slope, signed=True)]
         ends = [_figures(each.low), _figures(each.high)]
         effects.append([each.predictor, *ends, *([_odds_ratio(each.change)] if binary else change)])
-    terms = [["Term", "Coefficient", *["Odds ratio", "Per"] * binary, "Selected"]]
+    terms = [["Term", "Coefficient", *["Odds ratio", "Per"] * binary, "Rows", "Selected"]]
     for each in takeaway.terms.itertuples():
         odds = [_odds_ratio(each.coefficient * each.step), _figures(each.step)] if binary else []
-        terms.append([each.term, _figures(each.coefficient, True), *odds, f"{each.selected:.0%}"])
+        support = [text.number(each.rows, 0), f"{each.selected:.0%}"]
+        terms.append([each.term, _figures(each.coefficient, True), *odds, *support])
     outcome = f"Probability of {target} = {verdict.positive_class}" if binary else target
     return Section(
         "The model to take away",
@@ -147,6 +148,7 @@ def _model(verdict: Verdict, takeaway: Takeaway) -> Section:
             _table(
                 "The terms, in the file's own units",
                 terms,
+                "Rows: how many rows the term rests on. "
                 "Selected: the share of training parts in which this kind of model had the term, "
                 "at whatever knot. The parts share most of their rows, so even a chance term is "
                 "often selected; one that is seldom selected deserves little trust.",
