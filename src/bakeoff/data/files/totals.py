@@ -66,7 +66,7 @@ def _named_totals(columns: list[np.ndarray], places: np.ndarray) -> list[bool]:
         if ((count >= 5) & (is_near_sum | (is_sum & (np.abs(row) > largest)))).any():
             return True  # the other columns may be rates or years
         # An ordinary row is often near the mean, so a mean must hold in every column.
-        return 2 * is_sum.sum() > filled or (is_sum | is_mean).sum() == filled >= 2
+        return bool(2 * is_sum.sum() > filled or (is_sum | is_mean).sum() == filled >= 2)
 
     edges = [-1, *places.tolist(), len(values)]
     return [
