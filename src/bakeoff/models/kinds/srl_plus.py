@@ -1,18 +1,33 @@
 """The search for the best short equation. It has one set of defaults for all data."""
 
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
+from pydantic import NonNegativeInt, PositiveInt
 
+from bakeoff.models.contract import Adaptation, Shape
 from bakeoff.models.transparent import Equation
 from bakeoff.outcomes import Binary, Regression
 
 
 class Kind(Equation):
     LABEL, IN_FULL = "SRL+", "a short equation with curves, sets of levels and products"
-    REVISION = 1
+    REVISION = 2
     ESTIMATORS = {Regression: "SRLPlusRegressor", Binary: "SRLPlusClassifier"}
     COST = 0.03
 
+    max_terms: PositiveInt = 20
+    always: list[str] = []
+    monotone: dict[str, Literal[1, -1]] = {}
+    interactions: bool | NonNegativeInt = True
+    steps: bool = True
+
+    def for_table(self, predictors: pd.DataFrame, shape: Shape) -> Adaptation:
+        return shape.model_dump(exclude={"products"}) | {"interactions": shape.products}, ""
+
     def _tuned(self, estimator: Any) -> tuple[dict[str, Any], pd.DataFrame]:
-        return {}, estimator.designs_
+        return {"terms": len(estimator.terms_)}, estimator.frontier_
+
+    def _by_size(self, estimator: Any) -> dict[int, Any]:
+        sizes = range(max(1, estimator.frontier_["terms"].min()), self.max_terms + 1)
+        return {size: estimator.with_terms(size) for size in sizes}
