@@ -74,6 +74,22 @@ def test_a_smooth_curve_gets_no_cliff_and_no_term_at_the_filled_value(numbers):
     assert model.predict(X[:1].assign(x0=np.nan)) == pytest.approx(3, abs=0.15)
 
 
+def test_close_bends_do_not_spell_a_forbidden_cliff(numbers):
+    X, noise = numbers(2000, 1)
+    model = Regressor(steps=False, cv=2).fit(X, 3 * (X["x0"] > 0.2) + noise / 4)
+    grid = pd.DataFrame({"x0": np.linspace(-1, 1, 201)})
+    assert np.abs(np.diff(model.predict(grid))).max() / 0.01 < 12
+
+
+def test_folds_of_groups_cut_terms_that_only_tell_the_groups_apart(numbers):
+    X, noise = numbers(600, 1)
+    by_group, effects = numbers(40, 6, seed=1)
+    groups = np.arange(600) // 15
+    X = X.join(by_group.add_prefix("group_").iloc[groups].reset_index(drop=True))
+    model = Regressor().fit(X, 2 * X["x0"] + effects[groups] + noise / 2, groups=groups)
+    assert names(model) == ["x0"] and model.frontier_["terms"].max() > 10
+
+
 def test_codes_enter_as_levels_and_levels_as_sets(numbers):
     X, noise = numbers(600, 1)
     X = X.assign(race=np.resize([1, 2, 3], 600), site=np.resize(list("abcdefg"), 600))

@@ -16,16 +16,12 @@ from bakeoff.srl.plus.offers import is_skewed
 from bakeoff.srl.plus.pieces import Lookup
 from bakeoff.srl.plus.pool import Pool, gather
 from bakeoff.srl.plus.problem import Problem
-from bakeoff.srl.plus.regression import Design, regress
-from bakeoff.srl.plus.subsets import best_subsets
+from bakeoff.srl.plus.regression import SLIGHT_RIDGE, Design, regress
+from bakeoff.srl.plus.shortening import shortlists
 from bakeoff.srl.plus.vocabulary import Product
 from bakeoff.srl.terms.sums import TermSum
 
 MAX_ROWS = 30_000  # terms are sought on a sample of a longer table
-# What a term must bring to be worth reading, as a share of what the average explains: a little for
-# being there, and more for each unit of its cost. So a line beats a cliff that is barely better.
-TERM_PRICE, COST_PRICE, CLIFF_PRICE = 2e-4, 1e-4, 2e-3
-SLIGHT_RIDGE = 0.01  # only keeps coefficients finite when the classes are separable
 
 
 @dataclass(frozen=True)
@@ -59,31 +55,13 @@ def _averaged_eta(problem: Problem, growth: Growth, pool: Pool, beta: np.ndarray
     return rest + regress(problem, free, problem.y, ridge, draft.eta, draft.dispersion, rest) @ free
 
 
-def _shortlists(
-    problem: Problem, pool: Pool, beta: np.ndarray, start: int, max_terms: int
-) -> tuple[list[list[Product]], np.ndarray]:
-    """The terms that best imitate `beta` at each size, while one more is worth its price."""
-    scores = pool.gram @ beta
-    signal = float(beta @ scores)
-    scale = min(signal, 3 * len(problem.y))  # with little noise, small terms still matter
-    beyond_a_line = pool.costs - problem.vocabulary.cost((), more_pieces=1)
-    cliffs = np.array([problem.vocabulary.has_cliff(product) for product in pool.products])
-    prices = TERM_PRICE + COST_PRICE * np.maximum(beyond_a_line, 0) + CLIFF_PRICE * cliffs
-    charges = scale * prices + 1e-6
-    drafted = tuple(np.flatnonzero(pool.usable[:start]).tolist()[:max_terms])
-    ridge = np.full(len(beta), SLIGHT_RIDGE / problem.spread)
-    best = best_subsets(pool, scores, ridge, charges, max_terms, [drafted])
-    last = max(best, key=lambda size: best[size][0])
-    records = [best[max(k for k in best if k <= size)] for size in range(pool.required, last + 1)]
-    gains = np.array([merit + charges[list(subset)].sum() for merit, subset in records])
-    return [[pool.products[at] for at in subset] for _, subset in records], gains
-
-
 def _equation(
     problem: Problem, products: list[Product], coefs: np.ndarray, intercept: float
 ) -> TermSum:
-    """Terms in the vocabulary's order. A lookup table takes its coefficient into its entries."""
-    order = sorted(range(len(products)), key=products.__getitem__)
+    """A lookup table takes its coefficient into its entries."""
+    order = sorted(
+        range(len(products)), key=lambda j: problem.vocabulary.reading_order(products[j])
+    )
     terms, coefs = [problem.term(products[j]) for j in order], coefs[order]
     for j, term in enumerate(terms):
         if isinstance(table := term.pieces[0], Lookup) and coefs[j]:
@@ -94,14 +72,14 @@ def _equation(
 
 def _fit_all(
     problem: Problem,
-    shortlists: list[list[Product]],
+    lists: list[list[Product]],
     target: np.ndarray,
     near: np.ndarray,
     dispersion: float,
 ) -> list[TermSum]:
-    union = list(dict.fromkeys(product for products in shortlists for product in products))
+    union = list(dict.fromkeys(product for products in lists for product in products))
     whole, equations = Design.of(problem.matrix(union)), []
-    for products in shortlists:
+    for products in lists:
         while True:
             design = whole.only([union.index(product) for product in products])
             ridge = np.full(len(products), SLIGHT_RIDGE / problem.spread)
@@ -137,13 +115,13 @@ def search(whole: Problem, max_terms: int, seed: int, may_log: bool = False) -> 
     draft = growth.draft
     pool = gather(problem, draft, growth.candidates)
     beta = average(problem, pool, len(draft.products), rng)
-    shortlists, gains = _shortlists(problem, pool, beta, len(draft.products), max_terms)
+    lists, gains = shortlists(problem, pool, beta, len(draft.products), max_terms)
     if sampled:  # so many rows need no shrinkage
         whole = replace(whole, family=problem.family)
         whole.lookups = problem.lookups
-        equations = _fit_all(whole, shortlists, whole.y, whole.constant(), draft.dispersion)
+        equations = _fit_all(whole, lists, whole.y, whole.constant(), draft.dispersion)
     else:
         eta = _averaged_eta(problem, growth, pool, beta)
         target = problem.mean_and_weight(eta)[0]
-        equations = _fit_all(problem, shortlists, target, problem.constant(), draft.dispersion)
+        equations = _fit_all(problem, lists, target, problem.constant(), draft.dispersion)
     return Frontier(problem.family, equations, gains)

@@ -32,10 +32,12 @@ def roundest(low: float, high: float, near: float) -> float:
 
 
 def _round_quantile(ordered: np.ndarray, share: float, leeway: float) -> float:
-    """Values between two rows are as good as either, and are nobody's own."""
+    """The roundest number within `leeway`, a share of the rows, or a little past any ties there."""
     last = len(ordered) - 1
     at, rows = round(share * last), max(round(leeway * last), 1)
-    return roundest(ordered[max(at - rows, 0)], ordered[min(at + rows, last)], ordered[at])
+    low, high = ordered[max(at - rows, 0)], ordered[min(at + rows, last)]
+    following = ordered[min(np.searchsorted(ordered, high, "right"), last)]
+    return roundest(low, high + (following - high) / 4, ordered[at])
 
 
 def centre(ordered: np.ndarray) -> float:

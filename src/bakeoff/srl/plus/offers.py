@@ -28,7 +28,7 @@ from bakeoff.srl.terms.pieces import Piece, Power, level_of
 # About how many really different pieces of a kind compete to fit one column's noise.
 RIVALS = {"main": 1, "log": 2, "root": 2, "power2": 3, "hinge": 8, "ramp": 24, "step": 40}
 FINEST_GRID_RIVALS = 3
-NARROWEST_RAMP = 0.15  # of the rows, and a quarter of an sd: a narrower one is a cliff in disguise
+NARROWEST_RAMP = 0.15  # of the rows, and half an sd: a narrower one is a cliff in disguise
 FEW_LEVELS = 10  # a factor with more has a lookup table instead of sets of levels
 MAX_SINGLE_LEVELS = 30
 SKEWED = 0.5
@@ -80,12 +80,12 @@ def many_valued(column: Numeric, ordered: np.ndarray, cuts: dict[float, int]) ->
         yield Offer(RelativeLog(name, shift, typical), "log", RIVALS["log"], held)
         yield Offer(Root(name, sd), "root", RIVALS["root"], held)
     inside = {knot: grid for knot, grid in cuts.items() if low <= knot < high}
-    yield from _bends(name, ordered, inside, held, origin, sd)
+    yield from _bends(name, ordered, inside, held, sd)
     yield from _cliffs(column, ordered, inside)
 
 
 def _bends(
-    name: str, ordered: np.ndarray, cuts: dict[float, int], held: Bounds, origin: float, sd: float
+    name: str, ordered: np.ndarray, cuts: dict[float, int], held: Bounds, sd: float
 ) -> Iterator[Offer]:
     inner = [knot for knot in cuts if knot > ordered[0]]
     for knot in inner:
@@ -95,16 +95,15 @@ def _bends(
         coarse = cuts[knot] == 0
         for side, ramp in (
             ("above", Ramp(name, False, knot, held[1], sd)),
-            ("below", Ramp(name, True, origin, knot, sd)),
+            ("below", Ramp(name, True, held[0], knot, sd)),
         ):
             yield Offer(Hinge(name, side, knot, sd), "hinge", rivals, held, coarse=coarse)
-            bounds = held if ramp.low < held[0] else None
-            yield Offer(ramp, "ramp", 1.5 * rivals, bounds, mirror=True, coarse=coarse)
+            yield Offer(ramp, "ramp", 1.5 * rivals, mirror=True, coarse=coarse)
     ends = [knot for knot in inner if cuts[knot] < 2]
     under = dict(zip(ends, np.searchsorted(ordered, ends).tolist(), strict=True))
     up_to = dict(zip(ends, np.searchsorted(ordered, ends, "right").tolist(), strict=True))
     for low, high in combinations(ends, 2):
-        if up_to[high] - under[low] >= NARROWEST_RAMP * len(ordered) and high - low > sd / 4:
+        if up_to[high] - under[low] >= NARROWEST_RAMP * len(ordered) and high - low > sd / 2:
             for rising in (True, False):
                 ramp = Ramp(name, rising, low, high, sd)
                 yield Offer(ramp, "ramp", RIVALS["ramp"], mirror=not rising, coarse=False)

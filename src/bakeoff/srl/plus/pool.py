@@ -4,13 +4,17 @@ With that view, trying an equation no longer touches the rows. Gains are chi-squ
 """
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from bakeoff.srl.plus.draft import Draft, precisions
+from bakeoff.srl.plus.pieces import Hinge, Ramp
 from bakeoff.srl.plus.problem import Problem
-from bakeoff.srl.plus.vocabulary import Product
+from bakeoff.srl.plus.vocabulary import Product, Vocabulary
 from bakeoff.srl.terms.columns import enough_rows
+
+CLOSEST_BENDS = 1 / 3  # in sds
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,30 @@ class Pool:
     lookup_costs: np.ndarray  # 0 for other terms
     inflation: np.ndarray  # how much noisier a term's own rows are than the weights expect
     usable: np.ndarray
+    clashes: np.ndarray  # terms by terms: whether two may not be in one equation
     overwhelming: float  # a gain that lets in even a near copy of the other terms
 
 
 def least_rows(n_rows: int) -> float:
     """How many rows a curve or a product must rest on."""
     return max(enough_rows(n_rows), min(n_rows / 50, 10))
+
+
+def _clashes(vocabulary: Vocabulary, products: list[Product]) -> np.ndarray:
+    """Two bends of one column, close together, are a cliff or a spike in disguise."""
+    bends: dict[str, list[tuple[int, float]]] = {}  # a term, and its knot in sds
+    for j, product in enumerate(products):
+        match [vocabulary.offers[at].piece for at in product]:
+            case [Hinge(column=column, knot=knot, sd=sd)]:
+                bends.setdefault(column, []).append((j, knot / sd))
+            case [Ramp(column=column, low=low, high=high, sd=sd)]:
+                bends.setdefault(column, []).extend([(j, low / sd), (j, high / sd)])
+    clashes = np.zeros((len(products), len(products)), bool)
+    for own in bends.values():
+        for (j, first), (k, second) in combinations(own, 2):
+            if 0 < abs(first - second) < CLOSEST_BENDS:
+                clashes[j, k] = clashes[k, j] = True
+    return clashes
 
 
 def gather(problem: Problem, draft: Draft, candidates: list[Product]) -> Pool:
@@ -77,5 +99,6 @@ def gather(problem: Problem, draft: Draft, candidates: list[Product]) -> Pool:
         lookup_costs,
         inflation,
         usable,
+        _clashes(vocabulary, products),
         max(30.0, n_rows / 20),
     )

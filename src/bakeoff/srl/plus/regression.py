@@ -7,6 +7,7 @@ import numpy as np
 from bakeoff.srl.plus.problem import Problem
 
 MAX_STEPS, MAX_HALVINGS = 12, 20
+SLIGHT_RIDGE = 0.01  # only keeps coefficients finite when the classes are separable
 JITTER = 1e-9  # lets a term be constant, or a copy of another, on a fold's rows
 
 

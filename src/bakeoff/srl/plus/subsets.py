@@ -27,6 +27,14 @@ def _keeps_signs(tableau: Tableau, signs: np.ndarray, out: int, new: int, coef: 
     return new < 0 or coef * signs[new] >= 0
 
 
+@internal
+def _clashes_with_any(clashes: np.ndarray, subset: np.ndarray, out: int) -> bool:
+    found = False
+    for slot in range(len(subset)):
+        found |= slot != out and clashes[subset[slot]]
+    return found
+
+
 @compiled
 def _best_moves(
     gram: np.ndarray,
@@ -34,6 +42,7 @@ def _best_moves(
     ridge: np.ndarray,
     charges: np.ndarray,
     signs: np.ndarray,
+    clashes: np.ndarray,
     subset: np.ndarray,
     required: int,
     overwhelming: float,
@@ -68,6 +77,7 @@ def _best_moves(
                 without + coef * score - charges[new] > merits[kind]
                 and not inside[new]
                 and may_enter(variance, coef * score, gram[new, new], overwhelming)
+                and not _clashes_with_any(clashes[new], subset, out)
                 and _keeps_signs(tableau, signs, out, new, coef)
             ):
                 merits[kind] = without + coef * score - charges[new]
@@ -93,7 +103,7 @@ def best_subsets(
         subset = waiting.pop()
         merits, moves = np.full(3, IMPOSSIBLE / 2), np.full((3, 2), -1)
         merit = _best_moves(
-            *(pool.gram, scores, ridge, charges, signs, np.array(subset, np.int64)),
+            *(pool.gram, scores, ridge, charges, signs, pool.clashes, np.array(subset, np.int64)),
             *(pool.required, pool.overwhelming, merits, moves),
         )
         if merit > best.get(len(subset), (IMPOSSIBLE / 2,))[0]:

@@ -38,13 +38,15 @@ def choose_size(gains: np.ndarray, losses: np.ndarray) -> int:
 
     `gains` are the frontier's, and `losses` are sizes by held-out rows. Doubtful terms are already
     shrunk, so keeping them costs less than following the noise in the losses would. The losses
-    decide only if that equation does not clearly beat the shortest of all.
+    decide if that equation does not clearly beat the shortest of all, or is itself clearly beaten:
+    the search takes rows to be independent, and only the folds know of groups and time.
     """
     position = int(np.argmax(gains >= (1 - NEGLIGIBLE) * gains[-1]))
     losses = losses[: position + 1]
-    if not _close_behind(losses[0], losses[-1], errors=1):
-        return position
     best = losses[losses.mean(axis=1).argmin()]
+    predicts = not _close_behind(losses[0], losses[-1], errors=1)
+    if predicts and _close_behind(losses[-1], best, errors=2):
+        return position
     return next(at for at, own in enumerate(losses) if _close_behind(own, best, errors=0.5))
 
 

@@ -166,6 +166,15 @@ class Vocabulary:
         ranges = tuple((offer.piece.column, *offer.bounds) for offer in own if offer.bounds)
         return Term(kind, tuple(offer.piece for offer in own), ranges)
 
+    def reading_order(self, product: Product) -> list[tuple[int, bool, float, int]]:
+        """A key that sorts a column's pieces: those with no knot, then by knot, then its blank."""
+        keys = []
+        for at in product:
+            piece = self.offers[at].piece
+            knot = getattr(piece, "knot", getattr(piece, "low", -np.inf))
+            keys.append((self.column_of[at], isinstance(piece, Blank), knot, at))
+        return keys
+
     def counts(self) -> dict[str, int]:
         """By kind, the terms of one piece; and by order, the choices of columns for a product."""
         counts = Counter(offer.kind for offer in self.offers if not offer.mirror)
