@@ -101,7 +101,7 @@ def test_new_rows_are_scored_in_their_order(compared, tmp_path):
     [
         (lambda new: new.drop(columns=SCRIPT), "scored.csv", "no column is called '<script>"),
         (lambda new: new.assign(**{SCRIPT: "high"}), "scored.csv", "row 2 has 'high'"),
-        (lambda new: new.assign(**{SCRIPT: -999}), "scored.csv", "--na-values=-999"),
+        (lambda new: new.assign(**{SCRIPT: -999}), "scored.csv", "--na-values .*=-999"),
         (lambda new: new, "new.csv", "would be lost"),
     ],
 )

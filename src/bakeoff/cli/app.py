@@ -13,7 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-OWN_TABLE: list[Any] = [own_table.compare, own_table.predict, *reading.COMMANDS]
+OWN_TABLE: list[Any] = [own_table.compare, reading.inspect, own_table.predict]
 for command in (*OWN_TABLE, studies.run, studies.status, studies.tables, studies.init):
     app.command()(command)
 

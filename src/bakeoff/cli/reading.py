@@ -109,11 +109,11 @@ def inspect(
     skip_rows: SkipRows = 0,
 ) -> None:
     """Show how `compare` would read your table. Nothing is fitted or written."""
-    from bakeoff.data.files.load import load
+    from bakeoff.api import read_for_comparison
     from bakeoff.data.files.options import UserFile
 
     with advising(context):
-        dataset = load(file_options(UserFile, context))
+        dataset = read_for_comparison(file_options(UserFile, context))
     facts = _facts(dataset)
     print(json.dumps(facts, indent=2) if as_json else _in_words(facts, dataset.about))
 
@@ -166,6 +166,3 @@ def _in_words(facts: dict[str, Any], about: dict[str, Any]) -> str:
         lines += ["", "Not used:"]
         lines += [f"  {name:{width}}  {why}" for name, why in facts["dropped_columns"].items()]
     return "\n".join(lines + ([""] + facts["notes"] if facts["notes"] else []))
-
-
-COMMANDS: list[Any] = [inspect]

@@ -193,7 +193,7 @@ def _data(verdict: Verdict, about: dict[str, Any]) -> Section:
     columns = [["Column", "Read as", "Missing cells"]]
     for name, column in about["columns"].items():
         if column["kind"] == "factor":
-            kind = f"{len(column['levels']):,} levels"
+            kind = f"{column['level_count']:,} levels"
         else:
             unit = "percentages, as shares of 1" if column["unit"] == "%" else column["unit"]
             kind = f"numbers ({unit})" if unit else "numbers"
