@@ -24,11 +24,12 @@ def main():
 
     X, y = make_friedman1(500, noise=1, random_state=0)
     model = SRLPlusRegressor().fit(X, y)
-    print(model.designs_, model.summary(), model.equation(digits=3), sep="\n\n")
-    figure = Figure((9, 3.6), layout="constrained")
-    axes = figure.subplots(1, 2)
-    model.plot_effect("x0", by="x1", data=(X, y), ax=axes[0])
-    model.plot_effect("x2", data=(X, y), ax=axes[1])
+    print(model.frontier_, model.summary(), model.equation(digits=3), sep="\n\n")
+    figure = Figure((13, 3.6), layout="constrained")
+    axes = figure.subplots(1, 3)
+    model.plot_frontier(ax=axes[0])
+    model.plot_effect("x0", by="x1", data=(X, y), ax=axes[1])
+    model.plot_effect("x2", data=(X, y), ax=axes[2])
     figure.savefig(IMAGES / "srl-plus-example.png", dpi=90)
 
 

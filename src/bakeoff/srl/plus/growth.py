@@ -15,7 +15,6 @@ from bakeoff.srl.plus.vocabulary import Product
 
 FIRST_SIZE, GROWTH = 5, 1.5
 DRAFT_SIZE = 26  # at least: a draft outgrows the budget, so that there is something to choose from
-POLISHING_ROUNDS = 2
 LENIENCY = 4.0  # a draft keeps a term that falls this far short of its charge
 RUNNERS_UP = 25  # kept from each round
 MAX_MAINS, MAX_PARTNERS = 200, 80  # on a wide table, the strongest are taken
@@ -33,7 +32,7 @@ def _sizes(problem: Problem, max_terms: int) -> list[int]:
     sizes = [min(required + FIRST_SIZE, last)]
     while sizes[-1] < last:
         sizes.append(min(max(sizes[-1] + FIRST_SIZE, int(GROWTH * sizes[-1])), last))
-    return sizes + [last] * POLISHING_ROUNDS
+    return [*sizes, last]  # one more round moves the last terms' knots
 
 
 def _mains(problem: Problem) -> list[Product]:

@@ -10,6 +10,7 @@ from bakeoff.srl.terms.columns import Numeric
 from bakeoff.srl.terms.pieces import Term
 
 NEGLIGIBLE = 0.001  # of what the longest equation explains
+CLEARLY = 2  # paired standard errors
 
 
 def held_out(problem: Problem, fold: Fold, frontier: Frontier, sizes: int) -> np.ndarray:
@@ -38,19 +39,12 @@ def choose_size(gains: np.ndarray, losses: np.ndarray) -> int:
 
     `gains` are the frontier's, and `losses` are sizes by held-out rows. Doubtful terms are already
     shrunk, so keeping them costs less than following the noise in the losses would. The losses
-    decide if that equation does not clearly beat the shortest of all, or is itself clearly beaten:
-    the search takes rows to be independent, and only the folds know of groups and time.
+    decide if that equation is no better than the shortest of all, or is clearly beaten: the search
+    takes rows to be independent, and only the folds know of groups and time.
     """
     position = int(np.argmax(gains >= (1 - NEGLIGIBLE) * gains[-1]))
-    losses = losses[: position + 1]
-    best = losses[losses.mean(axis=1).argmin()]
-    predicts = not _close_behind(losses[0], losses[-1], errors=1)
-    if predicts and _close_behind(losses[-1], best, errors=2):
-        return position
-    return next(at for at, own in enumerate(losses) if _close_behind(own, best, errors=0.5))
-
-
-def _close_behind(losses: np.ndarray, rival: np.ndarray, errors: float) -> bool:
-    """Whether the mean loss is at most so many paired standard errors above the rival's."""
-    gaps = losses - rival
-    return bool(gaps.mean() <= errors * gaps.std() / np.sqrt(len(gaps)))
+    errors = losses[: position + 1].mean(axis=1)
+    best = int(errors.argmin())
+    gaps = losses[position] - losses[best]
+    beaten = gaps.mean() > CLEARLY * gaps.std() / np.sqrt(len(gaps))
+    return best if beaten or errors[position] >= errors[0] else position
