@@ -120,7 +120,9 @@ def test_one_wild_training_cell_does_not_spoil_the_model(numbers):
     X, noise = numbers(600, 3)
     y, spoiled = 3 * X["x0"] + X["x1"] + noise / 2, X[:300].copy()
     spoiled.loc[0, "x0"] = 300
-    assert Regressor().fit(spoiled, y[:300]).score(X[300:], y[300:]) > 0.95
+    model = Regressor().fit(spoiled, y[:300])
+    assert model.score(X[300:], y[300:]) > 0.95
+    assert names(model).count("x0") <= 1
 
 
 def test_it_finds_a_parity_that_no_part_betrays():
@@ -130,9 +132,12 @@ def test_it_finds_a_parity_that_no_part_betrays():
 
 
 def test_searching_thousands_of_terms_vouches_for_none_in_noise(numbers):
-    models = [Regressor().fit(*numbers(150, 12, seed)) for seed in range(5)]
-    assert np.mean([len(model.coef_) for model in models]) < 4
-    assert all(model.cv_r2_ < 0.08 and (model.local_fdr_ > 0.01).all() for model in models)
+    tables = [numbers(150, 12, seed) for seed in range(5)]
+    models = [Regressor().fit(X, noise) for X, noise in tables]
+    assert min(len(model.coef_) for model in models) == 0
+    for model, (X, noise) in zip(models, tables, strict=True):
+        assert model.cv_r2_ < 0.08 and (model.local_fdr_ > 0.01).all()
+        assert model.predict(X).var() < 0.1 * noise.var()
 
 
 @strict

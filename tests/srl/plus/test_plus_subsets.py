@@ -17,7 +17,7 @@ def test_the_best_subset_of_each_size_is_that_of_an_exhaustive_search(seed, sign
     gram, scores = X.T @ X, X.T @ (X @ rng.normal(0.5, 1, size) + rng.normal(size=60))
     ridge, charges, ones = np.full(size, 0.5), rng.uniform(0, 5, size), np.ones(size)
     usable, clashes = ones > 0, np.zeros((size, size), bool)
-    pool = Pool([], 0, gram, scores, ones, ridge, sign * ones, *[ones] * 3, usable, clashes, 30.0)
+    pool = Pool([], 0, gram, scores, ones, ridge, sign * ones, *[ones] * 3, usable, clashes, ones)
 
     def merit(subset):
         beta = np.linalg.solve((gram + np.diag(ridge))[np.ix_(subset, subset)], scores[subset])

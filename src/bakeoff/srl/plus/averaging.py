@@ -52,7 +52,7 @@ def _sample(
     start: np.ndarray,
     required: int,
     slots: int,
-    overwhelming: float,
+    overwhelming: np.ndarray,
     uniforms: np.ndarray,
 ) -> np.ndarray:
     """The mean coefficients. A term whose `own_ridge` is negative draws one of `ridges`."""
@@ -81,7 +81,7 @@ def _sample(
                 ridge = drawn if own_ridge[term] < 0 else own_ridge[term]
                 total = max(variances[term], 0.0) + ridge + 1e-100
                 gain = left[term] ** 2 / (total * inflation[term])
-                free = may_enter(variances[term], gain, gram[term, term], overwhelming)
+                free = may_enter(variances[term], gain, gram[term, term], overwhelming[term])
                 free = free and not inside[term] and left[term] * signs[term] >= 0
                 log_odds[term] = (gain - costs[term]) / 2 if free else -1e300
                 occam = np.sqrt(ridge / total) if own_ridge[term] < 0 else 1.0

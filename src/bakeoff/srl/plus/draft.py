@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bakeoff.srl.plus.problem import Problem
-from bakeoff.srl.plus.regression import Design, curvature, regress
+from bakeoff.srl.plus.regression import SLIGHT_RIDGE, Design, curvature, regress
 from bakeoff.srl.plus.vocabulary import Product
 
 RIDGE = 4.0  # a term's effect is expected to be about half the outcome's spread
@@ -31,6 +31,9 @@ def precisions(problem: Problem, products: list[Product], sds: np.ndarray) -> np
     for j, product in enumerate(products):
         if product[0] in problem.lookups:
             ridge[j] = problem.lookups[product[0]].penalty / sds[j] ** 2
+        elif product[0] in problem.vocabulary.trends and problem.family != "binomial":
+            # The signal may be the small difference of two large lines, such as start and end.
+            ridge[j] = SLIGHT_RIDGE / problem.spread
     ridge[: len(problem.vocabulary.always)] = 0
     return ridge
 

@@ -7,11 +7,11 @@ import numpy as np
 from bakeoff.srl.plus.draft import Draft, fit_draft
 from bakeoff.srl.plus.hidden import hidden_products
 from bakeoff.srl.plus.lookups import ordered_sets, refit_lookups
-from bakeoff.srl.plus.pool import gather
+from bakeoff.srl.plus.pool import Pool, gather
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.plus.scan import BARRED, scan
-from bakeoff.srl.plus.subsets import best_subsets
-from bakeoff.srl.plus.vocabulary import Product
+from bakeoff.srl.plus.subsets import Subset, best_subsets
+from bakeoff.srl.plus.vocabulary import Product, Vocabulary
 
 FIRST_SIZE, GROWTH = 5, 1.5
 DRAFT_SIZE = 26  # at least: a draft outgrows the budget, so that there is something to choose from
@@ -61,6 +61,15 @@ def _monotone_pieces(problem: Problem) -> list[Product]:
     ]
 
 
+def _lines(vocabulary: Vocabulary, pool: Pool) -> Subset:
+    """A start with the straight lines: two of them may say nothing alone, and much together."""
+    return tuple(
+        j
+        for j, product in enumerate(pool.products)
+        if j < pool.required or (product[0] in vocabulary.trends and pool.usable[j])
+    )
+
+
 def grow(problem: Problem, max_terms: int) -> Growth:
     vocabulary, mains = problem.vocabulary, _mains(problem)
     partners = list(dict.fromkeys(vocabulary.column_of[at] for (at,) in mains))[:MAX_PARTNERS]
@@ -87,7 +96,8 @@ def grow(problem: Problem, max_terms: int) -> Growth:
         orders = np.array([len(product) for product in pool.products])
         charges = (pool.costs + 2 * orders) * pool.inflation + pool.lookup_costs - LENIENCY
         start = tuple(np.flatnonzero(pool.usable[: len(draft.products)]).tolist())
-        best = best_subsets(pool, pool.scores, pool.ridge, charges, size, [start]).values()
+        starts = [_lines(vocabulary, pool)[:size], start]
+        best = best_subsets(pool, pool.scores, pool.ridge, charges, size, starts).values()
         draft = fit_draft(problem, [pool.products[at] for at in max(best)[1]], draft)
         records = list(dict.fromkeys(pool.products[at] for _, subset in best for at in subset))
         kept += records + new[:RUNNERS_UP]

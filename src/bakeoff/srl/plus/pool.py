@@ -15,6 +15,7 @@ from bakeoff.srl.plus.vocabulary import Product, Vocabulary
 from bakeoff.srl.terms.columns import enough_rows
 
 CLOSEST_BENDS = 1 / 3  # in sds
+OVERWHELMING = 0.05, 0.5  # as shares of the noise: for a plain term, and for any other
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Pool:
     inflation: np.ndarray  # how much noisier a term's own rows are than the weights expect
     usable: np.ndarray
     clashes: np.ndarray  # terms by terms: whether two may not be in one equation
-    overwhelming: float  # a gain that lets in even a near copy of the other terms
+    overwhelming: np.ndarray  # the gain that lets a term in though it nearly copies the others
 
 
 def least_rows(n_rows: int) -> float:
@@ -40,7 +41,10 @@ def least_rows(n_rows: int) -> float:
 
 
 def _clashes(vocabulary: Vocabulary, products: list[Product]) -> np.ndarray:
-    """Two bends of one column, close together, are a cliff or a spike in disguise."""
+    """Pairs whose difference is a term in disguise.
+
+    Two close bends of one column spell a cliff. A line less its held twin rests on a few wild rows.
+    """
     bends: dict[str, list[tuple[int, float]]] = {}  # a term, and its knot in sds
     for j, product in enumerate(products):
         match [vocabulary.offers[at].piece for at in product]:
@@ -53,6 +57,11 @@ def _clashes(vocabulary: Vocabulary, products: list[Product]) -> np.ndarray:
         for (j, first), (k, second) in combinations(own, 2):
             if 0 < abs(first - second) < CLOSEST_BENDS:
                 clashes[j, k] = clashes[k, j] = True
+    position = {product: j for j, product in enumerate(products)}
+    for at in vocabulary.trends:
+        if (at,) in position and (at + 1,) in position:
+            j, k = position[at,], position[at + 1,]
+            clashes[j, k] = clashes[k, j] = True
     return clashes
 
 
@@ -100,5 +109,5 @@ def gather(problem: Problem, draft: Draft, candidates: list[Product]) -> Pool:
         inflation,
         usable,
         _clashes(vocabulary, products),
-        max(30.0, n_rows / 20),
+        np.maximum(n_rows * np.where(plain, *OVERWHELMING), 30),
     )

@@ -45,7 +45,7 @@ def _best_moves(
     clashes: np.ndarray,
     subset: np.ndarray,
     required: int,
-    overwhelming: float,
+    overwhelming: np.ndarray,
     merits: np.ndarray,
     moves: np.ndarray,
 ) -> float:
@@ -76,7 +76,7 @@ def _best_moves(
             if (
                 without + coef * score - charges[new] > merits[kind]
                 and not inside[new]
-                and may_enter(variance, coef * score, gram[new, new], overwhelming)
+                and may_enter(variance, coef * score, gram[new, new], overwhelming[new])
                 and not _clashes_with_any(clashes[new], subset, out)
                 and _keeps_signs(tableau, signs, out, new, coef)
             ):
