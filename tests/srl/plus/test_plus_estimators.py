@@ -125,6 +125,19 @@ def test_one_wild_training_cell_does_not_spoil_the_model(numbers):
     assert names(model).count("x0") <= 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_two_wild_outcomes_get_no_term_to_themselves(numbers, seed):
+    X, noise = numbers(1000, 4, seed)
+    y = X["x0"] + X["x1"] + noise / 2
+    wild = X.prod(axis=1).nlargest(2).index
+    y[wild] += 15
+    model = Regressor(cv=2).fit(X, y).with_terms(20)
+    table = model.encoder_.encode(X)
+    design = np.column_stack([np.ones(len(X)), *(term.values(table) for term in model.terms_)])
+    leverage = (np.linalg.qr(design)[0] ** 2).sum(axis=1)
+    assert leverage[wild].max() < 0.6
+
+
 def test_it_finds_a_parity_that_no_part_betrays():
     X = pd.DataFrame(product([False, True], repeat=8)).add_prefix("bit")
     model = Classifier(cv=2).fit(X, X.iloc[:, :4].sum(axis=1) % 2)

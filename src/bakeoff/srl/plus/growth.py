@@ -38,13 +38,8 @@ def _sizes(problem: Problem, max_terms: int) -> list[int]:
 def _mains(problem: Problem) -> list[Product]:
     """The strongest first. Under a log link, a line into a long tail would explode."""
     vocabulary = problem.vocabulary
-    mains = [
-        (at,)
-        for at in vocabulary.mains
-        if problem.family != "poisson"
-        or at not in vocabulary.trends
-        or vocabulary.offers[at + 1].mirror
-    ]
+    logged = problem.family == "poisson"
+    mains = [(at,) for at in vocabulary.mains if not (logged and vocabulary.enters_a_tail(at))]
     matrix = problem.matrix(mains)
     strength = np.abs(matrix @ (problem.y - problem.y.mean())) / (matrix.std(axis=1) + 1e-100)
     return [mains[at] for at in np.argsort(-strength, kind="stable")]

@@ -40,10 +40,18 @@ def least_rows(n_rows: int) -> float:
     return max(enough_rows(n_rows), min(n_rows / 50, 10))
 
 
+def rest_on_few(squares: np.ndarray) -> np.ndarray:
+    """Whether a few rows carry a term's variance. `squares` are terms by rows."""
+    fourths = np.maximum(np.einsum("ij,ij->i", squares, squares), 1e-150)
+    equal_rows = squares.sum(axis=1) ** 2 / fourths
+    return 2 * equal_rows < least_rows(squares.shape[1])
+
+
 def _clashes(vocabulary: Vocabulary, products: list[Product]) -> np.ndarray:
     """Pairs whose difference is a term in disguise.
 
-    Two close bends of one column spell a cliff. A line less its held twin rests on a few wild rows.
+    Two close bends of one column spell a cliff. A line that runs into a long tail, less a curve
+    that is held short of it, rests on a few wild rows.
     """
     bends: dict[str, list[tuple[int, float]]] = {}  # a term, and its knot in sds
     for j, product in enumerate(products):
@@ -57,11 +65,11 @@ def _clashes(vocabulary: Vocabulary, products: list[Product]) -> np.ndarray:
         for (j, first), (k, second) in combinations(own, 2):
             if 0 < abs(first - second) < CLOSEST_BENDS:
                 clashes[j, k] = clashes[k, j] = True
-    position = {product: j for j, product in enumerate(products)}
-    for at in vocabulary.trends:
-        if (at,) in position and (at + 1,) in position:
-            j, k = position[at,], position[at + 1,]
-            clashes[j, k] = clashes[k, j] = True
+    columns = np.array([vocabulary.column_of[p[0]] if len(p) == 1 else -1 for p in products])
+    held = np.array([vocabulary.offers[p[0]].bounds is not None for p in products], bool)
+    for j, (at, *_) in enumerate(products):
+        if vocabulary.enters_a_tail(at):
+            clashes[j] = clashes[:, j] = held & (columns == columns[j])
     return clashes
 
 
@@ -83,13 +91,9 @@ def gather(problem: Problem, draft: Draft, candidates: list[Product]) -> Pool:
     matrix *= matrix
     totals = np.maximum(matrix.sum(axis=1), 1e-100)
     inflation = np.maximum(matrix @ draft.surprise / totals, 1)
-    # The number of equal rows that would concentrate a term's variance as much as its own do.
-    carriers = totals**2 / np.maximum(np.einsum("ij,ij->i", matrix, matrix), 1e-150)
     plain = np.array([vocabulary.is_plain(product) for product in products], bool)
-    least = least_rows(n_rows)
-    usable = np.where(
-        plain, nonzero >= enough_rows(n_rows), (nonzero >= least) & (2 * carriers >= least)
-    )
+    supported = (nonzero >= least_rows(n_rows)) & ~rest_on_few(matrix)
+    usable = np.where(plain, nonzero >= enough_rows(n_rows), supported)
     usable &= np.isfinite(sds)
     usable[: len(vocabulary.always)] = True
 

@@ -1,11 +1,13 @@
 """Which few terms stand in for the average, when a reader's effort counts too."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from bakeoff.srl.plus.pool import Pool
+from bakeoff.srl.plus.pool import Pool, rest_on_few
 from bakeoff.srl.plus.problem import Problem
-from bakeoff.srl.plus.regression import SLIGHT_RIDGE
-from bakeoff.srl.plus.subsets import best_subsets
+from bakeoff.srl.plus.regression import SLIGHT_RIDGE, Design, curvature
+from bakeoff.srl.plus.subsets import Subset, best_subsets
 from bakeoff.srl.plus.vocabulary import Product, Vocabulary
 
 # What a term must bring to be worth reading, as shares of what the average explains.
@@ -20,6 +22,22 @@ def _price(vocabulary: Vocabulary, product: Product) -> float:
     return TERM_PRICE + COST_PRICE * beyond_a_line + PUZZLE_PRICE * puzzles
 
 
+def _frail(problem: Problem, pool: Pool, subsets: list[Subset]) -> list[int]:
+    """Of each subset, the costliest term that differs from the others in only a few rows."""
+    union = sorted({at for subset in subsets for at in subset})
+    whole, frail = Design.of(problem.matrix([pool.products[at] for at in union])), []
+    for subset in subsets:
+        matrix = whole.only([union.index(at) for at in subset]).matrix
+        unique = np.linalg.inv(curvature(matrix, np.ones(len(problem.y))))[1:] @ matrix
+        found = [
+            at
+            for at, few in zip(subset, rest_on_few(unique**2), strict=True)
+            if few and not problem.vocabulary.is_plain(pool.products[at])
+        ]
+        frail += sorted(found, key=pool.costs.__getitem__)[-1:]
+    return frail
+
+
 def shortlists(
     problem: Problem, pool: Pool, beta: np.ndarray, drafted: int, max_terms: int
 ) -> tuple[list[list[Product]], np.ndarray]:
@@ -32,9 +50,13 @@ def shortlists(
     signal = min(float(beta @ scores), 3 * len(problem.y))
     charges = signal * np.array([_price(problem.vocabulary, p) for p in pool.products]) + 1e-6
     ridge = np.full(len(beta), SLIGHT_RIDGE / problem.spread)
-    start = tuple(np.flatnonzero(pool.usable[:drafted]).tolist()[:max_terms])
-    best = best_subsets(pool, scores, ridge, charges, max_terms, [start])
-    last = max(best, key=lambda size: best[size][0])
-    records = [best[max(k for k in best if k <= size)] for size in range(pool.required, last + 1)]
+    while True:
+        start = tuple(np.flatnonzero(pool.usable[:drafted]).tolist()[:max_terms])
+        best = best_subsets(pool, scores, ridge, charges, max_terms, [start])
+        sizes = range(pool.required, max(best, key=lambda size: best[size][0]) + 1)
+        records = [best[max(k for k in best if k <= size)] for size in sizes]
+        if not (frail := _frail(problem, pool, [subset for _, subset in records])):
+            break
+        pool = replace(pool, usable=pool.usable & ~np.isin(np.arange(len(beta)), frail))
     gains = np.array([merit + charges[list(subset)].sum() for merit, subset in records])
     return [[pool.products[at] for at in subset] for _, subset in records], gains

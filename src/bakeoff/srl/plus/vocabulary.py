@@ -144,6 +144,10 @@ class Vocabulary:
             return self.spans[self.column_of[at]].start + 1
         return at
 
+    def enters_a_tail(self, at: int) -> bool:
+        """Whether it is a line that runs on where its column's other pieces are held."""
+        return at in self.trends and not self.offers[at + 1].mirror
+
     def is_plain(self, product: Product) -> bool:
         """Whether it is a straight line, a level, a blank or a lookup table, on its own."""
         return len(product) == 1 and self.offers[product[0]].kind in ("main", "lookup")
