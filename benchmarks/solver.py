@@ -19,7 +19,7 @@ from srl_data import paper_split, parser
 from bakeoff.srl.ranked.design import build_design
 from bakeoff.srl.ranked.weights import penalty_weights
 from bakeoff.srl.selection import cross_validate
-from bakeoff.srl.solver.families import FAMILIES
+from bakeoff.srl.solver.families import Binomial, Gaussian
 from bakeoff.srl.solver.path import Problem
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
@@ -41,7 +41,7 @@ def make_case(split):
     terms, matrix = build_design(columns, Encoder(columns).encode(split.X), len(y), 1, 2, "nzv")
     weights = penalty_weights(terms, 0.5, False, True, False)
     family = "binomial" if split.binary else "gaussian"
-    problem = Problem(matrix, y, FAMILIES[family], weights, tol=1e-9)
+    problem = Problem(matrix, (Binomial if split.binary else Gaussian)(y), weights, tol=1e-9)
     lambdas = problem.lambdas(100, 0.005)
     path, _, validation = cross_validate(problem, lambdas, split.folds["srl"])
     lambdas, fold = lambdas[: len(validation.error)], np.empty(len(y), int)

@@ -37,13 +37,12 @@ class Bakeoff:
         self.case = case
 
     def problem(self, tol):
-        from bakeoff.srl.solver.families import FAMILIES
+        from bakeoff.srl.solver.families import Binomial, Gaussian
         from bakeoff.srl.solver.path import Problem
 
         case = self.case
-        return Problem(
-            case["matrix"], case["y"], FAMILIES[case["family"]], case["weights"], tol=tol
-        )
+        family = Binomial if case["family"] == "binomial" else Gaussian
+        return Problem(case["matrix"], family(case["y"]), case["weights"], tol=tol)
 
     def full_path(self, tol, deadline):
         path = self.problem(tol).solve(self.case["lambdas"])

@@ -177,7 +177,7 @@ class TestEdges:
         (Regressor(penalty="scad", concavity=2), lambda X, y: (X, y), "above 2"),
         (Regressor(cv=[([0, 999], [1])]), lambda X, y: (X, y), "positions among"),
         (Classifier(), lambda X, y: (X, y > -99), "one class"),
-        (Classifier(), lambda X, y: (X, X["grade"]), "3 classes"),
+        (Classifier(), lambda X, y: (X, y), "continuous"),
         (Classifier(), lambda X, y: (X, X["site"]), "outcome is missing"),
     ],
 )

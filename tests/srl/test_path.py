@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from sklearn.exceptions import ConvergenceWarning
 
 from bakeoff.srl.solver import path as path_module
-from bakeoff.srl.solver.families import FAMILIES
+from bakeoff.srl.solver.families import Binomial, Gaussian, Poisson
 from bakeoff.srl.solver.path import Problem
 from bakeoff.srl.solver.penalties import Penalty
 
+FAMILIES = {"gaussian": Gaussian, "binomial": Binomial, "poisson": Poisson}
 pytestmark = pytest.mark.filterwarnings("error")
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 seeds = st.integers(0, 2**32 - 1)
@@ -26,12 +27,12 @@ def random_problem(seed, family, n, numbers, **options):
     eta = continuous[0] / continuous[0].std() + 2 * products[0] - first[1]
     y = {
         "gaussian": (eta + rng.normal(size=n)) * 10.0 ** rng.integers(-4, 5),
-        "binomial": rng.random(n) < FAMILIES["binomial"].mean(eta),
+        "binomial": rng.random(n) < Binomial.mean(eta),
         "poisson": rng.poisson(np.exp(eta)),
     }[family].astype(float)
     matrix *= 10.0 ** rng.integers(-2, 4, (len(matrix), 1))
     weights = rng.choice([1.0, 2.0, 3.5], len(matrix))
-    return Problem(matrix, y, FAMILIES[family], weights, **options)
+    return Problem(matrix, FAMILIES[family](y), weights, **options)
 
 
 def standardised(problem, path, rows):
@@ -40,7 +41,7 @@ def standardised(problem, path, rows):
     sd = matrix.std(axis=1)
     varies = sd > 1e-6
     means = problem.family.mean(path.linear_predictor(problem.matrix, rows))
-    residuals = problem.y[rows] - means
+    residuals = problem.family.y[rows] - means
     terms = (matrix - matrix.mean(axis=1, keepdims=True))[varies] / sd[varies, None]
     coefs = (path.all_coefs(len(matrix)) * sd)[:, varies]
     curvature = problem.family.variance(means) @ (terms**2).T / len(rows)
@@ -67,7 +68,10 @@ def test_lasso_is_optimal(seed, family, n, numbers, n_lambdas, rows):
     lambdas = problem.lambdas(n_lambdas, 0.005)
     path = problem.solve(lambdas, rows)
     residuals, coefs, scores, _, weights = standardised(problem, path, rows)
-    penalties, slack = np.outer(lambdas[: len(path)], weights), 1e-6 * problem.y.std() + 1e-11
+    penalties, slack = (
+        np.outer(lambdas[: len(path)], weights),
+        1e-6 * problem.family.y.std() + 1e-11,
+    )
     assert np.abs(residuals.mean(axis=1)).max() <= slack
     assert (np.abs(scores) <= penalties + slack).all()
     assert (np.abs(scores - np.sign(coefs) * penalties)[coefs != 0] <= slack).all()
@@ -93,7 +97,7 @@ def test_other_penalties_are_stationary(seed, shape, family, l1_ratio):
         "mcp": np.maximum(threshold - size / 3.7, 0),
         "scad": np.clip((3.7 * threshold - size) / 2.7, 0, threshold),
     }[shape]
-    slack = 1e-4 * problem.y.std()
+    slack = 1e-4 * problem.family.y.std()
     assert (np.abs(scores)[coefs == 0] <= threshold[coefs == 0] + slack).all()
     assert (np.abs(scores - np.sign(coefs) * (slope + ridge * size))[coefs != 0] <= slack).all()
 
@@ -110,16 +114,16 @@ def test_a_huge_outlier_among_the_held_out_rows_changes_nothing(family):
     plain = random_problem(2, family, 80, 5, tol=1e-9)
     matrix, rows = plain.matrix.copy(), np.arange(1, 80)
     matrix[0, 0] = 1e12
-    wild = Problem(matrix, plain.y, plain.family, plain.weights, tol=1e-9)
+    wild = Problem(matrix, plain.family, plain.weights, tol=1e-9)
     lambdas = plain.lambdas(20, 0.02)
     fits = [p.solve(lambdas, rows).linear_predictor(matrix, rows) for p in (plain, wild)]
-    np.testing.assert_allclose(*fits, atol=1e-6 * plain.y.std())
+    np.testing.assert_allclose(*fits, atol=1e-6 * plain.family.y.std())
 
 
 def test_of_twin_terms_only_the_least_penalised_is_selected():
     x = np.random.default_rng(0).normal(size=50)
     matrix = np.array([x, 3 - 2 * x, 5 * x])
-    problem = Problem(matrix, x, FAMILIES["gaussian"], np.array([2.0, 1.0, 1.0]))
+    problem = Problem(matrix, Gaussian(x), np.array([2.0, 1.0, 1.0]))
     assert problem.solve(problem.lambdas(10, 0.01)).terms.tolist() == [1]
 
 

@@ -12,7 +12,6 @@ from sklearn.model_selection import KFold
 from bakeoff.srl import SparsityRankedClassifier, SparsityRankedRegressor, from_json, storage
 from bakeoff.srl.base import TermRegressor
 from bakeoff.srl.selection import Tuning, Validation
-from bakeoff.srl.solver.families import FAMILIES
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces import Piece, Term, variable
@@ -130,19 +129,22 @@ class GroupMeans(TermRegressor):
 
     _parameter_constraints = {}
     _saved = ("frontier_",)
+    family = "gaussian"
 
     def __init__(self, cv=3, random_state=0, always=None):
         self.cv, self.random_state, self.always = cv, random_state, always
 
-    def _fit(self, frame, y, folds):
+    def _fit(self, sample):
+        frame, y, folds = sample.frame, sample.family.y, sample.folds
         self.encoder_, self.link_ = Encoder(learn_columns(frame, "zv")), "identity"
         means = pd.Series(y).groupby(frame["g"]).mean()
         self.terms_ = [Term("lookup", (Pairs("g", tuple(means.items())),))]
         self.coef_, self.intercept_, self.candidate_counts_ = np.ones(1), 0.0, {"lookup": 1}
         self.z_ = self.local_fdr_ = np.full(1, np.nan)
         self.tuning_, self.frontier_ = Tuning("size", (1,), 0), pd.DataFrame({"size": [1]})
-        family, predictions = FAMILIES["gaussian"], [y[None, test] for _, test in folds]
-        self._keep_validation(Validation.of(folds, predictions, y, family.deviance), y, family, 0)
+        predictions = [y[None, test] for _, test in folds]
+        self._keep_validation(Validation.of(folds, predictions, sample.family), sample, 0)
+        self._measure(sample)
         self._keep_folds([self._selected()] * len(folds))
 
 

@@ -13,8 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from bakeoff.srl import storage
 from bakeoff.srl.explain import effects, equation, grouping, summary
-from bakeoff.srl.selection import Fold, Tuning, Validation, make_folds
-from bakeoff.srl.solver.families import FAMILIES, GAUSSIAN, LINKS, Family
+from bakeoff.srl.sample import Sample, row_amounts
+from bakeoff.srl.selection import Tuning, Validation, make_folds
+from bakeoff.srl.solver.cox import Cox
+from bakeoff.srl.solver.families import Binomial, Family, Gaussian, Multinomial, Poisson
 from bakeoff.srl.terms.columns import Factor
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.frames import array_names, as_frame, own_names
@@ -24,6 +26,8 @@ from bakeoff.srl.terms.sums import TermSum
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+MEANS = {family.link: family.mean for family in (Gaussian, Binomial, Poisson, Multinomial, Cox)}
+
 
 class TermModel(BaseEstimator, ABC):
     """A model whose linear predictor is `intercept_` plus `coef_` times `terms_`."""
@@ -31,10 +35,10 @@ class TermModel(BaseEstimator, ABC):
     cv: Any
     random_state: Any
     encoder_: Encoder
-    link_: str  # "identity", "logit" or "log"
+    link_: str  # "identity", "logit", "log", "multinomial" or "hazard"
     terms_: list[Term]
-    coef_: np.ndarray  # 0 for a term that is not in the model
-    intercept_: float
+    coef_: np.ndarray  # 0 for a term that is not in the model; with several classes, a row a term
+    intercept_: Any  # a number, or one for each class
     z_: np.ndarray
     local_fdr_: np.ndarray
     candidate_counts_: dict[str, int]  # by kind
@@ -45,24 +49,38 @@ class TermModel(BaseEstimator, ABC):
     _saved_by_term: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
-    def _outcome(self, y: Any) -> np.ndarray:
-        """Check the training outcome, and return it as numbers."""
+    def _outcome(self, y: Any, weights: np.ndarray | None) -> tuple[Family, np.ndarray]:
+        """Check the training outcome. Return its family, and a number a row for splitting it."""
 
     @abstractmethod
-    def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
-        """Set the attributes declared above; call `_keep_validation` and `_keep_folds`."""
+    def _family_of(self, y: Any, weights: np.ndarray | None = None) -> Family:
+        """The outcome of any rows."""
+
+    @abstractmethod
+    def _fit(self, sample: Sample) -> None:
+        """Set the attributes declared above; call `_keep_validation`, `_keep_folds`, `_measure`."""
 
     def _remark(self) -> str:
         """What the estimator adds to the summary's first line."""
         return ""
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Fit the models and choose one by cross-validation. Rows of one group stay in one fold."""
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Fit the models and choose one by cross-validation. Rows of one group stay in one fold.
+
+        Whole-number weights count as repeated rows, up to 20,000 rows in all or five times as many
+        as X has. Of any other weights only the proportions matter.
+        """
+        return self._fit_rows(X, y, groups, sample_weight)
+
+    def _fit_rows(self, X: Any, y: Any, groups: Any, weights: Any, **more: Any) -> Self:
         self._validate_params()
         if y is None:
             raise ValueError("The model requires y to be passed, but the target y is None.")
-        frame, outcome = as_frame(X), self._outcome(y)
-        check_consistent_length(frame, outcome, groups)
+        frame = as_frame(X)
+        check_consistent_length(frame, y if hasattr(y, "__len__") else np.asarray(y), groups)
+        if weights is not None:
+            weights = row_amounts(weights, len(frame), "sample_weight")
+        family, outcome = self._outcome(y, weights, **more)
         if len(frame) < 2:
             raise ValueError("Cross-validation needs at least 2 rows, but got 1 sample.")
         self.n_features_in_ = frame.shape[1]
@@ -70,19 +88,28 @@ class TermModel(BaseEstimator, ABC):
         self.__dict__.pop("feature_names_in_", None)
         if (names := own_names(X)) and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)
-        stratify = isinstance(self, ClassifierMixin)
-        self._fit(frame, outcome, make_folds(self.cv, outcome, groups, stratify, self.random_state))
-        self.rows_, self.importance_ = grouping.measure(self, frame)
+        stratify = not isinstance(self, RegressorMixin)
+        folds = make_folds(self.cv, outcome, groups, stratify, self.random_state)
+        self._fit(Sample.of(frame, family, folds))
         return self
 
-    def _keep_validation(
-        self, validation: Validation, y: np.ndarray, family: Family, index: int
-    ) -> None:
+    def _measure(self, sample: Sample) -> None:
+        self.rows_, self.importance_ = grouping.measure(self, sample)
+
+    def _keep_validation(self, validation: Validation, sample: Sample, index: int) -> None:
+        family, held_out = sample.family, sample.family.take(validation.rows)
         self.cv_error_, self.cv_se_ = validation.error, validation.se
-        self.cv_predictions_ = validation.by_row(index, len(y))
-        self.null_error_ = float(family.deviance(y[validation.rows], y.mean()).mean())
-        if family.code == GAUSSIAN:
-            unexplained = self.cv_error_[index] / self.null_error_ if np.ptp(y) else 1
+        by_row = validation.by_row(index, len(family)).T
+        self.cv_predictions_ = np.empty((len(sample.given), *by_row.shape[1:]))
+        self.cv_predictions_[sample.rows] = by_row
+        if len(unfitted := sample.unfitted):  # they are new to the model itself
+            table = self.encoder_.encode(sample.given.iloc[unfitted])
+            eta = self._selected().values(table, len(unfitted))
+            self.cv_predictions_[unfitted] = (eta if self.link_ == Cox.link else self._mean(eta)).T
+        null_losses = held_out.deviance(family.average())
+        self.null_error_ = float(np.average(null_losses, weights=held_out.weights))
+        if isinstance(family, Gaussian):
+            unexplained = self.cv_error_[index] / self.null_error_ if family.varies() else 1
         else:
             unexplained = np.exp(min(self.cv_error_[index] - self.null_error_, 0))
         self.cv_r2_ = float(np.clip(1 - unexplained, 0, 1))
@@ -124,8 +151,7 @@ class TermModel(BaseEstimator, ABC):
         return self._selected().values(self.encoder_.encode(frame), len(frame))
 
     def _mean(self, eta: np.ndarray) -> np.ndarray:
-        family = next(family for family, link in LINKS.items() if link == self.link_)
-        return FAMILIES[family].mean(eta)
+        return MEANS[self.link_](eta)
 
     def summary(self) -> summary.Summary:
         """The selected terms by predictor, the most important first, and counts by kind."""
@@ -138,14 +164,19 @@ class TermModel(BaseEstimator, ABC):
         return equation.equation(self, digits)
 
     def equation_table(self, digits: int = 6) -> pd.DataFrame:
-        """The equation's `term` and `coefficient`: the intercept, then as in the summary."""
+        """The equation's `term` and `coefficient`: the intercept, then as in the summary.
+
+        With more than two classes there is a column for each, in place of `coefficient`.
+        """
         check_is_fitted(self)
         return equation.equation_table(self, digits)
 
     def contributions(self, X: Any) -> pd.DataFrame:
         """What each predictor or product adds to each row's linear predictor, and the intercept.
 
-        A row sums to the prediction, the log odds or the log of the prediction, as `link_` says.
+        A row sums to the prediction, or as `link_` says to the log of the prediction, the odds or
+        the relative hazard. With more than two classes, `contributions(X)[label]` is such a frame
+        for that class's score.
         """
         return grouping.contributions(self, self._new_rows(X))
 
@@ -156,7 +187,8 @@ class TermModel(BaseEstimator, ABC):
 
         Gives `value`, `by` (if asked for), `effect` on the link scale, and `prediction`. If
         the model has `fold_models_`, their range is `low` to `high` on the link scale, and
-        `prediction_low` to `prediction_high`.
+        `prediction_low` to `prediction_high`. With more than two classes there is a curve for each
+        `class`, of its score and its probability.
         """
         check_is_fitted(self)
         return effects.effect_curves(self, column, by, by_values)
@@ -194,55 +226,85 @@ class TermModel(BaseEstimator, ABC):
 
 
 class TermRegressor(RegressorMixin, TermModel):
-    def _outcome(self, y: Any) -> np.ndarray:
-        return self._as_numbers(y)
+    family: str
 
-    def _as_numbers(self, y: Any) -> np.ndarray:
-        y = column_or_1d(y, warn=True)
-        return np.ascontiguousarray(check_array(y, ensure_2d=False, dtype=float, input_name="y"))
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None, exposure: Any = None
+    ) -> Self:
+        """Fit the models and choose one by cross-validation. Rows of one group stay in one fold.
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The expected outcome of each row."""
+        Whole-number weights count as repeated rows, up to 20,000 rows in all or five times as many
+        as X has. Of any other weights only the proportions matter. With `exposure`, y is a Poisson
+        count whose mean is exposure * exp(equation), and `cv_predictions_` are rates.
+        """
+        return self._fit_rows(X, y, groups, sample_weight, exposure=exposure)
+
+    def _outcome(
+        self, y: Any, weights: np.ndarray | None, exposure: Any = None
+    ) -> tuple[Family, np.ndarray]:
+        y = _numbers(y)
+        if exposure is None and self.family == "gaussian":
+            return Gaussian(y, weights), y
+        if y.min() < 0 or y.max() == 0:
+            raise ValueError("A Poisson outcome must be at least 0, and somewhere above it.")
+        exposure = row_amounts(1 if exposure is None else exposure, len(y), "exposure")
+        if impossible := np.count_nonzero(y[exposure == 0]):
+            raise ValueError(
+                f"Events need some exposure, but it is zero in {impossible} such rows."
+            )
+        return Poisson(y / np.where(exposure > 0, exposure, 1), weights, exposure), y
+
+    def _family_of(self, y: Any, weights: np.ndarray | None = None) -> Family:
+        return (Poisson if self.link_ == Poisson.link else Gaussian)(_numbers(y), weights)
+
+    def predict(self, X: Any, exposure: Any = None) -> np.ndarray:
+        """The expected outcome of each row: for counts, at its `exposure` or else at one unit."""
         eta = self._linear_predictor(X)
-        return self._mean(eta)
+        if exposure is None:
+            return self._mean(eta)
+        if self.link_ != Poisson.link:
+            raise ValueError("This model is not one of counts, so it takes no exposure.")
+        return self._mean(eta) * row_amounts(exposure, len(eta), "exposure")
+
+
+def _numbers(y: Any) -> np.ndarray:
+    y = column_or_1d(y, warn=True)
+    return np.ascontiguousarray(check_array(y, ensure_2d=False, dtype=float, input_name="y"))
 
 
 class TermClassifier(ClassifierMixin, TermModel):
-    def _outcome(self, y: Any) -> np.ndarray:
+    def _outcome(self, y: Any, weights: np.ndarray | None) -> tuple[Family, np.ndarray]:
         y = column_or_1d(y, warn=True)
         if pd.isna(y).any():
             raise ValueError("Input y contains NaN. Drop the rows whose outcome is missing.")
         if y.dtype.kind == "f":
             check_array(y, ensure_2d=False, input_name="y")
-        classes = np.unique(y)
+        classes, codes = np.unique(y, return_inverse=True)
         if len(classes) > 2:
             check_classification_targets(y)
-            raise ValueError(
-                f"Only binary classification is supported: y has {len(classes)} classes."
-            )
         if len(classes) < 2:
             raise ValueError("y has only one class, and a classifier needs two.")
         self.classes_ = classes
-        return self._as_numbers(y)
+        return self._family_of(y, weights), codes.astype(float)
 
-    def _as_numbers(self, y: Any) -> np.ndarray:
-        return (column_or_1d(y) == self.classes_[1]).astype(float)
+    def _family_of(self, y: Any, weights: np.ndarray | None = None) -> Family:
+        indicators = np.array([column_or_1d(y) == label for label in self.classes_], float)
+        if len(indicators) == 2:
+            return Binomial(indicators[1], weights)
+        return Multinomial(indicators, weights)
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """The log odds of `classes_[1]`."""
-        return self._linear_predictor(X)
+        """The log odds of `classes_[1]`; with more than two classes, rows by their scores."""
+        return self._linear_predictor(X).T
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows by `classes_`."""
         eta = self._linear_predictor(X)
+        if eta.ndim > 1:
+            return self._mean(eta).T
         return np.column_stack([self._mean(-eta), self._mean(eta)])
 
     def predict(self, X: Any) -> np.ndarray:
-        """The likelier class of each row."""
-        is_second = self._linear_predictor(X) > 0
-        return self.classes_[is_second.astype(int)]
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+        """The likeliest class of each row."""
+        eta = self._linear_predictor(X)
+        return self.classes_[eta.argmax(axis=0) if eta.ndim > 1 else (eta > 0).astype(int)]

@@ -11,6 +11,7 @@ from joblib import effective_n_jobs
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import check_random_state
 
+from bakeoff.srl.solver.families import Family
 from bakeoff.srl.solver.path import Path, Problem
 
 Fold = tuple[np.ndarray, np.ndarray]  # training rows, held-out rows
@@ -65,24 +66,23 @@ class Validation:
     """What the folds predicted at each setting that all of them reached, the simplest first."""
 
     rows: np.ndarray  # the held-out rows, fold after fold
-    predictions: np.ndarray  # settings by those rows, on the response scale
+    predictions: np.ndarray  # by setting, any class, and those rows
     error: np.ndarray
     se: np.ndarray  # over rows, not over folds
 
     @classmethod
     def of(
-        cls,
-        folds: Sequence[Fold],
-        predictions: Sequence[np.ndarray],
-        y: np.ndarray,
-        loss: Callable[[np.ndarray, np.ndarray], np.ndarray],
+        cls, folds: Sequence[Fold], predictions: Sequence[np.ndarray], family: Family
     ) -> "Validation":
+        """The folds are scored together, so a Cox model's risk sets hold all of their rows."""
         rows = np.concatenate([test for _, test in folds])
         reached = min(map(len, predictions))
-        joined = np.hstack([part[:reached] for part in predictions])
-        losses = loss(y[rows], joined)
-        error = losses.mean(axis=1)
+        joined = np.concatenate([part[:reached] for part in predictions], axis=-1)
+        losses = family.take(rows).deviance(joined)
+        weights = family.weights[rows] / family.weights[rows].mean()
+        error = (losses * weights).mean(axis=1)
         losses -= error[:, None]
+        losses *= weights
         variance = np.einsum("ij,ij->i", losses, losses) / max(len(rows) - 1, 1)
         return cls(rows, joined, error, np.sqrt(variance / len(rows)))
 
@@ -93,9 +93,11 @@ class Validation:
 
     def by_row(self, index: int, n_rows: int) -> np.ndarray:
         """Each row's mean held-out prediction at one setting; NaN if it was never held out."""
-        totals = np.bincount(self.rows, self.predictions[index], n_rows)
+        totals = np.apply_along_axis(
+            lambda values: np.bincount(self.rows, values, n_rows), -1, self.predictions[index]
+        )
         counts = np.bincount(self.rows, minlength=n_rows)
-        return np.divide(totals, counts, out=np.full(n_rows, np.nan), where=counts > 0)
+        return np.divide(totals, counts, out=np.full(totals.shape, np.nan), where=counts > 0)
 
 
 def cross_validate(
@@ -117,18 +119,18 @@ def cross_validate(
         if max_terms is None:
             return path
         steps = path.steps_within(max_terms)
-        null_intercept = float(problem.family.link(problem.y[rows].mean()))
+        null_intercept = problem.family.take(rows).constant()
         return path.stopped(steps, length or max(steps, 1), null_intercept)
 
-    full = solve(np.arange(len(problem.y)))
+    full = solve(np.arange(len(problem.family)))
 
     def run(fold: Fold) -> tuple[Path, np.ndarray]:
         path = solve(fold[0], len(full))
         if held_out is None:
             eta = path.linear_predictor(problem.matrix, fold[1])
         else:
-            eta = path.intercepts[:, None] + path.coefs @ held_out(fold, path.terms)
-        return path, problem.family.mean(eta)
+            eta = path.on(held_out(fold, path.terms))
+        return path, problem.family.prediction(eta)
 
     paths, predictions = zip(*map_folds(run, folds, n_jobs), strict=True)
-    return full, list(paths), Validation.of(folds, predictions, problem.y, problem.family.deviance)
+    return full, list(paths), Validation.of(folds, predictions, problem.family)

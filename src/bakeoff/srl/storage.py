@@ -11,7 +11,7 @@ from bakeoff.srl.selection import Tuning
 from bakeoff.srl.terms.columns import Column, Factor, Numeric, without_levels
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces import Piece, Term
-from bakeoff.srl.terms.sums import TermSum
+from bakeoff.srl.terms.sums import TermSum, nonzero_terms
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
@@ -30,7 +30,7 @@ ALWAYS = (
     "column_names_",
     "n_features_in_",
 )
-LABELS = ("classes_", "feature_names_in_")
+OPTIONAL = ("classes_", "feature_names_in_", "baseline_")
 BY_TERM = ("coef_", "z_", "local_fdr_", "rows_", "importance_")
 
 
@@ -41,7 +41,7 @@ def to_json(model: "TermModel", training_rows: bool) -> str:
             'A model with impute="knn" needs its training rows. Pass training_rows=True to save '
             'them with it, or fit with impute="simple".'
         )
-    chosen, selected, fitted = np.flatnonzero(model.coef_), model._selected(), vars(model)
+    chosen, selected, fitted = nonzero_terms(model.coef_), model._selected(), vars(model)
     saved = {
         "format": FORMAT,
         "version": VERSION,
@@ -49,7 +49,7 @@ def to_json(model: "TermModel", training_rows: bool) -> str:
         "parameters": _parameters(model),
         "columns": _columns(model.encoder_, selected.columns),
         "terms": selected.terms,
-        **{name: fitted[name] for name in (*ALWAYS, *LABELS, *model._saved) if name in fitted},
+        **{name: fitted[name] for name in (*ALWAYS, *OPTIONAL, *model._saved) if name in fitted},
         **{n: fitted[n][chosen] for n in (*BY_TERM, *model._saved_by_term) if n in fitted},
         "folds": _folds(model) if "fold_models_" in fitted else None,
         "training_rows": donors,
@@ -161,7 +161,7 @@ def _restore(saved: dict[str, Any], estimators: list[type["TermModel"]]) -> "Ter
     if lacking := [name for name in (*ALWAYS, "coef_") if name not in saved]:
         raise KeyError(*lacking)
     model = {cls.__name__: cls for cls in estimators}[saved["estimator"]](**saved["parameters"])
-    for name in saved.keys() & {*ALWAYS, *LABELS, *BY_TERM, *model._saved, *model._saved_by_term}:
+    for name in saved.keys() & {*ALWAYS, *OPTIONAL, *BY_TERM, *model._saved, *model._saved_by_term}:
         value = saved[name]
         if isinstance(value, list) and name != "column_names_":
             value = np.array(value, float if None in value else None)
@@ -170,10 +170,15 @@ def _restore(saved: dict[str, Any], estimators: list[type["TermModel"]]) -> "Ter
     columns = list(built(saved["columns"]))
     model.encoder_ = Encoder(columns, None if donors is None else np.array(donors, float))
     model.terms_ = list(built(saved["terms"]))
+    model.coef_ = model.coef_.reshape(-1, *np.shape(model.intercept_))  # even with no term
     if folds is not None:
         terms = built(folds["terms"])
         model.fold_models_ = [
-            TermSum(tuple(terms[j] for j in fold["terms"]), tuple(fold["coefs"]), fold["intercept"])
+            TermSum(
+                tuple(terms[j] for j in fold["terms"]),
+                built(fold["coefs"]),
+                built(fold["intercept"]),
+            )
             for fold in folds["models"]
         ]
     return model

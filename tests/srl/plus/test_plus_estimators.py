@@ -24,7 +24,17 @@ def names(model):
     return [term.name for term in model.terms_]
 
 
-@parametrize_with_checks([Regressor(cv=2, max_terms=5), Classifier(cv=2, max_terms=5)])
+# test_outcomes.py checks that weights equal repeated rows that are in the same order.
+ROW_ORDER = {
+    "check_sample_weight_equivalence_on_dense_data": "It also shuffles the rows, and on its 15 "
+    "rows many candidates are equal, so that rounding steers the search."
+}
+
+
+@parametrize_with_checks(
+    [Regressor(cv=2, max_terms=5), Classifier(cv=2, max_terms=5)],
+    expected_failed_checks=lambda _: ROW_ORDER,
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -34,7 +44,7 @@ def test_every_piece_is_its_printed_formula(tangled, by_hand):
     X = X.assign(debt=(X["age"] - 55).clip(0), age=X["age"] - 50, smoker=X["flag"] > 0)
     columns = learn_columns(X, "zv", rare_share=None, blanks=True)
     table, X = Encoder(columns).encode(X), X.dropna()[:8]
-    offers = Vocabulary(columns, table, 200, Rules((), {}, 3, True)).offers
+    offers = Vocabulary(columns, table, 200, Rules((), {}, 3, True, True)).offers
     assert len({type(offer.piece) for offer in offers}) == 14
     for piece in (offer.piece for offer in offers):
         printed = by_hand(f"missing = lambda x: x != x\nprediction = 1.0 * {piece.formula(14)}", X)

@@ -110,21 +110,26 @@ def effect_curves(
             stacklevel=3,
         )
     effect = selected.values(table, n_rows)
-    curves = {heading: _shown(*points) for heading, points in varied.items()}
-    curves |= {"effect": effect, "prediction": model._mean(effect)}
+    curves = {"effect": effect, "prediction": model._mean(effect)}
     if hasattr(model, "fold_models_"):
-        effects = [effect, *(fold.values(table, n_rows) for fold in model.fold_models_)]
-        low, high = np.min(effects, axis=0), np.max(effects, axis=0)
-        curves |= {"low": low, "high": high}
-        curves |= {"prediction_low": model._mean(low), "prediction_high": model._mean(high)}
-    return pd.DataFrame(curves)
+        effects = np.array([effect, *(fold.values(table, n_rows) for fold in model.fold_models_)])
+        means = model._mean(effects)
+        curves |= {"low": effects.min(axis=0), "high": effects.max(axis=0)}
+        curves |= {"prediction_low": means.min(axis=0), "prediction_high": means.max(axis=0)}
+    places = {heading: _shown(*points) for heading, points in varied.items()}
+    if effect.ndim > 1:
+        places = {heading: np.tile(cells, len(effect)) for heading, cells in places.items()}
+        places["class"] = np.repeat(model.classes_, n_rows)
+    return pd.DataFrame(places | {heading: curve.ravel() for heading, curve in curves.items()})
 
 
 def partial_residuals(
     model: "TermModel", name: str, by: str | None, by_values: Sequence[Any] | None, X: Any, y: Any
 ) -> pd.DataFrame:
     """Each row's `cell`, its nearest `curve`, and its residual added to that curve (`effect`)."""
-    table, outcome = model.encoder_.encode(model._new_rows(X)), model._as_numbers(y)
+    if model.link_ == "multinomial":
+        raise ValueError("A model of more than two classes has no partial residuals. Omit data.")
+    table, outcome = model.encoder_.encode(model._new_rows(X)), model._family_of(y)
     column, selected, n_rows = find_column(model, name), model._selected(), len(outcome)
     own = _on_grid(column, table)
     varied = model.encoder_.typical_rows(n_rows) | _encoded(column, own)
@@ -138,8 +143,8 @@ def partial_residuals(
         varied |= _encoded(by_column, cells[curve])
         if isinstance(by_column, Factor):
             shown &= cells[curve] == actual
-    residual = outcome - model._mean(selected.values(table, n_rows))
+    residual = outcome.residual(outcome.prediction(selected.values(table, n_rows)))
     if model.link_ == "log":  # in the outcome's units it would dwarf the curve
-        residual /= outcome - residual
+        residual /= outcome.y - residual
     effect = selected.values(varied, n_rows) + residual
     return pd.DataFrame({"cell": own, "curve": curve, "effect": effect})[shown]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import log10, prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,19 @@ from bakeoff.srl.terms.pieces import Power, quoted, variable
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
 
-LEFT_SIDES = {"identity": "prediction", "logit": "log_odds", "log": "log_prediction"}
+LEFT_SIDES = {
+    "identity": "prediction",
+    "logit": "log_odds",
+    "log": "log_prediction",
+    "hazard": "log_relative_hazard",
+}
 COMMENT_COLUMN = 64  # comments line up, unless a term reaches past this
 
 
 @dataclass(frozen=True)
 class _Line:
     formula: str
-    coefficient: float
+    coefficient: Any  # a number, or one for each class
     centre: float = 0.0  # the part of a plain number that has moved into the intercept
 
 
@@ -41,36 +46,52 @@ def equation_table(model: "TermModel", digits: int) -> pd.DataFrame:
     inputs, groups = Inputs(model), ranked_groups(model)
     lines = [_line(model, j, inputs, digits) for members in groups.values() for j in members]
     intercept = model.intercept_ - sum(line.coefficient * line.centre for line in lines)
-    rows = [(INTERCEPT, intercept), *((line.formula, line.coefficient) for line in lines)]
-    return pd.DataFrame(rows, columns=["term", "coefficient"])
+    headings = list(model.classes_) if np.ndim(intercept) else ["coefficient"]
+    table = pd.DataFrame([intercept, *(line.coefficient for line in lines)], columns=headings)
+    table.insert(0, "term", [INTERCEPT, *(line.formula for line in lines)], allow_duplicates=True)
+    return table
 
 
-def equation(model: "TermModel", digits: int) -> str:
-    inputs, intercept = Inputs(model), model.intercept_
+def _sum(model: "TermModel", inputs: Inputs, digits: int, of_class: int = 0) -> list[str]:
+    """The indented lines of one linear predictor."""
+    intercept = np.ravel(model.intercept_)[of_class]
     body: list[tuple[str, str]] = []  # code, and a comment on it
     for columns, members in ranked_groups(model).items():
         body.append((f"# {group_name(tuple(map(variable, columns)))}", ""))
         for j in members:
             line = _line(model, j, inputs, digits)
-            size = f"{abs(line.coefficient):.{digits}g}"
+            coefficient = np.ravel(line.coefficient)[of_class]
+            size = f"{abs(coefficient):.{digits}g}"
             # With the coefficient as printed, so that its rounding shifts no prediction.
-            intercept -= np.sign(line.coefficient) * float(size) * line.centre
-            code = f"{'-' if line.coefficient < 0 else '+'} {size} * {line.formula}"
-            body.append((code, _support(model, j)))
+            intercept -= np.sign(coefficient) * float(size) * line.centre
+            code = f"{'-' if coefficient < 0 else '+'} {size} * {line.formula}"
+            body.append((code, "" if of_class else _support(model, j)))
     width = max((len(code) for code, _ in body if len(code) <= COMMENT_COLUMN), default=0)
+    return [
+        f"    {_intercept(model, intercept, digits)}",
+        *(f"    {code:{width}}  {comment}".rstrip() for code, comment in body),
+    ]
+
+
+def _scores(model: "TermModel", inputs: Inputs, digits: int) -> list[str]:
+    lines = []
+    for at, label in enumerate(model.classes_):
+        lines += [f"{quoted(str(label))}: (", *_sum(model, inputs, digits, at), "),"]
+    return ["scores = {", *(f"    {line}" for line in lines), "}"]
+
+
+def equation(model: "TermModel", digits: int) -> str:
+    inputs = Inputs(model)
     notes = inputs.notes()
+    if model.link_ == "multinomial":
+        lines = _scores(model, inputs, digits)
+        notes.insert(0, "A class's probability is exp(its score), over the sum of those.")
+    else:
+        lines = [f"{LEFT_SIDES[model.link_]} = (", *_sum(model, inputs, digits), ")"]
     if model.link_ == "logit":
         notes.insert(0, f"The odds are those of class {quoted(str(model.classes_[1]))}.")
-    return "\n".join(
-        [
-            *inputs.lines(),
-            f"{LEFT_SIDES[model.link_]} = (",
-            f"    {_intercept(model, intercept, digits)}",
-            *(f"    {code:{width}}  {comment}".rstrip() for code, comment in body),
-            ")",
-            *(f"# {' '.join(note.splitlines())}" for note in notes),
-        ]
-    )
+    comments = [f"# {' '.join(note.splitlines())}" for note in notes]
+    return "\n".join([*inputs.lines(), *lines, *comments])
 
 
 def _support(model: "TermModel", j: int) -> str:

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.srl.terms.pieces import Blank, Power, Term
+from bakeoff.srl.terms.sums import TermSum, nonzero_terms
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
+    from bakeoff.srl.sample import Sample
 
 INTERCEPT = "(intercept)"
 Groups = dict[tuple[str, ...], list[int]]  # some columns, and the positions of their selected terms
@@ -21,7 +23,7 @@ def group_name(columns: tuple[str, ...]) -> str:
 def _groups(model: "TermModel") -> Groups:
     position = {name: at for at, name in enumerate(model.column_names_)}
     groups: Groups = {}
-    for j in np.flatnonzero(model.coef_).tolist():
+    for j in nonzero_terms(model.coef_).tolist():
         columns = sorted(model.terms_[j].columns, key=position.__getitem__)
         groups.setdefault(tuple(columns), []).append(j)
     return groups
@@ -41,32 +43,40 @@ def _is_centred_line(term: Term) -> bool:
     return False
 
 
-def measure(model: "TermModel", frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def measure(model: "TermModel", sample: "Sample") -> tuple[np.ndarray, np.ndarray]:
     """For each selected term, the rows that support it and the sd of its group's contribution.
 
-    A row supports a term if the term is not 0 there, and reads no filled cell.
+    A row supports a term if the term is not 0 there, and reads no filled cell. It counts once,
+    whatever its weight. With several classes the sd is the largest of theirs.
     """
-    used = model._selected().columns
+    frame, weights, used = sample.frame, sample.family.weights, model._selected().columns
     table = model.encoder_.only(used).encode(frame)
     present = {name: pd.notna(frame[name].array) for name in used}
     rows, importance = np.zeros(len(model.terms_), int), np.zeros(len(model.terms_))
     for members in _groups(model).values():
-        total = np.zeros(len(frame))
+        total = np.zeros((*np.shape(model.intercept_), len(frame)))
         for j in members:
             term = model.terms_[j]
             values = term.values(table)
-            total += model.coef_[j] * values
+            total += np.multiply.outer(model.coef_[j], values)
             read = [present[p.column] for p in term.pieces if not isinstance(p, Blank)]
-            rows[j] = np.all([(values != 0) | _is_centred_line(term), *read], axis=0).sum()
-        importance[members] = total.std()
+            reached = (values != 0) | _is_centred_line(term)
+            rows[j] = np.all([reached, sample.is_first_copy, *read], axis=0).sum()
+        total -= np.average(total, axis=-1, weights=weights, keepdims=True)
+        importance[members] = np.sqrt(np.average(total**2, axis=-1, weights=weights)).max()
     return rows, importance
 
 
 def contributions(model: "TermModel", frame: pd.DataFrame) -> pd.DataFrame:
     table, groups = model.encoder_.encode(frame), ranked_groups(model)
-    parts = [
-        sum(model.coef_[j] * model.terms_[j].values(table) for j in members)
+    nothing = np.zeros_like(model.intercept_)
+    sums = [TermSum((), (), model.intercept_)] + [
+        TermSum.of([model.terms_[j] for j in members], model.coef_[members], nothing)
         for members in groups.values()
     ]
-    values = np.column_stack([np.full(len(frame), model.intercept_), *parts])
-    return pd.DataFrame(values, frame.index, [INTERCEPT, *map(group_name, groups)])
+    values = np.stack([part.values(table, len(frame)) for part in sums], axis=-1)
+    names = [INTERCEPT, *map(group_name, groups)]
+    if values.ndim == 2:
+        return pd.DataFrame(values, frame.index, names)
+    by_class = pd.MultiIndex.from_product([model.classes_, names], names=["class", None])
+    return pd.DataFrame(np.hstack(list(values)), frame.index, by_class)

@@ -10,11 +10,19 @@ from matplotlib.ticker import MaxNLocator
 
 from bakeoff.srl.explain.effects import effect_curves, find_column, partial_residuals, usual_range
 from bakeoff.srl.terms.columns import Factor, Numeric
+from bakeoff.srl.terms.sums import nonzero_terms
 
 if TYPE_CHECKING:
     from bakeoff.srl.base import TermModel
 
-SCALES = {"identity": "Prediction", "logit": "Log odds", "log": "Log of the prediction"}
+SCALES = {
+    "identity": "Prediction",
+    "logit": "Log odds",
+    "log": "Log of the prediction",
+    "multinomial": "Probability",
+    "hazard": "Log hazard ratio",
+}
+AS_EFFECTS = {"prediction": "effect", "prediction_low": "low", "prediction_high": "high"}
 NAMED_TERMS = 8
 NAMED_LEVELS = 25  # more labels would overlap
 
@@ -57,9 +65,10 @@ def plot_cv(model: "TermModel", ax: Axes | None) -> Axes:
 
 
 def plot_path(model: "TermModel", path: np.ndarray, ax: Axes | None) -> Axes:
-    """`path` is settings by terms."""
-    ax = _axes(ax)
-    chosen = np.flatnonzero(model.coef_)
+    """`path` is settings by terms, and by classes if there are several."""
+    ax, chosen, label = _axes(ax), nonzero_terms(model.coef_), "Coefficient"
+    if path.ndim > 2:
+        path, label = np.ptp(path, axis=2), "Range of the classes' coefficients"
     named = chosen[np.argsort(-np.abs(model.z_[chosen]))][:NAMED_TERMS]
     others = np.setdiff1d(np.flatnonzero(path.any(axis=0)), named)
     if len(others):
@@ -67,7 +76,7 @@ def plot_path(model: "TermModel", path: np.ndarray, ax: Axes | None) -> Axes:
     if len(named):
         lines = ax.plot(model.tuning_.values, path[:, named])
         _legend(ax, lines, [model.terms_[j].name for j in named])
-    ax.set_ylabel("Coefficient")
+    ax.set_ylabel(label)
     _tuning_axis(model, ax)
     return ax
 
@@ -102,6 +111,10 @@ def _draw_rug(ax: Axes, column: Numeric) -> None:
     ax.vlines(marks, 0, 0.03, "0.2", alpha=0.6, linewidth=1, transform=ax.get_xaxis_transform())
 
 
+def _label(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
 def plot_effect(
     model: "TermModel",
     name: str,
@@ -112,7 +125,11 @@ def plot_effect(
 ) -> Axes:
     curves, column = effect_curves(model, name, by, by_values), find_column(model, name)
     points = None if data is None else partial_residuals(model, name, by, by_values, *data)
-    groups = [curve for _, curve in curves.groupby("by", sort=False)] if by else [curves]
+    if "class" in curves:  # a score means nothing without the others
+        curves = curves.drop(columns=["effect", "low", "high"], errors="ignore")
+        curves = curves.rename(columns=AS_EFFECTS)
+    keys = [key for key in ("class", "by") if key in curves]
+    groups = [curve for _, curve in curves.groupby(keys, sort=False)] if keys else [curves]
     ax, lines = _axes(ax), []
     if points is not None and isinstance(column, Numeric):
         points = points[points["cell"].between(*usual_range(column))]
@@ -130,9 +147,9 @@ def plot_effect(
         _label_levels(ax, groups[0]["value"].tolist())
     else:
         _draw_rug(ax, column)
-    if by:
-        values = [curve["by"].iloc[0] for curve in groups]
-        _legend(ax, lines, [v if isinstance(v, str) else f"{v:.4g}" for v in values], by)
+    if keys:
+        labels = [", ".join(_label(curve[key].iloc[0]) for key in keys) for curve in groups]
+        _legend(ax, lines, labels, ", ".join(str(by) if key == "by" else key for key in keys))
     ax.set_xlabel(name, parse_math=False)
     ax.set_ylabel(SCALES[model.link_])
     return ax

@@ -29,11 +29,14 @@ class Summary:
 def summarise(model: "TermModel") -> Summary:
     groups = ranked_groups(model)
     chosen = np.array([j for members in groups.values() for j in members], int)
+    coefs = model.coef_[chosen]
+    if coefs.ndim > 1:  # the most that the term moves the log odds of one class against another
+        coefs = np.ptp(coefs, axis=1)
     terms = pd.DataFrame(
         {
             "term": [model.terms_[j].name for j in chosen],
             "kind": [model.terms_[j].kind for j in chosen],
-            "coefficient": model.coef_[chosen],
+            "coefficient": coefs,
             "z": model.z_[chosen],
             "local_fdr": model.local_fdr_[chosen],
             "predictor": [group_name(group) for group, members in groups.items() for _ in members],

@@ -6,6 +6,8 @@ are, are learned from the other slots: so a table with many weak main effects ke
 and a table with a few strong products keeps those whole.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from bakeoff.srl.plus.pool import Pool
@@ -109,13 +111,19 @@ def _sample(
 
 
 def average(problem: Problem, pool: Pool, drafted: int, rng: np.random.Generator) -> np.ndarray:
-    """The mean coefficients of the standardised terms, from a start at the first `drafted`."""
+    """The mean coefficients of the standardised terms, from a start at the first `drafted`.
+
+    With several classes, each contrast of them is averaged alone.
+    """
+    if pool.scores.ndim > 1:
+        pools = (replace(pool, scores=np.ascontiguousarray(own)) for own in pool.scores)
+        return np.array([average(problem, own, drafted, rng) for own in pools])
     classes = [
         0 if problem.vocabulary.is_plain(product) else min(len(product), len(CLASS_COUNTS) - 1)
         for product in pool.products
     ]
     has_own_ridge = (pool.lookup_costs > 0) | (np.arange(len(classes)) < pool.required)
-    slots = max(min(SLOTS, len(problem.y) // 3), 2 + drafted)
+    slots = max(min(SLOTS, problem.n_rows // 3), 2 + drafted)
     return _sample(
         pool.gram,
         pool.scores,

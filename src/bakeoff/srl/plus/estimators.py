@@ -1,26 +1,26 @@
 """srl_plus as scikit-learn estimators."""
 
 from copy import copy
-from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval
+from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from bakeoff.srl.base import TermClassifier, TermModel, TermRegressor
-from bakeoff.srl.explain import grouping
 from bakeoff.srl.plus.evidence import screened_fdr, term_z
 from bakeoff.srl.plus.frontier import Frontier, search
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.plus.rules import Rules
 from bakeoff.srl.plus.validation import choose_size, held_out
 from bakeoff.srl.plus.vocabulary import Vocabulary
+from bakeoff.srl.sample import Sample
 from bakeoff.srl.selection import Fold, Tuning, Validation, map_folds
-from bakeoff.srl.solver.families import FAMILIES, LINKS
+from bakeoff.srl.solver.families import Family, Gaussian, Multinomial
+from bakeoff.srl.survival import TermSurvival
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.sums import TermSum
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # The fitted attributes that differ along the frontier.
 BY_SIZE = (
     *("terms_", "coef_", "intercept_", "z_", "local_fdr_", "rows_", "importance_"),
-    *("cv_predictions_", "cv_r2_", "fold_models_", "fold_support_"),
+    *("cv_predictions_", "cv_r2_", "fold_models_", "fold_support_", "baseline_"),
 )
 
 
@@ -42,6 +42,7 @@ class _SRLPlus(TermModel):
         "monotone": [dict, None],
         "interactions": ["boolean", Interval(Integral, 0, None, closed="left")],
         "steps": ["boolean"],
+        "family": [StrOptions({"gaussian", "poisson"})],
         "cv": ["cv_object"],
         "n_jobs": [Integral, None],
         "random_state": ["random_state"],
@@ -71,40 +72,47 @@ class _SRLPlus(TermModel):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _problem(self, frame: pd.DataFrame, y: np.ndarray) -> Problem:
+    def _problem(self, frame: pd.DataFrame, family: Family) -> Problem:
         columns = learn_columns(frame, "zv", rare_share=None, blanks=True)
         self.encoder_ = Encoder(columns)
         table = self.encoder_.encode(frame)
-        rules = Rules.checked(self.get_params(), self.column_names_, columns)
-        vocabulary = Vocabulary(columns, table, len(y), rules)
+        rules = Rules.checked(
+            self.get_params(), self.column_names_, columns, isinstance(family, Multinomial)
+        )
+        vocabulary = Vocabulary(columns, table, len(frame), rules)
         if len(vocabulary.always) > self.max_terms:
             raise ValueError(
                 f"always={list(rules.always)} needs {len(vocabulary.always)} terms, "
                 f"but max_terms is {self.max_terms}."
             )
-        family = "binomial" if isinstance(self, TermClassifier) else "gaussian"
-        return Problem(vocabulary, table, vocabulary.codes, y, family)
+        return Problem(vocabulary, table, vocabulary.codes, family)
 
-    def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
-        problem = self._problem(frame, y)
-        scoring = FAMILIES[problem.family]
+    def _fit(self, sample: Sample) -> None:
+        family, folds = sample.family, sample.folds
+        problem = self._problem(sample.frame, family)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        frontier = search(problem, self.max_terms, seed, may_log=problem.family == "gaussian")
-        problem, sizes = replace(problem, family=frontier.family), len(frontier.equations)
-        self.link_, self.candidate_counts_ = LINKS[problem.family], problem.vocabulary.counts()
+        frontier = search(problem, self.max_terms, seed, may_log=isinstance(family, Gaussian))
+        problem, sizes = (
+            problem.logged() if frontier.is_logged else problem,
+            len(frontier.equations),
+        )
+        self.link_, self.candidate_counts_ = problem.family.link, problem.vocabulary.counts()
 
         def run(fold: Fold) -> tuple[Frontier, np.ndarray]:
             own = search(problem.take(fold[0]), self.max_terms, seed)
             return own, held_out(problem, fold, own, sizes)
 
         in_folds, predictions = zip(*map_folds(run, folds, self.n_jobs), strict=True)
-        validation = Validation.of(folds, predictions, y, scoring.deviance)
+        validation = Validation.of(folds, predictions, family)
         self._sizes = []
         for position, equation in enumerate(frontier.equations):
-            self._keep_equation(equation, problem, frame)
-            self._keep_validation(validation, y, scoring, position)
+            self._keep_equation(equation, problem)
+            self._measure(sample)
+            self._keep_validation(validation, sample, position)
             self._keep_folds([own.at(position) for own in in_folds])
-            self._sizes.append({name: getattr(self, name) for name in BY_SIZE})
+            self._sizes.append(
+                {name: getattr(self, name) for name in BY_SIZE if hasattr(self, name)}
+            )
         self.frontier_ = pd.DataFrame(
             {
                 "terms": [len(equation.terms) for equation in frontier.equations],
@@ -113,15 +121,16 @@ class _SRLPlus(TermModel):
                 "cv_r2": [size["cv_r2_"] for size in self._sizes],
             }
         )
-        losses = scoring.deviance(y[validation.rows], validation.predictions)
+        scored = family.take(validation.rows)
+        losses = scored.weights * scored.deviance(validation.predictions)
         self._adopt(choose_size(frontier.gains, losses))
 
-    def _keep_equation(self, equation: TermSum, problem: Problem, frame: pd.DataFrame) -> None:
-        self.terms_, self.coef_ = list(equation.terms), np.array(equation.coefs)
-        self.intercept_, self.z_ = equation.intercept, term_z(problem, equation)
+    def _keep_equation(self, equation: TermSum, problem: Problem) -> None:
+        self.terms_, self.intercept_ = list(equation.terms), np.array(equation.intercept)[()]
+        self.coef_ = np.reshape(equation.coefs, (-1, *self.intercept_.shape))
+        self.z_ = term_z(problem, equation)
         examined = np.array([self.candidate_counts_[term.kind] for term in equation.terms])
         self.local_fdr_ = screened_fdr(self.z_, examined)
-        self.rows_, self.importance_ = grouping.measure(self, frame)
 
     def _adopt(self, position: int) -> None:
         self.__dict__.update(self._sizes[position])
@@ -164,7 +173,7 @@ class _SRLPlus(TermModel):
         keys = [term.name if term.kind == "lookup" else term for term in terms]
         place = {key: j for j, key in enumerate(dict.fromkeys(keys))}
         column = {term: place[key] for term, key in zip(terms, keys, strict=True)}
-        path = np.zeros((len(self._sizes), len(place)))
+        path = np.zeros((len(self._sizes), len(place), *np.shape(self.intercept_)))
         for coefs, size in zip(path, self._sizes, strict=True):
             coefs[[column[term] for term in size["terms_"]]] = size["coef_"]
         return plots.plot_path(self, path, ax)
@@ -188,6 +197,7 @@ class SRLPlusRegressor(TermRegressor, _SRLPlus):
     interactions : False or 0 forbids products, 1 allows pairs, and 2 triples. True also allows
         products of up to five two-valued columns.
     steps : False forbids jumps along a number.
+    family : "gaussian", or "poisson" for counts. With an `exposure` the fit is Poisson anyway.
     cv : a number of folds, a splitter, or (train, test) index pairs.
     n_jobs : threads for the folds. The results do not depend on it.
     random_state : seeds the search, and the folds when `cv` is a number.
@@ -199,6 +209,46 @@ class SRLPlusRegressor(TermRegressor, _SRLPlus):
     (True, 3)
     """
 
+    def __init__(
+        self,
+        *,
+        max_terms: int = 20,
+        always: Any = None,
+        monotone: dict[Any, int] | None = None,
+        interactions: bool | int = True,
+        steps: bool = True,
+        family: str = "gaussian",
+        cv: Any = 5,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        # scikit-learn reads the parameters from this signature, so it must list them all again.
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+
 
 class SRLPlusClassifier(TermClassifier, _SRLPlus):
-    """`SRLPlusRegressor` for two classes: the equation gives the log odds."""
+    """`SRLPlusRegressor` for classes, with no `family`. For two, the equation gives the log odds.
+
+    With more, class k has the probability exp(score_k) / sum(exp(scores)). The scores share their
+    terms, and `max_terms` counts each once. There is then no `monotone`, and no lookup table.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> SRLPlusClassifier(max_terms=2).fit(X, y).coef_.shape
+    (2, 3)
+    """
+
+
+class SRLPlusSurvival(TermSurvival, _SRLPlus):
+    """`SRLPlusRegressor` for right-censored times: hazard = baseline(time) * exp(equation).
+
+    It has no `family`, and `monotone` is about the hazard. y and the methods are those of
+    `SparsityRankedSurvival`.
+
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(300, 3))
+    >>> times = rng.exponential(np.exp(-np.abs(X[:, 0])))
+    >>> y = np.column_stack([times < 2, times.clip(max=2)])
+    >>> SRLPlusSurvival().fit(X, y).predict_risk(X, horizon=1).shape
+    (300,)
+    """

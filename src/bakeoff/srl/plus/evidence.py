@@ -3,23 +3,35 @@
 import numpy as np
 
 from bakeoff.srl.plus.problem import Problem
+from bakeoff.srl.plus.quadratic import contrasts, residual_and_weight
 from bakeoff.srl.plus.regression import Design, curvature
+from bakeoff.srl.ranked.fdr import z_of_chi_square
 from bakeoff.srl.terms.sums import TermSum
 
 
 def term_z(problem: Problem, equation: TermSum) -> np.ndarray:
-    """Each coefficient, one Newton step from its shrunken value, over its standard error."""
-    y, coefs = problem.y, np.array(equation.coefs)
-    values = np.array([term.values(problem.table) for term in equation.terms]).reshape(-1, len(y))
-    design = Design.of(values)
-    mean, weight = problem.mean_and_weight(equation.intercept + coefs @ values)
+    """Each coefficient, one Newton step from its shrunken value, over its standard error.
+
+    With several classes it has no sign, and is the z with the p-value of the term's chi-square.
+    """
+    if not equation.terms:
+        return np.empty(0)
+    family, coefs = problem.family, np.array(equation.coefs).T
+    values = np.array([term.values(problem.table) for term in equation.terms])
+    design, eta = Design.of(values), np.array(equation.intercept)[..., None] + coefs @ values
+    residual, weight = residual_and_weight(family, eta)
+    if eta.ndim > 1:
+        to_contrasts, to_scores = contrasts(family, eta)
+        coefs, residual = to_contrasts @ coefs, to_scores.T @ residual
     covariance = np.linalg.inv(curvature(design.matrix, weight))
-    step = covariance @ (design.matrix @ (y - mean))
+    step = covariance @ (design.matrix @ residual.T)
     dispersion = 1.0
-    if problem.family != "binomial":
-        dispersion = ((y - mean) ** 2 / weight).sum() / max(len(y) - len(step), 1)
+    if problem.has_dispersion:
+        dispersion = (residual**2 / weight).sum() / max(family.weights.sum() - len(step), 1)
     errors = np.sqrt(dispersion * covariance.diagonal()[1:])
-    z = (coefs * design.sds + step[1:]) / np.maximum(errors, 1e-100)
+    z = (coefs * design.sds + step[1:].T) / np.maximum(errors, 1e-100)
+    if z.ndim > 1:
+        z = z_of_chi_square((z**2).sum(axis=0), len(z))
     # A lookup table's entries were fitted to these rows, so one z would flatter it.
     return np.where([term.kind == "lookup" for term in equation.terms], np.nan, z)
 

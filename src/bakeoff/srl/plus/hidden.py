@@ -38,7 +38,7 @@ def _parts(vocabulary: Vocabulary, columns: list[int]) -> tuple[list[int], list[
 
 def _best(problem: Problem, draft: Draft, parts: list[int], order: int) -> list[Product]:
     """Every product of `order` parts is scored, on as many rows as can be afforded."""
-    n_rows, n_stems = len(problem.y), comb(len(parts), order - 1)
+    n_rows, n_stems = problem.n_rows, comb(len(parts), order - 1)
     if len(parts) < order or n_stems * max(min(n_rows, LEAST_ROWS), len(parts)) > MAX_CELLS:
         return []
     rows = np.linspace(0, n_rows - 1, min(n_rows, MAX_CELLS // n_stems)).astype(int)

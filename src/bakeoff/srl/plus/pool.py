@@ -23,7 +23,7 @@ class Pool:
     products: list[Product]  # the draft's come first, and the required ones first of all
     required: int
     gram: np.ndarray  # of the standardised terms
-    scores: np.ndarray
+    scores: np.ndarray  # by any contrast of the classes, and by term
     sds: np.ndarray
     ridge: np.ndarray
     signs: np.ndarray  # that a coefficient must have, or 0
@@ -74,7 +74,7 @@ def _clashes(vocabulary: Vocabulary, products: list[Product]) -> np.ndarray:
 
 
 def gather(problem: Problem, draft: Draft, candidates: list[Product]) -> Pool:
-    vocabulary, n_rows = problem.vocabulary, len(problem.y)
+    vocabulary, n_rows = problem.vocabulary, problem.n_rows
     signs = {product: vocabulary.sign(product) for product in draft.products + candidates}
     products = [product for product, sign in signs.items() if sign is not None]
     matrix = problem.matrix(products)
@@ -86,7 +86,8 @@ def gather(problem: Problem, draft: Draft, candidates: list[Product]) -> Pool:
     root = np.sqrt(draft.weight)
     matrix *= root
     gram = matrix @ matrix.T / np.outer(sds, sds)
-    scores = matrix @ (root * (draft.working - draft.working.mean())) / sds
+    centred = draft.working - draft.working.mean(axis=-1, keepdims=True)
+    scores = (matrix @ (root * centred).T).T / sds
 
     matrix *= matrix
     totals = np.maximum(matrix.sum(axis=1), 1e-100)

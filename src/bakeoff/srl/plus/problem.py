@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
 
 from bakeoff.srl.plus.knots import ends_abruptly
 from bakeoff.srl.plus.pieces import Lookup
 from bakeoff.srl.plus.vocabulary import Product, Vocabulary
-from bakeoff.srl.solver.families import FAMILIES, LARGEST_EXPONENT
+from bakeoff.srl.solver.families import Family, Gaussian, Poisson
 from bakeoff.srl.terms.columns import Encoded
 from bakeoff.srl.terms.pieces import Term
 
-# As a share of the mean weight. Without it, rows that look certain would make a quadratic view of
-# the loss blind to the very terms that made them so.
-LEAST_WEIGHT = 0.15
+# By link, the variance of a linear predictor that would explain the outcome.
+SPREADS = {"logit": 4.0, "multinomial": 2.0, "hazard": 1.6, "log": 1.0}
 
 
 @dataclass(frozen=True)
@@ -30,49 +29,54 @@ class Problem:
     vocabulary: Vocabulary
     table: Encoded
     codes: np.ndarray  # columns by rows: the bins
-    y: np.ndarray
-    family: str  # a key of FAMILIES
+    family: Family
+    is_logged: bool = False  # whether the family is Poisson only to give a number a log link
     lookups: dict[int, FittedLookup] = field(default_factory=dict, init=False)
     _pieces: dict[int, np.ndarray] = field(default_factory=dict, init=False)
 
     def take(self, rows: np.ndarray) -> "Problem":
         table = {key: cells[rows] for key, cells in self.table.items()}
-        return replace(self, table=table, codes=self.codes.take(rows, axis=1), y=self.y[rows])
+        codes, family = self.codes.take(rows, axis=1), self.family.take(rows)
+        return replace(self, table=table, codes=codes, family=family)
+
+    def logged(self) -> "Problem":
+        return replace(self, family=Poisson(self.family.y, self.family.weights), is_logged=True)
 
     @property
+    def n_rows(self) -> int:
+        return len(self.family)
+
+    @cached_property
+    def variance(self) -> float:
+        """Of the outcome, at one unit of exposure."""
+        family = self.family
+        squares = family.exposure * (family.y - family.average()) ** 2
+        return float(np.average(squares, weights=family.weights))
+
+    @cached_property
     def spread(self) -> float:
         """The variance of a linear predictor that would explain the outcome. It scales priors."""
-        if self.family == "binomial":
-            return 4.0
-        return float(self.y.var() / (self.y.mean() ** 2 if self.family == "poisson" else 1))
+        if self.is_logged:
+            return float(self.variance / self.family.average()[0] ** 2)
+        return self.variance if isinstance(self.family, Gaussian) else SPREADS[self.family.link]
+
+    @property
+    def has_dispersion(self) -> bool:
+        """Whether the noise is estimated. It is for counts too: they often exceed Poisson's."""
+        return isinstance(self.family, Gaussian | Poisson)
 
     def constant(self) -> np.ndarray:
         """The linear predictor with no terms."""
-        mean = self.y.mean()
-        positive = self.family == "poisson" and mean > 0  # exact, however small the outcome's unit
-        return np.full(len(self.y), np.log(mean) if positive else FAMILIES[self.family].link(mean))
-
-    def mean_and_weight(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        family = FAMILIES[self.family]
-        mean = family.mean(eta)
-        weight = family.variance(mean)
-        return mean, np.maximum(
-            weight, LEAST_WEIGHT * weight.mean() + 1e-4 * (self.family == "binomial")
-        )
-
-    def loss(self, eta: np.ndarray, target: np.ndarray) -> float:
-        """Half the deviance, up to a constant. `target` may hold probabilities."""
-        if self.family == "gaussian":
-            return float(((target - eta) ** 2).sum() / 2)
-        if self.family == "poisson":
-            return float(np.exp(np.minimum(eta, LARGEST_EXPONENT)).sum() - target @ eta)
-        return float((np.maximum(eta, 0) - np.log(expit(np.abs(eta)))).sum() - target @ eta)
+        mean = self.family.average()[0]
+        exact = self.is_logged and mean > 0  # however small the outcome's unit
+        level = np.log(mean) if exact else self.family.constant()
+        return np.multiply.outer(level, np.ones(self.n_rows))
 
     def term(self, product: Product) -> Term:
         if lookup := self.lookups.get(product[0]):
             return Term("lookup", (lookup.piece,))
         term = self.vocabulary.term(product)
-        if self.family == "poisson" and product[0] in self.vocabulary.trends:
+        if isinstance(self.family, Poisson) and product[0] in self.vocabulary.trends:
             column = self.vocabulary.columns[self.vocabulary.column_of[product[0]]]
             # Exponential growth is followed only along something like time.
             return term if ends_abruptly(column) else term.held({column.name: column})
@@ -91,7 +95,7 @@ class Problem:
 
     def matrix(self, products: Sequence[Product]) -> np.ndarray:
         """The products' values, terms by rows. The empty product is the intercept."""
-        matrix = np.empty((len(products), len(self.y)))
+        matrix = np.empty((len(products), self.n_rows))
         for values, product in zip(matrix, products, strict=True):
             values[:] = self._piece(product[0]) if product else 1
             for at in product[1:]:

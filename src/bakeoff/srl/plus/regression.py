@@ -1,10 +1,22 @@
 """The coefficients of a few given terms."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy.linalg import block_diag
+from scipy.special import expit
 
-from bakeoff.srl.plus.problem import Problem
+from bakeoff.srl.plus.quadratic import residual_and_weight
+from bakeoff.srl.solver.cox import Cox
+from bakeoff.srl.solver.families import (
+    LARGEST_EXPONENT,
+    Family,
+    Gaussian,
+    JointFamily,
+    Multinomial,
+    Poisson,
+)
 
 MAX_STEPS, MAX_HALVINGS = 12, 20
 SLIGHT_RIDGE = 0.01  # only keeps coefficients finite when the classes are separable
@@ -32,10 +44,10 @@ class Design:
     def only(self, terms: list[int]) -> "Design":
         return Design(self.matrix[[0, *(j + 1 for j in terms)]], self.means[terms], self.sds[terms])
 
-    def unscaled(self, beta: np.ndarray) -> tuple[np.ndarray, float]:
+    def unscaled(self, beta: np.ndarray) -> tuple[np.ndarray, Any]:
         """The coefficients of the terms as they are, and the intercept."""
-        coefs = beta[1:] / self.sds
-        return coefs, float(beta[0] - coefs @ self.means)
+        coefs = beta[..., 1:] / self.sds
+        return coefs.T, beta[..., 0] - coefs @ self.means
 
 
 def curvature(
@@ -46,10 +58,34 @@ def curvature(
     return hessian
 
 
+def _loss(family: Family, eta: np.ndarray) -> float:
+    """Half the deviance, up to a constant. The outcome may be probabilities."""
+    if isinstance(family, JointFamily):
+        return family.evaluate(eta)[0]
+    if isinstance(family, Poisson):
+        cumulants = np.exp(np.minimum(eta, LARGEST_EXPONENT))
+    else:
+        cumulants = np.maximum(eta, 0) - np.log(expit(np.abs(eta)))
+    return float((family.mass * cumulants).sum() - (family.mass * family.y) @ eta)
+
+
+def _hessian(
+    family: Family, matrix: np.ndarray, eta: np.ndarray, weight: np.ndarray, ridge: np.ndarray
+) -> np.ndarray:
+    """With several classes, of one class's coefficients after another's."""
+    if isinstance(family, Multinomial):
+        chances, ridge = family.mean(eta), ridge + JITTER * weight.sum()
+        shared = (chances[:, None] * (matrix * np.sqrt(family.mass))).reshape(-1, len(family))
+        own = (curvature(matrix, family.mass * chance, ridge) for chance in chances)
+        return block_diag(*own) - shared @ shared.T
+    if isinstance(family, Cox):
+        return family.metric(eta)(matrix) @ matrix.T + np.diag(ridge + JITTER * weight.sum())
+    return curvature(matrix, weight, ridge)
+
+
 def regress(
-    problem: Problem,
+    family: Family,
     matrix: np.ndarray,
-    target: np.ndarray,
     ridge: np.ndarray,
     near: np.ndarray,
     dispersion: float,
@@ -60,25 +96,27 @@ def regress(
     `ridge` is each term's prior precision. The intercept comes first, and has none.
     """
     ridge = np.append(0, ridge * dispersion)
-    gaussian = problem.family == "gaussian"
-    _, weight = problem.mean_and_weight(near)
-    start = (target if gaussian else near) - offset
-    level = np.average(start, weights=weight)
-    beta = np.linalg.solve(curvature(matrix, weight, ridge), matrix @ (weight * (start - level)))
-    beta[0] += level
+    gaussian = isinstance(family, Gaussian)
+    _, weight = residual_and_weight(family, near)
+    start = (family.y if gaussian else near) - offset
+    level = np.average(start, axis=-1, weights=weight, keepdims=True)
+    moments = matrix @ (weight * (start - level)).T
+    beta = np.linalg.solve(curvature(matrix, weight, ridge), moments).T
+    beta[..., :1] += level
     if gaussian:
         return beta
 
     def objective(beta: np.ndarray) -> tuple[np.ndarray, float]:
         eta = beta @ matrix + offset
-        return eta, problem.loss(eta, target) + ridge @ beta**2 / 2
+        return eta, _loss(family, eta) + np.sum(beta**2 @ ridge) / 2
 
     eta, value = objective(beta)
     for _ in range(MAX_STEPS):
-        mean, weight = problem.mean_and_weight(eta)
-        gradient = matrix @ (target - mean) - ridge * beta
-        step = np.linalg.solve(curvature(matrix, weight, ridge), gradient)
-        if gradient @ step < 0.01 * dispersion:
+        residual, weight = residual_and_weight(family, eta)
+        gradient = (matrix @ residual.T).T - ridge * beta
+        hessian = _hessian(family, matrix, eta, weight, ridge)
+        step = np.linalg.solve(hessian, gradient.ravel()).reshape(beta.shape)
+        if np.vdot(gradient, step) < 0.01 * dispersion:
             return beta + step
         for _ in range(MAX_HALVINGS):
             eta, new_value = objective(beta + step)

@@ -20,10 +20,15 @@ class Rules:
     monotone: Mapping[str, int]  # 1 or -1
     max_pieces: int
     steps: bool
+    lookups: bool  # a table has one entry a level, so several classes cannot share it
 
     @classmethod
     def checked(
-        cls, parameters: Mapping[str, Any], names: Sequence[str], columns: Sequence[Column]
+        cls,
+        parameters: Mapping[str, Any],
+        names: Sequence[str],
+        columns: Sequence[Column],
+        several_classes: bool,
     ) -> "Rules":
         """From an estimator's parameters, all of X's names, and the columns that vary."""
         always = parameters["always"]
@@ -33,6 +38,8 @@ class Rules:
         for option, wanted in (("always", always), ("monotone", monotone)):
             if unknown := [name for name in wanted if name not in names]:
                 raise ValueError(f"{option} names {unknown}, but X has only {list(names)}.")
+        if monotone and several_classes:
+            raise ValueError("monotone has no meaning with more than two classes.")
         varying = {c.name: c for c in columns if not isinstance(c, Factor) or c.levels}
         if constant := [name for name in always if name not in varying]:
             raise ValueError(f"always names {constant}, whose values are all alike or all rare.")
@@ -46,10 +53,12 @@ class Rules:
         interactions = parameters["interactions"]
         any_order = isinstance(interactions, bool | np.bool_) and interactions
         pieces = MAX_SIGNS if any_order else int(interactions) + 1
-        return cls(always, monotone, min(pieces, MAX_SIGNS), parameters["steps"])
+        return cls(
+            always, monotone, min(pieces, MAX_SIGNS), parameters["steps"], not several_classes
+        )
 
     def allow(self, offer: Offer) -> bool:
-        if offer.kind == "step" and not self.steps:
+        if not {"step": self.steps, "lookup": self.lookups}.get(offer.kind, True):
             return False
         return offer.piece.column not in self.monotone or _direction(offer.piece) is not None
 

@@ -28,7 +28,7 @@ def _frail(problem: Problem, pool: Pool, subsets: list[Subset]) -> list[int]:
     whole, frail = Design.of(problem.matrix([pool.products[at] for at in union])), []
     for subset in subsets:
         matrix = whole.only([union.index(at) for at in subset]).matrix
-        unique = np.linalg.inv(curvature(matrix, np.ones(len(problem.y))))[1:] @ matrix
+        unique = np.linalg.inv(curvature(matrix, np.ones(problem.n_rows)))[1:] @ matrix
         found = [
             at
             for at, few in zip(subset, rest_on_few(unique**2), strict=True)
@@ -45,11 +45,11 @@ def shortlists(
 
     Also how much of `beta` each size captures, as a chi-square.
     """
-    scores = pool.gram @ beta
+    scores = (pool.gram @ beta.T).T
     # With very little noise, even a small share of the signal matters.
-    signal = min(float(beta @ scores), 3 * len(problem.y))
+    signal = min(float(np.vdot(beta, scores)), 3 * problem.n_rows)
     charges = signal * np.array([_price(problem.vocabulary, p) for p in pool.products]) + 1e-6
-    ridge = np.full(len(beta), SLIGHT_RIDGE / problem.spread)
+    ridge = np.full(len(charges), SLIGHT_RIDGE / problem.spread)
     while True:
         start = tuple(np.flatnonzero(pool.usable[:drafted]).tolist()[:max_terms])
         best = best_subsets(pool, scores, ridge, charges, max_terms, [start])
@@ -57,6 +57,6 @@ def shortlists(
         records = [best[max(k for k in best if k <= size)] for size in sizes]
         if not (frail := _frail(problem, pool, [subset for _, subset in records])):
             break
-        pool = replace(pool, usable=pool.usable & ~np.isin(np.arange(len(beta)), frail))
+        pool = replace(pool, usable=pool.usable & ~np.isin(np.arange(len(charges)), frail))
     gains = np.array([merit + charges[list(subset)].sum() for merit, subset in records])
     return [[pool.products[at] for at in subset] for _, subset in records], gains

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bakeoff.srl.plus.pool import Pool
-from bakeoff.srl.plus.tableau import Tableau, empty_tableau, enter, may_enter
+from bakeoff.srl.plus.tableau import DISTINCT, IDENTICAL, Tableau, empty_tableau, enter, may_enter
 from bakeoff.srl.solver.kernels import compiled, internal
 
 Subset = tuple[int, ...]
@@ -85,6 +85,46 @@ def _best_moves(
     return merit if _keeps_signs(tableau, signs, -1, -1, 0.0) else IMPOSSIBLE
 
 
+def _best_shared_moves(
+    pool: Pool,
+    scores: np.ndarray,
+    ridge: np.ndarray,
+    charges: np.ndarray,
+    subset: list[int],
+    merits: np.ndarray,
+    moves: np.ndarray,
+) -> float:
+    """`_best_moves` for several classes: gains are summed over the contrasts, and no sign binds."""
+    whole, links = pool.gram.diagonal(), pool.gram[subset]
+    inverse = np.linalg.inv(links[:, subset] + np.diag((ridge + 1e-9 * whole + 1e-100)[subset]))
+    mimics, beta = inverse @ links, scores[:, subset] @ inverse
+    left, merit = scores - beta @ links, np.vdot(beta, scores[:, subset]) - charges[subset].sum()
+
+    # From here there is a line for emptying no slot, and then one for each that may be emptied.
+    slots = np.arange(pool.required, len(subset))
+    unique, sizes = 1 / inverse.diagonal()[slots], (beta**2).sum(axis=0)[slots]
+    without = merit + np.append(0, charges[subset][slots] - sizes * unique)
+
+    def lines(first: np.ndarray, changes: np.ndarray) -> np.ndarray:
+        return np.vstack([first, first + changes])
+
+    freed, clashes = mimics[slots] * unique[:, None], pool.clashes[subset].astype(int)
+    variances = lines(whole - (links * mimics).sum(axis=0), mimics[slots] * freed)
+    regained = freed * (2 * beta.T[slots] @ left + freed * sizes[:, None])
+    gains = lines((left**2).sum(axis=0), regained) / (np.abs(variances) + ridge + 1e-100)
+    free = variances > np.where(gains > pool.overwhelming, IDENTICAL, DISTINCT) * whole
+    free &= lines(clashes.sum(axis=0), -clashes[slots]) == 0
+    free[:, subset] = False
+    options = np.where(free, without[:, None] + gains - charges, IMPOSSIBLE)
+
+    merits[ADD], moves[ADD, 1] = options[0].max(), options[0].argmax()
+    if len(slots):
+        merits[DROP], moves[DROP, 0] = without[1:].max(), slots[without[1:].argmax()]
+        out, new = divmod(options[1:].argmax(), len(whole))
+        merits[SWAP], moves[SWAP] = options[1 + out, new], (slots[out], new)
+    return merit
+
+
 def best_subsets(
     pool: Pool,
     scores: np.ndarray,
@@ -95,17 +135,20 @@ def best_subsets(
 ) -> dict[int, tuple[float, Subset]]:
     """By size, the highest merit found and its subset. Every record's neighbours are tried."""
     charges = np.where(pool.usable, charges, -IMPOSSIBLE)
-    signs = np.where(np.arange(len(scores)) < pool.required, 0, pool.signs)
+    signs = np.where(np.arange(len(charges)) < pool.required, 0, pool.signs)
     best: dict[int, tuple[float, Subset]] = {}
     promised: dict[int, float] = {}
     waiting = [tuple(range(pool.required)), *starts]
     while waiting:
         subset = waiting.pop()
         merits, moves = np.full(3, IMPOSSIBLE / 2), np.full((3, 2), -1)
-        merit = _best_moves(
-            *(pool.gram, scores, ridge, charges, signs, pool.clashes, np.array(subset, np.int64)),
-            *(pool.required, pool.overwhelming, merits, moves),
-        )
+        if scores.ndim > 1:
+            merit = _best_shared_moves(pool, scores, ridge, charges, list(subset), merits, moves)
+        else:
+            merit = _best_moves(
+                *(pool.gram, scores, ridge, charges, signs, pool.clashes),
+                *(np.array(subset, np.int64), pool.required, pool.overwhelming, merits, moves),
+            )
         if merit > best.get(len(subset), (IMPOSSIBLE / 2,))[0]:
             best[len(subset)] = merit, subset
             promised[len(subset)] = max(promised.get(len(subset), merit), merit)

@@ -5,7 +5,6 @@ import numpy as np
 from bakeoff.srl.plus.frontier import Frontier
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.selection import Fold
-from bakeoff.srl.solver.families import FAMILIES
 from bakeoff.srl.terms.columns import Numeric
 from bakeoff.srl.terms.pieces import Term
 
@@ -14,7 +13,7 @@ CLEARLY = 2  # paired standard errors
 
 
 def held_out(problem: Problem, fold: Fold, frontier: Frontier, sizes: int) -> np.ndarray:
-    """Sizes by rows. Numbers are held as if the fold's training rows were all that is known."""
+    """By size, any class, and row. Numbers are held as if only the training rows were known."""
     train, test = fold
     held = {key: cells[test] for key, cells in problem.table.items()}
     trending = dict(held)
@@ -23,15 +22,15 @@ def held_out(problem: Problem, fold: Fold, frontier: Frontier, sizes: int) -> np
         low, high = seen.min(), seen.max()
         held[name], trending[name] = new.clip(low, high), new.clip(2 * low - high, 2 * high - low)
     values: dict[Term, np.ndarray] = {}
-    etas = np.empty((sizes, len(test)))
+    etas = np.empty((sizes, *np.shape(frontier.at(0).intercept), len(test)))
     for position, eta in enumerate(etas):
         equation = frontier.at(position)
-        eta[:] = equation.intercept
+        eta.T[:] = equation.intercept
         for term, coef in zip(equation.terms, equation.coefs, strict=True):
             if term not in values:
                 values[term] = term.values(trending if term.kind == "main" else held)
-            eta += coef * values[term]
-    return FAMILIES[frontier.family].mean(etas)
+            eta += np.multiply.outer(coef, values[term])
+    return problem.family.prediction(etas)
 
 
 def choose_size(gains: np.ndarray, losses: np.ndarray) -> int:

@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,11 +14,12 @@ from bakeoff.srl.ranked.clipping import held_out_values, hold_products
 from bakeoff.srl.ranked.design import build_design, count_terms, rare_levels
 from bakeoff.srl.ranked.fdr import local_fdr, term_statistics
 from bakeoff.srl.ranked.weights import path_extension, penalty_weights
-from bakeoff.srl.selection import Fold, Tuning, cross_validate
-from bakeoff.srl.solver.families import FAMILIES, LINKS
+from bakeoff.srl.sample import Sample
+from bakeoff.srl.selection import Tuning, cross_validate
 from bakeoff.srl.solver.path import Path, Problem
 from bakeoff.srl.solver.penalties import SHAPES, Penalty
-from bakeoff.srl.terms.columns import learn_columns
+from bakeoff.srl.survival import TermSurvival
+from bakeoff.srl.terms.columns import learn_columns, with_weighted_moments
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces import Term
 from bakeoff.srl.terms.sums import TermSum
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 
 
 class _SparsityRanked(TermModel):
-    family: str
-
     _saved = ("lambdas_", "lambda_", "expected_false_", "marginal_fdr_")
     _saved_by_term = ("penalty_weights_",)
     _parameter_constraints: dict[str, list[Any]] = {
@@ -112,24 +110,24 @@ class _SparsityRanked(TermModel):
         self.tuning_ = Tuning("lambda", tuple(lambdas.tolist()), index)
         self.terms_, self.penalty_weights_ = terms, weights
         self.lambdas_, self.lambda_ = lambdas, float(lambdas[index])
-        self.coef_path_ = path.all_coefs(len(terms))[: len(lambdas)]
+        self.coef_path_ = path.all_coefs(len(terms))[: len(lambdas)].swapaxes(1, -1)
         self.intercept_path_ = path.intercepts[: len(lambdas)]
-        self.coef_, self.intercept_ = self.coef_path_[index].copy(), float(path.intercepts[index])
+        self.coef_, self.intercept_ = self.coef_path_[index].copy(), path.intercepts[index]
 
-    def _fit(self, frame: pd.DataFrame, y: np.ndarray, folds: list[Fold]) -> None:
+    def _fit(self, sample: Sample) -> None:
+        frame, family = sample.frame, sample.family
         if self.penalty == "scad" and self.concavity <= 2:
             raise ValueError(f"SCAD needs a concavity above 2, but got {self.concavity}.")
-        if self.family == "poisson" and (y.min() < 0 or y.max() == 0):
-            raise ValueError("A Poisson outcome must be at least 0, and somewhere above it.")
         columns = learn_columns(frame, self.filter, self.rare_share, blanks=self.impute == "simple")
+        columns = with_weighted_moments(columns, frame, family.weights)
         cells = Encoder(columns).cells(frame)
         rare = rare_levels(columns, cells) if self.rare_share is None else []
-        count_terms(columns, len(y), self.interactions, self.poly, rare)  # refuse before imputing
-        self.link_ = LINKS[self.family]
+        count_terms(columns, len(frame), self.interactions, self.poly, rare)  # before imputing
+        self.link_ = family.link
         self.encoder_ = Encoder(columns, donors=cells if self.impute == "knn" else None)
         table = self.encoder_.encode(frame)
         terms, matrix = build_design(
-            columns, table, len(y), self.interactions, self.poly, self.filter, rare
+            columns, table, len(frame), self.interactions, self.poly, self.filter, rare
         )
         held_out = None
         if self.clip:
@@ -139,24 +137,25 @@ class _SparsityRanked(TermModel):
             terms, self.gamma, self.cumulative_interactions, self.cumulative_poly, self.pool
         )
         penalty = Penalty(self.penalty, self.l1_ratio, self.concavity)
-        problem = Problem(matrix, y, FAMILIES[self.family], weights, penalty, self.tol)
+        problem = Problem(matrix, family, weights, penalty, self.tol)
         min_ratio = self.lambda_min_ratio / path_extension(terms, weights)
         lambdas = problem.lambdas(self.n_lambdas, min_ratio)
         path, fold_paths, validation = cross_validate(
-            problem, lambdas, folds, self.n_jobs, self.max_terms, held_out
+            problem, lambdas, sample.folds, self.n_jobs, self.max_terms, held_out
         )
 
         index, lambdas = validation.choose(self.select), lambdas[: len(validation.error)]
         self._keep_path(terms, weights, lambdas, path, index)
-        self._keep_validation(validation, y, problem.family, index)
+        self._keep_validation(validation, sample, index)
+        self._measure(sample)
         self.candidate_counts_ = dict(Counter(term.kind for term in terms))
         self.z_, self.expected_false_ = term_statistics(problem, path, lambdas, index)
-        self.local_fdr_ = local_fdr(self.z_)
-        selected = np.count_nonzero(self.coef_path_, axis=1)
+        self.local_fdr_ = local_fdr(self.z_, signed=self.coef_.ndim == 1)
+        selected = path.sizes()[: len(lambdas)]
         self.marginal_fdr_ = self.expected_false_ / np.maximum(selected, 1)
         self._keep_folds(
             [
-                TermSum.of([terms[j] for j in p.terms], p.coefs[index], p.intercepts[index])
+                TermSum.of([terms[j] for j in p.terms], p.coefs[index].T, p.intercepts[index])
                 for p in fold_paths
             ]
         )
@@ -175,17 +174,33 @@ class _SparsityRanked(TermModel):
 
 
 class SparsityRankedClassifier(TermClassifier, _SparsityRanked):
-    """The sparsity-ranked lasso for two classes: a sparse logistic regression.
+    """The sparsity-ranked lasso for classes: a sparse logistic or multinomial regression.
 
-    It takes the parameters of `SparsityRankedRegressor`, but for `family`.
+    It takes the parameters of `SparsityRankedRegressor`, but for `family`. With more than two
+    classes, class k has the probability exp(score_k) / sum(exp(scores)). The penalty is then on the
+    length of a term's row of `coef_`, so all the scores have the same terms.
 
-    >>> from sklearn.datasets import load_breast_cancer
-    >>> X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
     >>> SparsityRankedClassifier().fit(X, y).predict_proba(X).shape
-    (569, 2)
+    (150, 3)
     """
 
-    family = "binomial"
+
+class SparsityRankedSurvival(TermSurvival, _SparsityRanked):
+    """The sparsity-ranked lasso for right-censored times: hazard = baseline(time) * exp(equation).
+
+    It takes the parameters of `SparsityRankedRegressor`, but for `family`. y is a structured array
+    of (event, time), or two columns in either order: the event is the one of 0s and 1s. Ties follow
+    Efron's rule. `baseline_` has the cumulative hazard at round times, for `predict_risk`.
+
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(300, 3))
+    >>> times = rng.exponential(np.exp(-X[:, 0]))
+    >>> y = np.column_stack([times < 2, times.clip(max=2)])
+    >>> SparsityRankedSurvival().fit(X, y).score(X, y) > 0.7
+    True
+    """
 
 
 class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
@@ -208,7 +223,7 @@ class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
     penalty : "lasso", "mcp" or "scad".
     l1_ratio : under 1, the rest of the penalty is ridge.
     concavity : of MCP (above 1) and SCAD (above 2).
-    family : "gaussian" or "poisson".
+    family : "gaussian" or "poisson". With an `exposure` the fit is Poisson anyway.
     cv : a number of folds, a splitter, or (train, test) index pairs.
     select : the lambda of least CV error ("min"), or the largest within a standard error ("1se").
     impute : fill cells by the rounded median or commonest level, and offer blankness as a term

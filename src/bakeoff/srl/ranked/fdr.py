@@ -1,9 +1,9 @@
 """Marginal and local false discovery rates (Breheny 2019; Miller and Breheny 2023)."""
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import chdtrc, ndtr, ndtri
 
-from bakeoff.srl.solver.families import GAUSSIAN
+from bakeoff.srl.solver.families import Gaussian
 from bakeoff.srl.solver.path import LEAST_SD, Path, Problem
 
 BLOCK_CELLS = 2_000_000  # work on this much of a large array at a time
@@ -19,40 +19,59 @@ def term_statistics(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each term's z at lambdas[index], and the expected number of false selections at each lambda.
 
-    A term's z tests its coefficient with the other terms held at their penalised values.
+    A term's z tests its coefficient with the other terms held at their penalised values. With
+    several classes it has no sign, and is the z with the p-value of the term's chi-square.
     """
-    n_terms, n = problem.matrix.shape
-    means = problem.family.mean(path.linear_predictor(problem.matrix, np.arange(n))[: len(lambdas)])
-    coefs = path.all_coefs(n_terms)[: len(lambdas)]
-    selected = np.count_nonzero(coefs, axis=1)
-    gaussian = problem.family.code == GAUSSIAN
-    variances = None if gaussian else problem.family.variance(means)
-    residual = problem.y - means[index]
+    family, (n_terms, n_rows) = problem.family, problem.matrix.shape
+    n, roots = family.weights.sum(), np.sqrt(family.weights)
+    etas = path.linear_predictor(problem.matrix, np.arange(n_rows))[: len(lambdas)]
+    means, selected = family.prediction(etas), path.sizes()[: len(lambdas)]
+    coefs = path.all_coefs(n_terms)[index]
+    gaussian = isinstance(family, Gaussian)
+    variances = None if gaussian else np.array([family.curvature(mean) for mean in means])
+    residual = family.residual(means[index])
 
-    curvature, score = np.ones((len(lambdas), n_terms)), np.empty(n_terms)
-    for block in _blocks(n_terms, n):
-        terms = problem.matrix[block] - problem.matrix[block].mean(axis=1, keepdims=True)
-        sd = np.sqrt(np.einsum("ij,ij->i", terms, terms) / n)
+    curvature, score = np.ones((len(lambdas), n_terms)), np.empty(coefs.shape)
+    for block in _blocks(n_terms, n_rows):
+        terms = problem.matrix[block]
+        terms = terms - np.average(terms, axis=1, weights=family.weights, keepdims=True)
+        weighted = terms * roots
+        sd = np.sqrt(np.einsum("ij,ij->i", weighted, weighted) / n)
         terms /= np.where(sd > LEAST_SD, sd, np.inf)[:, None]
         if variances is not None:
             curvature[:, block] = variances @ (terms**2).T / n
-        score[block] = terms @ residual / n + curvature[index, block] * coefs[index, block] * sd
+        own_part = curvature[index, block] * coefs[..., block] * sd
+        score[..., block] = (terms @ residual.T).T / n + own_part
 
     if gaussian:
-        rss = ((problem.y - means) ** 2).sum(axis=1)
+        rss = (family.weights * family.deviance(means)).sum(axis=1)
         noise = np.sqrt(rss / np.maximum(n - selected - 1, 1))[:, None]
         z_noise = np.sqrt(rss[index] / max(n - selected[index] + 1, 1))
     else:
         noise = np.sqrt(curvature)
         z_noise = noise[index]
     thresholds = np.outer(lambdas, problem.weights) * problem.penalty.l1_ratio
-    chance = 2 * ndtr(-np.sqrt(n) * thresholds / np.maximum(noise, 1e-100))
+    needed = np.sqrt(n) * thresholds / np.maximum(noise, 1e-100)
     z = np.sqrt(n) * score / np.maximum(z_noise, 1e-100)
+    if z.ndim == 1:
+        chance = 2 * ndtr(-needed)
+    else:
+        chance = chdtrc(family.freedom, needed**2)
+        z = z_of_chi_square((z**2).sum(axis=0), family.freedom)
     return z, np.minimum(selected, chance.sum(axis=1))
 
 
-def local_fdr(z: np.ndarray) -> np.ndarray:
+def z_of_chi_square(chi_square: np.ndarray, freedom: float) -> np.ndarray:
+    """The z with the same two-sided p-value, or nearly so where that is too small for a float."""
+    chance = chdtrc(freedom, chi_square)
+    rest = chi_square - (freedom - 1) * np.log(np.maximum(np.e * chi_square / freedom, 1))
+    return np.where(chance > 1e-300, -ndtri(chance / 2), np.sqrt(np.abs(rest)))
+
+
+def local_fdr(z: np.ndarray, signed: bool = True) -> np.ndarray:
     """The null density of each z over a kernel estimate of the density of all; NaN for one z."""
+    if not signed and len(z) > 1:
+        return local_fdr(np.append(z, -z))[: len(z)]
     if len(z) < 2 or np.ptp(z) == 0:
         return np.full(len(z), np.nan)
     sd, iqr = z.std(ddof=1), np.subtract(*np.quantile(z, [0.75, 0.25]))

@@ -17,6 +17,7 @@ def descent_path(
     family: int,
     design: np.ndarray,
     y: np.ndarray,
+    mass: np.ndarray,
     null_loss: float,
     shape: int,
     l1_ratio: float,
@@ -28,10 +29,15 @@ def descent_path(
     coef: np.ndarray,
     path: np.ndarray,
 ) -> tuple[int, bool]:
-    """Fill `path` as the Newton solvers do. Term 0 is the intercept; the rest are standardised."""
+    """Fill `path` as the Newton solvers do. Term 0 is the intercept; the rest are standardised.
+
+    `mass` is each row's, for weights with a mean of 1.
+    """
     terms, rows = design.shape
     share, eta = np.full(rows, 1 / rows), np.full(rows, coef[0])
     residual, variance = np.empty(rows), np.empty(rows)
+    for i in range(rows):
+        share[i] *= mass[i]
     active = np.full(terms, False)
     active[0] = True
     least_variance = 1e-4 if family == BINOMIAL else 1e-300
@@ -43,7 +49,7 @@ def descent_path(
             if family != GAUSSIAN and at > 0 and loss < SATURATED * null_loss:
                 return at, True
             for i in range(rows):
-                variance[i] = max(variance[i], least_variance) / rows
+                variance[i] = max(variance[i], least_variance) / rows * mass[i]
             largest_move = 0.0
             for j in range(terms):
                 if not active[j]:

@@ -1,10 +1,14 @@
-"""The losses: gaussian, binomial and Poisson, each with its canonical link."""
+"""The losses. A family holds some rows' outcomes and weights, and knows how to score them.
 
+Rows are the last axis of every array. With several classes, the classes come just before it.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import expit, logit, xlogy
+from scipy.special import expit, logit, softmax, xlogy
 
 from bakeoff.srl.solver.kernels import internal
 
@@ -16,43 +20,192 @@ LEAST_PROBABILITY = 1e-5
 LARGEST_EXPONENT = 300.0
 
 
-def _clamped(probability: np.ndarray) -> np.ndarray:
-    return np.clip(probability, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+def _surprise(probability: np.ndarray) -> np.ndarray:
+    return -2 * np.log(np.clip(probability, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
 
 
-@dataclass(frozen=True)
-class Family:
-    code: int  # what compiled code knows it by
-    link: Callable[[np.ndarray], np.ndarray]
-    mean: Callable[[np.ndarray], np.ndarray]
-    variance: Callable[[np.ndarray], np.ndarray]
-    deviance: Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each y, given its mean
+class Family(ABC):
+    """`y` is per unit of exposure, so it is a rate where there is any.
+
+    A Poisson count with the offset log(exposure) has the likelihood of its rate, weighted by the
+    exposure. So a row's `mass` in the loss is its weight times its exposure.
+    """
+
+    link: ClassVar[str]
+    freedom = 1.0  # the degrees of freedom of one term's score
+
+    def __init__(
+        self, y: np.ndarray, weights: np.ndarray | None = None, exposure: np.ndarray | None = None
+    ) -> None:
+        self.y = y
+        self.weights = np.ones(y.shape[-1]) if weights is None else weights
+        self.exposure = np.ones(y.shape[-1]) if exposure is None else exposure
+        self.mass = self.weights * self.exposure
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        """Some of the rows, with their own weights or with new ones."""
+        weights = self.weights[rows] if weights is None else weights
+        return type(self)(self.y.take(rows, axis=-1), weights, self.exposure[rows])
+
+    @staticmethod
+    @abstractmethod
+    def mean(eta: np.ndarray) -> np.ndarray:
+        """The inverse of the link."""
+
+    @staticmethod
+    @abstractmethod
+    def variance(mean: np.ndarray) -> np.ndarray:
+        """Of a row with a mass of 1."""
+
+    @abstractmethod
+    def constant(self) -> Any:
+        """The intercept of the model with no terms."""
+
+    @abstractmethod
+    def deviance(self, prediction: np.ndarray) -> np.ndarray:
+        """Of each row, before its weight. Leading axes hold several models."""
+
+    def prediction(self, eta: np.ndarray) -> np.ndarray:
+        return self.mean(eta)
+
+    def varies(self) -> bool:
+        """Whether there is anything to predict."""
+        return bool(np.ptp(self.y, axis=-1).any())
+
+    def average(self) -> np.ndarray:
+        """The prediction of the model with no terms, as for one row."""
+        return np.average(self.y, axis=-1, weights=self.mass, keepdims=True)
+
+    def residual(self, prediction: np.ndarray) -> np.ndarray:
+        """The downhill gradient of half the total deviance, in the linear predictor."""
+        return self.mass * (self.y - prediction)
+
+    def curvature(self, prediction: np.ndarray) -> np.ndarray:
+        """Each row's second derivative of the same."""
+        return self.mass * self.variance(prediction)
 
 
-LINKS = {"gaussian": "identity", "binomial": "logit", "poisson": "log"}
-FAMILIES = {
-    "gaussian": Family(
-        GAUSSIAN,
-        link=np.asarray,
-        mean=np.asarray,
-        variance=np.ones_like,
-        deviance=lambda y, mean: (y - mean) ** 2,
-    ),
-    "binomial": Family(
-        BINOMIAL,
-        link=lambda mean: logit(np.clip(mean, 1e-12, 1 - 1e-12)),
-        mean=expit,
-        variance=lambda mean: mean * (1 - mean),
-        deviance=lambda y, mean: -2 * np.log(_clamped(np.abs(1 - y - mean))),
-    ),
-    "poisson": Family(
-        POISSON,
-        link=lambda mean: np.log(np.maximum(mean, 1e-12)),
-        mean=lambda eta: np.exp(np.clip(eta, -LARGEST_EXPONENT, LARGEST_EXPONENT)),
-        variance=np.asarray,
-        deviance=lambda y, mean: 2 * (xlogy(y, y / mean) - y + mean),
-    ),
-}
+class RowFamily(Family):
+    """A row's loss depends on one number, so that `evaluate` can compile it."""
+
+    code: ClassVar[int]
+
+
+class Gaussian(RowFamily):
+    link, code = "identity", GAUSSIAN
+
+    @staticmethod
+    def mean(eta: np.ndarray) -> np.ndarray:
+        return np.asarray(eta)
+
+    @staticmethod
+    def variance(mean: np.ndarray) -> np.ndarray:
+        return np.ones_like(mean)
+
+    def constant(self) -> float:
+        return float(self.average()[0])
+
+    def deviance(self, prediction: np.ndarray) -> np.ndarray:
+        return (self.y - prediction) ** 2
+
+
+class Binomial(RowFamily):
+    link, code = "logit", BINOMIAL
+
+    @staticmethod
+    def mean(eta: np.ndarray) -> np.ndarray:
+        return expit(eta)
+
+    @staticmethod
+    def variance(mean: np.ndarray) -> np.ndarray:
+        return mean * (1 - mean)
+
+    def constant(self) -> float:
+        return float(logit(np.clip(self.average()[0], 1e-12, 1 - 1e-12)))
+
+    def deviance(self, prediction: np.ndarray) -> np.ndarray:
+        return _surprise(np.abs(1 - self.y - prediction))
+
+
+class Poisson(RowFamily):
+    link, code = "log", POISSON
+
+    @staticmethod
+    def mean(eta: np.ndarray) -> np.ndarray:
+        return np.exp(np.clip(eta, -LARGEST_EXPONENT, LARGEST_EXPONENT))
+
+    @staticmethod
+    def variance(mean: np.ndarray) -> np.ndarray:
+        return np.asarray(mean)
+
+    def constant(self) -> float:
+        return float(np.log(np.maximum(self.average()[0], 1e-12 / self.exposure.mean())))
+
+    def deviance(self, prediction: np.ndarray) -> np.ndarray:
+        return 2 * self.exposure * (xlogy(self.y, self.y / prediction) - self.y + prediction)
+
+
+class JointFamily(Family):
+    """The loss ties classes, or rows, together. Its linear predictor is scores by rows."""
+
+    @abstractmethod
+    def evaluate(self, eta: np.ndarray) -> tuple[float, np.ndarray]:
+        """Half the total deviance, and `residual`."""
+
+    @abstractmethod
+    def metric(self, eta: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """What multiplies terms (by rows) by the Hessian, or by one stand-in for all the scores."""
+
+
+class Multinomial(JointFamily):
+    """`y` is classes by rows: 1 for a row's own class, or else probabilities."""
+
+    link = "multinomial"
+
+    def __init__(
+        self, y: np.ndarray, weights: np.ndarray | None = None, exposure: np.ndarray | None = None
+    ) -> None:
+        super().__init__(y, weights, exposure)
+        self._observed = self.mass * y
+        # Satterthwaite's: one fewer than the classes if they are equally common, and less if not.
+        shares = self._observed.sum(axis=1) / (self.mass.sum() + 1e-300)
+        covariance = np.diag(shares) - np.outer(shares, shares)
+        self.freedom = max(covariance.trace() ** 2 / ((covariance**2).sum() + 1e-300), 1.0)
+
+    @staticmethod
+    def mean(eta: np.ndarray) -> np.ndarray:
+        return softmax(eta, axis=-2)
+
+    @staticmethod
+    def variance(mean: np.ndarray) -> np.ndarray:
+        """Summed over the classes."""
+        return (mean * (1 - mean)).sum(axis=-2)
+
+    def constant(self) -> np.ndarray:
+        """A class that these rows lack starts out so unlikely that no fit moves it."""
+        return np.log(np.maximum(self.average()[:, 0], 1e-12))
+
+    def deviance(self, prediction: np.ndarray) -> np.ndarray:
+        return _surprise(np.einsum("...ki,ki->...i", prediction, self.y))
+
+    def curvature(self, prediction: np.ndarray) -> np.ndarray:
+        """Along a typical contrast of the classes."""
+        return super().curvature(prediction) / self.freedom
+
+    def evaluate(self, eta: np.ndarray) -> tuple[float, np.ndarray]:
+        shifted = eta - eta.max(axis=0)
+        odds = np.exp(shifted)
+        totals = odds.sum(axis=0)
+        loss = self.mass @ np.log(totals) - np.vdot(self._observed, shifted)
+        odds *= self.mass / totals
+        return loss, np.subtract(self._observed, odds, out=odds)
+
+    def metric(self, eta: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        curvature = self.curvature(self.mean(eta)) + 1e-6 * self.mass
+        return lambda terms: terms * curvature
 
 
 @internal

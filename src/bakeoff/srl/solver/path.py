@@ -2,20 +2,22 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from bakeoff.srl.solver.descent import descent_path
-from bakeoff.srl.solver.families import GAUSSIAN, Family
+from bakeoff.srl.solver.families import Family, Gaussian, JointFamily, RowFamily
 from bakeoff.srl.solver.kernels import weighted_sd
 from bakeoff.srl.solver.newton import gram_path, likelihood_path
 from bakeoff.srl.solver.penalties import SHAPES, Penalty
+from bakeoff.srl.solver.proximal import proximal_path
 
 LEAST_SD = 1e-6  # a term that varies less is left out
 NEVER = 1e150  # the weight of such a term
 MAX_NEWTON_STEPS = 1_000  # at each lambda
-MAX_SWEEPS = 20_000
+MAX_SWEEPS = 20_000  # or proximal steps
 MAX_GRAM_TERMS = 2_000
 LASSO = Penalty()
 
@@ -24,54 +26,66 @@ LASSO = Penalty()
 class Path:
     """The solutions at the first lambdas: a path ends early where the fit saturates."""
 
-    intercepts: np.ndarray
+    intercepts: np.ndarray  # by lambda, and by class if there are several
     terms: np.ndarray  # the terms that are ever in the model
-    coefs: np.ndarray  # lambdas by those terms
+    coefs: np.ndarray  # the same, by those terms
 
     def __len__(self) -> int:
         return len(self.intercepts)
 
     def linear_predictor(self, matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Lambdas by rows."""
-        return self.intercepts[:, None] + self.coefs @ matrix[self.terms[:, None], rows]
+        """By lambda, any class, and row."""
+        return self.on(matrix[self.terms[:, None], rows])
+
+    def on(self, values: np.ndarray) -> np.ndarray:
+        """The linear predictor, from the values of `terms`."""
+        return self.intercepts[..., None] + self.coefs @ values
+
+    def sizes(self) -> np.ndarray:
+        """The number of terms at each lambda."""
+        return np.count_nonzero(self.coefs.any(axis=1) if self.coefs.ndim > 2 else self.coefs, 1)
 
     def steps_within(self, max_terms: int) -> int:
         """How many solutions come before the first with more than `max_terms` terms."""
-        over = np.count_nonzero(self.coefs, axis=1) > max_terms
+        over = self.sizes() > max_terms
         return int(over.argmax()) if over.any() else len(self)
 
-    def stopped(self, steps: int, length: int, null_intercept: float) -> "Path":
+    def stopped(self, steps: int, length: int, null_intercept: Any) -> "Path":
         """`length` solutions: the first `steps`, and then the last of those, or the null model."""
         at = np.minimum(np.arange(1, length + 1), steps)
-        coefs = np.vstack([np.zeros(len(self.terms)), self.coefs])
-        return Path(np.append(null_intercept, self.intercepts)[at], self.terms, coefs[at])
+        coefs = np.concatenate([np.zeros((1, *self.coefs.shape[1:])), self.coefs])
+        return Path(np.concatenate([[null_intercept], self.intercepts])[at], self.terms, coefs[at])
 
     def all_coefs(self, n_terms: int) -> np.ndarray:
-        coefs = np.zeros((len(self), n_terms))
-        coefs[:, self.terms] = self.coefs
+        coefs = np.zeros((*self.intercepts.shape, n_terms))
+        coefs[..., self.terms] = self.coefs
         return coefs
 
 
 class Problem:
     """`matrix` is terms by rows. Term j's penalty is lambda * weights[j] on its standardised scale.
 
-    A fold copies nothing: its rows get a weight, and standardising a term is the same as
-    multiplying its penalty by its sd.
+    With several classes it is on the length of the term's coefficients, so they share their terms.
+    For a lasso of a `RowFamily` a fold copies nothing: its rows get a weight, and standardising a
+    term is the same as multiplying its penalty by its sd.
     """
 
     def __init__(
         self,
         matrix: np.ndarray,
-        y: np.ndarray,
         family: Family,
         weights: np.ndarray,
         penalty: Penalty = LASSO,
         tol: float = 1e-4,
     ) -> None:
-        self.matrix, self.y, self.family = matrix, y, family
+        if isinstance(family, JointFamily) and not penalty.is_plain_lasso:
+            raise ValueError(
+                'Several classes, and times to an event, need penalty="lasso" and l1_ratio=1.'
+            )
+        self.matrix, self.family = matrix, family
         self.weights, self.penalty, self.tol = weights, penalty, tol
-        n = len(y)
-        self._sd = _sd(matrix, np.full(n, 1 / n))
+        n = len(family)
+        self._sd = _sd(matrix, family.weights / family.weights.sum())
         self._kept = np.flatnonzero(self._sd > LEAST_SD)
         if penalty.is_plain_lasso:
             self._kept = _without_twins(matrix, self._kept, self._sd, weights)
@@ -86,14 +100,20 @@ class Problem:
         self._design[1:] -= self._centre[:, None]
 
         small = len(self._kept) <= min(MAX_GRAM_TERMS, 4 * n)
-        use_gram = small and penalty.is_plain_lasso and family.code == GAUSSIAN
+        plain = isinstance(family, Gaussian) and (family.weights == 1).all()
+        use_gram = small and plain and penalty.is_plain_lasso
         self._gram = self._design @ self._design.T if use_gram else None
 
     def lambdas(self, count: int, min_ratio: float) -> np.ndarray:
         """Log-spaced, down from the least lambda that selects nothing; [0] if none selects any."""
-        scores = np.abs(self._design[1:] @ (self.y - self.y.mean())) / len(self.y)
-        scores /= self._sd[self._kept]
-        if np.ptp(self.y) == 0 or scores.max(initial=0) <= 1e-12 * self.y.std():
+        family = self.family
+        scores = np.abs(self._design[1:] @ family.residual(family.average()).T)
+        scores = np.linalg.norm(scores, axis=1) if scores.ndim > 1 else scores
+        scores = scores / family.weights.sum() / self._sd[self._kept]
+        if (
+            not family.varies()
+            or scores.max(initial=0) <= 1e-12 * (family.exposure * family.y).std()
+        ):
             return np.zeros(1)
         largest = (scores / self.weights[self._kept]).max() / self.penalty.l1_ratio
         return largest * min_ratio ** np.linspace(0, 1, count)
@@ -102,17 +122,18 @@ class Problem:
         self, lambdas: np.ndarray, rows: np.ndarray | None = None, max_terms: int | None = None
     ) -> Path:
         """Fit on `rows` (default: all). A lasso's path ends once it passes `max_terms` terms."""
-        rows = np.arange(len(self.y)) if rows is None else rows
-        y = self.y[rows]
-        start = float(self.family.link(y.mean()))
-        if np.ptp(y) == 0 or lambdas[0] == 0:
-            return Path(np.full(len(lambdas), start), np.empty(0, int), np.empty((len(lambdas), 0)))
-
-        path = np.zeros((len(lambdas), len(self._design)))
-        if self.penalty.is_plain_lasso:
-            reached, converged = self._newton(lambdas, rows, max_terms or len(self._design), path)
+        rows = np.arange(len(self.family)) if rows is None else rows
+        own, max_terms = self.family.take(rows), max_terms or len(self._design)
+        start = own.constant()
+        path = np.zeros((len(lambdas), *np.shape(start), len(self._design)))
+        if not own.varies() or lambdas[0] == 0:
+            reached, converged = len(lambdas), True
+        elif not isinstance(own, RowFamily):
+            reached, converged = self._proximal(lambdas, rows, own, max_terms, path)
+        elif self.penalty.is_plain_lasso:
+            reached, converged = self._newton(lambdas, rows, own, max_terms, path)
         else:
-            reached, converged = self._descent(lambdas, rows, path)
+            reached, converged = self._descent(lambdas, rows, own, path)
         if not converged:
             warnings.warn(
                 f"The fit did not converge at lambda {reached} of {len(lambdas)}, so the path ends "
@@ -120,33 +141,39 @@ class Problem:
                 ConvergenceWarning,
                 stacklevel=2,
             )
-        used = np.flatnonzero(path[:reached, 1:].any(axis=0))
-        coefs = path[:reached, 1 + used]
-        return Path(start + path[:reached, 0] - coefs @ self._centre[used], self._kept[used], coefs)
+        path = path[:reached]
+        used = np.flatnonzero(path.reshape(-1, len(self._design))[:, 1:].any(axis=0))
+        coefs = path[..., 1 + used]
+        return Path(start + path[..., 0] - coefs @ self._centre[used], self._kept[used], coefs)
 
-    def _null_model(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, float]:
+    def _null_model(self, own: RowFamily) -> tuple[np.ndarray, np.ndarray, float, float]:
         """The outcome to fit, the starting coefficients, their loss and the absolute tolerance."""
-        y, coef = self.y, np.zeros(len(self._design))
-        mean = y[rows].mean()
-        loss = float(self.family.deviance(y[rows], mean).mean() / 2)
-        if self.family.code == GAUSSIAN:
+        y, coef, mean = self.family.y, np.zeros(len(self._design)), own.average()
+        loss = float(np.average(own.deviance(mean), weights=own.weights) / 2)
+        if isinstance(own, Gaussian):
             return y - mean, coef, loss, self.tol * np.sqrt(2 * loss)
-        coef[0] = self.family.link(mean)
+        coef[0] = own.constant()
         return y, coef, loss, self.tol * min(1.0, np.sqrt(2 * loss))
 
     def _newton(
-        self, lambdas: np.ndarray, rows: np.ndarray, max_terms: int, path: np.ndarray
+        self,
+        lambdas: np.ndarray,
+        rows: np.ndarray,
+        own: RowFamily,
+        max_terms: int,
+        path: np.ndarray,
     ) -> tuple[int, bool]:
-        y, coef, null_loss, tol = self._null_model(rows)
+        y, coef, null_loss, tol = self._null_model(own)
         start = coef[0]
         counts = np.bincount(rows, minlength=len(y))
-        share = counts / len(rows)
+        share = counts * self.family.weights / own.weights.sum()
         sd = _sd(self._design, share)
         weights = np.where(sd > LEAST_SD, sd * np.append(0, self.weights[self._kept]), NEVER)
         weights[0] = 0
         settings = (weights, lambdas, tol, MAX_NEWTON_STEPS, max_terms, coef, path)
         if self._gram is None:
-            ending = likelihood_path(self.family.code, self._design, y, share, null_loss, *settings)
+            share *= self.family.exposure
+            ending = likelihood_path(own.code, self._design, y, share, null_loss, *settings)
         else:
             gram = self._gram_of(rows, counts, sd)
             ending = gram_path(gram, self._design @ (share * y), *settings)
@@ -167,19 +194,46 @@ class Problem:
         gram *= 1 / len(rows)
         return gram
 
-    def _descent(self, lambdas: np.ndarray, rows: np.ndarray, path: np.ndarray) -> tuple[int, bool]:
-        y, coef, null_loss, tol = self._null_model(rows)
-        start = coef[0]
-        design = self._design.take(rows, axis=1)
-        mean, sd = design.mean(axis=1), _sd(design, np.full(len(rows), 1 / len(rows)))
+    def _standardised(
+        self, rows: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A copy of the design on some rows, and the means and sds that it was freed of."""
+        design, share = self._design.take(rows, axis=1), weights / weights.sum()
+        mean = design.mean(axis=1) if (weights == 1).all() else design @ share
+        sd = _sd(design, share)
         sd[sd <= LEAST_SD] = np.inf
         mean[0], sd[0] = 0, 1
         design -= mean[:, None]
         design /= sd[:, None]
+        return design, mean, sd
+
+    def _proximal(
+        self, lambdas: np.ndarray, rows: np.ndarray, own: Family, max_terms: int, path: np.ndarray
+    ) -> tuple[int, bool]:
+        assert isinstance(own, JointFamily)
+        design, mean, sd = self._standardised(rows, own.weights)
+        weights, by_score = (
+            np.append(0, self.weights[self._kept]),
+            path.reshape(len(path), -1, len(sd)),
+        )
+        ending = proximal_path(
+            own, design, weights, lambdas, self.tol, MAX_SWEEPS, max_terms, by_score
+        )
+        path /= sd
+        path[..., 0] -= own.constant() + path @ mean
+        return ending
+
+    def _descent(
+        self, lambdas: np.ndarray, rows: np.ndarray, own: RowFamily, path: np.ndarray
+    ) -> tuple[int, bool]:
+        y, coef, null_loss, tol = self._null_model(own)
+        start = coef[0]
+        design, mean, sd = self._standardised(rows, own.weights)
         ending = descent_path(
-            self.family.code,
+            own.code,
             design,
             y[rows],
+            own.mass / own.weights.mean(),
             null_loss,
             SHAPES[self.penalty.shape],
             float(self.penalty.l1_ratio),

@@ -143,6 +143,23 @@ def learn_columns(
     return columns
 
 
+def with_weighted_moments(
+    columns: list[Column], frame: pd.DataFrame, weights: np.ndarray
+) -> list[Column]:
+    """Numbers are centred and scaled as the weights say. Levels and quantiles count rows."""
+
+    def weighted(column: Column) -> Column:
+        if isinstance(column, Factor) or column.is_flag:
+            return column
+        values = column.encode(frame[column.name])
+        own, values = weights[~np.isnan(values)], values[~np.isnan(values)]
+        mean = float(np.average(values, weights=own))
+        variance = np.average((values - mean) ** 2, weights=own) * len(own) / (len(own) - 1)
+        return replace(column, mean=mean, sd=float(np.sqrt(variance)))
+
+    return columns if (weights == 1).all() else list(map(weighted, columns))
+
+
 def without_levels(name: str) -> Factor:
     return Factor(name, (), pooled=True, typical=0)
 
