@@ -15,7 +15,7 @@ selection: # which of PMLB's datasets take part; null lifts a criterion
   rows_below: 10000
   max_predictors: 50
   cells_below: 100000 # rows times predictors
-  tasks: [regression, binary] # outcomes with more classes never take part
+  tasks: [regression, binary] # or multiclass
   exclude_pattern: _fri_ # a regular expression; this one drops the Friedman simulations
   also: [] # datasets that take part whatever the criteria say
   describe_only: [] # datasets that count in Table 1 and Figure 1, but are not fitted

@@ -79,7 +79,7 @@ def run(table: pd.DataFrame, all_models: bool, folder: Path) -> tuple[PartScores
     lines = pd.DataFrame(
         {"model": fit.model, "transparent": fit.transparent}
         | repeat.summary
-        | test_scores(type(outcome), repeat.tables["predictions"], outcome)
+        | test_scores(outcome, repeat.tables["predictions"], one_scale=True)
         for fit in make_plan(config).fits
         for repeat in fit_repeats(fit, dataset, split)
     )

@@ -28,11 +28,11 @@ def compared(path, target, models, repeats=1, **options):
     own["settings"] = {"xgb": {"grid": {"rounds": [30], "depth": [2]}}}
     config = config_of([study_for(file, dataset, Shape()), own])
     outcome, split = dataset.outcome, make_split(dataset, TABLE, config.seed, config.splits)
-    whole = outcome if config.scoring.r2_variance == "all_rows" else None
+    one_scale = config.scoring.r2_variance == "all_rows"
     lines = pd.DataFrame(
         {"model": fit.model, "transparent": fit.transparent}
         | repeat.summary
-        | scores_of(type(outcome), repeat.tables["predictions"], whole)
+        | scores_of(outcome, repeat.tables["predictions"], one_scale)
         for fit in make_plan(config).fits
         for repeat in fit_repeats(fit, dataset, split)
     )

@@ -77,7 +77,7 @@ def predictions(kind):
             split = make_split(dataset, "wine", 0, fit.split.design)
             [repeat] = fitting.fit_repeats(fit, dataset, split)
             tested = repeat.tables["predictions"].query("part == 'test'")
-            found += [*tested[outcome.response][:6], repeat.summary["cv_loss"] or 0]
+            found += [*tested[outcome.blended_by][:6], repeat.summary["cv_loss"] or 0]
     return found
 
 

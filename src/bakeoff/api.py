@@ -48,7 +48,9 @@ def compare_table(
         raise Refused(f"--threshold is a probability between 0 and 1; {threshold:g} is not.")
     check_comparison_folder(out)
     file, folder = file.model_copy(update={"path": file.path.resolve()}), out.resolve()
-    study = own_table.study_for(file, dataset, shape.of(dataset.predictors), margin, threshold)
+    study = own_table.study_for(
+        file, dataset, shape.of(dataset.predictors, dataset.outcome), margin, threshold
+    )
     plan = make_plan(config_of([study]))
     lock.hold(folder)
     try:

@@ -31,7 +31,7 @@ def test_test_rows_and_later_splits_do_not_shape_the_weights():
         return pd.concat([first.assign(repeat=0), first.assign(repeat=1, score=0.0)])
 
     fits = {"srl": predictions(1, 1), "rf": predictions(-3, 0)[::-1]}
-    assert stack(fits, Regression, {"srl"}) == pytest.approx(
+    assert stack(fits, Regression(y), {"srl"}) == pytest.approx(
         {
             "score": 1 - 0.75**2 / 1.25,
             "transparent_share": 0.75,
@@ -39,7 +39,7 @@ def test_test_rows_and_later_splits_do_not_shape_the_weights():
             "weight_rf": 0.25,
         }
     )
-    assert stack({"srl": fits["srl"]}, Regression, {"srl"}) is None
+    assert stack({"srl": fits["srl"]}, Regression(y), {"srl"}) is None
 
 
 def test_a_model_that_took_no_part_has_no_weight():

@@ -38,7 +38,7 @@ def test_the_guard_against_formulas_is_undone(read):
         (HEADER + "a,binary,rf,85\n", "row 2 has 85 for test_auc.*proportions"),
         (HEADER + "a,binary,rf,good\n", "row 2 has 'good' for test_auc"),
         (HEADER + "a,binary,rf,inf\n", "not a finite number"),
-        (HEADER + "a,survival,rf,1\n", "row 2 has the task 'survival'"),
+        (HEADER + "a,ordinal,rf,1\n", "row 2 has the task 'ordinal'"),
         (HEADER + "a,binary,,1\n", "row 2 has no model"),
         (HEADER + "a,binary,rf,1\na,binary,RF,1\n", "row 3 gives rf on a a second time"),
         (HEADER + "a,binary,rf,1\na,regression,srl,1\n", "'a' disagree on task"),

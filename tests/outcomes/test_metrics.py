@@ -8,7 +8,8 @@ from bakeoff.outcomes import OUTCOMES, Regression
 
 
 def scored(frame, task, **options):
-    return scoring.test_scores(OUTCOMES[task], frame.assign(part="test"), **options)
+    rows = frame.assign(part="test", row=range(len(frame)))
+    return scoring.test_scores(OUTCOMES[task](frame["y"].to_numpy(float)), rows, **options)
 
 
 def binary(y, probability):
@@ -56,7 +57,7 @@ def test_regression_metrics_agree_with_scikit_learn():
 
 def test_auc_from_labels_is_balanced_accuracy():
     frame = binary([0, 0, 0, 1, 1], [0.1, 0.2, 0.6, 0.7, 0.9])
-    scores = scored(frame, "binary", rank_by_labels=True)
+    scores = scored(frame, "binary", by_labels=True)
     assert scores["test_auc"] == pytest.approx(5 / 6) == scores["test_balanced_accuracy"]
 
 
@@ -88,4 +89,4 @@ def test_the_accuracy_paradox():
 def test_r2_can_rest_on_the_variance_of_all_rows():
     part = pd.DataFrame({"y": [0.0, 0.1], "score": [1.0, 1.1]})
     whole = Regression(np.array([-10.0, 10.0]))
-    assert scored(part, "regression", whole=whole)["test_r2"] == pytest.approx(0.99)
+    assert Regression(part["y"].to_numpy()).headline_score(part, whole) == pytest.approx(0.99)

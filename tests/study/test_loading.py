@@ -32,7 +32,6 @@ def load(tmp_path, text):
         ("settings: {mine: {kind: custom, regressor: no.such}}", ["no.such", "imported"]),
         ("files: {a: {path: a.csv, targt: y}}", ["files.a.targt", "'target'"]),
         ("datasets: [hungaran]", ["hungaran", "'hungarian'"]),
-        ("datasets: [iris]", ["iris", "two classes"]),
         ("variants: {v: {name: other}}", ["v", "'name'"]),
         ("selection: {rows_below: 2}", ["No dataset"]),
         ("splits: {repeats: 5}\nseed: 7\nsplits: {folds: 5}", ["`splits`", "line 4"]),

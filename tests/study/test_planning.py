@@ -31,7 +31,7 @@ def test_the_criteria_admit_39_regression_and_73_binary_datasets():
 def test_every_catalog_entry_has_its_reason():
     reasons = {choice.dataset: choice.reason for choice in select(load_config())}
     assert len(reasons) == 284
-    assert "two classes" in reasons["iris"]
+    assert "multiclass" in reasons["iris"]
     assert "_fri_" in reasons["579_fri_c0_250_5"]
     assert "48842 rows" in reasons["adult"]
 

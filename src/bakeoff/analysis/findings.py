@@ -11,7 +11,7 @@ from bakeoff.analysis import scores as by_dataset
 from bakeoff.analysis.gap import Gap, gap
 from bakeoff.analysis.mixed_model import CannotFit, MixedModel, fit_mixed_model
 from bakeoff.analysis.sensitivity import ALL, Means, families, views, with_both_tasks
-from bakeoff.outcomes import METRICS
+from bakeoff.outcomes import METRICS, Binary
 
 OPTIONAL_NUMBERS = [*METRICS, "fit_seconds", "n_terms", "size"]
 
@@ -63,13 +63,13 @@ class Findings:
     def mixed_models(self) -> dict[str, MixedModel | str]:
         """For each metric that the study has, its model, or why there is none."""
         fitted: dict[str, MixedModel | str] = {}
-        for task, fits in by_dataset.by_task(self.scores).items():
-            for metric in by_dataset.reported(task):
-                if len(values := by_dataset.values(fits, metric)):
-                    try:
-                        fitted[metric] = fit_mixed_model(values, self.reference)
-                    except CannotFit as reason:
-                        fitted[metric] = str(reason)
+        tasks = by_dataset.by_task(self.scores)
+        for metric in dict.fromkeys(name for task in tasks for name in by_dataset.reported(task)):
+            if len(values := by_dataset.values(self.scores, metric)):
+                try:
+                    fitted[metric] = fit_mixed_model(values, self.reference)
+                except CannotFit as reason:
+                    fitted[metric] = str(reason)
         return fitted
 
     @cached_property
@@ -116,13 +116,17 @@ class Findings:
         }
         return {task: result for task, result in found.items() if result}
 
+    @property
+    def binary(self) -> pd.DataFrame:
+        return self.scores[self.scores["task"] == Binary.task]
+
     @cached_property
     def binary_metrics(self) -> pd.DataFrame:
-        return summaries.per_model(self.scores, paradox.BINARY_METRICS)
+        return summaries.per_model(self.binary, paradox.BINARY_METRICS)
 
     @cached_property
     def misleading_accuracy(self) -> pd.DataFrame:
-        return paradox.accuracy_misleads(self.scores)
+        return paradox.accuracy_misleads(self.binary)
 
     @cached_property
     def terms(self) -> pd.DataFrame:

@@ -52,7 +52,7 @@ def missing(scores: pd.DataFrame) -> pd.DataFrame:
     grid = scores[["dataset", "task", "repeat"]].drop_duplicates()
     grid = grid.merge(scores[["model"]].drop_duplicates(), how="cross")
     fits = grid.merge(scores, how="left").fillna({"status": "not run", "reason": ""})
-    undefined = (fits["status"] == "ok") & fits[list(TEST_METRIC.values())].isna().all(axis=1)
+    undefined = (fits["status"] == "ok") & fits.filter(set(TEST_METRIC.values())).isna().all(axis=1)
     fits.loc[undefined, ["status", "reason"]] = "no score", "The test score is undefined or empty."
     keys = ["dataset", "task", "model", "status", "reason"]
     return fits[fits["status"] != "ok"].groupby(keys).size().reset_index(name="fits")

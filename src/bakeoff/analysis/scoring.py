@@ -1,4 +1,4 @@
-"""Scores of one fit's stored predictions on one repeat: `part`, `y`, and the outcome's columns."""
+"""Scores of one fit's stored predictions on one repeat, given the outcome of all rows."""
 
 import pandas as pd
 
@@ -6,28 +6,26 @@ from bakeoff.outcomes import Outcome
 
 
 def test_scores(
-    kind: type[Outcome],
-    predictions: pd.DataFrame,
-    whole: Outcome | None = None,
-    rank_by_labels: bool = False,
+    whole: Outcome, predictions: pd.DataFrame, one_scale: bool = False, by_labels: bool = False
 ) -> dict[str, float]:
-    """`rank_by_labels` takes the headline from predicted labels, as the paper did for the SVM."""
+    """`by_labels` takes the headline from predicted labels, as the paper did for the SVM."""
     test = predictions[predictions["part"] == "test"]
     if test.empty:
         return {}
-    outcome = kind(test["y"].to_numpy())
-    ranked = test.assign(score=test["label"]) if rank_by_labels and "label" in test else test
-    return {kind.headline.name: outcome.headline_score(ranked, whole)} | outcome.other_scores(test)
+    outcome = whole.take(test["row"].to_numpy())
+    ranked = test.assign(score=test["label"]) if by_labels and "label" in test else test
+    headline = outcome.headline_score(ranked, whole if one_scale else None)
+    return {whole.headline.name: headline} | outcome.other_scores(test)
 
 
 def tuning_score(
-    kind: type[Outcome], predictions: pd.DataFrame, grid: pd.DataFrame | None = None
+    whole: Outcome, predictions: pd.DataFrame, grid: pd.DataFrame | None = None
 ) -> dict[str, float]:
     """Pooled over the folds; or, given a grid's scores by fold, the best setting's mean."""
     cv = predictions[predictions["part"] == "cv"]
-    if kind.tuning_score is None or cv.empty:
+    if whole.tuning_score is None or cv.empty:
         return {}
-    name = kind.tuning_score.name
+    name = whole.tuning_score.name
     if grid is not None and (column := name.removeprefix("cv_")) in grid:
         return {name: float(grid.groupby("candidate")[column].mean().max())}
-    return {name: kind(cv["y"].to_numpy()).headline_score(cv)}
+    return {name: whole.take(cv["row"].to_numpy()).headline_score(cv)}

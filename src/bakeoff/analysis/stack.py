@@ -11,9 +11,12 @@ from bakeoff.analysis.scores import held_out_means
 from bakeoff.outcomes import Outcome
 
 
-def stack_weights(predicted: np.ndarray, y: np.ndarray) -> np.ndarray:
+def stack_weights(
+    predicted: np.ndarray, y: np.ndarray, row_weights: np.ndarray | None = None
+) -> np.ndarray:
     """The non-negative weights, summing to 1, with the least squared error. One column a model."""
     errors = predicted - y[:, None]
+    errors *= 1 if row_weights is None else np.sqrt(row_weights)[:, None]
     errors /= np.linalg.norm(errors, axis=0).min() or 1
     # Minimising |errors·w|² + (1 − Σw)² gives a multiple of the constrained solution, exactly.
     weights, _ = nnls(np.vstack([errors, np.ones(errors.shape[1])]), np.r_[np.zeros(len(y)), 1])
@@ -21,25 +24,27 @@ def stack_weights(predicted: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def stack(
-    predictions: Mapping[str, pd.DataFrame], kind: type[Outcome], transparent: Collection[str]
+    predictions: Mapping[str, pd.DataFrame], whole: Outcome, transparent: Collection[str]
 ) -> dict[str, float] | None:
     """Weigh one dataset's models on the first split's out-of-fold rows; score on its test rows.
 
     Gives score, transparent_share and weight_<model>; None unless two models can be weighed.
     """
-    first, column = {}, kind.response
-    for model, frame in predictions.items():
+    first, column = {}, whole.blended_by
+    for model, frame in predictions.items() if column else ():
         rows = frame[(frame["repeat"] == 0) & frame[column].notna()]
         if set(rows["part"]) == {"cv", "test"}:
-            first[model] = rows.set_index(["part", "row", "y"])[column]
+            first[model] = rows.set_index(["part", "row"])[column]
     if len(first) < 2:
         return None
     table = pd.concat(first, axis=1, join="inner")
     cv, test = (table.xs(part) for part in ("cv", "test"))
-    cv_y, test_y = (rows.index.get_level_values("y").to_numpy(dtype=float) for rows in (cv, test))
-    weights = pd.Series(stack_weights(cv.to_numpy(dtype=float), cv_y), index=table.columns)
+    cv_y, test_y = (whole.take(rows.index.to_numpy()) for rows in (cv, test))
+    weights = pd.Series(
+        stack_weights(cv.to_numpy(dtype=float), cv_y.values, cv_y.weights), index=table.columns
+    )
     return {
-        "score": kind(test_y).headline_score(kind.prediction((test @ weights).to_numpy())),
+        "score": test_y.headline_score(whole.prediction((test @ weights).to_numpy())),
         "transparent_share": weights.filter(transparent).sum(),
     } | weights.add_prefix("weight_").to_dict()
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.srl.terms.columns import Factor
+from bakeoff.srl.terms.pieces import Power
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,9 @@ class Effect:
 @dataclass(frozen=True)
 class Takeaway:
     equation: str
-    is_ratio: bool  # whether effects are in log odds, which read best as odds ratios
-    terms: pd.DataFrame  # term, coefficient, rows, step (a round amount of it), selected (a share)
-    effects: pd.DataFrame  # predictor, low, high, change, slope; the strongest first
+    terms: pd.DataFrame  # term, rows, step (a round amount of it), selected (a share)
+    coefficients: pd.DataFrame  # of those terms: one column, or one a class
+    effects: pd.DataFrame  # predictor, low, high, then the changes; the strongest first
     curves: dict[str, Effect]  # by predictor
 
 
@@ -34,33 +35,47 @@ def score_by_size(records: Iterable[list[dict[str, Any]]]) -> pd.Series:
     return pd.DataFrame(parts, dtype=float).mean().rename(int)
 
 
-def explain(model: Any, fold_models: list[Any]) -> Takeaway:
+def explain(model: Any, fold_models: list[Any], as_ratios: bool) -> Takeaway:
     """`fold_models` are the same kind of model, fitted to each training part."""
     by_name, summary = {term.name: term for term in model.terms_}, model.summary().terms
     terms = [by_name[name] for name in summary["term"]]
     fold_shapes = [{_shape(term) for term in each.terms_} for each in fold_models]
-    table = model.equation_table(digits=4).iloc[1:]
-    table = table.assign(
-        rows=summary["rows"].to_numpy(),
-        step=[10.0 ** floor(log10(prod(piece.unit for piece in term.pieces))) for term in terms],
-        selected=[np.mean([_shape(term) in shapes for shapes in fold_shapes]) for term in terms],
-    )
+    equation = model.equation_table(digits=4).iloc[1:]
     used = {name for term in terms for name in term.columns}
     columns = {column.name: column for column in model.encoder_.columns if column.name in used}
+    # A lookup table spans lines, and stands whole in the equation.
+    shown = zip(terms, equation["term"], strict=True)
+    table = pd.DataFrame({"term": [t.name if "\n" in text else text for t, text in shown]}).assign(
+        rows=summary["rows"].to_numpy(),
+        step=[_step(term, columns) for term in terms],
+        selected=[np.mean([_shape(term) in shapes for shapes in fold_shapes]) for term in terms],
+    )
     with warnings.catch_warnings(action="ignore"):  # the caption says what a curve leaves out
-        effects = pd.DataFrame(
-            [_effect(model, column) for column in columns.values()],
-            columns=["predictor", "low", "high", "change", "slope"],
-        ).sort_values("change", key=np.abs, ascending=False)
+        found = [_effect(model, column, as_ratios) for column in columns.values()]
+        found.sort(key=lambda effect: -effect[0])
+        effects = pd.DataFrame([row.to_list() for _, row in found], columns=found[0][1].index)
         curves = {}
-        for name in effects["predictor"]:
+        for name in effects.iloc[:, 0]:
             products = (term.columns for term in terms if name in term.columns)
             partner = next((other for each in products for other in each if other != name), None)
-            # A line for each of many levels could not be read.
-            partner = None if len(getattr(columns.get(partner), "levels", ())) > 6 else partner
+            # A line for each of many levels, or for each class as well, could not be read.
+            if len(getattr(columns.get(partner), "levels", ())) > 6 or len(equation.columns) > 2:
+                partner = None
             rug = tuple(getattr(columns[name], "quantiles", ()))
-            curves[name] = Effect(partner, model.effect_curves(name, by=partner), rug)
-    return Takeaway(model.equation(), model.link_ == "logit", table, effects, curves)
+            points = model.effect_curves(name, by=partner)
+            if len(getattr(columns[name], "levels", ())) > 10:
+                means = points.groupby("value")["prediction"].transform("first")
+                points = points.loc[means.sort_values(kind="stable").index]
+            curves[name] = Effect(partner, points, rug)
+    return Takeaway(model.equation(), table, equation.iloc[:, 1:], effects, curves)
+
+
+def _step(term: Any, columns: dict[str, Any]) -> float:
+    """A round amount of the term; no fraction, if it is a column of whole numbers."""
+    step = 10.0 ** floor(log10(prod(piece.unit for piece in term.pieces)))
+    marks = [mark for name in term.columns for mark in getattr(columns[name], "quantiles", ())]
+    is_linear = all(isinstance(piece, Power) for piece in term.pieces)
+    return max(step, 1.0) if is_linear and all(mark % 1 == 0 for mark in marks) else step
 
 
 def _shape(term: Any) -> frozenset[tuple[Any, ...]]:
@@ -71,15 +86,24 @@ def _shape(term: Any) -> frozenset[tuple[Any, ...]]:
     )
 
 
-def _effect(model: Any, column: Any) -> tuple[str, Any, Any, float, float]:
-    """The change in the log odds, or in the prediction, over the predictor's usual values."""
-    curve = model.effect_curves(column.name)
-    scale = curve["effect" if model.link_ == "logit" else "prediction"]
+def _effect(model: Any, column: Any, as_ratios: bool) -> tuple[float, pd.Series]:
+    """The size of the change over the predictor's usual values, and its line of the table."""
+    curves, scale = model.effect_curves(column.name), "effect" if as_ratios else "prediction"
+    by_class = curves.groupby("class", sort=False) if "class" in curves else [("Change", curves)]
+    lines = {name: each[scale].to_numpy() for name, each in by_class}
+    widest = max(lines.values(), key=np.ptp)
+    values = pd.unique(curves["value"])
     if isinstance(column, Factor):
-        low, high = curve["value"][[scale.idxmin(), scale.idxmax()]]
-        return column.name, low, high, np.ptp(scale), np.nan
-    low, high = column.first_decile, column.last_decile
-    if low == high:
-        low, high = column.low, column.high
-    start, end = np.interp([low, high], curve["value"], scale)
-    return column.name, low, high, end - start, (end - start) / (high - low)
+        first, last = widest.argmin(), widest.argmax()
+        low, high, span = values[first], values[last], np.nan
+        changes = {name: line[last] - line[first] for name, line in lines.items()}
+    else:
+        low, high = column.first_decile, column.last_decile
+        low, high = (column.low, column.high) if low == high else (low, high)
+        span = high - low
+        changes = {n: np.diff(np.interp([low, high], values, line))[0] for n, line in lines.items()}
+    size = max(map(abs, changes.values()))
+    if len(changes) == 1:
+        changes["Per unit"] = changes["Change"] / span
+    cells = [column.name, low, high, *changes.values()]
+    return size, pd.Series(cells, ["predictor", "low", "high", *changes])

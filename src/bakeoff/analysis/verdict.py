@@ -56,6 +56,7 @@ class Verdict(BaseModel):
     notes: list[str]
     metric: str
     n_terms: int
+    outcome_in_words: str = ""
     in_words: list[str] = []
 
     @property
@@ -151,7 +152,8 @@ def verdict_on(
         test_parts=len(scores.models),
         task=outcome.task,
         rows_used=len(outcome),
-        events=int(outcome.events().sum()) or None,
+        events=outcome.event_count(),
+        outcome_in_words=outcome.in_words(dataset.about),
         metric=outcome.headline.name.removeprefix("test_"),
         n_terms=int(final["n_terms"]),
         **{key: dataset.about[key] for key in facts},

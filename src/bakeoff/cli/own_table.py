@@ -28,8 +28,13 @@ def compare(
     target: reading.Target,
     out: Annotated[Path, typer.Option(help="The folder for the results.", metavar="DIR")],
     positive: reading.Positive = None,
+    task: reading.Task = None,
+    event: reading.Event = None,
+    horizon: reading.Horizon = None,
+    exposure: reading.Exposure = None,
+    weights: reading.Weights = None,
     margin: Annotated[
-        float, typer.Option(help="Points of R² or AUC that you would give up for a readable model.")
+        float, typer.Option(help="Points of the score that you would give up for a readable model.")
     ] = 2.0,
     threshold: Annotated[
         float, typer.Option(help="The probability from which a row is called an event.")

@@ -26,6 +26,10 @@ def _column(meaning: str) -> Any:
     return _option(meaning, "COLUMN", "Columns (repeat --drop, --keep and --categorical at will)")
 
 
+def _outcome(meaning: str, metavar: str) -> Any:
+    return _option(meaning, metavar, "Other kinds of outcome, and weights")
+
+
 def _reading(meaning: str, metavar: str) -> Any:
     return _option(meaning, metavar, "Reading the file (seldom needed)")
 
@@ -44,6 +48,15 @@ Target = Annotated[str, typer.Option(help="The column to predict.", metavar="COL
 Positive = Annotated[
     str | None, typer.Option(help="The class that counts as the event.", metavar="LABEL")
 ]
+Task = Annotated[str | None, _outcome("regression, binary, multiclass, count or survival.", "KIND")]
+Event = Annotated[
+    str | None, _outcome("The target is a time, and this says who had the event.", "COLUMN[=LABEL]")
+]
+Horizon = Annotated[
+    float | None, _outcome("The time by which a risk is given; by default, the median.", "TIME")
+]
+Exposure = Annotated[str | None, _outcome("The target is a count over this much.", "COLUMN")]
+Weights = Annotated[str | None, _outcome("How much each row counts.", "COLUMN")]
 Group = Annotated[str | None, _column("Subjects: each stays on one side of a split.")]
 Time = Annotated[str | None, _column("Train on the past and test on the future.")]
 Drop = Annotated[list[str] | None, _column("Leave this column out.")]
@@ -53,9 +66,11 @@ Categorical = Annotated[list[str] | None, _column("Its numbers are labels.")]
 
 def file_options(kind: type[Given], context: typer.Context) -> Given:
     """The command's `file` argument and those of its options that `kind` has."""
+    from bakeoff.validation import validated
+
     given = {name: value for name, value in context.params.items() if name in kind.model_fields}
     given = {name: value for name, value in given.items() if value not in (None, (), [])}
-    return kind(path=context.params["file"], **given)
+    return validated(kind, given | {"path": context.params["file"]})
 
 
 @contextmanager
@@ -95,6 +110,11 @@ def inspect(
     file: File,
     target: Target,
     positive: Positive = None,
+    task: Task = None,
+    event: Event = None,
+    horizon: Horizon = None,
+    exposure: Exposure = None,
+    weights: Weights = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     group: Group = None,
     time: Time = None,
@@ -115,7 +135,7 @@ def inspect(
     with advising(context):
         dataset = read_for_comparison(file_options(UserFile, context))
     facts = _facts(dataset)
-    print(json.dumps(facts, indent=2) if as_json else _in_words(facts, dataset.about))
+    print(json.dumps(facts, indent=2) if as_json else _in_words(facts, dataset))
 
 
 def _facts(dataset: "Dataset") -> dict[str, Any]:
@@ -139,12 +159,15 @@ def _facts(dataset: "Dataset") -> dict[str, Any]:
     }
 
 
-def _in_words(facts: dict[str, Any], about: dict[str, Any]) -> str:
+def _in_words(facts: dict[str, Any], dataset: "Dataset") -> str:
     from bakeoff.data.files.names import listing
 
+    about = dataset.about
     lines = [f"Outcome: {about['target']} ({facts['task']})"]
     if facts["positive_class"] is not None:
         lines.append(f"Positive class: {facts['positive_class']}")
+    elif words := dataset.outcome.in_words(about):
+        lines.append(words)
     if about["sheet"]:
         lines.append(f"Sheet: {about['sheet']}")
     if (about["header_row"] or 1) > 1:

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from bakeoff.study.plan import Plan
 
 Study = Annotated[
-    str, typer.Argument(help="pmlb (the paper's), demo, as-published, extended, or a YAML file.")
+    str,
+    typer.Argument(
+        help="pmlb (the paper's), demo, as-published, extended, multiclass, or a YAML file."
+    ),
 ]
 Cores = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
 

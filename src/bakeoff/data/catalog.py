@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from bakeoff.data.options import Selection
-from bakeoff.outcomes import OUTCOMES, Binary
+from bakeoff.outcomes import Binary
 
 # The endpoint and, unless the outcome has two values, the task.
 FILED_AS = {"regression": ("numeric", "regression"), "classification": ("binary", "multiclass")}
@@ -47,9 +47,7 @@ def objections(entry: Listing, criteria: Selection) -> list[str]:
     """Every criterion that the dataset fails."""
     found = []
     cells = entry.rows * entry.features
-    if entry.task not in OUTCOMES:
-        found.append("the outcome has more than two classes")
-    elif criteria.tasks is not None and entry.task not in criteria.tasks:
+    if criteria.tasks is not None and entry.task not in criteria.tasks:
         found.append(f"the task is {entry.task}")
     if criteria.rows_below is not None and entry.rows >= criteria.rows_below:
         found.append(f"{entry.rows} rows is not under {criteria.rows_below}")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.outcomes import OUTCOMES, Binary, Outcome, Regression
+from bakeoff.outcomes import OUTCOMES, Binary, Multiclass, Outcome, Regression
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,15 @@ class Dataset:
             str(position): column.cat.codes.to_numpy() if name in factors else column.to_numpy()
             for position, (name, column) in enumerate(self.predictors.items())
         }
-        extras = {"outcome": self.outcome.values, "groups": self.groups, "time": self.time}
+        arrays = self.outcome.arrays()
+        extras = {"outcome": arrays.pop("values"), "groups": self.groups, "time": self.time}
+        extras |= {f"outcome_{name}": array for name, array in arrays.items()}
         frame = pd.DataFrame(columns | {k: v for k, v in extras.items() if v is not None})
         description = {
             "names": list(self.predictors.columns),
             "levels": {name: column.cat.categories.tolist() for name, column in factors.items()},
             "task": self.outcome.task,
+            "constants": self.outcome.constants(),
             "about": self.about,
         }
         frame.attrs = {"dataset": json.dumps(description)}
@@ -51,18 +54,22 @@ class Dataset:
             else frame[str(position)].to_numpy()
             for position, name in enumerate(description["names"])
         }
+        more = {n.removeprefix("outcome_"): c.to_numpy() for n, c in frame.items() if "_" in n}
+        more |= description.get("constants", {})
         return cls(
             pd.DataFrame(predictors),
-            OUTCOMES[description["task"]](frame["outcome"].to_numpy()),
+            OUTCOMES[description["task"]](frame["outcome"].to_numpy(), **more),
             frame["groups"].to_numpy() if "groups" in frame else None,
             frame["time"].to_numpy() if "time" in frame else None,
             description["about"],
         )
 
 
-def coded_outcome(values: np.ndarray) -> Outcome:
+def coded_outcome(values: np.ndarray, are_classes: bool = False) -> Outcome:
     """Two distinct values make a binary task, in which the larger is the positive class."""
-    distinct = np.unique(values)
+    distinct, codes = np.unique(values, return_inverse=True)
     if len(distinct) == 2:
         return Binary((values == distinct[1]).astype(float))
+    if are_classes:
+        return Multiclass(codes.astype(float), classes=len(distinct))
     return Regression(values.astype(float))

@@ -16,12 +16,12 @@ FACTOR_TYPES = {"binary", "categorical", "nominal"}
 NUMBER_TYPES = {"continuous", "ordinal"}
 
 
-def read(folder: Path) -> Dataset:
+def read(folder: Path, has_classes: bool = False) -> Dataset:
     """Read the dataset in a folder that is laid out, and named, as in PMLB's repository."""
     table_file, metadata_file = files_of(folder)
     try:
         table = pd.read_csv(table_file, sep="\t").dropna().reset_index(drop=True)
-        outcome = coded_outcome(table.pop("target").to_numpy())
+        outcome = coded_outcome(table.pop("target").to_numpy(), has_classes)
     except (EOFError, gzip.BadGzipFile, zlib.error, ValueError, KeyError) as error:
         raise Refused(f"{table_file} is no table with a column called target: {error}") from error
     types = _read_types(metadata_file, table.shape[1])

@@ -58,7 +58,7 @@ def _check_columns(cells: pd.DataFrame) -> None:
     if cells.columns.has_duplicates:
         raise Refused(f"two columns are called {cells.columns[cells.columns.duplicated()][0]!r}.")
     absent = [name for name in REQUIRED if name not in cells]
-    headlines = [kind.headline.name for kind in OUTCOMES.values()]
+    headlines = list(dict.fromkeys(kind.headline.name for kind in OUTCOMES.values()))
     if cells.columns.intersection(headlines).empty:
         absent.append(" or ".join(headlines))
     if absent:

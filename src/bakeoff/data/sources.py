@@ -10,6 +10,7 @@ from bakeoff.data.catalog import catalog
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.files.options import REVISION, UserFile
 from bakeoff.options import Options
+from bakeoff.outcomes import OUTCOMES
 
 
 class Source(Options, ABC):
@@ -58,7 +59,8 @@ class PmlbSource(Source):
 
     def load(self) -> Dataset:
         local = pmlb_files.local_folder(self.name)
-        return pmlb.read(local or pmlb_files.download(self.name, self.url))
+        folder = local or pmlb_files.download(self.name, self.url)
+        return pmlb.read(folder, has_classes=OUTCOMES[self.task()].role == "Classifier")
 
 
 class BundledSource(Source):

@@ -106,7 +106,7 @@ def _parts(
         return np.searchsorted(np.sort(time), time) * (count + 1) // len(rows)
     if dataset.groups is not None:
         return _grouped_parts(dataset.groups[rows], y.events(), count, random)
-    strata = y.strata() if quantiles else y.events()
+    strata = y.strata(by_size=quantiles)
     parts = np.empty(len(y), dtype=int)
     parts[np.lexsort((random.random(len(y)), -strata))] = np.arange(len(y)) % count
     return parts

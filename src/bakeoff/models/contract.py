@@ -12,7 +12,7 @@ from pydantic import Field, PositiveInt
 from bakeoff.data.files.names import find
 from bakeoff.errors import Refused
 from bakeoff.options import Options
-from bakeoff.outcomes import Binary, Outcome, Prediction, Regression
+from bakeoff.outcomes import Binary, Multiclass, Outcome, Prediction, Regression
 
 T = TypeVar("T")
 Values = Annotated[list[T], Field(min_length=1)]
@@ -33,7 +33,7 @@ class Shape(Options):
     products: bool = True
     steps: bool = True
 
-    def of(self, predictors: pd.DataFrame) -> "Shape":
+    def of(self, predictors: pd.DataFrame, outcome: Outcome) -> "Shape":
         """With the columns' names as this table spells them."""
 
         def named(typed: str, flag: str) -> str:
@@ -43,6 +43,10 @@ class Shape(Options):
         monotone = {named(name, flags): sign for name, sign in self.monotone.items()}
         for name in predictors[list(monotone)].select_dtypes("category"):
             raise Refused(f"{flags}: {name!r} holds labels, which have no order.")
+        if monotone and len(outcome.class_rows()) > 2:
+            raise Refused(
+                f"{flags}: several classes have no direction. Choose one with --positive."
+            )
         always = list(dict.fromkeys(named(name, "--always") for name in self.always))
         levels = predictors[always].select_dtypes("category").nunique()
         if (needed := len(always) + (levels - 2).sum()) > self.max_terms:
@@ -90,7 +94,8 @@ class Model(Options, ABC):
     IN_FULL: ClassVar[str] = ""  # where the label needs explaining
     # Part of a fit's key. Raise it when the same settings would predict otherwise.
     REVISION: ClassVar[int]
-    OUTCOMES: ClassVar[tuple[type[Outcome], ...]] = (Regression, Binary)
+    OUTCOMES: ClassVar[tuple[type[Outcome], ...]] = (Regression, Binary, Multiclass)
+    TAKES_WEIGHTS: ClassVar[bool] = True
     TRANSPARENT: ClassVar[bool] = False
     USES_PREDICTORS: ClassVar[bool] = True
     # Imported once for all fits. Each fit records their versions.
@@ -108,8 +113,11 @@ class Model(Options, ABC):
     def is_transparent(self) -> bool:
         return self.TRANSPARENT
 
-    def supports(self, outcome: type[Outcome]) -> bool:
-        return outcome in self.OUTCOMES
+    def lacks(self, outcome: Outcome) -> str | None:
+        """Why it is not applicable to this outcome, if it is not."""
+        if type(outcome) not in self.OUTCOMES:
+            return f"it does not take a {outcome.label.lower()} outcome"
+        return None if outcome.weights is None or self.TAKES_WEIGHTS else "it does not take weights"
 
     def libraries(self) -> set[str]:
         return {module.partition(".")[0] for module in self.MODULES}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.models.contract import Explanation, Fitted, Model, Training
-from bakeoff.outcomes import Binary, Outcome, Prediction, Regression
+from bakeoff.outcomes import OUTCOMES, Binary, Prediction, Regression
 
 
 class Equation(Model):
@@ -16,32 +16,35 @@ class Equation(Model):
 
     TRANSPARENT = True
     MODULES = ("bakeoff.srl", "numba", "sklearn")
-    ESTIMATORS: ClassVar[dict[type[Outcome], str]]  # their names in bakeoff.srl
+    OUTCOMES = tuple(OUTCOMES.values())
+    ESTIMATORS: ClassVar[str]  # how their names in bakeoff.srl begin
 
     def fit(self, training: Training) -> Fitted:
         from bakeoff import srl
 
         outcome = training.outcome
-        estimator = getattr(srl, self.ESTIMATORS[type(outcome)])(**self.model_dump())
+        estimator = getattr(srl, self.ESTIMATORS + outcome.role)(**self.model_dump())
         estimator.set_params(cv=training.folds, random_state=training.seed)
-        estimator.fit(training.predictors, outcome.values)
+        y, keywords = outcome.for_estimator()
+        estimator.fit(training.predictors, y, **keywords)
+        out_of_fold = outcome.widened(estimator, estimator.cv_predictions_)
+        interpret = outcome.interpreter(out_of_fold)
 
         def predict(model: Any, predictors: pd.DataFrame) -> Prediction:
-            return outcome.prediction(response(model, predictors))
+            return interpret(outcome.respond(model, predictors))
 
+        terms = estimator.summary().terms
         chosen, tuning = self._tuned(estimator)
         by_size = {
             size: partial(predict, model) for size, model in self._by_size(estimator).items()
         }
         return Fitted(
             predict=partial(predict, estimator),
-            out_of_fold=outcome.prediction(estimator.cv_predictions_),
-            size=int(np.count_nonzero(estimator.coef_)),
+            out_of_fold=interpret(out_of_fold),
+            size=len(terms),
             chosen=chosen,
             tuning=tuning,
-            explanation=Explanation(
-                estimator.to_json(), estimator.summary().terms, estimator.equation(), by_size
-            ),
+            explanation=Explanation(estimator.to_json(), terms, estimator.equation(), by_size),
         )
 
     @abstractmethod
@@ -60,10 +63,3 @@ class Equation(Model):
         folds = [(rows[:20], rows[20:]), (rows[20:], rows[:20])]
         for outcome in (Regression(y), Binary((y > 0) * 1.0)):
             cls(**solver).fit(Training(pd.DataFrame({"x": x, "g": levels}), outcome, folds, seed=0))
-
-
-def response(estimator: Any, predictors: pd.DataFrame) -> np.ndarray:
-    """The expected value of each row: a number, or the probability of the second class."""
-    if hasattr(estimator, "predict_proba"):
-        return estimator.predict_proba(predictors)[:, 1]
-    return estimator.predict(predictors)

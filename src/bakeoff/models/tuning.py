@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from bakeoff.models.contract import Fitted, Folds, Model, Training
-from bakeoff.outcomes import Binary, Outcome, Prediction
+from bakeoff.outcomes import Binary, Outcome
 
 Candidate = dict[str, Any]
 Inputs = Any  # rows by columns: a matrix, or the frame itself
@@ -17,7 +18,7 @@ LEAST_GAIN = 1e-4  # the share by which further rounds must lower the loss
 
 
 class Trained(NamedTuple):
-    predict: Callable[[Inputs], np.ndarray]  # numbers, probabilities or decision values
+    predict: Callable[[Inputs], np.ndarray]  # the responses, as the outcome defines them
     size: int | None
 
 
@@ -29,7 +30,7 @@ class Growing(NamedTuple):
 
 
 # Trains the candidates in order. It gets them all at once so that it can share work among them.
-Learner = Callable[[Inputs, np.ndarray, list[Candidate], int], Iterable[Trained | Growing]]
+Learner = Callable[[Inputs, Outcome, list[Candidate], int], Iterable[Trained | Growing]]
 
 
 class Tuned(Model):
@@ -55,9 +56,7 @@ class Tuned(Model):
     ) -> Fitted:
         """Choose the candidate with the best mean over folds, and refit it on all training rows."""
         x, outcome = encode(training.predictors), training.outcome
-
-        def interpreter(out_of_fold: np.ndarray) -> Callable[[np.ndarray], Prediction]:
-            return _calibrator(out_of_fold, outcome) if decision_values else outcome.prediction
+        interpreter = partial(outcome.interpreter, are_decisions=decision_values)
 
         folds = thinned_folds(training, self.max_tuning_rows if len(candidates) > 1 else None)
         tuning, tried = training.finished_search, []
@@ -76,7 +75,7 @@ class Tuned(Model):
             [(chosen, out_of_fold)] = _cross_validate(
                 training, x, whole, learner, [candidates[best]]
             )
-        [final] = (final_learner or learner)(x, outcome.values, [chosen], training.seed)
+        [final] = (final_learner or learner)(x, outcome, [chosen], training.seed)
         assert isinstance(final, Trained)
         interpret = interpreter(out_of_fold)
         return Fitted(
@@ -100,7 +99,7 @@ def combinations(grid: dict[str, list[Any]]) -> list[Candidate]:
     return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
 
 
-def one_by_one(train: Callable[[Inputs, np.ndarray, Candidate, int], Trained]) -> Learner:
+def one_by_one(train: Callable[[Inputs, Outcome, Candidate, int], Trained]) -> Learner:
     return lambda x, y, tried, seed: (train(x, y, candidate, seed) for candidate in tried)
 
 
@@ -112,7 +111,8 @@ def thinned_folds(training: Training, max_rows: int | None) -> Folds:
     fold_of = np.full(len(y), -1)
     for number, (_, held_out) in enumerate(training.folds):
         fold_of[held_out] = number
-    order = np.lexsort((np.random.default_rng(training.seed).random(len(y)), y, fold_of))
+    shuffle = np.random.default_rng(training.seed).random(len(y))
+    order = np.lexsort((shuffle, y, training.outcome.strata(), fold_of))
     sample = order[np.linspace(0, len(y) - 1, max_rows).astype(int)]
     return [(np.intersect1d(a, sample), np.intersect1d(b, sample)) for a, b in training.folds]
 
@@ -121,11 +121,11 @@ def _cross_validate(
     training: Training, x: Inputs, folds: Folds, learner: Learner, candidates: list[Candidate]
 ) -> list[tuple[Candidate, np.ndarray]]:
     """Each candidate, with its rounds if it was stopped early, and its held-out responses."""
-    y = training.outcome.values
-    responses = np.full((len(candidates), len(y)), np.nan)
+    y = training.outcome
+    responses = np.stack([y.no_responses()] * len(candidates))
     growing: dict[int, list[Growing]] = {}
     for fold, (train, held_out) in enumerate(folds, start=1):
-        models = learner(x.take(train, axis=0), y[train], candidates, training.seed + fold)
+        models = learner(x.take(train, axis=0), y.take(train), candidates, training.seed + fold)
         new = x.take(held_out, axis=0)
         for number, model in enumerate(models):
             if isinstance(model, Growing):
@@ -146,7 +146,7 @@ def _stop_early(
     outcome: Outcome, stages: list[Iterator[tuple[int, np.ndarray]]], patience: int
 ) -> tuple[int, np.ndarray]:
     """Grow all folds in step, until their pooled loss has stopped falling."""
-    best_loss, best_rounds, best = np.inf, 0, np.full(len(outcome), np.nan)
+    best_loss, best_rounds, best = np.inf, 0, outcome.no_responses()
     for in_folds in zip(*stages, strict=True):
         rounds, pooled = in_folds[0][0], np.concatenate([response for _, response in in_folds])
         loss = outcome.loss(outcome.prediction(pooled))
@@ -162,24 +162,3 @@ def _scores(
 ) -> list[dict[str, float]]:
     interpret = interpreter(response)
     return [outcome.take(rows).fold_scores(interpret(response[rows])) for _, rows in folds]
-
-
-def _calibrator(out_of_fold: np.ndarray, outcome: Outcome) -> Callable[[np.ndarray], Prediction]:
-    """Platt's scaling of decision values, learned from out-of-fold ones."""
-    from scipy.special import expit
-    from sklearn.linear_model import LogisticRegression
-
-    known = ~np.isnan(out_of_fold)
-    values, positive = out_of_fold[known], outcome.values[known] == 1
-    # Platt's softened targets keep the slope finite when the classes are separable.
-    target = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
-    line = LogisticRegression(C=1e6).fit(
-        np.tile(values, 2)[:, None],
-        np.repeat([1, 0], len(values)),
-        sample_weight=np.concatenate([target, 1 - target]),
-    )
-    return lambda score: {
-        "score": score,
-        "probability": expit(line.coef_[0, 0] * score + line.intercept_[0]),
-        "label": np.where(np.isnan(score), np.nan, score > 0),
-    }

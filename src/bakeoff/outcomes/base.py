@@ -1,16 +1,20 @@
 """What every kind of outcome provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from bakeoff.outcomes.evidence import Curve, Evidence
+
 # Named columns with a value a row; NaN means no prediction. `score` is always among them.
 Prediction = Mapping[str, Any]
-Curve = tuple[np.ndarray, np.ndarray]
+# From what a model puts out, its response, to a prediction.
+Interpreter = Callable[[np.ndarray], Prediction]
+About = Mapping[str, Any]  # the description of a user's table
 
 
 @dataclass(frozen=True)
@@ -30,23 +34,39 @@ class Metric:
 
 @dataclass(frozen=True)
 class Outcome(ABC):
+    """A subclass may add fields: arrays with a value a row, and plain constants."""
+
     values: np.ndarray  # floats; a class is its position, so the positive one of two is 1
+    weights: np.ndarray | None = None
 
     task: ClassVar[str]
     label: ClassVar[str]
     endpoint: ClassVar[str]  # its name in the paper's Table 1
     guess: ClassVar[str]  # what the baseline amounts to, in words
+    role: ClassVar[str]  # how the names of its estimators end
+    ratio: ClassVar[str] = ""  # what the exponential of a coefficient is called
     metrics: ClassVar[tuple[Metric, ...]]
     headline: ClassVar[Metric]
     tuning_score: ClassVar[Metric | None] = None  # of the out-of-fold predictions
     tuned_by: ClassVar[str]  # which of `fold_scores` tuning minimises
-    response: ClassVar[str]  # the column of a prediction that holds the expected value
+    blended_by: ClassVar[str] = ""  # the column of predictions that a stack can average
+
+    # Rows and splits
 
     def __len__(self) -> int:
         return len(self.values)
 
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+    def constants(self) -> dict[str, float]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, int | float)}
+
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, values=self.values[rows])
+        return replace(self, **{name: array[rows] for name, array in self.arrays().items()})
+
+    def average(self, by_row: Any) -> Any:
+        return np.average(np.asarray(by_row), axis=0, weights=self.weights)
 
     def class_rows(self) -> list[np.ndarray]:
         """For each class in order, which rows have it. A number has no classes."""
@@ -56,46 +76,97 @@ class Outcome(ABC):
         """1 in the rows that every part of a split needs its share of."""
         return np.zeros(len(self))
 
-    def strata(self) -> np.ndarray:
-        """The groups within which the paper's black boxes drew their folds."""
+    def event_count(self) -> int | None:
+        return None
+
+    def strata(self, by_size: bool = False) -> np.ndarray:
+        """The groups that every fold gets its share of. The paper also grouped numbers by size."""
         return self.events()
 
     def sample(self, shuffled: np.ndarray, count: int) -> np.ndarray:
-        """The first `count` of these rows that keep the shares of any classes."""
-        return shuffled[:count]
+        """`count` of these rows, which keep the shares of the strata."""
+        ordered = shuffled[np.argsort(self.strata()[shuffled], kind="stable")]
+        return ordered[((np.arange(count) + 0.5) * len(ordered) / max(count, 1)).astype(int)]
 
-    def baseline(self) -> float:
+    def varies(self) -> bool:
+        """Whether a model can be trained or scored on these rows."""
+        return bool(np.ptp(self.values))
+
+    # Models
+
+    def for_estimator(self) -> tuple[Any, dict[str, Any]]:
+        """The `y` and the keywords of an estimator's `fit`."""
+        return self.values, {} if self.weights is None else {"sample_weight": self.weights}
+
+    def respond(self, estimator: Any, x: Any) -> np.ndarray:
+        return estimator.predict(x)
+
+    def widened(self, estimator: Any, own: np.ndarray) -> np.ndarray:
+        """An estimator's predictions as responses, though its rows may have lacked a class."""
+        return own
+
+    def as_means(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """Targets and weights such that a group's weighted mean gives its best response."""
+        return self.values, self.weights
+
+    def from_means(self, means: np.ndarray) -> np.ndarray:
+        return means
+
+    def baseline(self) -> Any:
         """The response of a model with no predictors."""
-        return float(self.values.mean())
+        targets, weights = self.as_means()
+        return self.from_means(np.average(targets, axis=0, weights=weights))
 
-    @classmethod
-    @abstractmethod
-    def prediction(cls, response: np.ndarray) -> Prediction:
-        """The prediction that these expected values amount to."""
+    def no_responses(self) -> np.ndarray:
+        return np.full((len(self), *np.shape(self.baseline())), np.nan)
 
-    @classmethod
-    @abstractmethod
-    def answers(
-        cls, response: np.ndarray, about: Mapping[str, Any], threshold: float
-    ) -> dict[str, np.ndarray]:
-        """The columns that `bakeoff predict` adds. `about` describes the training table."""
+    def prediction(self, response: np.ndarray) -> Prediction:
+        return {"score": response}
+
+    def interpreter(self, out_of_fold: np.ndarray, are_decisions: bool = False) -> Interpreter:
+        """It may learn from a model's responses for these rows, which may be decision values."""
+        return self.prediction
+
+    # Scores
 
     @abstractmethod
     def loss(self, prediction: Prediction) -> float:
         """The mean loss, by which a model is tuned and a transparent one is chosen."""
 
-    @abstractmethod
     def fold_scores(self, prediction: Prediction) -> dict[str, float]:
         """What tuning keeps of one fold."""
+        return {self.tuned_by: self.loss(prediction)}
 
     @abstractmethod
-    def headline_score(self, prediction: Prediction, whole: "Outcome | None" = None) -> float:
+    def headline_score(self, prediction: Prediction, whole: Self | None = None) -> float:
         """NaN if undefined. Given `whole`, all rows, every test part is scored on its scale."""
 
     @abstractmethod
     def other_scores(self, prediction: Prediction) -> dict[str, float]:
         """The further metrics of test rows, by name."""
 
-    @abstractmethod
+    # Reports
+
     def curves(self, prediction: Prediction) -> dict[str, Curve]:
-        """What a report plots of test predictions, by the name of the plot."""
+        """What a study's report plots of test predictions, by the name of the plot."""
+        return {}
+
+    def in_words(self, about: About) -> str:
+        """What a reader should know of these rows' outcomes."""
+        return ""
+
+    @classmethod
+    def predicted(cls, about: About) -> str:
+        """What an effect plot has on its vertical axis."""
+        return str(about["target"])
+
+    def evidence(
+        self, predictions: Mapping[str, Prediction], rows: int, about: About
+    ) -> Evidence | None:
+        """Some models' test predictions for these outcomes, of so many different rows."""
+        return None
+
+    @classmethod
+    @abstractmethod
+    def answers(cls, model: Any, new: Any, about: About) -> tuple[dict[str, np.ndarray], str]:
+        """The columns that `bakeoff predict` adds for the new rows, and what they mean."""

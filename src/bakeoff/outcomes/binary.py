@@ -1,46 +1,59 @@
 """One of two classes, coded 0 and 1.
 
-A prediction has the `score` that AUC ranks by, the `probability` of a 1, and the predicted `label`.
+A response is the probability of a 1. A prediction has the `score` that AUC ranks by, that
+`probability`, and the predicted `label`.
 """
 
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from bakeoff.outcomes.base import Curve, Metric, Outcome, Prediction
+from bakeoff.outcomes.base import About, Interpreter, Metric, Outcome, Prediction
+from bakeoff.outcomes.evidence import Curve, Evidence, Listing, Panel, bins, percent
 
 LEAST_PROBABILITY = 1e-5  # so that one sure mistake cannot make the log loss infinite
+AUC = Metric("test_auc", "Test AUC", bounds=(0, 1), chance=0.5)
+ACCURACIES = (
+    Metric("test_accuracy", "Accuracy"),
+    Metric("majority_accuracy", "Majority guess"),
+    Metric("test_balanced_accuracy", "Balanced accuracy"),
+)
+LOG_LOSS = Metric("test_log_loss", "Log loss", 3, higher_is_better=False)
+BRIER = Metric("test_brier", "Brier score", 3, higher_is_better=False)
+
+
+def log_loss(outcome: Outcome, of_true_class: np.ndarray) -> float:
+    clipped = np.clip(of_true_class, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+    return float(-outcome.average(np.log(clipped)))
 
 
 class Binary(Outcome):
-    task = "binary"
-    label = "Binary"
-    endpoint = "binary"
-    guess = "chance"
-    headline = Metric("test_auc", "Test AUC", bounds=(0, 1), chance=0.5)
+    task, label, endpoint = "binary", "Binary", "binary"
+    guess, role, ratio = "chance", "Classifier", "Odds ratio"
+    headline = AUC
     metrics = (
-        headline,
-        Metric("test_accuracy", "Accuracy"),
-        Metric("majority_accuracy", "Majority guess"),
-        Metric("test_balanced_accuracy", "Balanced accuracy"),
+        AUC,
+        *ACCURACIES,
         Metric("test_precision", "Precision"),
         Metric("test_recall", "Recall"),
         Metric("test_f1", "F1"),
         Metric("test_mcc", "MCC"),
         Metric("test_average_precision", "Average precision"),
-        Metric("test_log_loss", "Log loss", 3, higher_is_better=False),
-        Metric("test_brier", "Brier score", 3, higher_is_better=False),
+        LOG_LOSS,
+        BRIER,
     )
-    tuned_by = "log_loss"
-    response = "probability"
+    tuned_by, blended_by = "log_loss", "probability"
 
     def class_rows(self) -> list[np.ndarray]:
         return [self.values == 0, self.values == 1]
 
     def events(self) -> np.ndarray:
         return self.values
+
+    def event_count(self) -> int:
+        return int(self.values.sum())
 
     def sample(self, shuffled: np.ndarray, count: int) -> np.ndarray:
         if count < 2:
@@ -49,62 +62,144 @@ class Binary(Outcome):
         is_event = self.values[shuffled] == 1
         return np.r_[shuffled[is_event][:events], shuffled[~is_event][: count - events]]
 
-    @classmethod
-    def prediction(cls, response: np.ndarray) -> Prediction:
+    def respond(self, estimator: Any, x: Any) -> np.ndarray:
+        if hasattr(estimator, "predict_proba"):
+            return estimator.predict_proba(x)[:, 1]
+        return estimator.decision_function(x)
+
+    def prediction(self, response: np.ndarray) -> Prediction:
         label = np.where(np.isnan(response), np.nan, response > 0.5)
         return {"score": response, "probability": response, "label": label}
 
-    @classmethod
-    def answers(
-        cls, response: np.ndarray, about: Mapping[str, Any], threshold: float
-    ) -> dict[str, np.ndarray]:
-        labels = about["positive_class"], about["negative_class"]
-        return {"probability": response, "prediction": np.where(response >= threshold, *labels)}
+    def interpreter(self, out_of_fold: np.ndarray, are_decisions: bool = False) -> Interpreter:
+        """Decision values get Platt's scaling."""
+        if not are_decisions:
+            return self.prediction
+        from scipy.special import expit
+        from sklearn.linear_model import LogisticRegression
+
+        known = ~np.isnan(out_of_fold)
+        values, positive = out_of_fold[known], self.values[known] == 1
+        # Platt's softened targets keep the slope finite when the classes are separable.
+        target = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
+        weights = 1 if self.weights is None else self.weights[known]
+        line = LogisticRegression(C=1e6).fit(
+            np.tile(values, 2)[:, None],
+            np.repeat([1, 0], len(values)),
+            sample_weight=np.concatenate([weights * target, weights * (1 - target)]),
+        )
+        return lambda score: {
+            "score": score,
+            "probability": expit(line.coef_[0, 0] * score + line.intercept_[0]),
+            "label": np.where(np.isnan(score), np.nan, score > 0),
+        }
 
     def loss(self, prediction: Prediction) -> float:
-        chance = np.clip(prediction["probability"], LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
-        return float(-np.mean(np.log(np.where(self.values == 1, chance, 1 - chance))))
+        chance = np.asarray(prediction["probability"])
+        return log_loss(self, np.where(self.values == 1, chance, 1 - chance))
 
     def fold_scores(self, prediction: Prediction) -> dict[str, float]:
-        accuracy = float(np.mean(prediction["label"] == self.values))
+        accuracy = float(self.average(prediction["label"] == self.values))
         return {"log_loss": self.loss(prediction), "accuracy": accuracy}
 
-    def headline_score(self, prediction: Prediction, whole: Outcome | None = None) -> float:
+    def headline_score(self, prediction: Prediction, whole: Self | None = None) -> float:
         from sklearn.metrics import roc_auc_score
 
-        return roc_auc_score(self.values, prediction["score"]) if np.ptp(self.values) else np.nan
+        if not self.varies():
+            return np.nan
+        return roc_auc_score(self.values, prediction["score"], sample_weight=self.weights)
 
     def other_scores(self, prediction: Prediction) -> dict[str, float]:
         from sklearn import metrics
 
-        y, label = self.values, np.asarray(prediction["label"])
+        y, label, weighted = self.values, prediction["label"], {"sample_weight": self.weights}
         precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-            y, label, labels=[1, 0], zero_division=np.nan
+            y, label, labels=[1, 0], zero_division=np.nan, **weighted
         )
         scores = {
-            "test_accuracy": metrics.accuracy_score(y, label),
-            "majority_accuracy": max(y.mean(), 1 - y.mean()),
+            "test_accuracy": metrics.accuracy_score(y, label, **weighted),
+            "majority_accuracy": max(self.baseline(), 1 - self.baseline()),
             "test_balanced_accuracy": recall.mean(),
             "test_precision": precision[0],
             "test_recall": recall[0],
             "test_f1": f1[0],
             "test_log_loss": self.loss(prediction),
-            "test_brier": metrics.mean_squared_error(y, prediction["probability"]),
+            "test_brier": metrics.mean_squared_error(y, prediction["probability"], **weighted),
         }
-        if np.ptp(y):
+        if self.varies():
             with warnings.catch_warnings(action="ignore"):  # one label throughout is an MCC of 0
-                scores["test_mcc"] = metrics.matthews_corrcoef(y, label)
-            ranked = metrics.average_precision_score(y, prediction["score"])
+                scores["test_mcc"] = metrics.matthews_corrcoef(y, label, **weighted)
+            ranked = metrics.average_precision_score(y, prediction["score"], **weighted)
             scores["test_average_precision"] = ranked
         return scores
 
     def curves(self, prediction: Prediction) -> dict[str, Curve]:
         from sklearn.metrics import precision_recall_curve, roc_curve
 
-        false_rate, true_rate, _ = roc_curve(self.values, prediction["score"])
-        precision, recall, _ = precision_recall_curve(self.values, prediction["score"])
+        ranked, weighted = (self.values, prediction["score"]), {"sample_weight": self.weights}
+        false_rate, true_rate, _ = roc_curve(*ranked, **weighted)
+        precision, recall, _ = precision_recall_curve(*ranked, **weighted)
         # From the highest score down, without the point at no recall that scikit-learn adds.
         return {
             "roc": (false_rate, true_rate),
             "precision_recall": (recall[-2::-1], precision[-2::-1]),
         }
+
+    def in_words(self, about: About) -> str:
+        weighted = "" if self.weights is None else f"; weighted, {self.baseline():.1%}"
+        return (
+            f"The positive class is {about['positive_class']}, with {self.event_count():,} events "
+            f"({self.values.mean():.1%}{weighted})."
+        )
+
+    @classmethod
+    def predicted(cls, about: About) -> str:
+        return f"Probability of {about['target']} = {about['positive_class']}"
+
+    def calibration(self, chance: np.ndarray, rows: int) -> Curve:
+        groups = [(self.take(each), chance[each]) for each in bins(chance, rows)]
+        predicted, observed = np.array([(g.average(p), g.baseline()) for g, p in groups]).T
+        return predicted, observed
+
+    def evidence(self, predictions: Mapping[str, Prediction], rows: int, about: About) -> Evidence:
+        chances = {name: np.asarray(each["probability"]) for name, each in predictions.items()}
+        curves = {name: self.curves({"score": chance}) for name, chance in chances.items()}
+        roc, precision = (
+            {n: curves[n][plot] for n in curves} for plot in ("roc", "precision_recall")
+        )
+        fit = {name: self.calibration(chance, rows) for name, chance in chances.items()}
+        rate, shown = self.baseline(), ("test_precision", "test_recall", "test_accuracy")
+        table = [["Model", "Threshold", "Called positive", "Precision", "Recall", "Accuracy"]]
+        for name, chance in chances.items():
+            for cut in dict.fromkeys([about["threshold"], rate]):
+                called = 1.0 * (chance >= cut)
+                scores = self.other_scores(
+                    {"score": chance, "probability": chance, "label": called}
+                )
+                shares = [self.average(called), *(scores[key] for key in shown)]
+                table.append([name, f"{cut:.3g}", *map(percent, shares)])
+        commoner = about["positive_class" if rate > 0.5 else "negative_class"]
+        table.append([f"always answering {commoner}", "", "", "", "", percent(max(rate, 1 - rate))])
+        note = (
+            "Each model's first line is at your --threshold, and its second at the event rate. "
+            "Accuracy plays no part in the verdict."
+        )
+        return Evidence(
+            "Using the probabilities",
+            [
+                Panel("Calibration", "Predicted probability", "Observed rate", fit, "points"),
+                Panel("ROC", "False positive rate", "Recall", roc),
+                Panel("Precision and recall", "Recall", "Precision", precision, "steps", rate),
+            ],
+            "The dashed line is perfect calibration on the left, and chance in the other two.",
+            [Listing("Decisions on test rows", table, note)],
+        )
+
+    @classmethod
+    def answers(cls, model: Any, new: Any, about: About) -> tuple[dict[str, np.ndarray], str]:
+        chance, cut = model.predict_proba(new)[:, 1], about["threshold"]
+        labels = np.where(chance >= cut, about["positive_class"], about["negative_class"])
+        return {"probability": chance, "prediction": labels}, (
+            f"`probability` is that of {about['target']} = {about['positive_class']}, "
+            f"which is the `prediction` from {cut:g} up."
+        )

@@ -7,7 +7,7 @@ from bakeoff.models import KINDS, kind_of
 from bakeoff.outcomes import METRICS, OUTCOMES
 
 MISSING = "–"
-TASKS = {task: kind.label for task, kind in OUTCOMES.items()} | {"both": "Both tasks"}
+TASKS = {task: kind.label for task, kind in OUTCOMES.items()} | {"both": "All tasks"}
 TASK_SCORES = {task: f"{k.label} outcomes: test {k.headline.short}" for task, k in OUTCOMES.items()}
 LABELS = {name: metric.label for name, metric in METRICS.items()}
 LABELS |= {"fit_seconds": "Run time (s)", "n_terms": "Terms"}

@@ -9,13 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.analysis.classification import Probabilities
 from bakeoff.analysis.takeaway import Effect
 from bakeoff.analysis.verdict import Verdict
-from bakeoff.report.style import BLUE, COLOURS, GREY, ORANGE, PALE, Chart, new_figure
+from bakeoff.outcomes.evidence import Evidence
+from bakeoff.report.style import BLUE, COLOURS, GREY, PALE, Chart, new_figure
 from bakeoff.report.text import count, margin, model_name
 
 MOST_PANELS, MOST_LABELS = 9, 10
+STYLES: dict[str, dict[str, Any]] = {
+    "line": {},
+    "points": {"marker": "o", "markersize": 3},
+    "steps": {"drawstyle": "steps-pre"},
+}
 
 
 def gaps(verdict: Verdict) -> Chart:
@@ -66,7 +71,8 @@ def effects(curves: dict[str, Effect], outcome: str) -> Chart:
     for ax, (name, effect) in zip(axes, shown, strict=False):
         partner, curve = effect.partner, effect.curves
         is_factor = not pd.api.types.is_numeric_dtype(curve["value"])
-        lines = list(curve.groupby("by", sort=False)) if partner else [("", curve)]
+        by = "class" if "class" in curve else "by"
+        lines = list(curve.groupby(by, sort=False)) if by in curve else [("", curve)]
         handles = []
         for number, (_, line) in enumerate(lines):
             x = np.arange(len(line)) if is_factor else line["value"]
@@ -84,19 +90,20 @@ def effects(curves: dict[str, Effect], outcome: str) -> Chart:
             ax.locator_params(axis="x", nbins=4)
             rug = [x for x in effect.rug if curve["value"].min() <= x <= curve["value"].max()]
             ax.vlines(rug, 0, 0.04, GREY, linewidth=0.6, transform=ax.get_xaxis_transform())
-        if partner:
-            labels = [_short(by, 14) for by, _ in lines]
-            ax.legend(handles, labels, title=_short(partner, 22), fontsize=7, title_fontsize=7)
+        if partner or (by in curve and ax is axes[0]):
+            labels, title = [_short(value, 14) for value, _ in lines], _short(partner or "", 22)
+            ax.legend(handles, labels, title=title, fontsize=7, title_fontsize=7)
         ax.set_xlabel(_short(name, 32))
     for ax in axes[len(shown) :]:
         ax.set_visible(False)
     figure.supylabel(textwrap.fill(_short(outcome, 70), 34 * rows), fontsize="medium")
     some = f" for the {MOST_PANELS} strongest predictors" if len(curves) > MOST_PANELS else ""
+    if any(effect.partner for _, effect in shown):
+        some += " (a legend's title names its strongest interaction; it may have more)"
     caption = (
         f"The prediction as one predictor varies{some}, with the others at typical values. "
-        "Several lines show its strongest interaction; it may have more. A band spans the models "
-        "of the tuning folds, and the ticks below show where the rows lie. These are "
-        "associations, not causes."
+        "A band spans the models of the tuning folds, and the ticks below show where the rows "
+        "lie. These are associations, not causes."
     )
     return Chart("effects", caption, figure)
 
@@ -106,23 +113,20 @@ def _short(value: object, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def probabilities(classifiers: dict[str, Probabilities]) -> Chart:
-    figure, (fit, roc, precision) = new_figure(1, 3, height=2.6)
-    for colour, (name, each) in zip((BLUE, ORANGE), classifiers.items(), strict=True):
-        bins = each.calibration
-        fit.plot(bins["probability"], bins["y"], "o-", color=colour, markersize=3)
-        roc.plot(*each.curves["roc"], color=colour, label=model_name(name))
-        precision.plot(*each.curves["precision_recall"], color=colour, drawstyle="steps-pre")
+def panels(evidence: Evidence) -> Chart:
+    figure, axes = new_figure(1, len(evidence.panels), height=2.8)
     guide: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
-    fit.axline((0, 0), slope=1, **guide)
-    roc.axline((0, 0), slope=1, **guide)
-    precision.axhline(each.event_rate, **guide)
-    fit.set(title="Calibration", xlabel="Predicted probability", ylabel="Observed rate")
-    roc.set(title="ROC", xlabel="False positive rate", ylabel="Recall")
-    precision.set(title="Precision and recall", xlabel="Recall", ylabel="Precision", ylim=(0, 1.03))
-    roc.legend(loc="lower right")
-    caption = (
-        "Predictions for test rows, pooled over all parts. The dashed line is perfect calibration "
-        "on the left, and chance in the other two."
-    )
-    return Chart("probabilities", caption, figure)
+    named: list[str] = []
+    for ax, panel in zip(axes, evidence.panels, strict=True):
+        lines = [ax.plot(*line, **STYLES[panel.style])[0] for line in panel.lines.values()]
+        if panel.guide == "diagonal":
+            ax.axline((0, 0), slope=1, **guide)
+        elif panel.guide is not None:
+            ax.axhline(panel.guide, **guide)
+        ax.set(title=_short(panel.title, 40), xlabel=_short(panel.x, 32), ylabel=panel.y)
+        ax.set_ylim(bottom=0)
+        if list(panel.lines) != named:
+            named = list(panel.lines)
+            ax.legend(lines, [_short(name, 16) for name in named], fontsize=7)
+    caption = f"Predictions for test rows, pooled over all parts. {evidence.caption}"
+    return Chart("evidence", caption, figure)

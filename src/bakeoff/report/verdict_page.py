@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import exp, isfinite
 from typing import Any
 
 import pandas as pd
 
-from bakeoff.analysis.classification import Probabilities
 from bakeoff.analysis.takeaway import Takeaway
 from bakeoff.analysis.verdict import Verdict
 from bakeoff.data.options import Splits
+from bakeoff.outcomes.evidence import Evidence
 from bakeoff.report import text, verdict_figures
 from bakeoff.report.page import render
 from bakeoff.report.section import Section
@@ -22,7 +22,7 @@ from bakeoff.report.verdict_text import data_in_brief, score_rows
 
 
 @dataclass
-class Evidence:
+class Contents:
     """What the page shows besides the verdict."""
 
     about: dict[str, Any]  # the table's description
@@ -30,16 +30,16 @@ class Evidence:
     notes: list[str]  # on how the models were adapted to the table
     by_size: pd.Series | None = None
     takeaway: Takeaway | None = None
-    probabilities: dict[str, Probabilities] = field(default_factory=dict)
+    of_outcome: Evidence | None = None
 
 
-def page(file_name: str, verdict: Verdict, evidence: Evidence) -> str:
-    sections, takeaway = {"scores": _scores(verdict, evidence)}, evidence.takeaway
+def page(file_name: str, verdict: Verdict, contents: Contents) -> str:
+    sections, takeaway = {"scores": _scores(verdict, contents)}, contents.takeaway
     if takeaway:
-        sections["model"] = _model(verdict, takeaway)
-    if evidence.probabilities:
-        sections["probabilities"] = _probabilities(verdict, evidence.probabilities)
-    sections["data"] = _data(verdict, evidence.about)
+        sections["model"] = _model(verdict, takeaway, contents.about)
+    if contents.of_outcome:
+        sections["probabilities"] = _evidence(contents.of_outcome)
+    sections["data"] = _data(verdict, contents.about)
     charts = [
         each for part in sections.values() for each in part.exhibits if isinstance(each, Chart)
     ]
@@ -71,12 +71,12 @@ def _figures(value: object, signed: bool = False) -> str:
     return f"{value:{'+' if signed else ''}{form}}".replace("-", "−")
 
 
-def _odds_ratio(log_odds: float) -> str:
-    return _figures(exp(min(log_odds, 700)))
+def _ratio(logarithm: float) -> str:
+    return _figures(exp(min(logarithm, 700)))
 
 
-def _scores(verdict: Verdict, evidence: Evidence) -> Section:
-    parts, splits, about = verdict.test_parts, evidence.splits, evidence.about
+def _scores(verdict: Verdict, contents: Contents) -> Section:
+    parts, splits, about = verdict.test_parts, contents.splits, contents.about
     if about["time"]:
         design = (
             f"The rows were put in order of {about['time']}, and each of {parts} later periods "
@@ -100,7 +100,7 @@ def _scores(verdict: Verdict, evidence: Evidence) -> Section:
         f"{text.listing(chosen)} of the {parts}. The verdict is about this choice, since picking "
         "the best transparent model by its test score would flatter it.",
     ]
-    paragraphs += evidence.notes
+    paragraphs += contents.notes
     scores = _table(
         "Mean scores on test rows, in points",
         score_rows(verdict),
@@ -111,24 +111,27 @@ def _scores(verdict: Verdict, evidence: Evidence) -> Section:
         text_columns=2,
     )
     gaps = [] if verdict.verdict == "nothing_predicts" else [verdict_figures.gaps(verdict)]
-    if evidence.by_size is not None and len(evidence.by_size) > 1:
-        gaps.append(verdict_figures.by_size(evidence.by_size, verdict))
+    if contents.by_size is not None and len(contents.by_size) > 1:
+        gaps.append(verdict_figures.by_size(contents.by_size, verdict))
     return Section("The comparison", paragraphs, [scores, *gaps])
 
 
-def _model(verdict: Verdict, takeaway: Takeaway) -> Section:
-    binary, target = takeaway.is_ratio, verdict.target
-    effects = [["Predictor", "From", "To", *(["Odds ratio"] if binary else ["Change", "Per unit"])]]
-    for each in takeaway.effects.itertuples():
-        change = [_figures(each.change, signed=True), _figures(each.slope, signed=True)]
-        ends = [_figures(each.low), _figures(each.high)]
-        effects.append([each.predictor, *ends, *([_odds_ratio(each.change)] if binary else change)])
-    terms = [["Term", "Coefficient", *["Odds ratio", "Per"] * binary, "Rows", "Selected"]]
-    for each in takeaway.terms.itertuples():
-        odds = [_odds_ratio(each.coefficient * each.step), _figures(each.step)] if binary else []
+def _model(verdict: Verdict, takeaway: Takeaway, about: dict[str, Any]) -> Section:
+    ratio, outcome = verdict.outcome.ratio, verdict.outcome.predicted(about)
+    changes = takeaway.effects.columns[3:]
+    effects = [["Predictor", "From", "To", *([ratio] if ratio else changes)]]
+    for name, low, high, *change in takeaway.effects.itertuples(index=False):
+        cells = [_ratio(change[0])] if ratio else [_figures(each, signed=True) for each in change]
+        effects.append([name, _figures(low), _figures(high), *cells])
+    classes = takeaway.coefficients.columns
+    heading = ["Coefficient"] if len(classes) == 1 else list(classes)
+    terms = [["Term", *heading, *([ratio, "Per"] if ratio else []), "Rows", "Selected"]]
+    for each, values in zip(
+        takeaway.terms.itertuples(), takeaway.coefficients.to_numpy(), strict=True
+    ):
+        ratios = [_ratio(values[0] * each.step), _figures(each.step)] if ratio else []
         support = [text.number(each.rows, 0), f"{each.selected:.0%}"]
-        terms.append([each.term, _figures(each.coefficient, True), *odds, *support])
-    outcome = f"Probability of {target} = {verdict.positive_class}" if binary else target
+        terms.append([each.term, *(_figures(v, signed=True) for v in values), *ratios, *support])
     return Section(
         "The model to take away",
         [
@@ -142,7 +145,9 @@ def _model(verdict: Verdict, takeaway: Takeaway) -> Section:
                 "What each predictor does",
                 effects,
                 "From a number's 10th to its 90th percentile, or from a factor's lowest level to "
-                "its highest, with the other predictors at typical values.",
+                "its highest, with the other predictors at typical values."
+                + " Each class's column has the change in its probability."
+                * (len(classes) > 1),
             ),
             verdict_figures.effects(takeaway.curves, outcome),
             _table(
@@ -157,29 +162,9 @@ def _model(verdict: Verdict, takeaway: Takeaway) -> Section:
     )
 
 
-def _probabilities(verdict: Verdict, classifiers: dict[str, Probabilities]) -> Section:
-    rate = classifiers["transparent"].event_rate
-    shown = ("called", "test_precision", "test_recall", "test_accuracy")
-    rows = [["Model", "Threshold", "Called positive", "Precision", "Recall", "Accuracy"]]
-    for name, classifier in classifiers.items():
-        for threshold, found in classifier.by_threshold.items():
-            shares = [
-                f"{found[key]:.1%}" if isfinite(found[key]) else text.MISSING for key in shown
-            ]
-            rows.append([text.model_name(name), f"{threshold:.3g}", *shares])
-    commoner = verdict.positive_class if rate > 0.5 else verdict.negative_class
-    rows.append([f"always answering {commoner}", "", "", "", "", f"{max(rate, 1 - rate):.1%}"])
-    note = (
-        "Each model's first line is at your --threshold, and its second at the event rate. "
-        "Accuracy plays no part in the verdict."
-    )
-    return Section(
-        "Using the probabilities",
-        exhibits=[
-            verdict_figures.probabilities(classifiers),
-            _table("Decisions on test rows", rows, note),
-        ],
-    )
+def _evidence(evidence: Evidence) -> Section:
+    tables = [_table(each.title, each.rows, each.note) for each in evidence.listings]
+    return Section(evidence.title, exhibits=[verdict_figures.panels(evidence), *tables])
 
 
 def _data(verdict: Verdict, about: dict[str, Any]) -> Section:

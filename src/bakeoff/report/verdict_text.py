@@ -32,8 +32,8 @@ def in_words(verdict: Verdict) -> list[str]:
         ]
     box, (low, high) = model_name(verdict.black_box), verdict.interval
     evidence = (
-        f"On rows that it had not seen, the transparent model has an {metric} of "
-        f"{points(verdict.transparent_score)} points and the best black box, {box}, has "
+        f"On rows that it had not seen, the transparent model's {metric} is "
+        f"{points(verdict.transparent_score)} points, and the best black box, {box}, has "
         f"{points(scores[verdict.black_box])}. The difference is "
         f"{points(verdict.difference, signed=True)} ({verdict.interval_level:.0%} interval "
         f"{points(low)} to {points(high)})."
@@ -99,12 +99,9 @@ def data_in_brief(verdict: Verdict) -> list[str]:
     left_out = verdict.dropped_rows
     total = f" of {rows + sum(left_out.values()):,}" if left_out else ""
     sentences = [f"{rows:,}{total} rows were used to predict {verdict.target}."]
-    if verdict.events:
-        sentences.append(
-            f"The positive class is {verdict.positive_class}, with "
-            f"{count(verdict.events, 'event')} ({verdict.events / rows:.1%})."
-        )
+    sentences += filter(None, [verdict.outcome_in_words])
     sentences += [f"Left out: {count(n, 'row')} with {why}." for why, n in left_out.items()]
     if dropped := verdict.dropped_columns:
-        sentences.append(f"Not used: {listing((f'{k} ({v})' for k, v in dropped.items()), 6)}.")
+        reasons = (f"{name} ({why})" for name, why in dropped.items())
+        sentences.append(f"Not among the predictors: {listing(reasons, 6)}.")
     return [" ".join(sentences), *verdict.notes]

@@ -57,8 +57,7 @@ def cleaned_predictors(
 
 def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, number: int) -> Repeat:
     outcome = dataset.outcome
-    if not model.supports(type(outcome)):
-        reason = f"it does not take a {outcome.label.lower()} outcome"
+    if reason := model.lacks(outcome):
         return Repeat({"status": NOT_APPLICABLE, "reason": reason})
     training_rows = split[split["test"] == 0]
     train, test = training_rows["row"].to_numpy(), split["row"][split["test"] == 1].to_numpy()
@@ -71,8 +70,9 @@ def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, num
     seconds = time.process_time() - started
 
     def frame(rows: np.ndarray, part: str, fold: Any, prediction: Prediction) -> pd.DataFrame:
-        about = {"row": rows, "part": part, "fold": fold, "y": outcome.values[rows]}
-        return pd.DataFrame(about | dict(prediction))
+        observed = outcome.take(rows).arrays()
+        about = {"row": rows, "part": part, "fold": fold, "y": observed.pop("values")}
+        return pd.DataFrame(about | observed | dict(prediction))
 
     fold_of = np.full(len(train), -1)
     for fold, (_, held_out) in enumerate(folds):

@@ -32,6 +32,8 @@ def study_for(
     for name in config.models:
         model = configured(name, config.settings)
         changes, note = model.for_table(dataset.predictors, shape)
+        if why := model.lacks(dataset.outcome):
+            changes, note = None, f"{model.LABEL} is not applicable: {why}."
         notes += [note] if note else []
         if changes is not None:
             settings[name] = changes
@@ -52,13 +54,14 @@ def checked(study: Overlay, dataset: Dataset) -> Config:
     split = make_split(dataset, TABLE, config.seed, config.splits)
     for _, training in split[split["test"] == 0].groupby("repeat"):
         tuning_folds(dataset, training, "", config.seed, config.splits)
-    outcomes = split.assign(outcome=dataset.outcome.values[split["row"]])
-    varies = outcomes.groupby(["test", "repeat"])["outcome"].nunique() > 1
+    sides = split.groupby(["test", "repeat"])["row"]
+    varies = sides.apply(lambda rows: dataset.outcome.take(rows.to_numpy()).varies())
     if not varies[0].all() or varies[1].sum() < FEWEST_SCORED_PARTS:
         where = "in the earliest rows, or in most later ones" if dataset.time is not None else ""
         raise Refused(
             f"{dataset.about['target']!r} has only one value {where or 'in most test parts'}, "
-            "so the models cannot be trained and scored. More rows with other values are needed."
+            "or no event, so the models cannot be trained and scored. More rows with other values "
+            "are needed."
         )
     return config
 

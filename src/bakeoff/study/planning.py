@@ -57,8 +57,6 @@ def select(config: Config) -> list[Choice]:
 
     def judge(name: str) -> tuple[bool, str]:
         named = name in (criteria.also if config.datasets is None else config.datasets)
-        if config.source == "pmlb" and named and catalog()[name].task not in OUTCOMES:
-            raise Refused(f"{name} has more than two classes; outcomes are numeric or binary.")
         if named:
             return True, "named in the config"
         if config.datasets is not None or config.files:

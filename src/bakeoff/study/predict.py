@@ -12,8 +12,7 @@ from bakeoff.data.dataset import Dataset
 from bakeoff.data.files.new_rows import read_new_rows, stored_rules
 from bakeoff.data.files.options import FileOptions
 from bakeoff.errors import Refused
-from bakeoff.models.transparent import response
-from bakeoff.outcomes import Binary, Regression
+from bakeoff.outcomes import OUTCOMES
 from bakeoff.report.table import to_csv
 from bakeoff.report.text import count
 from bakeoff.srl import from_json
@@ -36,11 +35,14 @@ def score_file(folder: Path, file: FileOptions, out: Path) -> None:
     owner = Owner(out.parent, "`bakeoff predict`")
     unlisted = _check_output(owner, out, file.path)
     model, saved = _stored_model(folder)
-    about = saved["table"]
-    table = read_new_rows(file, about, _used(model))
-    predictors = table.predictors.reindex(columns=model.column_names_)  # the others change nothing
-    kind, notes = Binary if hasattr(model, "classes_") else Regression, table.notes
-    added = kind.answers(response(model, predictors), about, saved["threshold"])
+    about = saved["table"] | {"threshold": saved["threshold"]}
+    # Release 0.1.0 knew two tasks, and did not name them.
+    kind = OUTCOMES[about.get("task") or ("binary" if about["positive_class"] else "regression")]
+    exposure = [about["exposure"]] if about.get("exposure") else []
+    table = read_new_rows(file, about, [*_used(model), *exposure])
+    # The columns that the equation does not use change nothing.
+    new, notes = table.predictors.reindex(columns=[*model.column_names_, *exposure]), table.notes
+    added, meaning = kind.answers(model, new, about)
     scores = pd.DataFrame(added | {NOTE: notes}, index=table.cells.index)
     own = table.cells.rename(columns={name: f"{name} (input)" for name in scores})
     text = to_csv(pd.concat([own, scores], axis="columns").map(_as_typed))
@@ -49,11 +51,8 @@ def score_file(folder: Path, file: FileOptions, out: Path) -> None:
     owner.write({out: text.encode()})
 
     print(f"Scored {count(len(scores), 'row')}: {out}")
-    if "probability" in added:
-        print(
-            f"`probability` is that of {about['target']} = {about['positive_class']}, "
-            f"which is the `prediction` from {saved['threshold']:g} up."
-        )
+    if meaning:
+        print(meaning)
     if noted := int((notes != "").sum()):
         print(f"Missing, new or out-of-range values in {count(noted, 'row')}: see `{NOTE}`.")
     for why, rows in table.skipped.items():

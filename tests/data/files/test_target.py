@@ -46,7 +46,7 @@ def test_positive_flips_the_outcome_or_picks_one_of_three(loans, read):
     [
         ([0] * 200, {}, "one value"),
         ([""] * 200, {}, "no values"),
-        ([0, 1, 2, 2] * 50, {}, "3 classes.*--keep"),
+        ([0, 1, 2, 2] * 50, {}, "0, 1, 2.*--task"),
         ([0] * 193 + [1] * 7, {}, "only 7 rows; at least 10"),
         ([0] * 196 + [1] * 4, {"keep": ["y"]}, "only 4 rows"),
         ([0, 1] * 100, {"positive": "maybe"}, "'maybe'"),
@@ -68,8 +68,11 @@ def test_keep_overrides_the_outcome_guards(loans, read):
 @pytest.mark.parametrize("label", ["None", "nil", "Unknown"])
 def test_a_word_for_nothing_is_a_class(loans, read, label):
     table = loans.assign(y=[label, "Minor", label, "Major"] * 50)
-    with pytest.raises(Refused, match="3 classes.*--positive"):
-        read(table)
+    as_classes = read(table, task="multiclass" if label == "Unknown" else None)
+    assert (as_classes.about["classes"], len(as_classes.outcome)) == (
+        [label, "Minor", "Major"],
+        200,
+    )
     assert read(table, positive=label).outcome.values.tolist() == [1, 0] * 100
     assert read(table, positive="Major").outcome.values.tolist() == [0, 0, 0, 1] * 50
 

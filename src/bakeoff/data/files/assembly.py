@@ -7,6 +7,7 @@ import pandas as pd
 
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.files.columns import Column, type_column
+from bakeoff.data.files.companions import ROLES
 from bakeoff.data.files.description import describe
 from bakeoff.data.files.grouping import copies, has_value, read_time
 from bakeoff.data.files.guards import guard
@@ -26,14 +27,15 @@ DATE_ORDERS = {"dmy": "the day", "mdy": "the month", "ymd": "the year"}
 
 
 def dataset_of(table: FileTable, spec: UserFile) -> Dataset:
-    spec = _with_real_names(spec, list(table.cells.columns))
+    event, event_label = _event_and_label(spec.event, list(table.cells.columns))
+    spec = _with_real_names(spec.model_copy(update={"event": event}), list(table.cells.columns))
     no_numbers = [*spec.drop, *spec.categorical, *filter(None, [spec.group])]
     decimal = spec.decimal or decimal_mark(table.cells.drop(columns=no_numbers), table.sep)
     cells = {name: without(each, spec.na_values, decimal) for name, each in table.cells.items()}
     readings = {name: read_numbers(each, decimal) for name, each in cells.items()}
     if spec.target in table.uncalculated:
         raise Refused(f"The outcome {spec.target!r} holds {FORMULAS}.")
-    target, dropped_rows = _usable_rows(cells, readings, spec)
+    target, dropped_rows = _usable_rows(cells, readings, spec, event_label)
 
     rows = target.values.index
     columns, dropped = {}, {}
@@ -60,11 +62,19 @@ def dataset_of(table: FileTable, spec: UserFile) -> Dataset:
                 f"{len(groups) - groups.max() - 1:,} rows repeat the predictors of an earlier row. "
                 "Such copies stay on one side of every split."
             )
-    negative, positive = target.classes or (None, None)
+    negative, positive = target.classes if len(target.classes) == 2 else (None, None)
     about: dict[str, Any] = {
         "target": spec.target,
         "positive_class": positive,
         "negative_class": negative,
+        "task": target.kind.task,
+        "classes": list(target.classes),
+        "event": spec.event,
+        "event_label": target.event_label,
+        "horizon": target.constants.get("horizon"),
+        "exposure": spec.exposure,
+        "exposure_rule": describe(columns[spec.exposure]) if spec.exposure else None,
+        "weights": spec.weights,
         "group": spec.group,
         "time": spec.time,
         "sheet": table.sheet,
@@ -80,6 +90,12 @@ def dataset_of(table: FileTable, spec: UserFile) -> Dataset:
     return Dataset(_in_order_of_content(predictors), target.outcome, groups, time, about)
 
 
+def _event_and_label(typed: str | None, names: list[str]) -> tuple[str | None, str | None]:
+    keys = {name_key(name) for name in names}
+    ways = [] if typed is None or name_key(typed) in keys else scopes(typed)
+    return next((way for way in ways if name_key(way[0]) in keys), (*ways, (typed, None))[0])
+
+
 def _with_real_names(spec: UserFile, names: list[str]) -> UserFile:
     keys = {name_key(name) for name in names}
     for ways in filter(None, map(scopes, spec.na_values)):
@@ -87,7 +103,7 @@ def _with_real_names(spec: UserFile, names: list[str]) -> UserFile:
             find(ways[-1][0], names, "--na-values: no column")
     real: dict[str, Any] = {}
     role_of: dict[str, str] = {}
-    for option in ("target", "group", "time", "drop", "categorical", "keep"):
+    for option in ("target", *ROLES, "group", "time", "drop", "categorical", "keep"):
         typed = getattr(spec, option)
         if isinstance(typed, list):
             real[option] = found = [find(each, names, f"--{option}: no column") for each in typed]
@@ -99,25 +115,32 @@ def _with_real_names(spec: UserFile, names: list[str]) -> UserFile:
         for name in found:
             role = role_of.setdefault(name, option)
             # A time that is dropped still orders the rows, and groups that are dropped still group.
-            if option not in ("keep", role) and (option != "drop" or role == "target"):
+            if option not in ("keep", role) and (option != "drop" or role not in ("group", "time")):
                 raise Refused(f"Column {name!r} is given to both --{role} and --{option}.")
     return spec.model_copy(update=real)
 
 
 def _usable_rows(
-    cells: dict[str, pd.Series], readings: dict[str, Reading], spec: UserFile
+    cells: dict[str, pd.Series], readings: dict[str, Reading], spec: UserFile, label: str | None
 ) -> tuple[Target, dict[str, int]]:
     """The outcome of the rows that count, and how many others there are for each reason."""
     totals = total_rows(readings, also_unnamed=True)
     rows = cells[spec.target].index.drop(totals)
     kept = spec.target in spec.keep
-    own_cells, reading = cells[spec.target].loc[rows], readings[spec.target].of(rows)
-    target = read_target(own_cells, reading, spec.positive, kept)
+    companions = {role: name for role in ROLES if (name := getattr(spec, role))}
+    own = [spec.target, *companions.values()]
+    own_cells = {name: cells[name].loc[rows] for name in own}
+    target = read_target(own_cells, {name: readings[name].of(rows) for name in own}, spec, label)
     usable = target.values.notna()
     dropped = {
         "a total of other rows": len(totals),
         f"no value of {spec.target}": int((~usable).sum()),
     }
+    for role, name in companions.items():
+        known = target.arrays[role].notna()
+        nothing = "no value" if role == "event" else "no value, or 0,"
+        dropped[f"{nothing} of {name}"] = int((usable & ~known).sum())
+        usable &= known
     for name in filter(None, (spec.group, spec.time)):
         known = has_value(cells[name].loc[rows], MAYBE_MEANT if name == spec.group else ())
         dropped[f"no value of {name}"] = int((usable & ~known).sum())
@@ -130,6 +153,8 @@ def _usable_rows(
 def _typed(cells: pd.Series, reading: Reading, spec: UserFile) -> Column:
     if cells.name == spec.group:
         return Column(as_factor(cells))
+    if cells.name == spec.exposure:
+        return Column(reading.values.rename(cells.name), reading.unit)
     if cells.name == spec.time:
         return read_time(cells, reading)
     return type_column(cells, reading, cells.name in spec.keep, cells.name in spec.categorical)
@@ -139,6 +164,9 @@ def _why_unused(
     column: Column, every_cell: pd.Series, table: FileTable, spec: UserFile
 ) -> str | None:
     name = column.name
+    for role, why in ROLES.items():
+        if name == getattr(spec, role):
+            return why
     if name == spec.group:
         return "the subjects (--group): each stays on one side of every split"
     if name in spec.drop:

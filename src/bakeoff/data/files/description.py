@@ -24,7 +24,7 @@ def describe(column: Column) -> dict[str, Any]:
 
 def _rounded_outward(low: float, high: float) -> list[float]:
     """To a power of ten between a fiftieth and a fifth of the range."""
-    power = max(math.floor(math.log10(high - low) - math.log10(5)), -300)
+    power = max(math.floor(math.log10(high - low or abs(high)) - math.log10(5)), -300)
     step = 10.0**power
     ends = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
     first, last = (float(f"{end}e{power}") for end in ends)

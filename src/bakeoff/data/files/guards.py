@@ -1,9 +1,10 @@
 """Step three: all that stands against fitting to these typed columns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from bakeoff.data.files import limits
 from bakeoff.data.files.columns import Column
+from bakeoff.data.files.companions import are_time_and_event, survey_weight, unnamed_event
 from bakeoff.data.files.grouping import unfit_groups
 from bakeoff.data.files.identifiers import misleading_number
 from bakeoff.data.files.leaks import is_follow_up, leak_finder
@@ -26,7 +27,7 @@ def guard(
             text = f"--group: {why}. Group by another column, or by none."
             found[spec.group] = Objection(text, {"group": None})
     else:
-        exempt = [*spec.keep, *filter(None, [spec.time])]
+        exempt = [*spec.keep, *filter(None, [spec.time, spec.event, spec.exposure, spec.weights])]
         usable = [column for column in predictors.values() if not column.is_constant]
         outcome = target.outcome.values
         if subjects := find_subjects(list(columns.values()), usable, outcome, exempt):
@@ -35,6 +36,8 @@ def guard(
         found[spec.time] = doubt
 
     leak = leak_finder(target.outcome)
+    labels = target.values.map(dict(enumerate(target.classes))).astype("category")
+    own = Column((labels if target.classes else target.values).rename(spec.target))
     for name, column in predictors.items():
         if name in found:
             continue
@@ -49,25 +52,40 @@ def guard(
         elif name == spec.time:  # a trend is no leak, however strong
             if column.date_form is None and (objection := missing_codes(column)):
                 found[name] = objection
-        elif objection := _against(column, leak(column), target, spec.target):
+        elif objection := _against(column, leak, target, own, spec):
             found[name] = objection
     factors = [c for name, c in predictors.items() if c.is_factor and name not in found]
     return [*found.values(), *_too_many_levels(factors, len(target.values))], notes
 
 
 def _against(
-    column: Column, leak: str | None, target: Target, name_of_target: str
+    column: Column,
+    leak: Callable[[Column], str | None],
+    target: Target,
+    own: Column,
+    spec: UserFile,
 ) -> Objection | None:
+    """`own` is the target's column."""
     name = column.name
-    if not leak and is_follow_up(column, name_of_target, target.classes):
-        leak = "by its name it is the time of follow-up, which ends when the event happens"
-    if leak:
+    if not spec.event and (objection := unnamed_event(own, column)):
+        return objection
+    how, instead = leak(column), ""
+    if is_follow_up(column, spec.target, target.classes) or (
+        target.classes and are_time_and_event(column, own)
+    ):
+        how = how or "by its name it is the time of follow-up, which ends when the event happens"
+        instead = (
+            f" To predict that time, pass {flag('target', name)} {flag('event', spec.target)}."
+        )
+    if how:
         return Objection(
-            f"Column {name!r} gives {name_of_target!r} away: {leak}. Pass {flag('drop', name)}, "
-            f"or {flag('keep', name)} if it is really known before the outcome is.",
+            f"Column {name!r} gives {spec.target!r} away: {how}. Pass {flag('drop', name)}, "
+            f"or {flag('keep', name)} if it is really known before the outcome is.{instead}",
             {"drop": [name]},
         )
-    return None if column.is_factor else missing_codes(column) or misleading_number(column)
+    if column.is_factor:
+        return None
+    return missing_codes(column) or misleading_number(column) or survey_weight(column)
 
 
 def _repeated_subjects(subjects: Subjects, target: Target, spec: UserFile) -> Objection:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 import numpy as np
 from scipy.stats import rankdata
 
+from bakeoff.data.files import limits
 from bakeoff.data.files.columns import Column
 from bakeoff.data.files.names import is_called, words
 from bakeoff.outcomes import Outcome
@@ -34,9 +35,29 @@ STATUS = re.compile(r"(.* )?(f?u?stat(us)?|delta)")  # an event only if it is co
 def leak_finder(outcome: Outcome) -> Callable[[Column], str | None]:
     """A function that says how one column gives the outcome away, if it does."""
     if classes := outcome.class_rows():
-        return lambda column: next(filter(None, (_tells(column, c) for c in classes[1:])), None)
-    ranks = rankdata(outcome.values)
-    return lambda column: _explains(column, outcome.values, ranks)
+        return lambda column: _tells_classes(column, classes, outcome.values)
+    ranks, events = rankdata(outcome.values), outcome.events() == 1
+    has_both = min(events.sum(), (~events).sum()) >= limits.FEWEST_EVENTS
+    return lambda column: (
+        _explains(column, outcome.values, ranks)
+        or (
+            "alone it tells which rows have an event"
+            if has_both and _tells(column, events)
+            else None
+        )
+    )
+
+
+def _tells_classes(column: Column, classes: list[np.ndarray], codes: np.ndarray) -> str | None:
+    """Of several classes, an honest predictor may well set one apart."""
+    if len(classes) == 2:
+        return _tells(column, classes[1])
+    if sum(_tells(column, members) is None for members in classes) <= 1:
+        return "alone it tells the class of nearly every row"
+    is_complete = not column.is_factor and (column.codes >= 0).all()
+    if is_complete and _cuts_into_bands(codes.astype(int), column.values.to_numpy()):
+        return "the classes are bands of its values"
+    return None
 
 
 def is_follow_up(column: Column, target: str, classes: Collection[str]) -> bool:

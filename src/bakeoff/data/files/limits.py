@@ -11,6 +11,8 @@ MOST_LEVELS = 1_000
 MOST_CODED_CELLS = 50_000_000  # with a column for each level of each factor
 TOP_ROWS = 200  # where the header and the separator are looked for
 
+MOST_CLASSES = 30
+
 FEWEST_ROWS = 20
 FEWEST_EVENTS = 10
 FEWEST_TO_NAME = 3  # a level with fewer rows may point to a person, and is not stored

@@ -51,6 +51,8 @@ def stored_rules(about: dict[str, Any], used: Mapping[str, Collection[str]]) -> 
     for name, rule in columns.items():
         if rule["kind"] == "factor":
             rule["levels"] = list(dict.fromkeys([*rule["levels"], *used[name]]))
+    if about["exposure"]:
+        columns[about["exposure"]] = about["exposure_rule"]
     return about | {"columns": columns}
 
 

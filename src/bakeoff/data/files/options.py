@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from pydantic import NonNegativeInt
+from pydantic import NonNegativeInt, PositiveFloat
 
+from bakeoff.data.options import Task
 from bakeoff.options import Options
 
 # Part of a stored table's key. Raise it when a file would be read as another table.
@@ -32,3 +33,8 @@ class UserFile(FileOptions):
     keep: list[str] = []
     positive: str | None = None
     categorical: list[str] = []
+    task: Task | None = None
+    event: str | None = None  # COLUMN, or COLUMN=LABEL
+    horizon: PositiveFloat | None = None
+    exposure: str | None = None
+    weights: str | None = None

@@ -1,12 +1,15 @@
-"""Reading the column to be predicted: a number, or one of two classes."""
+"""Reading the column to be predicted: a number, a class, a count or a time to an event."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pandas as pd
 
 from bakeoff.data.files import limits
 from bakeoff.data.files.columns import Column, is_spoilt, stray_text, strays_as_missing
+from bakeoff.data.files.companions import read_amounts, read_event
 from bakeoff.data.files.dates import holds_dates
 from bakeoff.data.files.labels import (
     MAYBE_MEANT,
@@ -21,8 +24,9 @@ from bakeoff.data.files.missing_codes import missing_codes
 from bakeoff.data.files.names import listing
 from bakeoff.data.files.numbers import MISSING, Reading
 from bakeoff.data.files.objections import Objected, flag, refusal
+from bakeoff.data.files.options import UserFile
 from bakeoff.errors import Refused
-from bakeoff.outcomes import Binary, Outcome, Regression
+from bakeoff.outcomes import Binary, Count, Multiclass, Outcome, Regression, Survival
 
 AFFIRMATIVE = re.compile(rf"{YES.pattern}|positive|pos|\+|present|case")
 NEGATED = re.compile(
@@ -30,22 +34,107 @@ NEGATED = re.compile(
 )
 
 
+MOST_DOUBTFUL_VALUES = 6  # so few whole numbers may be classes, a scale or counts
+
+
 @dataclass(frozen=True)
 class Target:
     values: pd.Series  # NaN where the outcome is missing
     kind: type[Outcome]
     classes: tuple[str, ...] = ()  # their labels, in the order of `Outcome.class_rows`
+    arrays: Mapping[str, pd.Series] = field(default_factory=dict)  # the outcome's further fields
+    constants: Mapping[str, Any] = field(default_factory=dict)
+    event_label: str | None = None
 
     def of(self, rows: pd.Index) -> "Target":
-        return replace(self, values=self.values.loc[rows])
+        arrays = {name: each.loc[rows] for name, each in self.arrays.items()}
+        return replace(self, values=self.values.loc[rows], arrays=arrays)
 
     @property
     def outcome(self) -> Outcome:
-        return self.kind(self.values.to_numpy())
+        arrays: dict[str, Any] = {name: each.to_numpy() for name, each in self.arrays.items()}
+        return self.kind(self.values.to_numpy(), **arrays, **self.constants)
 
 
-def read_target(cells: pd.Series, reading: Reading, positive: str | None, kept: bool) -> Target:
-    """`kept` says that the user has vouched for the column with --keep."""
+def read_target(
+    cells: Mapping[str, pd.Series],
+    readings: Mapping[str, Reading],
+    spec: UserFile,
+    label: str | None,
+) -> Target:
+    """With the columns that belong to it. `label` is the event's, if the user gave one."""
+    readers = {Survival.task: _survival, Count.task: _count}
+    target = readers.get(_task(spec) or "", _number_or_classes)(cells, readings, spec, label)
+    if name := spec.weights:
+        weights = read_amounts(cells[name], readings[name], "a weight")
+        # Only their proportions count: an SVM, or the evidence for a term, would heed their scale.
+        weights = weights.where(weights > 0) / weights[weights > 0].mean()
+        return replace(target, arrays={**target.arrays, "weights": weights})
+    return target
+
+
+def _task(spec: UserFile) -> str | None:
+    asked = {"--event": Survival.task, "--horizon": Survival.task, "--exposure": Count.task}
+    asked |= {"--positive": Binary.task, "--task": str(spec.task)}
+    asked = {
+        option: task for option, task in asked.items() if getattr(spec, option[2:]) is not None
+    }
+    if len(set(asked.values())) > 1:
+        raise Refused(f"{' and '.join(asked)} ask for different kinds of outcome. Leave one out.")
+    return next(iter(asked.values()), None)
+
+
+def _survival(
+    cells: Mapping[str, pd.Series],
+    readings: Mapping[str, Reading],
+    spec: UserFile,
+    label: str | None,
+) -> Target:
+    if spec.event is None:
+        raise Refused("A time to an event needs --event COLUMN, which says who had the event.")
+    time = _amounts(cells[spec.target], readings[spec.target], spec, "a time")
+    event, label = read_event(cells[spec.event], label)
+    horizon = spec.horizon or float(f"{time.median():.2g}")
+    if not horizon < time.max():
+        raise Refused(f"--horizon: no row of {spec.target!r} is watched for over {horizon:g}.")
+    return Target(time, Survival, (), {"event": event}, {"horizon": horizon}, label)
+
+
+def _count(
+    cells: Mapping[str, pd.Series], readings: Mapping[str, Reading], spec: UserFile, _: str | None
+) -> Target:
+    counts = _amounts(cells[spec.target], readings[spec.target], spec, "a count")
+    if len(broken := counts[counts % 1 > 0]):
+        raise Refused(
+            f"Row {broken.index[0]} has {broken.iloc[0]:g} in {spec.target!r}, but a count is a "
+            "whole number. Predict the count itself, and give its denominator to --exposure."
+        )
+    exposure = pd.Series(1.0, counts.index)
+    if name := spec.exposure:
+        exposure = read_amounts(cells[name], readings[name], "an exposure")
+        if len(impossible := counts[(exposure == 0) & (counts > 0)]):
+            raise Refused(
+                f"Row {impossible.index[0]} has {impossible.iloc[0]:g} {spec.target}, but its "
+                f"exposure {name!r} is 0. Correct it, or pass {flag('na_values', f'{name}=0')}."
+            )
+    return Target(counts, Count, (), {"exposure": exposure.where(exposure > 0)})
+
+
+def _amounts(cells: pd.Series, reading: Reading, spec: UserFile, what: str) -> pd.Series:
+    column = Column(reading.values.rename(cells.name))
+    if reading.is_numeric and spec.target not in spec.keep and (objection := missing_codes(column)):
+        raise Objected([objection])
+    return read_amounts(cells, reading, what)
+
+
+def _number_or_classes(
+    all_cells: Mapping[str, pd.Series],
+    readings: Mapping[str, Reading],
+    spec: UserFile,
+    _: str | None,
+) -> Target:
+    cells, reading, positive = all_cells[spec.target], readings[spec.target], spec.positive
+    kept, wants_number = spec.target in spec.keep, spec.task == Regression.task
     name = str(cells.name)
     wordy = cells[reading.values.isna()].dropna()
     nothing = wordy[wordy.isin([c for c in wordy.unique().tolist() if label_key(c) in NOTHING])]
@@ -56,14 +145,18 @@ def read_target(cells: pd.Series, reading: Reading, positive: str | None, kept: 
         if not kept and (objection := missing_codes(column)):
             raise Objected([objection])
         count = len(column.distinct)
-        if positive is None and count > (2 if kept else 3):
+        if wants_number or (count > 2 and _task(spec) is None):
+            if not (wants_number or kept) and column.is_whole and count <= MOST_DOUBTFUL_VALUES:
+                raise _few_values(column)
             return Target(reading.values, Regression)
-        if count > 20:
-            raise Refused(f"--positive {positive} needs classes, but {name!r} is numeric.")
+        if count > limits.MOST_CLASSES:
+            raise Refused(f"Classes are asked for, but {name!r} has {count:,} different numbers.")
         texts = [f"{value:.15g}" for value in column.distinct]
         classes = as_factor(reading.values.map(dict(zip(column.distinct, texts, strict=True))))
         classes = classes.cat.reorder_categories(list(dict.fromkeys(texts)))
-    elif is_spoilt(reading) and (positive is None or reading.values.nunique() > 20):
+    elif wants_number or (
+        is_spoilt(reading) and (_task(spec) is None or reading.values.nunique() > 20)
+    ):
         text = f"{stray_text(cells, reading)} Correct it, or pass it to --na-values."
         raise refusal(text, **strays_as_missing(cells, reading))
     else:
@@ -76,7 +169,9 @@ def read_target(cells: pd.Series, reading: Reading, positive: str | None, kept: 
     if positive is not None:
         chosen = _named_level(positive, levels, name)
     elif len(levels) > 2:
-        raise _many_classes(cells, classes, reading.is_numeric)
+        _check_classes(cells, classes, spec.task)
+        codes = classes.cat.codes.astype(float).where(classes.notna())
+        return Target(codes, Multiclass, tuple(levels), constants={"classes": len(levels)})
     else:
         chosen = levels[-1] if reading.is_numeric else _event(classes)
     values = (classes == chosen).astype(float).where(classes.notna())
@@ -98,26 +193,38 @@ def _labelled_classes(cells: pd.Series, positive: str | None) -> pd.Series:
     return classes.cat.remove_categories(blanks) if len(levels) - len(blanks) >= 2 else classes
 
 
-def _many_classes(cells: pd.Series, classes: pd.Series, is_numeric: bool) -> Refused:
+def _few_values(column: Column) -> Refused:
+    values = ", ".join(f"{value:g}" for value in column.distinct)
+    text = (
+        f"The outcome {column.name!r} has only the values {values}. Pass --task multiclass if they "
+        "are classes, --task regression if they are a scale, --task count if they are counts, or "
+        "--positive VALUE to predict one against the rest."
+    )
+    can_be_classes = column.counts.min() >= limits.FEWEST_EVENTS
+    return refusal(text, task=(Multiclass if can_be_classes else Regression).task)
+
+
+def _check_classes(cells: pd.Series, classes: pd.Series, task: str | None) -> None:
+    """Refuse more than two labels that are not plainly meant as classes."""
     name, counts = str(cells.name), classes.value_counts(sort=False)
     if holds_dates(cells):
-        return Refused(f"The outcome {name!r} holds dates. It must be numeric or have two classes.")
-    as_number = f", or {flag('keep', name)} to predict it as a number" if is_numeric else ""
+        raise Refused(f"The outcome {name!r} holds dates. It must hold numbers or classes.")
     text = (
-        f"The outcome {name!r} holds {len(counts):,} classes: {listing(counts.index)}. The outcome "
-        "must be numeric or have two classes. Pass --positive LABEL to predict one class against "
-        f"the rest, or --na-values LABEL to leave out the rows of one{as_number}."
+        f"The outcome {name!r} holds {len(counts):,} classes: {listing(counts.index)}. Pass "
+        "--positive LABEL to predict one class against the rest, or --na-values LABEL to leave out "
+        "the rows of one"
     )
+    if len(counts) > limits.MOST_CLASSES:
+        raise Refused(f"{text}. The limit is {limits.MOST_CLASSES} classes.")
+    if task == Binary.task:
+        raise Refused(f"{text}.")
     keys = {level: label_key(level) for level in counts.index}
     unsure = [level for level, key in keys.items() if key in MAYBE_MEANT]
     rest = [key for level, key in keys.items() if level not in unsure]
     is_answer = any(NO.fullmatch(key) or key == "0" for key in rest)
-    if len(rest) == 2 and (is_answer or not set(keys.values()) & set(NOTHING)):
-        return refusal(text, na_values=[f"{name}={level}" for level in unsure])
-    if is_numeric:
-        return refusal(text, keep=[name])
-    large = counts[counts >= limits.FEWEST_EVENTS]
-    return refusal(text, positive=large.idxmin()) if len(large) else Refused(text)
+    if task is None and len(rest) == 2 and (is_answer or not set(keys.values()) & set(NOTHING)):
+        text += f", or --task multiclass if {unsure[0]!r} is a class like the others."
+        raise refusal(text, na_values=[f"{name}={level}" for level in unsure])
 
 
 def _named_level(typed: str, levels: list[str], name: str) -> str:
@@ -152,6 +259,15 @@ def check_enough(target: Target, name: str, kept: bool) -> None:
                 f"{limits.FEWEST_EVENTS} are needed to compare models. With {limits.PARTS} or "
                 f"more, one for each test part, {flag('keep', name)} runs all the same."
             )
-            raise refusal(text, keep=[name]) if count >= limits.PARTS else Refused(text)
+            if count >= limits.PARTS:
+                raise refusal(text, keep=[name])
+            if len(target.classes) == 2:
+                raise Refused(text)
+            left_out = f"{name}={label}"
+            text += f" {flag('na_values', left_out)} leaves its rows out."
+            raise refusal(text, na_values=[left_out])
+    events = None if target.classes else target.outcome.event_count()
+    if events is not None and events < limits.FEWEST_EVENTS:
+        raise Refused(f"{name!r} has {events} events; at least {limits.FEWEST_EVENTS} are needed.")
     if Column(target.values).is_constant:
         raise Refused(f"The outcome {name!r} has only one value, so there is nothing to predict.")

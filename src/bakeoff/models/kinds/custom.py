@@ -14,9 +14,8 @@ from bakeoff.models import KINDS, kind_of
 from bakeoff.models.contract import Fitted, Training, Values
 from bakeoff.models.encoding import Encoder, Scaler
 from bakeoff.models.imports import Imports, imports_of
-from bakeoff.models.transparent import response
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one
-from bakeoff.outcomes import Binary, Outcome, Regression
+from bakeoff.outcomes import Outcome
 from bakeoff.validation import nearest
 
 
@@ -43,18 +42,20 @@ class Kind(Tuned):
         return self
 
     def fit(self, training: Training) -> Fitted:
-        path, binary = self._paths()[training.outcome.task], isinstance(training.outcome, Binary)
+        path, has_classes = self._paths()[training.outcome.role], training.outcome.class_rows()
         has_probabilities = hasattr(_build(path).set_params(**self.parameters), "predict_proba")
-        decides = binary and not has_probabilities
+        decides = bool(has_classes) and not has_probabilities
 
-        def train(x: np.ndarray, y: np.ndarray, candidate: Candidate, seed: int) -> Trained:
-            model, scale = _build(path), Scaler(x, self.scale)
+        def train(x: np.ndarray, outcome: Outcome, candidate: Candidate, seed: int) -> Trained:
+            model, scale, (y, keywords) = (
+                _build(path),
+                Scaler(x, self.scale),
+                outcome.for_estimator(),
+            )
             seeds = {key: seed for key in model.get_params() if key.endswith("random_state")}
             model.set_params(**seeds | self.parameters | candidate)
-            model.fit(scale(x), y.astype(int) if binary else y)
-            if decides:
-                return Trained(lambda new: model.decision_function(scale(new)), None)
-            return Trained(lambda new: response(model, scale(new)), None)
+            model.fit(scale(x), y.astype(int) if has_classes else y, **keywords)
+            return Trained(lambda new: outcome.respond(model, scale(new)), None)
 
         encoder, candidates = Encoder(training.predictors), combinations(self.grid)
         return self.tune(training, encoder, candidates, one_by_one(train), decision_values=decides)
@@ -62,8 +63,15 @@ class Kind(Tuned):
     def is_transparent(self) -> bool:
         return self.transparent
 
-    def supports(self, outcome: type[Outcome]) -> bool:
-        return outcome.task in self._paths()
+    def lacks(self, outcome: Outcome) -> str | None:
+        from sklearn.utils.validation import has_fit_parameter
+
+        if why := super().lacks(outcome):
+            return why
+        if not (path := self._paths().get(outcome.role)):
+            return f"its settings name no {outcome.role.lower()}"
+        takes_weights = has_fit_parameter(_build(path), "sample_weight")
+        return None if outcome.weights is None or takes_weights else "it does not take weights"
 
     def libraries(self) -> set[str]:
         return super().libraries() | self._imports.libraries
@@ -77,8 +85,8 @@ class Kind(Tuned):
         return imports_of(self._paths().values())
 
     def _paths(self) -> dict[str, str]:
-        paths = {Regression.task: self.regressor, Binary.task: self.classifier}
-        return {task: path for task, path in paths.items() if path}
+        paths = {"Regressor": self.regressor, "Classifier": self.classifier}
+        return {role: path for role, path in paths.items() if path}
 
 
 def _build(path: str) -> Any:

@@ -8,14 +8,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Self
 
-import numpy as np
 import pandas as pd
 from pydantic import PositiveInt, model_validator
 
 from bakeoff.models.contract import Fitted, Training
-from bakeoff.models.transparent import response
 from bakeoff.models.tuning import Candidate, Trained, Tuned, one_by_one
-from bakeoff.outcomes import Binary
+from bakeoff.outcomes import Outcome
 
 
 class Kind(Tuned):
@@ -37,17 +35,18 @@ class Kind(Tuned):
     def fit(self, training: Training) -> Fitted:
         from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
 
-        binary = isinstance(training.outcome, Binary)
+        classes = training.outcome.class_rows()
 
-        def train(x: pd.DataFrame, y: np.ndarray, _: Candidate, __: int) -> Trained:
-            machine = (ExplainableBoostingClassifier if binary else ExplainableBoostingRegressor)(
+        def train(x: pd.DataFrame, outcome: Outcome, _: Candidate, __: int) -> Trained:
+            y, keywords = outcome.for_estimator()
+            machine = (ExplainableBoostingClassifier if classes else ExplainableBoostingRegressor)(
                 feature_types=["nominal" if t == "category" else "continuous" for t in x.dtypes],
                 outer_bags=self.outer_bags,
                 n_jobs=1,
                 random_state=training.seed,
-            ).fit(x, y)
+            ).fit(x, y, **keywords)
             size = sum(scores.size for scores in machine.term_scores_)
-            return Trained(partial(response, machine), size)
+            return Trained(partial(outcome.respond, machine), size)
 
         if not self.out_of_fold or training.repeat:
             training = replace(training, folds=[])

@@ -10,6 +10,7 @@ import numpy as np
 
 from bakeoff.models.kinds import nn
 from bakeoff.models.tuning import Candidate, Trained
+from bakeoff.outcomes import Binary, Outcome, Regression
 
 STARTING_RANGE = 0.7
 
@@ -17,15 +18,14 @@ STARTING_RANGE = 0.7
 class Kind(nn.Kind):
     LABEL, IN_FULL = "", ""
     REVISION = 1
+    OUTCOMES, TAKES_WEIGHTS = (Regression, Binary), False
     MODULES = ("bakeoff.models.bfgs", "numba")
 
     @classmethod
     def warm_up(cls, settings: dict[str, Any]) -> None:
-        cls()._network(np.ones((1, 1)), np.ones(1), True, {"size": 1, "decay": 0}, 0)
+        cls()._network(np.ones((1, 1)), Binary(np.ones(1)), {"size": 1, "decay": 0}, 0)
 
-    def _network(
-        self, x: np.ndarray, y: np.ndarray, binary: bool, candidate: Candidate, seed: int
-    ) -> Trained:
+    def _network(self, x: np.ndarray, outcome: Outcome, candidate: Candidate, seed: int) -> Trained:
         from scipy.special import expit
 
         from bakeoff.models.bfgs import forward, minimise
@@ -33,6 +33,7 @@ class Kind(nn.Kind):
         def with_bias(rows: np.ndarray) -> np.ndarray:
             return np.ascontiguousarray(np.column_stack([np.ones(len(rows)), rows]))
 
+        y, binary = outcome.values, isinstance(outcome, Binary)
         count = candidate["size"] * (x.shape[1] + 2) + 1
         # Each setting starts afresh, as in R: one bad start then cannot spoil a whole grid.
         random = np.random.default_rng([seed, candidate["size"], round(candidate["decay"] * 1e9)])

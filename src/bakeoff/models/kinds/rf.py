@@ -17,7 +17,7 @@ from bakeoff.models.contract import LONG_TABLE, Adaptation, Fitted, Shape, Train
 from bakeoff.models.encoding import Encoder
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations
 from bakeoff.options import Options
-from bakeoff.outcomes import Binary
+from bakeoff.outcomes import OUTCOMES, Outcome
 
 UNLIMITED_DEPTH = 2**31 - 1
 
@@ -30,13 +30,14 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL, IN_FULL = "RF", "random forest"
     REVISION = 1
+    OUTCOMES = tuple(OUTCOMES.values())
     MODULES = ("sklearn.tree",)
     COST = 0.25
 
     grid: Grid = Grid()
     trees: PositiveInt = 500
     tuning_trees: PositiveInt | None = None
-    votes: bool = False  # each tree says 0 or 1, as in R, and not its leaf's share of events
+    votes: bool = False  # each tree names one class, as in R, and not its leaf's shares
 
     def for_table(self, predictors: pd.DataFrame, shape: Shape) -> Adaptation:
         lighter = {"trees": 150}
@@ -47,27 +48,22 @@ class Kind(Tuned):
         p = encoder.width
         named = {"sqrt": int(p**0.5), "third": max(p // 3, 1), "half": (p + 2) // 2, "all": p}
         tried = {min(named[m] if isinstance(m, str) else m, p) for m in self.grid.mtry}
-        forests = partial(self._forests, isinstance(training.outcome, Binary))
         return self.tune(
             training,
             encoder,
             combinations({"mtry": sorted(tried), "min_leaf": self.grid.min_leaf}),
-            partial(forests, self.tuning_trees or self.trees),
-            final_learner=partial(forests, self.trees),
+            partial(self._forests, self.tuning_trees or self.trees),
+            final_learner=partial(self._forests, self.trees),
         )
 
     def _forests(
-        self,
-        binary: bool,
-        count: int,
-        x: np.ndarray,
-        y: np.ndarray,
-        tried: list[Candidate],
-        seed: int,
+        self, count: int, x: np.ndarray, y: Outcome, tried: list[Candidate], seed: int
     ) -> Iterator[Trained]:
+        (targets, weights), classes, n = y.as_means(), y.class_rows(), len(y)
+        weights = np.ones(n) if weights is None else weights / weights.mean()
         # Trees compare in float32 and take tiny differences for ties, so units must not matter.
         low, span = x.min(axis=0), np.where(np.ptp(x, axis=0) > 0, np.ptp(x, axis=0), 1.0)
-        centre, spread = (0.0, 1.0) if binary else (y.mean(), y.std() or 1.0)
+        centre, spread = (0.0, 1.0) if classes else (targets.mean(), targets.std() or 1.0)
 
         def for_trees(rows: np.ndarray) -> np.ndarray:
             return np.asfortranarray((rows - low) / span * 2**20, dtype=np.float32)
@@ -75,11 +71,14 @@ class Kind(Tuned):
         def predict(trees: list[Any], min_leaf: int, new: np.ndarray) -> np.ndarray:
             new = for_trees(new)
             leaves = np.array([_answers(tree, new, min_leaf) for tree in trees])
-            if binary and self.votes:
+            if self.votes and len(classes) == 2:
                 return (np.sign(leaves - 0.5).mean(axis=0) + 1) / 2
-            return leaves.mean(axis=0) * spread + centre
+            if self.votes and classes:
+                leaves = leaves == leaves.max(axis=2, keepdims=True)
+                leaves = leaves / leaves.sum(axis=2, keepdims=True)
+            return y.from_means(leaves.mean(axis=0) * spread + centre)
 
-        columns, outcome, n = for_trees(x), (y - centre) / spread, len(y)
+        columns, outcome = for_trees(x), (targets - centre) / spread
         # Settings that differ only in the size of a leaf share their trees.
         for mtry, candidates in groupby(tried, lambda candidate: candidate["mtry"]):
             bootstrap, random = np.random.default_rng(seed), np.random.RandomState(seed)
@@ -87,7 +86,7 @@ class Kind(Tuned):
                 np.bincount(bootstrap.integers(n, size=n), minlength=n) for _ in range(count)
             )
             trees = [
-                grow_tree(columns, outcome, draws.astype(float), mtry, 2 if binary else 6, random)
+                grow_tree(columns, outcome, draws * weights, mtry, 2 if classes else 6, random)
                 for draws in samples
             ]
             for min_leaf in (candidate["min_leaf"] for candidate in candidates):
@@ -108,12 +107,13 @@ def grow_tree(
     from sklearn.tree._splitter import BestSplitter
     from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
 
-    # On a 0/1 outcome, squared error chooses the same splits as Gini.
-    splitter = BestSplitter(MSE(1, len(y)), mtry, 1, 0.0, random, None)
+    y = y.reshape(len(y), -1)
+    # On indicators of the classes, squared error chooses the same splits as Gini.
+    splitter = BestSplitter(MSE(y.shape[1], len(y)), mtry, 1, 0.0, random, None)
     # The builder leaves a node whole if it weighs under twice its fourth argument.
     builder = DepthFirstTreeBuilder(splitter, 2, 1, draws_to_split / 2, UNLIMITED_DEPTH, 0.0)
-    tree = Tree(x.shape[1], np.ones(1, dtype=np.intp), 1)
-    builder.build(tree, x, y[:, None], draws)
+    tree = Tree(x.shape[1], np.ones(y.shape[1], dtype=np.intp), y.shape[1])
+    builder.build(tree, x, y, draws)
     return tree
 
 
@@ -129,4 +129,4 @@ def _answers(tree: Any, x: np.ndarray, min_leaf: int) -> np.ndarray:
         for _ in range(tree.max_depth.bit_length()):  # each pass doubles the steps taken
             up = up[up]
         nodes = up[nodes]
-    return tree.value[nodes, 0, 0]
+    return tree.value[nodes, 0 if tree.n_outputs == 1 else slice(None), 0]

@@ -7,7 +7,6 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from bakeoff.models.contract import Adaptation, Shape, Share
 from bakeoff.models.transparent import Equation
-from bakeoff.outcomes import Binary, Regression
 
 MOST_PRODUCTS, MOST_PRODUCT_CELLS = 5_000, 50_000_000
 
@@ -15,7 +14,7 @@ MOST_PRODUCTS, MOST_PRODUCT_CELLS = 5_000, 50_000_000
 class Kind(Equation):
     LABEL, IN_FULL = "SRL", "sparsity-ranked lasso"
     REVISION = 1
-    ESTIMATORS = {Regression: "SparsityRankedRegressor", Binary: "SparsityRankedClassifier"}
+    ESTIMATORS = "SparsityRanked"
 
     interactions: NonNegativeInt = 1
     poly: PositiveInt = 2

@@ -7,13 +7,12 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from bakeoff.models.contract import Adaptation, Shape
 from bakeoff.models.transparent import Equation
-from bakeoff.outcomes import Binary, Regression
 
 
 class Kind(Equation):
     LABEL, IN_FULL = "SRL+", "a short equation with curves, sets of levels and products"
     REVISION = 2
-    ESTIMATORS = {Regression: "SRLPlusRegressor", Binary: "SRLPlusClassifier"}
+    ESTIMATORS = "SRLPlus"
     COST = 0.03
 
     max_terms: PositiveInt = 20

@@ -9,7 +9,7 @@ from bakeoff.models.contract import Fitted, Training, Values
 from bakeoff.models.encoding import Encoder, Scaler
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one
 from bakeoff.options import Options
-from bakeoff.outcomes import Binary
+from bakeoff.outcomes import Outcome
 
 
 class Grid(Options):
@@ -26,27 +26,26 @@ class Kind(Tuned):
     constant_column_stops_scaling: bool = False
 
     def fit(self, training: Training) -> Fitted:
-        binary = isinstance(training.outcome, Binary)
-
-        def train(x: np.ndarray, y: np.ndarray, candidate: Candidate, _: int) -> Trained:
+        def train(x: np.ndarray, y: Outcome, candidate: Candidate, _: int) -> Trained:
             scale = not (self.constant_column_stops_scaling and (np.ptp(x, axis=0) == 0).any())
             scaler = Scaler(x, scale)
-            return train_machine(x, y, binary, scaler, scale, kernel="linear", **candidate)
+            return train_machine(x, y, scaler, scale, kernel="linear", **candidate)
 
         encoder, candidates = Encoder(training.predictors), combinations(self.grid.model_dump())
-        return self.tune(training, encoder, candidates, one_by_one(train), decision_values=binary)
+        return self.tune(training, encoder, candidates, one_by_one(train), decision_values=True)
 
 
 def train_machine(
-    x: np.ndarray, y: np.ndarray, binary: bool, scale_x: Scaler, scale_y: bool, **parameters: Any
+    x: np.ndarray, y: Outcome, scale_x: Scaler, scale_y: bool, **parameters: Any
 ) -> Trained:
     from sklearn.svm import SVC, SVR
 
     # libsvm's own programs stop at this many steps; scikit-learn would go on without end.
     parameters["max_iter"] = max(10_000_000, 100 * len(y))
-    if binary:
-        machine = SVC(**parameters).fit(scale_x(x), y)
-        return Trained(lambda new: machine.decision_function(scale_x(new)), len(machine.support_))
-    outcome = Scaler(y, scale_y)
-    machine = SVR(epsilon=0.1, **parameters).fit(scale_x(x), outcome(y))
+    values, keywords = y.for_estimator()
+    if y.class_rows():
+        machine = SVC(**parameters).fit(scale_x(x), values, **keywords)
+        return Trained(lambda new: y.respond(machine, scale_x(new)), len(machine.support_))
+    outcome = Scaler(values, scale_y)
+    machine = SVR(epsilon=0.1, **parameters).fit(scale_x(x), outcome(values), **keywords)
     return Trained(lambda new: outcome.undo(machine.predict(scale_x(new))), len(machine.support_))

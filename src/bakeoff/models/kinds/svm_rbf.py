@@ -9,7 +9,7 @@ from bakeoff.models.encoding import Encoder, Scaler
 from bakeoff.models.kinds import svm
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations
 from bakeoff.options import Options
-from bakeoff.outcomes import Binary
+from bakeoff.outcomes import Outcome
 
 MOST_ROWS = 5_000  # its time grows faster than the square of the rows
 
@@ -34,18 +34,16 @@ class Kind(Tuned):
         return {}, ""
 
     def fit(self, training: Training) -> Fitted:
-        binary = isinstance(training.outcome, Binary)
-
-        def learner(x: np.ndarray, y: np.ndarray, tried: list[Candidate], _: int) -> list[Trained]:
+        def learner(x: np.ndarray, y: Outcome, tried: list[Candidate], _: int) -> list[Trained]:
             scaler = Scaler(x)
             # Standardised, a rare level's indicator would swamp every distance.
             scaler.sd = np.where(np.isin(x, (0, 1)).all(axis=0), 0.5, scaler.sd)
             unit = 1 / (scaler(x).var(axis=0).sum() or 1)
             return [
-                svm.train_machine(x, y, binary, scaler, True, C=c["C"], gamma=c["gamma"] * unit)
+                svm.train_machine(x, y, scaler, True, C=c["C"], gamma=c["gamma"] * unit)
                 for c in tried
             ]
 
         encoder = Encoder(training.predictors, all_levels=True)
         candidates = combinations(self.grid.model_dump())
-        return self.tune(training, encoder, candidates, learner, decision_values=binary)
+        return self.tune(training, encoder, candidates, learner, decision_values=True)

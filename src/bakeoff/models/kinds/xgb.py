@@ -11,9 +11,15 @@ from bakeoff.models.contract import Fitted, Share, Training, Values
 from bakeoff.models.encoding import Encoder, Scaler
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations
 from bakeoff.options import Options
-from bakeoff.outcomes import Binary, Outcome, Regression
+from bakeoff.outcomes import OUTCOMES, Count, Multiclass, Outcome, Regression
 
-OBJECTIVES = {Regression: "reg:squarederror", Binary: "binary:logistic"}
+OBJECTIVES = {
+    "regression": "reg:squarederror",
+    "binary": "binary:logistic",
+    "multiclass": "multi:softprob",
+    "count": "count:poisson",
+    "survival": "count:poisson",
+}
 
 
 class Grid(Options):
@@ -27,6 +33,7 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL, IN_FULL = "XGB", "extreme gradient boosting"
     REVISION = 1
+    OUTCOMES = tuple(OUTCOMES[task] for task in OBJECTIVES)
     MODULES = ("xgboost",)
     COST = 0.08
 
@@ -34,51 +41,65 @@ class Kind(Tuned):
     scale: bool = True  # xgboost works in float32, which loses a small spread about a large value
 
     def fit(self, training: Training) -> Fitted:
-        outcome = training.outcome
-        scaler = Scaler(outcome.values, self.scale and isinstance(outcome, Regression))
+        target = Target(training.outcome, self.scale)
 
         def learner(
-            x: np.ndarray, y: np.ndarray, tried: list[Candidate], seed: int
+            x: np.ndarray, y: Outcome, tried: list[Candidate], seed: int
         ) -> Iterator[Trained]:
             """Settings that differ only in their rounds share one booster."""
-            data, most_rounds = matrix(x, scaler(y)), max(each["rounds"] for each in tried)
+            data, most_rounds = target.data(x, y), max(each["rounds"] for each in tried)
             boosters: dict[tuple[float, ...], Any] = {}
             for candidate in tried:
                 key = tuple(value for name, value in candidate.items() if name != "rounds")
                 if key not in boosters:
                     parameters = candidate | {"tree_method": "exact", "base_score": 0.5}
-                    boosters[key] = new_booster(data, outcome, seed, parameters)
+                    boosters[key] = target.booster(data, seed, parameters)
                     boost(boosters[key], data, range(most_rounds))
                 # Counting is slow, and only the final fit's size is kept.
                 size = count_nodes(boosters[key]) if len(tried) == 1 else None
-                yield Trained(partial(respond, boosters[key], candidate["rounds"], scaler), size)
+                yield Trained(partial(target.respond, boosters[key], candidate["rounds"]), size)
 
         encoder = Encoder(training.predictors, ranks=self.scale)
         return self.tune(training, encoder, combinations(self.grid.model_dump()), learner)
 
 
-def matrix(x: np.ndarray, y: np.ndarray | None = None) -> Any:
-    import xgboost
+class Target:
+    """An outcome as xgboost takes it. Rates weighted by exposure are counts with an offset."""
 
-    return xgboost.DMatrix(x, y, nthread=1)
+    def __init__(self, outcome: Outcome, scale: bool) -> None:
+        self.outcome, self.objective = outcome, {"objective": OBJECTIVES[outcome.task]}
+        self.scaler = Scaler(outcome.values, scale and isinstance(outcome, Regression))
+        if isinstance(outcome, Count):
+            self.scaler.sd = outcome.baseline()
+        if isinstance(outcome, Multiclass):
+            self.objective["num_class"] = str(outcome.classes)
 
+    def data(self, x: np.ndarray, y: Outcome | None = None) -> Any:
+        import xgboost
 
-def new_booster(data: Any, outcome: Outcome, seed: int, parameters: dict[str, Any]) -> Any:
-    import xgboost
+        if y is None:
+            return xgboost.DMatrix(x, nthread=1)
+        targets, weights = (y.values, y.weights) if y.class_rows() else y.as_means()
+        weights = None if weights is None else weights / weights.mean()
+        return xgboost.DMatrix(x, self.scaler(targets), weight=weights, nthread=1)
 
-    renamed = {"max_depth" if key == "depth" else key: value for key, value in parameters.items()}
-    renamed.pop("rounds", None)
-    common = {"objective": OBJECTIVES[type(outcome)], "seed": seed, "nthread": 1}
-    return xgboost.Booster(common | renamed, [data])
+    def booster(self, data: Any, seed: int, parameters: dict[str, Any]) -> Any:
+        import xgboost
+
+        renamed = {"max_depth" if key == "depth" else key: v for key, v in parameters.items()}
+        renamed.pop("rounds", None)
+        return xgboost.Booster(self.objective | {"seed": seed, "nthread": 1} | renamed, [data])
+
+    def responses(self, predicted: np.ndarray) -> np.ndarray:
+        return self.outcome.from_means(self.scaler.undo(predicted.astype(float)))
+
+    def respond(self, booster: Any, rounds: int, x: np.ndarray) -> np.ndarray:
+        return self.responses(booster.inplace_predict(x, iteration_range=(0, rounds)))
 
 
 def boost(booster: Any, data: Any, rounds: range) -> None:
     for number in rounds:
         booster.update(data, number)
-
-
-def respond(booster: Any, rounds: int, scaler: Scaler, x: np.ndarray) -> np.ndarray:
-    return scaler.undo(booster.inplace_predict(x, iteration_range=(0, rounds)).astype(float))
 
 
 def count_nodes(booster: Any) -> int:

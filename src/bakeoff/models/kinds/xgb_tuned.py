@@ -9,11 +9,11 @@ import pandas as pd
 from pydantic import NonNegativeFloat, PositiveInt
 
 from bakeoff.models.contract import LONG_TABLE, Adaptation, Fitted, Shape, Share, Training, Values
-from bakeoff.models.encoding import Encoder, Scaler
-from bakeoff.models.kinds.xgb import boost, count_nodes, matrix, new_booster, respond
+from bakeoff.models.encoding import Encoder
+from bakeoff.models.kinds import xgb
 from bakeoff.models.tuning import Candidate, Growing, Trained, Tuned, combinations, one_by_one
 from bakeoff.options import Options
-from bakeoff.outcomes import Regression
+from bakeoff.outcomes import Outcome
 
 ROUNDS_A_CHECK = 20
 
@@ -29,7 +29,7 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL = "XGB (tuned)"
     REVISION = 1
-    MODULES = ("xgboost",)
+    OUTCOMES, MODULES = xgb.Kind.OUTCOMES, xgb.Kind.MODULES
     COST = 0.05
 
     grid: Grid = Grid()
@@ -41,26 +41,24 @@ class Kind(Tuned):
         return lighter if len(predictors) > LONG_TABLE else {}, ""
 
     def fit(self, training: Training) -> Fitted:
-        outcome = training.outcome
-        scaler = Scaler(outcome.values, active=isinstance(outcome, Regression))
+        target = xgb.Target(training.outcome, scale=True)
 
         def stages(data: Any, candidate: Candidate, x: np.ndarray) -> Iterator[tuple[int, Any]]:
-            booster, held_out = new_booster(data, outcome, training.seed, candidate), matrix(x)
+            booster, held_out = target.booster(data, training.seed, candidate), target.data(x)
             for done in range(0, self.max_rounds, ROUNDS_A_CHECK):
-                boost(booster, data, range(done, done + ROUNDS_A_CHECK))
-                response = booster.predict(held_out, validate_features=False).astype(float)
-                yield done + ROUNDS_A_CHECK, scaler.undo(response)
+                xgb.boost(booster, data, range(done, done + ROUNDS_A_CHECK))
+                predicted = booster.predict(held_out, validate_features=False)
+                yield done + ROUNDS_A_CHECK, target.responses(predicted)
 
-        def learner(x: np.ndarray, y: np.ndarray, tried: list[Candidate], _: int) -> list[Growing]:
-            data = matrix(x, scaler(y))
+        def learner(x: np.ndarray, y: Outcome, tried: list[Candidate], _: int) -> list[Growing]:
+            data = target.data(x, y)
             return [Growing(partial(stages, data, each), self.patience) for each in tried]
 
-        def refit(x: np.ndarray, y: np.ndarray, chosen: Candidate, seed: int) -> Trained:
-            data = matrix(x, scaler(y))
-            booster = new_booster(data, outcome, seed, chosen)
-            boost(booster, data, range(chosen["rounds"]))
-            predict = partial(respond, booster, chosen["rounds"], scaler)
-            return Trained(predict, count_nodes(booster))
+        def refit(x: np.ndarray, y: Outcome, chosen: Candidate, seed: int) -> Trained:
+            data, rounds = target.data(x, y), chosen["rounds"]
+            booster = target.booster(data, seed, chosen)
+            xgb.boost(booster, data, range(rounds))
+            return Trained(partial(target.respond, booster, rounds), xgb.count_nodes(booster))
 
         encoder = Encoder(training.predictors, all_levels=True, ranks=True)
         candidates = combinations(self.grid.model_dump())

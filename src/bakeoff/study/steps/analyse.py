@@ -8,9 +8,8 @@ import pandas as pd
 from bakeoff.analysis.findings import Findings
 from bakeoff.analysis.stack import stack
 from bakeoff.models import kind_of
-from bakeoff.outcomes import OUTCOMES
 from bakeoff.report.study import study_sections
-from bakeoff.store.results import StoredFit
+from bakeoff.store.results import StoredFit, read_dataset
 from bakeoff.study.findings import study_findings
 from bakeoff.study.plan import Plan
 from bakeoff.study.sections import save_sections
@@ -30,6 +29,7 @@ def _stacks(plan: Plan, findings: Findings) -> pd.DataFrame:
         fits = [fit for fit in plan.fits_on(dataset) if kind_of(fit.kind).USES_PREDICTORS]
         stored = {fit.model: StoredFit.read(fit.folder).predictions() for fit in fits}
         predictions = {model: frame for model, frame in stored.items() if len(frame)}
-        if stacked := stack(predictions, OUTCOMES[task], findings.transparent):
+        outcome = read_dataset(plan.fetches[dataset].folder).outcome
+        if stacked := stack(predictions, outcome, findings.transparent):
             rows.append({"dataset": dataset, "task": task} | stacked)
     return pd.DataFrame(rows)

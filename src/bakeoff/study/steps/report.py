@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from bakeoff.outcomes import OUTCOMES, Outcome
+from bakeoff.outcomes import Outcome
 from bakeoff.report import curves
 from bakeoff.report.study_page import FitDetails, study_page
-from bakeoff.store.results import StoredFit
+from bakeoff.store.results import StoredFit, read_dataset
 from bakeoff.study import outputs
 from bakeoff.study.findings import study_findings
 from bakeoff.study.plan import Plan
@@ -16,12 +16,12 @@ from bakeoff.study.plan import Plan
 def main(plan: Plan, *outlines: str) -> None:
     """The analysis's outline comes first, since it holds the answer."""
     findings, config = study_findings(plan), plan.config
-    tasks = findings.scores.groupby("dataset")["task"].first()
+    outcomes = {name: read_dataset(job.folder).outcome for name, job in plan.fetches.items()}
     details: dict[str, dict[str, FitDetails]] = defaultdict(dict)
     for fit in plan.fits:
         stored = StoredFit.read(fit.folder)
-        if fit.dataset in tasks and stored.repeats[0]["status"] == "ok":
-            details[fit.dataset][fit.model] = _details(stored, OUTCOMES[tasks[fit.dataset]])
+        if stored.repeats[0]["status"] == "ok":
+            details[fit.dataset][fit.model] = _details(stored, outcomes[fit.dataset])
     sections = [section for path in outlines for section in json.loads(Path(path).read_bytes())]
 
     def read(name: str) -> bytes:
@@ -31,10 +31,10 @@ def main(plan: Plan, *outlines: str) -> None:
     outputs.write(config, {outputs.REPORT: page})
 
 
-def _details(stored: StoredFit, kind: type[Outcome]) -> FitDetails:
+def _details(stored: StoredFit, whole: Outcome) -> FitDetails:
     first, predictions = stored.repeats[0], stored.predictions()
     test = predictions[(predictions["repeat"] == first["repeat"]) & (predictions["part"] == "test")]
-    drawn = kind(test["y"].to_numpy()).curves(test) if test["y"].nunique() > 1 else {}
+    drawn = whole.take(test["row"].to_numpy()).curves(test) if test["y"].nunique() > 1 else {}
     return FitDetails(
         [curves.PLOTS[name](*curve) for name, curve in drawn.items()],
         first["chosen"],

@@ -5,9 +5,8 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.analysis.scoring import test_scores, tuning_score
-from bakeoff.outcomes import OUTCOMES, Outcome
+from bakeoff.outcomes import Outcome
 from bakeoff.report.table import to_csv
-from bakeoff.store.records import read_record
 from bakeoff.store.results import StoredFit, read_dataset
 from bakeoff.study import outputs
 from bakeoff.study.config import Config
@@ -26,15 +25,8 @@ def main(plan: Plan, dataset: str) -> None:
 
 
 def scores_of(fits: list[Fit], config: Config) -> pd.DataFrame:
-    folders = {fit.split.data for fit in fits}
-    kinds = {data: OUTCOMES[read_record(data)["task"]] for data in folders}
-    one_scale = config.scoring.r2_variance == "all_rows"
-    whole = {data: read_dataset(data).outcome if one_scale else None for data in folders}
-    lines = [
-        line
-        for fit in fits
-        for line in _lines(fit, kinds[fit.split.data], whole[fit.split.data], config)
-    ]
+    outcomes = {data: read_dataset(data).outcome for data in {fit.split.data for fit in fits}}
+    lines = [line for fit in fits for line in _lines(fit, outcomes[fit.split.data], config)]
     return arranged(pd.DataFrame(lines))
 
 
@@ -47,18 +39,16 @@ def arranged(scores: pd.DataFrame) -> pd.DataFrame:
     return scores.astype(dict.fromkeys(counts, "Int64"))
 
 
-def _lines(
-    fit: Fit, kind: type[Outcome], whole: Outcome | None, config: Config
-) -> list[dict[str, Any]]:
+def _lines(fit: Fit, outcome: Outcome, config: Config) -> list[dict[str, Any]]:
     stored, scoring = StoredFit.read(fit.folder), config.scoring
     predictions, packages = stored.predictions(), stored.record["environment"]["packages"]
     tuning = stored.tuning() if scoring.cv_r2 == "best_fold_mean" else None
-    lines = []
+    lines, one_scale = [], scoring.r2_variance == "all_rows"
     for repeat in stored.repeats:
         line = {
             "study": config.name,
             "dataset": fit.dataset,
-            "task": kind.task,
+            "task": outcome.task,
             "model": fit.model,
             "transparent": fit.transparent,
             "split": fit.split.folder.name,
@@ -69,9 +59,9 @@ def _lines(
         line |= {key: repeat[key] for key in kept if key in repeat}
         if repeat["status"] == "ok":
             own = predictions[predictions["repeat"] == repeat["repeat"]]
-            line |= test_scores(kind, own, whole, fit.model in scoring.auc_from_labels)
+            line |= test_scores(outcome, own, one_scale, fit.model in scoring.auc_from_labels)
             grid = None if tuning is None else tuning[tuning["repeat"] == repeat["repeat"]]
-            line |= tuning_score(kind, own, grid)
+            line |= tuning_score(outcome, own, grid)
         if "terms_by_kind" in repeat:
             by_kind = {f"n_terms_{name}": n for name, n in repeat["terms_by_kind"].items()}
             line |= {"n_terms": repeat["size"], **by_kind}

@@ -6,13 +6,15 @@ import sys
 import numpy as np
 import pandas as pd
 
-from bakeoff.analysis.classification import Probabilities
 from bakeoff.analysis.judging import Parts
 from bakeoff.analysis.takeaway import explain, score_by_size
 from bakeoff.analysis.verdict import NoVerdict, PartScores, preferred, verdict_on
 from bakeoff.data.sources import FileSource
 from bakeoff.models import kind_of
+from bakeoff.outcomes.base import About, Outcome
+from bakeoff.outcomes.evidence import Evidence
 from bakeoff.report import verdict_page
+from bakeoff.report.text import model_name
 from bakeoff.report.verdict_text import in_words
 from bakeoff.srl import from_json
 from bakeoff.store.results import StoredFit, read_dataset, read_split
@@ -43,34 +45,35 @@ def main(plan: Plan) -> None:
     verdict = verdict_on(dataset, lines, scores, parts, config.analysis.margin / 100, final_line)
     verdict.in_words = in_words(verdict)
     model = from_json(StoredFit.read(config.results / final_line["fit"]).model_json())
-    if hasattr(model, "classes_"):  # it was fitted to 0 and 1
-        model.classes_ = np.array([verdict.negative_class, verdict.positive_class])
+    if hasattr(model, "classes_"):  # it was fitted to their codes
+        model.classes_ = np.array(dataset.about["classes"])
 
     files: dict[str, str | bytes] = {}
-    evidence = verdict_page.Evidence(dataset.about, config.splits, options.notes)
+    contents = verdict_page.Contents(dataset.about, config.splits, options.notes)
     if verdict.verdict != "nothing_predicts":
-        evidence.by_size = score_by_size(fits[name].repeats for name in fits)
-        evidence.probabilities = _probabilities(fits, scores, verdict.black_box, options.threshold)
+        contents.by_size = score_by_size(fits[name].repeats for name in fits)
+        about = dataset.about | {"threshold": options.threshold}
+        contents.of_outcome = _evidence(fits, scores, verdict.black_box, dataset.outcome, about)
         if model.terms_:
             fitted = [each["repeat"] for each in fits[final].repeats if each["status"] == "ok"]
             in_parts = [from_json(fits[final].model_json(number)) for number in fitted]
-            evidence.takeaway = explain(model, in_parts)
+            contents.takeaway = explain(model, in_parts, as_ratios=bool(dataset.outcome.ratio))
             files[outputs.MODEL] = model_text(model, dataset, options.threshold)
-    files[outputs.REPORT] = verdict_page.page(fetch.source.file.path.name, verdict, evidence)
+    files[outputs.REPORT] = verdict_page.page(fetch.source.file.path.name, verdict, contents)
     files[outputs.VERDICT] = json.dumps(verdict.model_dump(), indent=1, ensure_ascii=False) + "\n"
     outputs.write(config, files)
 
 
-def _probabilities(
-    fits: dict[str, StoredFit], scores: PartScores, box: str, threshold: float
-) -> dict[str, Probabilities]:
-    """Test predictions, pooled over the parts, of the transparent choice and the best black box."""
-    found, chosen = {}, scores.chosen
+def _evidence(
+    fits: dict[str, StoredFit], scores: PartScores, box: str, whole: Outcome, about: About
+) -> Evidence | None:
+    """From test predictions, pooled over the parts, of the transparent choice and a black box."""
+    pooled, chosen = {}, scores.chosen
     for label, models in {"transparent": chosen, box: pd.Series(box, chosen.index)}.items():
         tested = []
         for name, parts in models.groupby(models):
             rows = fits[name].predictions()
             tested.append(rows[(rows["part"] == "test") & rows["repeat"].isin(parts.index)])
-        if "probability" in (pooled := pd.concat(tested, ignore_index=True)):
-            found[label] = Probabilities.of(pooled, [threshold, pooled["y"].mean()])
-    return found
+        pooled[model_name(label)] = pd.concat(tested).sort_values(["repeat", "row"])
+    rows = pooled["transparent"]["row"]
+    return whole.take(rows.to_numpy()).evidence(pooled, rows.nunique(), about)
