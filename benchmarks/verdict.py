@@ -2,17 +2,17 @@
 
     python benchmarks/verdict.py [SCENARIO ...]
 
-Each seeded table goes through the real reading, splitting, fitting and verdict code, in this
-process. A scenario's true gap to a black box is the mean gap over its tables. Errors are likeliest
-when the truth lies on a boundary, so each table is also judged with the transparent scores moved
-until the true gap is 0, the margin, and 10 points.
+Each seeded table goes through the real reading, splitting, models and verdict of `compare`, in
+this process. A scenario's true gap to a black box is the mean gap over its tables. Errors are
+likeliest when the truth lies on a boundary, so each table is also judged with the transparent
+scores moved until the true gap is 0, the margin, and 10 points.
 """
 
 import sys
 import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,54 +27,57 @@ from bakeoff.data.files.options import UserFile
 from bakeoff.data.splits import derive_seed, make_split
 from bakeoff.models.contract import Shape
 from bakeoff.study.fitting import fit_repeats
-from bakeoff.study.loading import merged
 from bakeoff.study.own_table import TABLE, checked, study_for
 from bakeoff.study.planning import make_plan
 
 MARGIN = 0.02
-# Ten times as many tables for the time. A single black box is also the hardest case for the rules.
-TWO_MODELS = {
-    "models": ["lasso", "svm_rbf", "baseline"],
-    "splits": {"folds": 3},
-    "settings": {"svm_rbf": {"grid": {"C": [1], "gamma": [0.5]}}, "lasso": {"n_lambdas": 20}},
-}
-
-
-@dataclass(frozen=True)
-class Scenario:
-    task: str
-    rows: int
-    wave: float  # the strength of a pattern that no short equation follows
-    tables: int
-    all_models: bool = False
-
-
+TABLES, ROWS = 60, 120
+# Each scenario's options of `compare`.
 SCENARIOS = {
-    "numeric-100": Scenario("regression", 100, 0.7, 100),
-    "binary-100": Scenario("binary", 100, 0.7, 100),
-    "numeric-1000": Scenario("regression", 1000, 0.7, 30),
-    "binary-1000": Scenario("binary", 1000, 0.7, 30),
-    "numeric-gap": Scenario("regression", 1000, 1.15, 5, all_models=True),
-    "binary-gap": Scenario("binary", 1000, 1.85, 5, all_models=True),
+    "numeric": {},
+    "binary": {},
+    "multiclass": {"task": "multiclass"},
+    "count": {"exposure": "exposure"},
+    "survival": {"event": "event"},
+    "group": {"group": "subject"},
+    "time": {"time": "day"},
 }
 
 
-def simulate(scenario: Scenario, random: np.random.Generator) -> pd.DataFrame:
-    x = random.uniform(-1, 1, (scenario.rows, 4))
-    signal = 1.5 * x[:, 0] - x[:, 3] + scenario.wave * np.sin(3 * x[:, :3].sum(axis=1))
-    if scenario.task == "binary":
-        y = (random.random(scenario.rows) < expit(1.5 * signal)) * 1
-    else:
-        y = signal + random.normal(size=scenario.rows)
-    return pd.DataFrame(x, columns=list("abcd")).assign(y=y)
+def simulate(scenario: str, random: np.random.Generator) -> pd.DataFrame:
+    """Two lines, and a wave that no short equation follows."""
+    x = random.uniform(-1, 1, (ROWS, 4))
+    signal = 1.5 * x[:, 0] - x[:, 3] + 0.7 * np.sin(3 * x[:, :3].sum(axis=1))
+    columns = {"y": signal + random.normal(size=ROWS)}
+    match scenario:
+        case "binary":
+            columns["y"] = (random.random(ROWS) < expit(1.5 * signal)) * 1
+        case "multiclass":
+            scores = 1.5 * np.column_stack([signal, -signal, 0.5 + x[:, 1]])
+            columns["y"] = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
+        case "count":
+            exposure = random.uniform(1, 5, ROWS)
+            columns = {"y": random.poisson(exposure * np.exp(signal / 2)), "exposure": exposure}
+        case "survival":
+            event, end = random.exponential(np.exp(-signal)), random.exponential(2, ROWS)
+            columns = {"y": np.minimum(event, end), "event": (event < end) * 1}
+        case "group":
+            subject = np.arange(ROWS) // 4
+            x[:, 1] = x[subject, 1]  # a trait, by which a model can tell the subjects apart
+            own = random.normal(0, 0.7, ROWS)[subject]
+            columns = {"y": columns["y"] + own, "subject": subject}
+        case "time":
+            drift = random.normal(0, 0.08, ROWS).cumsum()
+            columns = {"y": columns["y"] + drift, "day": np.arange(ROWS)}
+    return pd.DataFrame(x, columns=list("abcd")).assign(**columns)
 
 
-def run(table: pd.DataFrame, all_models: bool, folder: Path) -> tuple[PartScores, Parts]:
-    file = UserFile(path=folder / "table.csv", target="y")
+def run(table: pd.DataFrame, scenario: str, folder: Path) -> tuple[PartScores, Parts]:
+    file = UserFile(path=folder / "table.csv", target="y", **SCENARIOS[scenario])
     table.to_csv(file.path, index=False)
     dataset = load(file)
     study, outcome = study_for(file, dataset, Shape()), dataset.outcome
-    config = checked(study if all_models else merged(study, TWO_MODELS), dataset)
+    config = checked(study, dataset)
     split = make_split(dataset, TABLE, config.seed, config.splits)
     lines = pd.DataFrame(
         {"model": fit.model, "transparent": fit.transparent}
@@ -100,18 +103,18 @@ def wrong_answers(gap: float) -> set[str]:
     return {name for name, is_untrue in untrue.items() if is_untrue}
 
 
-def report(name: str, scenario: Scenario) -> None:
+def report(name: str) -> None:
     started, results = time.process_time(), []
-    for number in range(scenario.tables):
-        table = simulate(scenario, np.random.default_rng(derive_seed(name, number)))
+    for number in range(TABLES):
+        table = simulate(name, np.random.default_rng(derive_seed(name, number)))
         with tempfile.TemporaryDirectory() as folder:
-            results.append(run(table, scenario.all_models, Path(folder)))
+            results.append(run(table, name, Path(folder)))
     gaps = pd.DataFrame(
         each.black_boxes.rsub(each.transparent, axis=0).mean() for each, _ in results
     )
     best = gaps[gaps.mean().idxmin()]
     print(
-        f"{name}: {scenario.tables} tables in {time.process_time() - started:.0f} CPU s; "
+        f"{name}: {TABLES} tables in {time.process_time() - started:.0f} CPU s; "
         f"true gap to {best.name} {100 * best.mean():.1f} (SE {100 * best.sem():.1f})"
     )
     truths = {"as it is": best.mean(), "at 0": 0, "at the margin": -MARGIN, "at 10 points": -0.1}
@@ -123,4 +126,4 @@ def report(name: str, scenario: Scenario) -> None:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or SCENARIOS:
-        report(name, SCENARIOS[name])
+        report(name)
