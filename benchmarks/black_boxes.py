@@ -20,7 +20,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from bakeoff.data.pmlb_source import local_folder
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.model_selection import GridSearchCV
@@ -32,6 +31,7 @@ from xgboost import XGBClassifier, XGBRegressor
 
 from bakeoff.data import pmlb
 from bakeoff.data.cleaning import clean
+from bakeoff.data.pmlb_files import local_folder
 from bakeoff.data.splits import make_split, tuning_folds
 from bakeoff.models import configured, kind_of
 from bakeoff.models.contract import Training

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from bakeoff.outcomes import OUTCOMES
 from bakeoff.study.resources import PACKAGE
 
 ORDER = ["srl", "errors", "options", "validation", "outcomes", "data", "models", "store"]
@@ -38,10 +39,11 @@ def test_a_folder_imports_only_from_those_before_it(folder):
 
 
 def test_few_lines_ask_which_task_it_is():
-    task, kind = r"[\"'](binary|regression)[\"']", r"\b(Binary|Regression)\b"
+    tasks, kinds = "|".join(OUTCOMES), "|".join(kind.__name__ for kind in OUTCOMES.values())
+    task, kind = rf"[\"']({tasks})[\"']", rf"\b({kinds})\b"
     asks = re.compile(
-        rf"(==|!=|\bin) [\[(]?{task}|{task} (==|!=|if|else)|(isinstance\(.*|\bis |\bin \(.*){kind}"
-        rf"|{kind}(\(.*\))? if"
+        rf"(==|!=|\bin) [\[(]?{task}|{task} (==|!=|if|else)|{kind}(\(.*\))? if"
+        rf"|(isinstance\(.*|\bis |\bif .* in \(.*|[=!]= ){kind}|{kind}\.task [=!]=|\.role [=!]="
     )
     found = [
         f"{path.name}: {line.strip()}"

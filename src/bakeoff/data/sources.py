@@ -10,7 +10,6 @@ from bakeoff.data.catalog import catalog
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.files.options import REVISION, UserFile
 from bakeoff.options import Options
-from bakeoff.outcomes import OUTCOMES
 
 
 class Source(Options, ABC):
@@ -60,7 +59,7 @@ class PmlbSource(Source):
     def load(self) -> Dataset:
         local = pmlb_files.local_folder(self.name)
         folder = local or pmlb_files.download(self.name, self.url)
-        return pmlb.read(folder, has_classes=OUTCOMES[self.task()].role == "Classifier")
+        return pmlb.read(folder, has_classes=catalog()[self.name].endpoint != "numeric")
 
 
 class BundledSource(Source):

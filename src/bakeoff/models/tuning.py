@@ -88,7 +88,7 @@ class Tuned(Model):
 
     def _best(self, tuning: pd.DataFrame, outcome: Outcome) -> int:
         by_candidate = tuning.groupby("candidate")
-        if self.binary_metric == "accuracy" and isinstance(outcome, Binary):
+        if self.binary_metric == "accuracy" and "accuracy" in tuning:
             # Rounded, so that a tie goes to the earlier candidate and not to a rounding error.
             return int(by_candidate["accuracy"].mean(skipna=False).round(12).idxmax())
         return int(by_candidate[outcome.tuned_by].mean(skipna=False).idxmin())
