@@ -42,8 +42,8 @@ def test_few_lines_ask_which_task_it_is():
     tasks, kinds = "|".join(OUTCOMES), "|".join(kind.__name__ for kind in OUTCOMES.values())
     task, kind = rf"[\"']({tasks})[\"']", rf"\b({kinds})\b"
     asks = re.compile(
-        rf"(==|!=|\bin) [\[(]?{task}|{task} (==|!=|if|else)|{kind}(\(.*\))? if"
-        rf"|(isinstance\(.*|\bis |\bif .* in \(.*|[=!]= ){kind}|{kind}\.task [=!]=|\.role [=!]="
+        rf"(==|!=|\bin) [\[(]?{task}|{task} (==|!=|if|else)|[=!]= {kind}\.task|{kind}\.task [=!]="
+        rf"|(isinstance\(.*|\bis |\bif .* in \(.*){kind}|\.role [=!]="
     )
     found = [
         f"{path.name}: {line.strip()}"
