@@ -20,7 +20,7 @@ def _terms(findings: Findings) -> Table | None:
     data = findings.terms
     if data.empty:
         return None
-    kinds = [name for name in data if name.startswith("n_terms_")]
+    kinds = [name for name in data if name.startswith("n_terms_") and data[name].any()]
     rows = grouped_rows(
         data,
         text.TASK_SCORES,
@@ -31,7 +31,7 @@ def _terms(findings: Findings) -> Table | None:
         ],
     )
     labels = [text.term_kind(kind.removeprefix("n_terms_")) for kind in kinds]
-    notes = ["Terms are medians over datasets, so the kinds need not add up."]
+    notes = ["Terms are medians over datasets, so kinds need not add up, and rare ones are absent."]
     return Table(
         "terms",
         "The transparent models' terms.",
@@ -52,10 +52,7 @@ def _sizes(findings: Findings) -> Chart | None:
     for ax, (task, models) in zip(axes, tasks.items(), strict=True):
         places = np.c_[np.log(models["size"].clip(lower=1)), models["score"]]
         places /= np.ptp(places, axis=0).clip(min=1e-9)
-        for place, row in zip(places, models.itertuples(), strict=True):
-            # A label goes above its point, unless another point is about there.
-            across, up = (places - place).T
-            crowded = np.any((np.abs(across) < 0.25) & (up > 0) & (up < 0.12))
+        for above, row in zip(_labels_above(places), models.itertuples(), strict=True):
             readable = row.model in findings.transparent
             colour, marker = (style.BLUE, "o") if readable else (style.GREY, "s")
             point = max(row.size, 1), 100 * row.score
@@ -63,7 +60,7 @@ def _sizes(findings: Findings) -> Chart | None:
             ax.annotate(
                 model_name(row.model),
                 point,
-                (0, -12 if crowded else 6),
+                (0, 6 if above else -12),
                 textcoords="offset points",
                 ha="center",
                 color=colour,
@@ -77,6 +74,18 @@ def _sizes(findings: Findings) -> Chart | None:
         "support vectors or weights for black boxes (grey squares). A size of 0 is drawn at 1."
     )
     return Chart("score_by_size", caption, figure)
+
+
+def _labels_above(places: np.ndarray) -> list[bool]:
+    """Each label takes the side of its point with more room. `places` span a unit square."""
+    taken, sides = list(places), []
+    for place in places:
+        spots = place + np.array([[0, 0.08], [0, -0.08]])
+        # A label is about four times as wide as it is high.
+        room = np.linalg.norm((spots[:, None] - taken) * [0.25, 1], axis=2).min(axis=1)
+        sides.append(bool(room[0] >= room[1] - 1e-9))
+        taken.append(spots[0 if sides[-1] else 1])
+    return sides
 
 
 def stack_section(findings: Findings) -> Section | None:
