@@ -73,9 +73,11 @@ def explain(model: Any, fold_models: list[Any], as_ratios: bool) -> Takeaway:
 def _step(term: Any, columns: dict[str, Any]) -> float:
     """A round amount of the term; no fraction, if it is a column of whole numbers."""
     step = 10.0 ** floor(log10(prod(piece.unit for piece in term.pieces)))
-    marks = [mark for name in term.columns for mark in getattr(columns[name], "quantiles", ())]
-    is_linear = all(isinstance(piece, Power) for piece in term.pieces)
-    return max(step, 1.0) if is_linear and all(mark % 1 == 0 for mark in marks) else step
+    if not all(isinstance(piece, Power) for piece in term.pieces):
+        return step
+    own = (columns[name] for name in term.columns)
+    marks = [(c.low, c.first_decile, c.typical, c.last_decile, c.high) for c in own]
+    return step if np.mod(marks, 1).any() else max(step, 1.0)
 
 
 def _shape(term: Any) -> frozenset[tuple[Any, ...]]:
