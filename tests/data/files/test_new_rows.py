@@ -132,3 +132,23 @@ def test_the_rules_of_an_older_model(by_rules):
     np.testing.assert_equal(rows.predictors["dose"].to_numpy(), [1250, np.nan])
     assert rows.predictors["ward"].tolist() == ["icu", "Day"]
     assert rows.notes.tolist() == ["", "dose is missing; ward has a new level"]
+
+
+@pytest.mark.parametrize(
+    ("page", "towns"),
+    [
+        ("cp1252", ["Genève", "Sète", "Ærø"]),
+        ("cp1250", ["Plzeň", "Győr", "Třeboň"]),
+        ("cp1251", ["Уфа", "Омск", "Чита"]),
+    ],
+)
+def test_one_new_row_is_read_in_a_code_page_that_spells_the_models_levels(
+    loans, read, tmp_path, page, towns
+):
+    about = read(loans.assign(town=np.resize(towns, len(loans)))).about
+    for town in towns:
+        (tmp_path / "new.csv").write_text(f"town,age\n{town},40\n", encoding=page)
+        rows = read_new_rows(
+            FileOptions(path=tmp_path / "new.csv"), stored_rules(about, {"town": ()}), ["town"]
+        )
+        assert rows.predictors["town"].tolist() == [town]

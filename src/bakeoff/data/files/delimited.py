@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -26,17 +27,18 @@ SEPARATORS = "\t;|,"  # the comma loses a tie, because it may be the decimal mar
 QUOTED_NAMES = re.compile(r'"[^"\n]*"( "[^"\n]*")+\n')  # as R's write.table saves them
 # A table has too few words to tell more encodings apart; the others need --encoding.
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-ENCODINGS = [*UNICODE, "cp1250", "cp1251", "cp1252"]
+CODE_PAGES = ["cp1250", "cp1251", "cp1252"]
 ENCODING_BYTES = 20_000_000
 MOST_EMPTY_ROWS = 2_000_000  # more than a spreadsheet has
 BATCH = 200_000  # of cells, or of characters
 
 
-def read_delimited(path: Path, sep: str | None, encoding: str | None) -> Grid:
+def read_delimited(path: Path, sep: str | None, encoding: str | None, expected: str) -> Grid:
+    """The file's code page, if it has one, must be able to spell the `expected` text."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rb") as file:
-            found = encoding or _encoding(file.read(ENCODING_BYTES))
+            found = encoding or _encoding(file.read(ENCODING_BYTES), expected)
         with opener(path, "rt", encoding=found) as text:
             sep = _separator(INVISIBLE.sub("", text.read(csv.field_size_limit())), sep)
             if _looks_too_large(text, sep):
@@ -55,8 +57,15 @@ def read_delimited(path: Path, sep: str | None, encoding: str | None) -> Grid:
     return Grid(cells, lengths, sep, notes=() if is_certain else (note,))
 
 
-def _encoding(content: bytes) -> str:
-    found = chardet.detect(content, max_bytes=ENCODING_BYTES, include_encodings=ENCODINGS)
+def _encoding(content: bytes, expected: str) -> str:
+    expected = unicodedata.normalize("NFC", expected)
+    pages = [page for page in CODE_PAGES if len(expected.encode(page, "ignore")) == len(expected)]
+    found = chardet.detect(
+        content,
+        max_bytes=ENCODING_BYTES,
+        include_encodings=UNICODE + pages,
+        no_match_encoding=pages[-1] if pages else "utf-8",
+    )
     name = found["encoding"] or "utf-8"
     return "utf-8" if name == "ascii" else name  # the rest of the file was not looked at
 

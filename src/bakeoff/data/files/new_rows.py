@@ -67,7 +67,8 @@ def _completed(rules: dict[str, Any]) -> dict[str, Any]:
 
 def read_new_rows(file: FileOptions, rules: dict[str, Any], used: Collection[str]) -> NewRows:
     rules = _completed(rules)
-    table = read_file(file, used)
+    levels = [level for name in used for level in rules["columns"][name].get("levels", ())]
+    table = read_file(file, used, levels)
     own = {name: find(name, table.cells.columns, "Of the new file, no column") for name in used}
     if formulas := [name for name in own.values() if name in table.uncalculated]:
         raise Refused(

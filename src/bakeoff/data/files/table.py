@@ -36,9 +36,13 @@ class FileTable:
     notes: tuple[str, ...] = ()
 
 
-def read_file(file: FileOptions, wanted: Collection[str]) -> FileTable:
+def read_file(
+    file: FileOptions, wanted: Collection[str], labels: Collection[str] = ()
+) -> FileTable:
     """Read a user's table, in which no row under the header may be more heading than data."""
-    table = read_table(file.path, wanted, file.sheet, file.sep, file.encoding, file.skip_rows)
+    table = read_table(
+        file.path, wanted, file.sheet, file.sep, file.encoding, file.skip_rows, labels
+    )
     if table.header_row and (rows := heading_rows(table.cells)):
         count = rows[-1] - table.header_row
         which = f"Rows {rows[0]} to {rows[-1]} hold" if rows[1:] else f"Row {rows[0]} holds"
@@ -58,8 +62,9 @@ def read_table(
     sep: str | None = None,
     encoding: str | None = None,
     skip_rows: int = 0,
+    labels: Collection[str] = (),
 ) -> FileTable:
-    """The `wanted` column names help to find the sheet and the header."""
+    """The `wanted` column names help to find the sheet, header and, with `labels`, encoding."""
     if not path.is_file():
         raise Refused(f"There is no file {path}.")
     if path.stat().st_size > limits.MOST_BYTES:
@@ -74,7 +79,7 @@ def read_table(
         _check_names(list(cells.columns))
         return FileTable(cells.iloc[skip_rows:], {"--skip-rows": min(skip_rows, len(cells))})
     else:
-        grid = read_delimited(path, sep, encoding)
+        grid = read_delimited(path, sep, encoding, "".join([*wanted, *labels]))
     if grid.cells.empty:
         raise Refused(f"{path} is empty.")
     return _table_in(grid, wanted, skip_rows, path)
