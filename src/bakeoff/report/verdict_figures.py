@@ -53,7 +53,7 @@ def by_size(scores: pd.Series, verdict: Verdict) -> Chart:
         ax.axhline(score, color=colour, linestyle="--", linewidth=1.2, label=model_name(name))
     ax.xaxis.get_major_locator().set_params(integer=True)
     ax.set(xlabel="Terms, at most", ylabel=f"{verdict.outcome.headline.label}, in points")
-    ax.legend(loc="lower right")
+    ax.legend()
     enough = scores.index[scores >= scores.max() - 0.01][0]
     caption = (
         "How short can it be? The mean test score of the best equation of each size, with the "
