@@ -127,6 +127,23 @@ def test_a_panel_needs_group(read, firms, years, label, order):
         read(table.sort_values(order))
 
 
+def test_a_panel_without_its_key_is_known_by_a_measurement_that_stays(read):
+    rng = np.random.default_rng(0)
+    homes = pd.DataFrame(rng.normal(size=(120, 4)).round(3), columns=["income", "a", "b", "y"])
+    panel = homes.loc[homes.index.repeat(4)].assign(age=rng.uniform(20, 70, 480).round(1))
+    panel["y"] += rng.normal(0, 0.5, 480)
+    with pytest.raises(Refused, match=r"repeated subjects: 1\d\d of them.*--group"):
+        read(panel)
+    assert read(panel, group="income").groups is not None
+
+
+def test_the_size_of_a_family_is_no_key(read):
+    rng = np.random.default_rng(0)
+    family = 1 + rng.poisson(2.5, 2000)
+    table = pd.DataFrame({"family": family, "x": rng.normal(size=2000), "y": rng.normal(size=2000)})
+    assert "family" in read(table).predictors
+
+
 def test_neighbours_in_a_sorted_file_are_no_subjects(read):
     rng = np.random.default_rng(6)
     day = np.sort(rng.integers(0, 400, 3000))

@@ -80,7 +80,8 @@ def row_groups(columns: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _suspect(key: Column, fresh: np.ndarray, outcome: np.ndarray) -> _Suspect | None:
-    if key.is_date or is_called(key.name, CALENDAR) or not (key.is_factor or key.is_whole):
+    is_label = key.is_factor or key.is_whole
+    if key.is_date or is_called(key.name, CALENDAR) or not (is_label or _stays_for_some_rows(key)):
         return None
     rows = fresh[key.codes[fresh] >= 0]
     sizes = np.bincount(key.codes[rows], minlength=len(key.distinct))
@@ -91,8 +92,17 @@ def _suspect(key: Column, fresh: np.ndarray, outcome: np.ndarray) -> _Suspect | 
         return None  # no subject is a third of a table; such a value is "none" or "other"
     is_coded = key.is_factor and all(CODE.fullmatch(level) for level in key.distinct[:200])
     suspect = _Suspect(key, rows, sizes, is_coded, _explained(key.codes[rows], outcome[rows]))
+    if not is_label:
+        return suspect if _is_small(sizes) and np.median(sizes[sizes > 0]) > 1 else None
     is_laid_out = _by_design(suspect) or (_is_small(sizes) and (key.is_factor or _is_counter(key)))
     return suspect if named_as_key(key.name) or is_coded or is_laid_out else None
+
+
+def _stays_for_some_rows(measure: Column) -> bool:
+    """As a household's income does in a panel that has lost its key. A sorted column does too."""
+    steps = np.diff(measure.codes)
+    is_sorted = min(np.sum(steps < 0), np.sum(steps > 0)) < 0.25 * np.count_nonzero(steps)
+    return np.mean(steps == 0) > 0.5 and len(measure.distinct) >= 50 and not is_sorted
 
 
 def _marks_subjects(suspect: _Suspect, traits: list[str]) -> bool:
@@ -102,8 +112,10 @@ def _marks_subjects(suspect: _Suspect, traits: list[str]) -> bool:
     named, small = named_as_key(key.name), _is_small(sizes)
     tiny = small and np.median(sizes) <= 6
     laid_out = small and _by_design(suspect)
+    # A few numbers of very unequal frequency are a count, such as a family's size.
+    is_count = not key.is_factor and len(sizes) < 20 and sizes.max() > 20 * sizes[sizes > 0].min()
     return bool(
-        (named_as_subject(key.name) and (key.is_factor or key.distinct[-1] >= 8))
+        (named_as_subject(key.name) and (key.is_factor or key.distinct[-1] >= 8) and not is_count)
         or (named and (tiny or laid_out))
         or (clustered and len(traits) >= 2 and (named or suspect.is_coded or small))
         or (suspect.is_coded and tiny and (traits or clustered))
@@ -169,8 +181,11 @@ class _Traits:
         """Those that are fixed, and the numbers that merely stay near the subject's own level."""
         key = suspect.key
         # In random order, or neighbours in a file sorted by date would seem to share the date.
-        rows = np.random.default_rng(0).permutation(suspect.rows)
-        rows = rows[np.argsort(key.codes[rows], kind="stable")]
+        # But subjects can share a measurement, and then only their runs tell them apart.
+        rows = suspect.rows
+        if key.is_factor or key.is_whole:
+            rows = np.random.default_rng(0).permutation(rows)
+            rows = rows[np.argsort(key.codes[rows], kind="stable")]
         pairs = np.flatnonzero(np.diff(key.codes[rows]) == 0)
         pairs = pairs[:: 1 + len(pairs) // MOST_PAIRS]
         first, second = self.ranks[:, rows[pairs]], self.ranks[:, rows[pairs + 1]]
