@@ -80,7 +80,7 @@ def row_groups(columns: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _suspect(key: Column, fresh: np.ndarray, outcome: np.ndarray) -> _Suspect | None:
-    is_label = key.is_factor or key.is_whole
+    is_label = _is_label(key)
     if key.is_date or is_called(key.name, CALENDAR) or not (is_label or _stays_for_some_rows(key)):
         return None
     rows = fresh[key.codes[fresh] >= 0]
@@ -96,6 +96,10 @@ def _suspect(key: Column, fresh: np.ndarray, outcome: np.ndarray) -> _Suspect | 
         return suspect if _is_small(sizes) and np.median(sizes[sizes > 0]) > 1 else None
     is_laid_out = _by_design(suspect) or (_is_small(sizes) and (key.is_factor or _is_counter(key)))
     return suspect if named_as_key(key.name) or is_coded or is_laid_out else None
+
+
+def _is_label(key: Column) -> bool:
+    return key.is_factor or key.is_whole
 
 
 def _stays_for_some_rows(measure: Column) -> bool:
@@ -183,7 +187,7 @@ class _Traits:
         # In random order, or neighbours in a file sorted by date would seem to share the date.
         # But subjects can share a measurement, and then only their runs tell them apart.
         rows = suspect.rows
-        if key.is_factor or key.is_whole:
+        if _is_label(key):
             rows = np.random.default_rng(0).permutation(rows)
             rows = rows[np.argsort(key.codes[rows], kind="stable")]
         pairs = np.flatnonzero(np.diff(key.codes[rows]) == 0)
