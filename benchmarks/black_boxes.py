@@ -35,7 +35,7 @@ from bakeoff.data.pmlb_files import local_folder
 from bakeoff.data.splits import make_split, tuning_folds
 from bakeoff.models import configured, kind_of
 from bakeoff.models.contract import Training
-from bakeoff.models.encoding import Encoder
+from bakeoff.models.encoding import MatrixEncoder
 from bakeoff.study.loading import load_config
 from bakeoff.study.watch import THREAD_VARIABLES
 
@@ -65,7 +65,10 @@ def ours(model: str, training: Training) -> None:
 
 
 def grid_search(model: str, training: Training) -> None:
-    x, binary = Encoder(training.predictors)(training.predictors), training.outcome.task == "binary"
+    x, binary = (
+        MatrixEncoder(training.predictors)(training.predictors),
+        training.outcome.task == "binary",
+    )
     p, grid = x.shape[1], CONFIG.settings[model]["grid"]
     if model == "rf":
         learner = RandomForestClassifier() if binary else RandomForestRegressor(min_samples_split=6)
@@ -101,7 +104,7 @@ def grid_search(model: str, training: Training) -> None:
 
 
 def caret_seconds(training: Training, rscript: str) -> dict[str, float]:
-    table = pd.DataFrame(Encoder(training.predictors)(training.predictors)).add_prefix("x")
+    table = pd.DataFrame(MatrixEncoder(training.predictors)(training.predictors)).add_prefix("x")
     fold = np.zeros(len(table), dtype=int)
     for number, (_, held_out) in enumerate(training.folds):
         fold[held_out] = number

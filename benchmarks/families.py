@@ -22,7 +22,7 @@ from bakeoff.srl.ranked.weights import penalty_weights
 from bakeoff.srl.selection import cross_validate, make_folds
 from bakeoff.srl.solver.cox import Cox
 from bakeoff.srl.solver.families import Multinomial
-from bakeoff.srl.solver.path import Problem
+from bakeoff.srl.solver.path import PathProblem
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
 
@@ -97,7 +97,7 @@ def compare(kind, X, y, family, rscript):
     )
 
     def problem(tol):
-        return Problem(matrix, family, weights, tol=tol)
+        return PathProblem(matrix, family, weights, tol=tol)
 
     lambdas = problem(1).lambdas(100, 0.005)
     lambdas = lambdas[: len(cross_validate(problem(1e-3), lambdas, folds)[2].error)]

@@ -21,7 +21,7 @@ from bakeoff.srl.ranked.design import build_design
 from bakeoff.srl.ranked.weights import penalty_weights
 from bakeoff.srl.selection import cross_validate
 from bakeoff.srl.solver.families import Binomial, Gaussian
-from bakeoff.srl.solver.path import LASSO, Problem
+from bakeoff.srl.solver.path import LASSO, PathProblem
 from bakeoff.srl.solver.penalties import SHAPES
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
@@ -55,7 +55,7 @@ def paper_case(split):
     columns, y = learn_columns(split.X, "nzv"), split.y
     terms, matrix = build_design(columns, Encoder(columns).encode(split.X), len(y), 1, 2, "nzv")
     weights = penalty_weights(terms, 0.5, False, True, False)
-    problem = Problem(matrix, (Binomial if split.binary else Gaussian)(y), weights, tol=1e-9)
+    problem = PathProblem(matrix, (Binomial if split.binary else Gaussian)(y), weights, tol=1e-9)
     lambdas = problem.lambdas(100, 0.005)
     path, _, validation = cross_validate(problem, lambdas, split.folds["srl"])
     lambdas, optimum = lambdas[: len(validation.error)], path.all_coefs(len(terms))

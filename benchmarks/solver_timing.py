@@ -51,11 +51,11 @@ class Bakeoff:
 
     def problem(self, tol):
         from bakeoff.srl.solver.families import Binomial, Gaussian
-        from bakeoff.srl.solver.path import Problem
+        from bakeoff.srl.solver.path import PathProblem
 
         case = self.case
         family = Binomial if case["binary"] else Gaussian
-        return Problem(case["matrix"], family(case["y"]), case["weights"], tol=tol)
+        return PathProblem(case["matrix"], family(case["y"]), case["weights"], tol=tol)
 
     def full_path(self, tol, deadline):
         path = self.problem(tol).solve(self.case["lambdas"])

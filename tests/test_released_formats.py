@@ -59,7 +59,8 @@ def test_a_studys_fits_open_and_predict_the_same(released):
     fit = StoredFit.read(folder)
     tested = fit.predictions().query("part == 'test'")
     rows = read_dataset(data).predictors.iloc[tested["row"]]
-    assert from_json(fit.model_json()).predict_proba(rows)[:, 1] == pytest.approx(tested["score"])
+    model = from_json(json.dumps(fit.models()[0]))
+    assert model.predict_proba(rows)[:, 1] == pytest.approx(tested["score"])
 
 
 @pytest.mark.parametrize(

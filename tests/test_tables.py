@@ -187,7 +187,7 @@ def test_no_stability_is_claimed_from_folds_that_share_rows(tables):
 
 def test_every_file_is_among_those_that_a_study_claims_in_advance(tables):
     made = {path.name for path in tables(scores().iloc[2:].assign(n_terms=3)).glob("[!.]*")}
-    assert made - {*report_names.FILES, *paper_names.FILES["paper"]} == {"report.html"}
+    assert made - {*report_names.FILES, *paper_names.FILES} == {"report.html"}
 
 
 def test_refusals(tables, tmp_path):

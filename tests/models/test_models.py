@@ -112,8 +112,10 @@ def test_a_model_that_raises_is_recorded_as_failed_with_its_reason(simulate):
 
 
 def test_xgboost_tries_108_settings_with_36_boosters_and_predicts_as_its_own_trainer(monkeypatch):
-    random, built, build = np.random.default_rng(0), [], xgb.Target.booster
-    monkeypatch.setattr(xgb.Target, "booster", lambda *given: built.append(1) or build(*given))
+    random, built, build = np.random.default_rng(0), [], xgb.BoosterTarget.booster
+    monkeypatch.setattr(
+        xgb.BoosterTarget, "booster", lambda *given: built.append(1) or build(*given)
+    )
     table = pd.DataFrame(random.normal(size=(60, 4)), columns=list("abcd"))
     y = (table["a"] * table["b"]).to_numpy()
     training = Training(table, Regression(y), [(np.arange(40), np.arange(40, 60))], seed=3)

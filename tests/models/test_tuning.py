@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bakeoff.models.contract import Training
-from bakeoff.models.encoding import Encoder
+from bakeoff.models.encoding import MatrixEncoder
 from bakeoff.models.kinds import svm
 from bakeoff.models.tuning import Trained, thinned_folds
 from bakeoff.outcomes import Binary
@@ -21,7 +21,7 @@ def chosen(**settings):
         return [Trained(lambda new, c=c: 0.02 + c["slope"] * new[:, 0], 0) for c in tried]
 
     candidates = [{"slope": 0.0}, {"slope": 0.4}]
-    encoder = Encoder(TRAINING.predictors)
+    encoder = MatrixEncoder(TRAINING.predictors)
     return svm.Kind(**settings).tune(TRAINING, encoder, candidates, learner).chosen["slope"]
 
 
@@ -41,4 +41,4 @@ def test_a_sample_for_tuning_keeps_the_rare_class_in_every_fold():
 
 def test_the_encoder_drops_the_first_level_and_fills_cells_from_the_training_rows():
     table = pd.DataFrame({"g": pd.Categorical(["a", "b", "b", None]), "x": [1, 2, 9, np.nan]})
-    assert Encoder(table.head(3))(table).tolist() == [[0, 1], [1, 2], [1, 9], [1, 2]]
+    assert MatrixEncoder(table.head(3))(table).tolist() == [[0, 1], [1, 2], [1, 9], [1, 2]]

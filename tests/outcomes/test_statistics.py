@@ -183,5 +183,5 @@ def test_predictions_that_separate_the_classes_have_no_slope_and_no_sure_auc():
 @pytest.mark.parametrize("name", ["accuracy", "test_recall", "r2", "nonsense"])
 def test_a_metric_that_must_not_judge_is_refused(name):
     with pytest.raises(Refused, match="Take one of: auc, .*log_loss"):
-        Binary.judged_by(name)
-    assert Binary.judged_by("log_loss") is Binary.judged_by("test_log_loss")
+        Binary.metric_named(name)
+    assert Binary.metric_named("log_loss") is Binary.metric_named("test_log_loss")

@@ -46,7 +46,7 @@ def lines_of(seed):
 
 def judged(lines, metric, margin):
     headline = PartScores.of(lines, Binary.headline, "baseline")
-    scores = headline.by(lines, Binary.judged_by(metric))
+    scores = headline.by(lines, Binary.metric_named(metric))
     return verdict_on(DATASET, lines, scores, headline, Parts(0.25), margin, lines.iloc[0])
 
 

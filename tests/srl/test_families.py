@@ -17,7 +17,7 @@ from bakeoff.srl.concordance import concordance
 from bakeoff.srl.solver import path as path_module
 from bakeoff.srl.solver.cox import Cox
 from bakeoff.srl.solver.families import Binomial, Gaussian, Multinomial, Poisson
-from bakeoff.srl.solver.path import Problem
+from bakeoff.srl.solver.path import PathProblem
 from bakeoff.srl.solver.penalties import Penalty
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -37,7 +37,7 @@ FAMILIES = {
 
 def solved(family, lambdas, rows=None, **options):
     """The intercept and then the coefficients, by lambda and any class."""
-    path = Problem(MATRIX, family, np.ones(6), **options).solve(np.array(lambdas), rows)
+    path = PathProblem(MATRIX, family, np.ones(6), **options).solve(np.array(lambdas), rows)
     return np.concatenate([path.intercepts[..., None], path.all_coefs(6)], axis=-1)
 
 
@@ -146,7 +146,7 @@ def test_joint_lassos_are_optimal_on_collinear_and_wide_designs(
     else:
         family = Multinomial(np.eye(classes)[:, noisy.argmax(axis=0)], weights)
     matrix *= 10.0 ** rng.integers(-2, 4, (len(matrix), 1))
-    problem = Problem(matrix, family, rng.choice([1.0, 2.0, 3.5], len(matrix)), tol=1e-6)
+    problem = PathProblem(matrix, family, rng.choice([1.0, 2.0, 3.5], len(matrix)), tol=1e-6)
     lambdas, rows = problem.lambdas(n_lambdas, 0.01), np.arange(3, n)
     path, own = problem.solve(lambdas, rows), family.take(rows)
     sds = np.sqrt(np.cov(matrix[:, rows], aweights=own.weights, ddof=0).diagonal()) + 1e-9
@@ -162,7 +162,7 @@ def test_joint_lassos_are_optimal_on_collinear_and_wide_designs(
 
 @pytest.mark.parametrize("name", list(FAMILIES))
 def test_the_first_lambda_is_the_least_that_selects_nothing(name):
-    problem = Problem(MATRIX, FAMILIES[name], np.ones(6))
+    problem = PathProblem(MATRIX, FAMILIES[name], np.ones(6))
     assert problem.solve(problem.lambdas(2, 0.999)).sizes().tolist() == [0, 1]
 
 

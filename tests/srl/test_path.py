@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from bakeoff.srl.solver import path as path_module
 from bakeoff.srl.solver.families import Binomial, Gaussian, Poisson
-from bakeoff.srl.solver.path import Problem
+from bakeoff.srl.solver.path import PathProblem
 from bakeoff.srl.solver.penalties import Penalty
 
 FAMILIES = {"gaussian": Gaussian, "binomial": Binomial, "poisson": Poisson}
@@ -32,7 +32,7 @@ def random_problem(seed, family, n, numbers, **options):
     }[family].astype(float)
     matrix *= 10.0 ** rng.integers(-2, 4, (len(matrix), 1))
     weights = rng.choice([1.0, 2.0, 3.5], len(matrix))
-    return Problem(matrix, FAMILIES[family](y), weights, **options)
+    return PathProblem(matrix, FAMILIES[family](y), weights, **options)
 
 
 def standardised(problem, path, rows):
@@ -114,7 +114,7 @@ def test_a_huge_outlier_among_the_held_out_rows_changes_nothing(family):
     plain = random_problem(2, family, 80, 5, tol=1e-9)
     matrix, rows = plain.matrix.copy(), np.arange(1, 80)
     matrix[0, 0] = 1e12
-    wild = Problem(matrix, plain.family, plain.weights, tol=1e-9)
+    wild = PathProblem(matrix, plain.family, plain.weights, tol=1e-9)
     lambdas = plain.lambdas(20, 0.02)
     fits = [p.solve(lambdas, rows).linear_predictor(matrix, rows) for p in (plain, wild)]
     np.testing.assert_allclose(*fits, atol=1e-6 * plain.family.y.std())
@@ -123,7 +123,7 @@ def test_a_huge_outlier_among_the_held_out_rows_changes_nothing(family):
 def test_of_twin_terms_only_the_least_penalised_is_selected():
     x = np.random.default_rng(0).normal(size=50)
     matrix = np.array([x, 3 - 2 * x, 5 * x])
-    problem = Problem(matrix, Gaussian(x), np.array([2.0, 1.0, 1.0]))
+    problem = PathProblem(matrix, Gaussian(x), np.array([2.0, 1.0, 1.0]))
     assert problem.solve(problem.lambdas(10, 0.01)).terms.tolist() == [1]
 
 

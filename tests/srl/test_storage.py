@@ -11,7 +11,7 @@ from sklearn.model_selection import KFold
 
 from bakeoff.srl import SparsityRankedClassifier, SparsityRankedRegressor, from_json, storage
 from bakeoff.srl.base import TermRegressor
-from bakeoff.srl.selection import Tuning, Validation
+from bakeoff.srl.selection import CrossValidation, Tuning
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces import Piece, Term, variable
@@ -143,7 +143,7 @@ class GroupMeans(TermRegressor):
         self.z_ = self.local_fdr_ = np.full(1, np.nan)
         self.tuning_, self.frontier_ = Tuning("size", (1,), 0), pd.DataFrame({"size": [1]})
         predictions = [y[None, test] for _, test in folds]
-        self._keep_validation(Validation.of(folds, predictions, sample.family), sample, 0)
+        self._keep_validation(CrossValidation.of(folds, predictions, sample.family), sample, 0)
         self._measure(sample, self.encoder_.encode(sample.frame))
         self._keep_folds([self._selected()] * len(folds))
 

@@ -12,8 +12,8 @@ from bakeoff.study.steps import collect, fetch, fit, score, split
 with exit_on_known_errors():
     PLAN = plan_study(workflow.config_settings.configfiles, workflow.config_settings.config)
     RESULTS = PLAN.config.results
-    EXHIBITS = {"analysis": report_names.FILES, **paper_names.FILES}
-    PATHS = outputs.possible(PLAN, [name for names in EXHIBITS.values() for name in names])
+    EXHIBITS = report_names.FILES + paper_names.FILES
+    PATHS = outputs.possible(PLAN, EXHIBITS)
     OUTDATED = startup.outdated(PLAN, PATHS) if workflow.is_main_process else set()
 
 WORK = RESULTS / outputs.WORK
@@ -50,13 +50,13 @@ def attempts_left(wildcards, attempt):
     return max(cluster.ATTEMPTS - attempt, 0) if on_cluster else 0
 
 
-def exhibits(step):
-    """A step's tables and figures, as far as it is sure to make them or they are asked for.
+def exhibits():
+    """The tables and figures that are sure to be made, or are asked for.
 
     Which others there are depends on the scores, so only `--report` can list them.
     """
     reporting = any(argument.startswith("--report") for argument in sys.argv)
-    paths = [outputs.placed(RESULTS, name) for name in EXHIBITS[step]]
+    paths = [outputs.placed(RESULTS, name) for name in EXHIBITS]
     sure = [p for p in paths if p.stem in paper_names.ALWAYS or str(p) in sys.argv]
     made = [str(p) for p in paths if reporting and p.suffix in (".csv", ".png") and p.exists()]
     shown = [report(path, category=Path(path).parent.name) for path in made]

@@ -25,8 +25,6 @@ onstart:
         fetch.check_ahead(due, PLAN.config.pmlb_url)
         startup.begin(PLAN, PATHS, made)
     SHOWING.enter_context(progress.Bar(fits))
-    if fits:
-        import sklearn.metrics  # for the scores, while the server is still starting
 
 
 onerror:

@@ -36,7 +36,7 @@ rule write_report:
         predictions=rules.collect_predictions.output,
         published=AUDITED,
     output:
-        *[path for step in EXHIBITS for path in exhibits(step)],
+        *exhibits(),
         page=RESULTS / outputs.REPORT,
     log:
         WORK / "write_report.log",

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.outcomes import METRICS, OUTCOMES, Metric
+from bakeoff.outcomes.base import metric_key
 from bakeoff.validation import require_known
 
 # An RMSE is in its dataset's own units, so over datasets it is a share of the outcome's SD.
@@ -18,11 +19,11 @@ CHOICES = {
 
 
 def column_of(typed: str, where: str) -> str:
-    """`log_loss`, `Log-loss` and `test_log_loss` are the same."""
-    short = "_".join(typed.lower().replace("-", " ").split()).removeprefix("test_")
-    known = [name.removeprefix("test_") for name in CHOICES]
-    require_known(where, [short], known, f"among the metrics to compare by ({', '.join(known)})")
-    return f"test_{short}"
+    """The column of scores.csv that a user means."""
+    known = {metric.key: name for name, metric in CHOICES.items()}
+    what = f"among the metrics to compare by ({', '.join(known)})"
+    require_known(where, [metric_key(typed)], known, what)
+    return known[metric_key(typed)]
 
 
 def judged_by(task: str, chosen: str | None = None) -> Metric:

@@ -140,9 +140,8 @@ class _Fit:
         traces = np.einsum("kdaa->k", self.weighted)
         traces -= np.einsum("ab,kba->k", self.covariance, self.sandwiches)
         score = np.einsum("kda,da->k", self.moved, self.projected) - traces
-        score[0] += (self.cells.within_squares / self.theta[0] - self.cells.within_df) / self.theta[
-            0
-        ]
+        cells, residual = self.cells, self.theta[0]
+        score[0] += (cells.within_squares / residual - cells.within_df) / residual
         return score / 2
 
     def information(self) -> np.ndarray:

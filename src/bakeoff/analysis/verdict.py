@@ -12,7 +12,7 @@ from bakeoff.data.dataset import Dataset
 from bakeoff.outcomes import OUTCOMES, Metric, Outcome
 from bakeoff.outcomes.estimates import LEVEL
 
-FEWEST_PARTS = 3
+FEWEST_PARTS = 3  # that have a score
 
 
 class NoVerdict(Exception):
@@ -73,7 +73,7 @@ class Verdict(BaseModel):
 
     @property
     def judge(self) -> Metric:
-        return self.outcome.judged_by(self.metric)
+        return self.outcome.metric_named(self.metric)
 
     def lead_over(self, box: str) -> tuple[float, float, float]:
         """The transparent choice's lead and its interval, as proportions: above 0 is better."""
@@ -111,10 +111,8 @@ class PartScores:
         if metric == self.metric:
             return self
         own = lines[lines["repeat"].isin(self.models.index)]
-        if (
-            own.reindex(columns=[metric.name])[own["model"] == self.baseline.name].count().item()
-            < FEWEST_PARTS
-        ):
+        of_baseline = own[own["model"] == self.baseline.name].reindex(columns=[metric.name])
+        if of_baseline[metric.name].count() < FEWEST_PARTS:
             raise NoVerdict(f"too few test parts have a value of --metric {metric.key}")
         return self.of(own, metric, str(self.baseline.name))
 

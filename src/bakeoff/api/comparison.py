@@ -13,9 +13,9 @@ from bakeoff.data.files.frames import as_pandas
 from bakeoff.errors import Refused
 from bakeoff.report.validation_page import framed
 from bakeoff.store.model import stored_estimator
+from bakeoff.store.results import read_lines
 from bakeoff.study import outputs
 from bakeoff.study.export import export
-from bakeoff.study.inheriting import read_lines
 from bakeoff.study.predict import REASONS, predictions
 from bakeoff.study.validate import Validated, validate
 

@@ -162,7 +162,7 @@ def _facts(dataset: "Dataset") -> dict[str, Any]:
 
 
 def _in_words(facts: dict[str, Any], dataset: "Dataset") -> str:
-    from bakeoff.data.files.names import listing
+    from bakeoff.data.files.names import quoted_list
 
     about = dataset.about
     lines = [f"Outcome: {about['target']} ({facts['task']})"]
@@ -180,7 +180,7 @@ def _in_words(facts: dict[str, Any], dataset: "Dataset") -> str:
     lines += ["", "Predictors:"]
     for name, column in facts["columns"].items():
         if column["kind"] == "factor":
-            holds = f"{len(column['levels']):,} levels: {listing(column['levels'], 6)}"
+            holds = f"{len(column['levels']):,} levels: {quoted_list(column['levels'], 6)}"
         else:
             unit = about["columns"][name]["unit"].replace("%", "percentages, as shares of 1")
             holds = "numbers from {:.10g} to {:.10g}".format(*column["range"])

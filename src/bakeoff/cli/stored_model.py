@@ -11,10 +11,6 @@ from bakeoff.cli import reading
 Folder = Annotated[Path, typer.Argument(help="The --out folder of `bakeoff compare`.")]
 
 
-def _rows(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"
-
-
 def predict(
     context: typer.Context,
     folder: Folder,
@@ -32,15 +28,16 @@ def predict(
 ) -> None:
     """Score new rows with the readable model that `bakeoff compare` found."""
     from bakeoff.data.files.options import FileOptions
+    from bakeoff.report.text import count
     from bakeoff.study.predict import NOTE, score_file
 
     scored = score_file(folder, reading.file_options(FileOptions, context), out, reasons)
-    print(f"Scored {_rows(len(scored.added))}: {out}\n{scored.meaning}")
+    print(f"Scored {count(len(scored.added), 'row')}: {out}\n{scored.meaning}")
     if noted := int((scored.added[NOTE] != "").sum()):
-        print(f"Missing, new or out-of-range values in {_rows(noted)}: see `{NOTE}`.")
+        print(f"Missing, new or out-of-range values in {count(noted, 'row')}: see `{NOTE}`.")
     for why, rows in scored.skipped.items():
         if rows:
-            print(f"Skipped {_rows(rows)}: {why}.")
+            print(f"Skipped {count(rows, 'row')}: {why}.")
 
 
 def validate(

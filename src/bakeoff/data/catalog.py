@@ -14,7 +14,7 @@ FILED_AS = {"regression": ("numeric", "regression"), "classification": ("binary"
 
 
 @dataclass(frozen=True)
-class Listing:
+class CatalogEntry:
     name: str
     rows: int
     features: int
@@ -25,13 +25,13 @@ class Listing:
 
 
 @cache
-def catalog() -> dict[str, Listing]:
+def catalog() -> dict[str, CatalogEntry]:
     # Found without importing pmlb, which would cost a second.
     table = importlib.metadata.distribution("pmlb").locate_file("pmlb/all_summary_stats.tsv")
     entries = {}
     for line in csv.DictReader(table.read_text().splitlines(), delimiter="\t"):
         endpoint, task = FILED_AS[line["task"]]
-        entries[line["dataset"]] = Listing(
+        entries[line["dataset"]] = CatalogEntry(
             name=line["dataset"],
             rows=int(line["n_instances"]),
             features=int(line["n_features"]),
@@ -43,7 +43,7 @@ def catalog() -> dict[str, Listing]:
     return entries
 
 
-def objections(entry: Listing, criteria: Selection) -> list[str]:
+def objections(entry: CatalogEntry, criteria: Selection) -> list[str]:
     """Every criterion that the dataset fails."""
     found = []
     cells = entry.rows * entry.features

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bakeoff.data.files.names import listing, name_key
+from bakeoff.data.files.names import name_key, quoted_list
 from bakeoff.data.files.numbers import decimal_mark, read_numbers
 from bakeoff.data.files.table import read_table
 from bakeoff.errors import Refused
@@ -68,7 +68,8 @@ def _check_columns(cells: pd.DataFrame) -> None:
         absent.append(" or ".join(headlines))
     if absent:
         raise Refused(
-            f"a scores file needs the columns {', '.join(absent)}. This one has {listing(cells)}."
+            f"a scores file needs the columns {', '.join(absent)}. "
+            f"This one has {quoted_list(cells)}."
         )
 
 
@@ -83,7 +84,7 @@ def _labels(cells: pd.DataFrame, known_models: Collection[str]) -> pd.DataFrame:
             if len(wrong := column[~column.isin(CHOICES[name])]):
                 raise Refused(
                     f"row {wrong.index[0]} has the {name} {wrong.iloc[0]!r}, "
-                    f"which is none of {listing(CHOICES[name])}."
+                    f"which is none of {quoted_list(CHOICES[name])}."
                 )
         else:
             spelling = {name_key(model): model for model in known_models if name == "model"}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import ClassVar, cast
 
 from bakeoff.export.program import Program, Sum
-from bakeoff.srl.terms.expressions import Call, Expression, Lookup, Name
+from bakeoff.srl.terms.expressions import Call, Expression, Name, Switch
 
 CHUNK = 100  # terms of a sum between brackets: parsers limit how deep an expression may be
 
@@ -35,7 +35,7 @@ class Language(ABC):
     def quoted(self, text: str) -> str: ...
 
     @abstractmethod
-    def lookup(self, lookup: Lookup) -> str: ...
+    def lookup(self, lookup: Switch) -> str: ...
 
     def name(self, name: str) -> str:
         return name
@@ -51,7 +51,7 @@ class Language(ABC):
                 return self.quoted(node)
             case Name(name):
                 return self.name(name)
-            case Lookup():
+            case Switch():
                 return self.lookup(node)
             case Call("cell", arguments):
                 return self.cell(cast(int, arguments[0]))
@@ -91,12 +91,12 @@ def halves(arguments: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]
 
 def nodes(node: Expression) -> Iterator[Expression]:
     yield node
-    if isinstance(node, Call | Lookup):
+    if isinstance(node, Call | Switch):
         for part in node.arguments if isinstance(node, Call) else (node.text, node.otherwise):
             yield from nodes(part)
 
 
-def by_value(lookup: Lookup) -> dict[float | str, list[str]]:
+def by_value(lookup: Switch) -> dict[float | str, list[str]]:
     found: dict[float | str, list[str]] = {}
     for key, value in lookup.table.items():
         found.setdefault(value, []).append(key)

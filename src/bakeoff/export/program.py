@@ -17,8 +17,8 @@ from bakeoff.srl.explain.grouping import ranked_terms
 from bakeoff.srl.terms.columns import Factor, Numeric
 from bakeoff.srl.terms.expressions import (
     Expression,
-    Lookup,
     Name,
+    Switch,
     call,
     exponential,
     of_level,
@@ -43,7 +43,7 @@ class Sum:
 
 
 @dataclass(frozen=True)
-class Step:
+class Definition:
     name: str  # of ASCII letters, digits and underscores
     label: str  # for a reader, in the user's words
     value: Expression | Sum
@@ -55,7 +55,7 @@ class Program:
 
     columns: list[str]
     notes: list[str] = field(default_factory=list)  # for whoever runs it
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Definition] = field(default_factory=list)
     terms: list[tuple[str, Expression]] = field(default_factory=list)  # with labels
     results: dict[str, Expression] = field(default_factory=dict)
 
@@ -104,7 +104,7 @@ class _Builder:
         names = (plain if number == 1 else f"{plain}_{number}" for number in count(1))
         name = next(name for name in names if name not in self.taken)
         self.taken.add(name)
-        self.program.steps.append(Step(name, label, value))
+        self.program.steps.append(Definition(name, label, value))
         return Name(name)
 
     def _cell(self, name: str) -> Expression:
@@ -128,7 +128,7 @@ class _Builder:
         if codes and not self.about["columns"][name]["date_form"]:
             is_code = call("+", *(call("==", self._number(name), code) for code in set(codes)))
         words = dict.fromkeys([*BLANKS, *_in_lower_case(texts)], 1)
-        return Lookup(call("lower", call("text", self._cell(name))), words, is_code)
+        return Switch(call("lower", call("text", self._cell(name))), words, is_code)
 
     def _read_number(self, column: Numeric) -> None:
         name = column.name
@@ -161,13 +161,13 @@ class _Builder:
         folded = {key: level for t, level in read.items() for key in _in_lower_case([t])}
         folded |= {text.lower(): level for text, level in exact.items()}
         text = call("text", self._cell(name))
-        lookup = Lookup(call("lower", text), {k: v for k, v in folded.items() if v != other}, other)
+        lookup = Switch(call("lower", text), {k: v for k, v in folded.items() if v != other}, other)
         # As with the genotypes AA, Aa and aa, only the case may tell levels apart.
         if apart := {key: level for key, level in exact.items() if folded[key.lower()] != level}:
-            lookup = Lookup(text, apart, lookup)
+            lookup = Switch(text, apart, lookup)
         level = self._step(f"{name} level", f"{name}, as a level", lookup)
-        self.blank[name] = Lookup(level, {"": 1}, 0)
-        filled = Lookup(level, {"": meant[column.typical]}, level)
+        self.blank[name] = Switch(level, {"": 1}, 0)
+        filled = Switch(level, {"": meant[column.typical]}, level)
         self.filled[name] = self._step(name, f"{name}, filled", filled)
 
     def _term(self, term: Term, stored: StoredModel) -> Expression:

@@ -2,7 +2,7 @@
 
 from bakeoff.export.language import Language, by_value, halves, nodes, one_line
 from bakeoff.export.program import Program, Sum
-from bakeoff.srl.terms.expressions import Call, Lookup
+from bakeoff.srl.terms.expressions import Call, Switch
 
 SHORT_LIST = 6
 TEXT = """def text(cell):
@@ -48,7 +48,7 @@ class Python(Language):
     def quoted(self, text: str) -> str:
         return repr(text)
 
-    def lookup(self, lookup: Lookup) -> str:
+    def lookup(self, lookup: Switch) -> str:
         text, otherwise = self.written(lookup.text), self.written(lookup.otherwise)
         if len(groups := by_value(lookup)) == 1:
             [(value, keys)] = groups.items()

@@ -3,8 +3,8 @@
 import re
 
 from bakeoff.export.language import Language, by_value, halves, nodes, one_line
-from bakeoff.export.program import Program, Step, Sum
-from bakeoff.srl.terms.expressions import Lookup, Name
+from bakeoff.export.program import Definition, Program, Sum
+from bakeoff.srl.terms.expressions import Name, Switch
 
 SOURCE = "source"
 FEW_VALUES = 3
@@ -82,7 +82,7 @@ class Sql(Language):
         text = super().number(value)
         return text if "e" in text or (value.is_integer() and abs(value) < 100) else f"{text}e0"
 
-    def lookup(self, lookup: Lookup) -> str:
+    def lookup(self, lookup: Switch) -> str:
         text, otherwise = self.written(lookup.text), self.written(lookup.otherwise)
         groups = {
             self.written(v): [*map(self.quoted, keys)] for v, keys in by_value(lookup).items()
@@ -94,10 +94,10 @@ class Sql(Language):
         joint = "\n            " if cases[1:] else " "
         return f"CASE {joint.join(cases)}{joint}ELSE {otherwise} END" if groups else otherwise
 
-    def _stages(self) -> list[list[Step]]:
+    def _stages(self) -> list[list[Definition]]:
         """A SELECT cannot read its own columns, so each step comes after all that it reads."""
         depth: dict[str, int] = {}
-        stages: list[list[Step]] = []
+        stages: list[list[Definition]] = []
         for step in self.program.steps:
             terms = [term for _, term in self.program.terms]
             parts = terms if isinstance(step.value, Sum) else [step.value]
@@ -107,7 +107,7 @@ class Sql(Language):
             stages[depth[step.name]].append(step)
         return stages
 
-    def _column(self, step: Step) -> str:
+    def _column(self, step: Definition) -> str:
         if isinstance(step.value, Sum):
             value = "\n        ".join(self.summed(step.value, "--"))
         else:

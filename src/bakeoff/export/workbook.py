@@ -13,7 +13,7 @@ from bakeoff.export.points import Points, points_of
 from bakeoff.export.program import Program, Sum
 from bakeoff.report.ticks import round_ticks
 from bakeoff.srl.terms.columns import Factor
-from bakeoff.srl.terms.expressions import Lookup, Name
+from bakeoff.srl.terms.expressions import Name, Switch
 from bakeoff.store.model import StoredModel
 
 ROWS = 200
@@ -80,7 +80,7 @@ class Formulas(Language):
     def quoted(self, text: str) -> str:
         return f"Levels!{xl_rowcol_to_cell(self._listed([(text, text)]), 1, True, True)}"
 
-    def lookup(self, lookup: Lookup) -> str:
+    def lookup(self, lookup: Switch) -> str:
         """MATCH and VLOOKUP would ignore case, and take * and ? for patterns."""
         if not lookup.table:
             return self.written(lookup.otherwise)
@@ -119,10 +119,8 @@ class Formulas(Language):
 class _Writer:
     def __init__(self, book: Workbook) -> None:
         self.book = book
-        self.bold, self.tenths = (
-            book.add_format({"bold": True}),
-            book.add_format({"num_format": "0.0"}),
-        )
+        self.bold = book.add_format({"bold": True})
+        self.tenths = book.add_format({"num_format": "0.0"})
         wrapped = {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1}
         self.headings = {k: book.add_format(wrapped | {"bg_color": c}) for k, c in HEADINGS.items()}
 
@@ -187,13 +185,9 @@ class _Writer:
     def listing(self, name: str, heads: list[str], lines: list[Any], width: int) -> None:
         sheet = self.book.add_worksheet(name)
         self.line(sheet, 0, heads, self.headings["working"])
+        style = self.book.add_format({"text_wrap": width > 50})
         for row, cells in enumerate(lines, 1):
-            self.line(
-                sheet,
-                row,
-                list(cells),
-                self.book.add_format({"text_wrap": True}) if width > 50 else None,
-            )
+            self.line(sheet, row, list(cells), style)
         sheet.set_column(0, len(heads) - 1, width)
 
 

@@ -9,18 +9,23 @@ from bakeoff.models.contract import Model
 from bakeoff.validation import require_known, validated
 
 KINDS = [module.name for module in pkgutil.iter_modules(kinds.__path__)]
+Settings = dict[str, dict[str, Any]]  # by the name of a model, or of a kind
 
 
 def kind_of(name: str) -> type[Model]:
     return importlib.import_module(f"{kinds.__name__}.{name}").Kind
 
 
-def configured(name: str, settings: dict[str, dict[str, Any]]) -> Model:
+def kind_and_settings(name: str, settings: Settings) -> tuple[str, dict[str, Any]]:
     """A study's model starts from the settings of its kind, and its own keys take their place."""
-    own = dict(settings.get(name, {}))
-    kind = own.pop("kind", name)
+    own = settings.get(name, {})
+    kind = str(own.get("kind", name))
+    values = settings.get(kind, {}) | {"label": None} | own  # a label names one model only
+    return kind, {key: value for key, value in values.items() if key != "kind"}
+
+
+def configured(name: str, settings: Settings) -> Model:
+    kind, values = kind_and_settings(name, settings)
     where = f"settings.{name}.kind" if kind != name else f"settings.{name}"
     require_known(where, [kind], KINDS, "a kind of model")
-    values = {key: value for key, value in settings.get(kind, {}).items() if key != "kind"}
-    values = values | {"label": None} | own  # a label names one model only
     return validated(kind_of(kind), values, ("settings", name))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 
-class Encoder:
+class MatrixEncoder:
     """Indicators for factors. A missing cell gets the training median or commonest level.
 
     The paper drops each factor's first level. With `all_levels`, only two-level factors do.

@@ -20,6 +20,11 @@ About = Mapping[str, Any]  # the description of a user's table, and what model.j
 Answers = tuple[dict[str, np.ndarray], str]  # the columns that `predict` adds, and what they mean
 
 
+def metric_key(typed: str) -> str:
+    """`log_loss`, `Log-loss` and `test_log_loss` are the same."""
+    return "_".join(typed.lower().replace("-", " ").split()).removeprefix("test_")
+
+
 @dataclass(frozen=True)
 class Metric:
     name: str  # its column in scores.csv
@@ -157,9 +162,9 @@ class Outcome(ABC):
         """The further metrics of test rows, by name."""
 
     @classmethod
-    def judged_by(cls, name: str | None) -> Metric:
-        """The metric that a user named for a verdict, with or without `test_`."""
-        key = (name or cls.headline.key).lower().replace("-", "_").removeprefix("test_")
+    def metric_named(cls, name: str | None) -> Metric:
+        """The metric that a user named for a verdict; by default, the headline."""
+        key = metric_key(name or cls.headline.key)
         metric = next((each for each in cls.metrics if each.key == key), None)
         if metric and not metric.misleads:
             return metric

@@ -4,7 +4,6 @@ A response is the probability of a 1. A prediction has the `score` that AUC rank
 `probability`, and the predicted `label`.
 """
 
-import warnings
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -125,47 +124,34 @@ class Binary(Outcome):
         return {"log_loss": self.loss(prediction), "accuracy": accuracy}
 
     def headline_score(self, prediction: Prediction, whole: Self | None = None) -> float:
-        from sklearn.metrics import roc_auc_score
-
-        if not self.varies():
-            return np.nan
-        return roc_auc_score(self.values, prediction["score"], sample_weight=self.weights)
+        return auc(self.row_weights(), self.values == 1, np.asarray(prediction["score"])).value
 
     def other_scores(self, prediction: Prediction) -> dict[str, float]:
-        from sklearn import metrics
-
-        y, label, weighted = self.values, prediction["label"], {"sample_weight": self.weights}
-        precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-            y, label, labels=[1, 0], zero_division=np.nan, **weighted
+        y, called, rate = self.values, np.asarray(prediction["label"]) == 1, self.baseline()
+        recall, specificity, precision, _ = (
+            each.estimate.value for each in self.decisions().statistics(called)
         )
         scores = {
-            "test_accuracy": metrics.accuracy_score(y, label, **weighted),
-            "majority_accuracy": max(self.baseline(), 1 - self.baseline()),
-            "test_balanced_accuracy": recall.mean(),
-            "test_precision": precision[0],
-            "test_recall": recall[0],
-            "test_f1": f1[0],
+            "test_accuracy": self.average(called == y),
+            "majority_accuracy": max(rate, 1 - rate),
+            "test_balanced_accuracy": (recall + specificity) / 2,
+            "test_precision": precision,
+            "test_recall": recall,
+            "test_f1": ratio(self.row_weights(), 2 * y * called, y + called).value,
             "test_log_loss": self.loss(prediction),
-            "test_brier": metrics.mean_squared_error(y, prediction["probability"], **weighted),
+            "test_brier": self.average((y - np.asarray(prediction["probability"])) ** 2),
         }
         if self.varies():
-            with warnings.catch_warnings(action="ignore"):  # one label throughout is an MCC of 0
-                scores["test_mcc"] = metrics.matthews_corrcoef(y, label, **weighted)
-            ranked = metrics.average_precision_score(y, prediction["score"], **weighted)
-            scores["test_average_precision"] = ranked
+            spread = self.average(called) * self.average(~called)  # 0 with one label throughout
+            informed = (recall + specificity - 1) * np.sqrt(rate * (1 - rate))
+            scores["test_mcc"] = informed / np.sqrt(spread) if spread else 0.0
+            recalls, precisions = self.curves(prediction)["precision_recall"]
+            scores["test_average_precision"] = np.diff(recalls, prepend=0) @ precisions
         return scores
 
     def curves(self, prediction: Prediction) -> dict[str, Curve]:
-        from sklearn.metrics import precision_recall_curve, roc_curve
-
-        ranked, weighted = (self.values, prediction["score"]), {"sample_weight": self.weights}
-        false_rate, true_rate, _ = roc_curve(*ranked, **weighted)
-        precision, recall, _ = precision_recall_curve(*ranked, **weighted)
-        # From the highest score down, without the point at no recall that scikit-learn adds.
-        return {
-            "roc": (false_rate, true_rate),
-            "precision_recall": (recall[-2::-1], precision[-2::-1]),
-        }
+        score = np.asarray(prediction["score"])
+        return self.decisions().ranking(score, thresholds=score)
 
     def in_words(self, about: About) -> str:
         weighted = "" if self.weights is None else f"; weighted, {self.baseline():.1%}"

@@ -72,10 +72,7 @@ class Count(Outcome):
         return np.maximum(np.asarray(prediction["score"]) * self.exposure, 1e-300)
 
     def loss(self, prediction: Prediction) -> float:
-        from sklearn.metrics import mean_poisson_deviance
-
-        expected = self._expected(prediction)
-        return mean_poisson_deviance(self.values, expected, sample_weight=self.weights)
+        return self._deviance(self._expected(prediction)).value
 
     def headline_score(self, prediction: Prediction, whole: Self | None = None) -> float:
         """The share of the Poisson deviance explained, beyond what the exposure alone explains."""

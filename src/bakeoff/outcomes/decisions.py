@@ -63,15 +63,21 @@ class Decisions:
             "Decision curve", "Threshold", "Net benefit", lines, caption, guide=0.0, floor=floor
         )
 
+    def ranking(self, score: np.ndarray, thresholds: np.ndarray) -> dict[str, Curve]:
+        """From the highest threshold down to the lowest, which must call every row positive."""
+        false, true = self.called(score, np.unique(thresholds)[::-1])
+        return {
+            "roc": (np.append(0, false / false[-1]), np.append(0, true / true[-1])),
+            "precision_recall": (true / true[-1], true / (true + false)),
+        }
+
     def ranking_curves(self, chances: Mapping[str, np.ndarray]) -> list[Panel]:
         roc, precise = {}, {}
         for name, chance in chances.items():
             # Half of the thresholds lie among the events, however rare they are.
             steps = np.linspace(0, 1, POINTS)
             cuts = [np.quantile(own, steps) for own in (chance, chance[self.is_event])]
-            false, true = self.called(chance, np.unique(cuts)[::-1])
-            roc[name] = np.append(0, false / false[-1]), np.append(0, true / true[-1])
-            precise[name] = true / true[-1], true / (true + false)
+            roc[name], precise[name] = self.ranking(chance, np.concatenate(cuts)).values()
         rate, caption = np.average(self.is_event, weights=self.weights), "Dashed: chance."
         return [
             Panel("ROC", "1 − specificity", "Sensitivity", roc, caption),

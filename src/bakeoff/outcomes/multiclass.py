@@ -94,11 +94,18 @@ class Multiclass(Outcome):
     def loss(self, prediction: Prediction) -> float:
         return float(self.average(self._surprise(prediction)))
 
+    def _mean_auc(self, prediction: Prediction) -> Estimate:
+        """Of each class against the rest, over the classes that these rows hold."""
+        pairs = zip(self.class_rows(), self._chances(prediction).T, strict=True)
+        aucs = [auc(self.row_weights(), rows, own) for rows, own in pairs if 0 < rows.mean() < 1]
+        if not aucs:
+            return Estimate.undefined(len(self))
+        value = float(np.mean([each.value for each in aucs]))
+        influence = np.mean([each.influence for each in aucs], axis=0)
+        return Estimate(value, influence, "share", self.events() == 1)
+
     def headline_score(self, prediction: Prediction, whole: Self | None = None) -> float:
-        """The mean AUC of each class against the rest, over the classes that these rows hold."""
-        pairs = zip(self._against_the_rest(), self._chances(prediction).T, strict=True)
-        aucs = [each.headline_score({"score": chance}) for each, chance in pairs if each.varies()]
-        return float(np.mean(aucs)) if aucs else np.nan
+        return self._mean_auc(prediction).value
 
     def other_scores(self, prediction: Prediction) -> dict[str, float]:
         confusion = self._confusion(prediction)
@@ -122,19 +129,11 @@ class Multiclass(Outcome):
         return f"Probability of each class of {about['target']}"
 
     def statistics(self, prediction: Prediction, about: About) -> list[Statistic]:
-        weights, pairs = (
-            self.row_weights(),
-            zip(self.class_rows(), self._chances(prediction).T, strict=True),
-        )
-        mean = Estimate.undefined(len(self))
-        if aucs := [auc(weights, rows, chance) for rows, chance in pairs if 0 < rows.mean() < 1]:
-            influence = np.mean([each.influence for each in aucs], axis=0)
-            value = float(np.mean([each.value for each in aucs]))
-            mean = Estimate(value, influence, "share", self.events() == 1)
+        weights = self.row_weights()
         loss = ratio(weights, self._surprise(prediction), 1, "positive")
         right = share(weights, np.asarray(prediction["label"]) == self.values)
         return [
-            Statistic("auc", "AUC", mean, "points", True),
+            Statistic("auc", "AUC", self._mean_auc(prediction), "points", True),
             Statistic("log_loss", "Log loss", loss, is_main=True),
             Statistic("accuracy", "Accuracy", right, "percent", True),
         ]

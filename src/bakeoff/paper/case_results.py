@@ -1,6 +1,5 @@
 """What the case studies need of the data and the fits, in a small file without a dataset's rows."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +62,7 @@ def gather(plan: Plan) -> tuple[CaseResults, Rows]:
             if label in cases.effects:
                 dataset = datasets[fit.dataset]
                 every = np.arange(len(dataset.outcome))
-                found.models[label] = json.loads(stored.model_json())
+                [found.models[label]] = stored.models()
                 rows[label] = cleaned_predictors(fit, dataset, every, every), dataset.outcome.values
             elif fit.settings["select"] == "1se":
                 found.terms[fit.dataset] = _records(stored.coefficients().drop(columns="repeat"))

@@ -12,7 +12,7 @@ from bakeoff.paper.names import title
 from bakeoff.report import style
 from bakeoff.report.style import Chart
 from bakeoff.report.text import listing
-from bakeoff.study.analysis_options import Effect, EffectFigure
+from bakeoff.study.analysis_options import EffectFigure, EffectPlot
 
 
 def effects_figure(
@@ -48,9 +48,9 @@ def effects_figure(
     return Chart(name, caption, figure)
 
 
-def _with_effects(plots: Sequence[Effect], model: Any) -> list[Effect]:
+def _with_effects(plots: Sequence[EffectPlot], model: Any) -> list[EffectPlot]:
     """The strongest predictors that are not yet shown take the place of those with no term."""
     terms = (model.terms_[j] for j in np.argsort(-np.abs(model.z_), kind="stable"))
     strongest = list(dict.fromkeys(column for term in terms for column in term.columns))
-    spare = (Effect(x=x) for x in strongest if x not in {plot.x for plot in plots})
+    spare = (EffectPlot(x=x) for x in strongest if x not in {plot.x for plot in plots})
     return [plot if plot.x in strongest else next(spare, plot) for plot in plots]

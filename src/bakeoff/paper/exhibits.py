@@ -256,7 +256,7 @@ def figure3(findings: Findings, highlight: Collection[str]) -> Chart | None:
     caption = (
         f"Figure 3. Test scores, one point a dataset. Above the diagonal, "
         f"{findings.label(reference)} predicts better."
-        + " Red diamonds are the case studies."
-        * marked
     )
+    if marked:
+        caption += " Red diamonds are the case studies."
     return Chart("figure3", " ".join([caption, *including_development(findings)]), figure)

@@ -3,16 +3,12 @@
 from bakeoff.report.names import file_names
 
 ALWAYS = {"table1", "table2", "table3", "figure1"}
-FILES = {
-    "paper": file_names(
-        "table1 table2 table3 table4 table5 table6 table7 many_splits parity_importances "
-        "parity_sums appendix_fits appendix_terms appendix_datasets",
-        "figure1 figure2 figure3 figure4 figure5 figure6 figure7",
-    ),
-    "audit": file_names(
-        "audit audit_summary audit_means audit_agreement repairs_means repairs_table3"
-    ),
-}
+FILES = file_names(
+    "table1 table2 table3 table4 table5 table6 table7 many_splits parity_importances parity_sums "
+    "appendix_fits appendix_terms appendix_datasets audit audit_summary audit_means "
+    "audit_agreement repairs_means repairs_table3",
+    "figure1 figure2 figure3 figure4 figure5 figure6 figure7",
+)
 
 
 def title(name: str) -> str:

@@ -69,9 +69,8 @@ def _unknown_development(findings: Findings) -> str:
     """A slip in a name would leave development data in the headline."""
     unknown = [model for model in findings.declared if model not in findings.models]
     unknown += sorted({n for names in findings.declared.values() for n in names} - findings.names)
-    return f"Named in analysis.development, but not in the study: {listing(unknown)}." * bool(
-        unknown
-    )
+    said = f"Named in analysis.development, but not in the study: {listing(unknown)}."
+    return said if unknown else ""
 
 
 def _names(findings: Findings, models: pd.Series) -> str:

@@ -88,11 +88,7 @@ def _sensitivity(findings: Findings) -> Table:
         rows.append([text.task_score(task, findings.judged_by(task))])
         for view, of_view in of_task.groupby("view", sort=False):
             cells = {
-                row.model: text.interval(row.difference, row.ci_low, row.ci_high).replace(
-                    " (", "\n("
-                )
-                + f"\n{row.verdict}"
-                + (" †" if row.verdict != main.get((task, row.model), row.verdict) else "")
+                row.model: _view_cell(row, main.get((task, row.model), row.verdict))
                 for row in of_view.itertuples()
             }
             rows.append(_view_row(view, of_view, cells, findings.models[1:]))
@@ -107,6 +103,11 @@ def _sensitivity(findings: Findings) -> Table:
     )
     header = ["View", "Datasets", *map(findings.label, findings.models[1:])]
     return Table("sensitivity", title, header, rows, data, notes)
+
+
+def _view_cell(row: Any, headline_verdict: str) -> str:
+    lead = text.interval(row.difference, row.ci_low, row.ci_high).replace(" (", "\n(")
+    return f"{lead}\n{row.verdict}" + " †" * (row.verdict != headline_verdict)
 
 
 def _ranks_by(findings: Findings, column: str, data: pd.DataFrame, name: str) -> Table | None:

@@ -9,7 +9,7 @@ MOST_DOTS = 400
 
 
 @dataclass(frozen=True)
-class Plot:
+class Thumbnail:
     x_label: str
     y_label: str
     path: str
@@ -19,26 +19,26 @@ class Plot:
     high: str = "1"
 
 
-def roc_plot(false_rate: np.ndarray, true_rate: np.ndarray) -> Plot:
-    return Plot(
+def roc_plot(false_rate: np.ndarray, true_rate: np.ndarray) -> Thumbnail:
+    return Thumbnail(
         "False positive rate", "True positive rate", _line(false_rate, true_rate), _diagonal()
     )
 
 
-def precision_recall_plot(recall: np.ndarray, precision: np.ndarray) -> Plot:
+def precision_recall_plot(recall: np.ndarray, precision: np.ndarray) -> Thumbnail:
     # Steps, since precision does not change linearly between two thresholds.
     steps = _line(np.r_[0, np.repeat(recall, 2)[:-1]], np.repeat(precision, 2))
-    return Plot("Recall", "Precision", steps, _line(np.array([0, 1]), precision[[-1, -1]]))
+    return Thumbnail("Recall", "Precision", steps, _line(np.array([0, 1]), precision[[-1, -1]]))
 
 
-def scatter_plot(observed: np.ndarray, predicted: np.ndarray) -> Plot:
+def scatter_plot(observed: np.ndarray, predicted: np.ndarray) -> Thumbnail:
     """The observed values set the axes, for all models; a wild prediction sits on the edge."""
     spare = 0.1 * np.ptp(observed) or 1
     low, high = observed.min() - spare, observed.max() + spare
     shown = np.linspace(0, len(observed) - 1, min(len(observed), MOST_DOTS)).astype(int)
     x, y = ((values[shown] - low) / (high - low) for values in (observed, predicted))
     dots = "".join(f"M{point}h0" for point in _points(x, y))
-    return Plot("Observed", "Predicted", dots, _diagonal(), True, _short(low), _short(high))
+    return Thumbnail("Observed", "Predicted", dots, _diagonal(), True, _short(low), _short(high))
 
 
 def _short(value: float) -> str:

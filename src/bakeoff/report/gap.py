@@ -31,7 +31,7 @@ def gap_section(findings: Findings) -> Section | None:
     about = (
         "The gap is the lead of the study's strongest black box over "
         f"{findings.label(findings.reference)}: above 0, transparency costs something. The "
-        "attainable signal is the best R² or AUC of any model on that dataset."
+        "attainable signal is the best test score of any model on that dataset."
     )
     if findings.datasets is None:
         about += " Scores alone do not give the rows, predictors and imbalance."

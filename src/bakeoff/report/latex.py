@@ -35,19 +35,19 @@ def latex(table: Table) -> str:
     caption += rf"\label{{tab:{table.name}}}"
     notes = [rf"\noindent {escaped(note, breakable=True)}\par" for note in table.notes]
     notes = [rf"{{{_type(8)}\raggedright", *notes, "}"] if notes else []
-    panels = _panels(table) if table.rows else []
-    height = sum(panel.height() for panel in panels) + 12 * lines(table.title, LINE / 10)
+    strips = _strips(table) if table.rows else []
+    height = sum(strip.height() for strip in strips) + 12 * lines(table.title, LINE / 10)
     height += 10 * sum(lines(note, LINE / 8) for note in table.notes)
-    start = [rf"{_type(panels[0].size)}\setlength\tabcolsep{{{PADDING}pt}}"] if panels else []
-    if height > PAGE and panels:
-        first, *more = panels
+    start = [rf"{_type(strips[0].size)}\setlength\tabcolsep{{{PADDING}pt}}"] if strips else []
+    if height > PAGE and strips:
+        first, *more = strips
         body = first.longtable(caption + r" \\")
-        for panel in more:
-            body += [r"\addtocounter{table}{-1}", *panel.longtable()]
+        for strip in more:
+            body += [r"\addtocounter{table}{-1}", *strip.longtable()]
         start.insert(0, r"\begingroup\sloppy\setlength\LTcapwidth{\linewidth}")
         parts = ["% Needs booktabs and longtable.", *start, *body, *notes, r"\endgroup"]
     else:
-        body = [line for panel in panels for line in panel.tabular()]
+        body = [line for strip in strips for line in strip.tabular()]
         parts = [
             "% Needs booktabs; and graphicx, to shrink into a narrow column.",
             *(r"\begin{table}[htbp]", r"\centering\sloppy", caption, r"\smallskip"),
@@ -61,7 +61,7 @@ def _type(size: int) -> str:
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     spanner: str
     group: int  # columns of one group share their spanner
     header: str
@@ -84,10 +84,10 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Panel:
+class Strip:
     """Columns that stand side by side."""
 
-    columns: list[Column]
+    columns: list[TableColumn]
     headings: dict[int, str]  # by row
     size: int
 
@@ -177,11 +177,11 @@ class Panel:
         return rf"\parbox[{align}]{{{points:.1f}pt}}{{{ragged}\strut {body}\strut}}"
 
 
-def _panels(table: Table) -> list[Panel]:
+def _strips(table: Table) -> list[Strip]:
     headings = {n: _clipped(row[0]) for n, row in enumerate(table.rows) if table.is_heading(row)}
     spanners = [(text, n) for n, (text, span) in enumerate(table.spanners) for _ in range(span)]
     columns = [
-        Column(
+        TableColumn(
             *(spanners[at] if spanners else ("", 0)),
             _clipped(header),
             ["" if n in headings else _clipped(row[at]) for n, row in enumerate(table.rows)],
@@ -190,19 +190,19 @@ def _panels(table: Table) -> list[Panel]:
         for at, (header, side) in enumerate(zip(table.header, table.alignment(), strict=True))
     ]
     for size, wrap in LAYOUTS:
-        if (whole := Panel([replace(c, wrap=wrap) for c in columns], headings, size)).fits():
+        if (whole := Strip([replace(c, wrap=wrap) for c in columns], headings, size)).fits():
             return [whole]
-    # Each panel starts with the first column. A spanner's columns stay together if they can.
+    # Each strip starts with the first column. A spanner's columns stay together if they can.
     first, *rest = columns
-    parts: list[list[Column]] = [[]]
+    parts: list[list[TableColumn]] = [[]]
     for _, group in groupby(rest, lambda column: column.group if column.spanner else id(column)):
         together = list(group)
-        fit_together = Panel([first, *together], headings, size).fits()
+        fit_together = Strip([first, *together], headings, size).fits()
         for more in [together] if fit_together else [[column] for column in together]:
-            if parts[-1] and not Panel([first, *parts[-1], *more], headings, size).fits():
+            if parts[-1] and not Strip([first, *parts[-1], *more], headings, size).fits():
                 parts.append([])
             parts[-1] += more
-    return [Panel([first, *part], headings, size) for part in parts]
+    return [Strip([first, *part], headings, size) for part in parts]
 
 
 def _clipped(text: str) -> str:

@@ -1,4 +1,4 @@
-"""What the pages about one table are made of. templates/layout.html shows each kind of item."""
+"""What the pages about one table are made of. templates/verdict.html shows each kind of item."""
 
 from dataclasses import dataclass
 from math import floor, isfinite, log10
@@ -18,7 +18,7 @@ class Plots:
 
 
 @dataclass(frozen=True)
-class Code:
+class Verbatim:
     text: str
 
 
@@ -30,7 +30,7 @@ class Part:
     items: list["Item"]
 
 
-Item = str | Table | Plots | Code | Part
+Item = str | Table | Plots | Verbatim | Part
 
 
 def table(title: str, rows: list[list[str]], *notes: str, text_columns: int = 1) -> Table:

@@ -1,7 +1,7 @@
 """Plots as SVG for a page. matplotlib would take longer to load than the whole verdict takes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from bakeoff.report.ticks import round_ticks
 
-COLOURS = 7  # as many as plots.css has
+COLOURS = 7  # as many as verdict.css has
 LETTER = 6.2  # about how wide one is, in the units of a plot
 MOST_NAMES = 10  # along the horizontal axis
 
@@ -39,7 +39,7 @@ class Plot:
     x_is: Literal["number", "whole", "day"] = "number"
     rug: Sequence[float] = ()
     shaded: tuple[float, float] | None = None  # a stretch of x
-    size: tuple[int, int] = field(default=(300, 215))
+    size: tuple[int, int] = (300, 215)
 
     @property
     def legend(self) -> list[Line]:
@@ -55,7 +55,7 @@ def y_values(lines: Sequence[Line]) -> np.ndarray:
     )
 
 
-def short(text: str, width: int) -> str:
+def clipped(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
@@ -101,8 +101,8 @@ class _Drawing:
             self._text(name, self.across(value) + 4 * is_slanted, self.bottom + 15, *style)
         self._path("axis", f"M{self.left:.1f} {self.bottom}H{self.right}")
         room = round((width - self.left) / LETTER)
-        self._text(short(plot.x, room), (self.left + self.right) / 2, height - 5, "middle")
-        self._text(short(plot.y, 30), 11, (self.top + self.bottom) / 2, "middle", -90)
+        self._text(clipped(plot.x, room), (self.left + self.right) / 2, height - 5, "middle")
+        self._text(clipped(plot.y, 30), 11, (self.top + self.bottom) / 2, "middle", -90)
         self._inside()
 
     def across(self, x: Any) -> Any:
@@ -114,7 +114,7 @@ class _Drawing:
     def _x_ticks(self) -> dict[Any, str]:
         if names := self.plot.x_names:
             every = -(-len(names) // MOST_NAMES)
-            return {at: short(names[at], 14) for at in range(0, len(names), every)}
+            return {at: clipped(names[at], 14) for at in range(0, len(names), every)}
         ticks = round_ticks(*self.xs, round((self.right - self.left) / 55))
         if self.plot.x_is == "number":
             return _numbers(ticks)
@@ -138,10 +138,8 @@ class _Drawing:
         """An inner svg cuts off what lies outside the axes."""
         box = self.left, self.top, self.right - self.left, self.bottom - self.top
         place = dict(zip(("x", "y", "width", "height"), (f"{n:.1f}" for n in box), strict=True))
-        inner, plot = (
-            SubElement(self.root, "svg", place, viewBox=" ".join(place.values())),
-            self.plot,
-        )
+        inner = SubElement(self.root, "svg", place, viewBox=" ".join(place.values()))
+        plot = self.plot
 
         def draw(kind: str, x: Any, y: Any) -> None:
             self._path(kind, "M" + " ".join(self._points(x, y)), inner)

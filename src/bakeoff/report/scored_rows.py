@@ -7,9 +7,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bakeoff.report.table import FORMULA
+
 # What an effect on the linear predictor multiplies, by the link.
 MULTIPLIED = {"logit": "odds ", "multinomial": "odds ", "log": "", "hazard": "hazard "}
-FORMULA = r"^\s*[-+=@]"  # a spreadsheet would run it
 SIGNED_NUMBER = r"^[-+][\d.,]+([eE][-+]?\d+)?%?$"
 NEGLIGIBLE = 0.005  # in the logarithm of a ratio, which would show as 1
 TEXT = pa.large_string()

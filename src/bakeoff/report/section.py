@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bakeoff.report.table import Table
 
@@ -24,13 +24,3 @@ class Section:
             for item in self.exhibits
         ]
         return replace(self, exhibits=exhibits)
-
-    def outline(self) -> dict[str, Any]:
-        """What a page shows of this section, as JSON; a figure is there by name."""
-        exhibits = [
-            {"kind": "table"} | {key: value for key, value in vars(item).items() if key != "data"}
-            if isinstance(item, Table)
-            else {"kind": "figure", "name": item.name, "caption": item.caption}
-            for item in self.exhibits
-        ]
-        return {"title": self.title, "paragraphs": self.paragraphs, "exhibits": exhibits}

@@ -11,16 +11,18 @@ from bakeoff.analysis.findings import Findings
 from bakeoff.analysis.scores import TEST_METRIC
 from bakeoff.outcomes import OUTCOMES
 from bakeoff.report import text
-from bakeoff.report.curves import Plot
+from bakeoff.report.curves import Thumbnail
+from bakeoff.report.layout import table
 from bakeoff.report.page import render
 from bakeoff.report.section import Section
+from bakeoff.report.table import Table
 
 
 @dataclass(frozen=True)
 class FitDetails:
     """What the page shows of one model on a dataset's first split, besides its scores."""
 
-    plots: list[Plot] = field(default_factory=list)
+    plots: list[Thumbnail] = field(default_factory=list)
     chosen: dict[str, Any] | None = None  # this and the rest are known only from the fit's folder
     equation: str = ""
     terms_by_kind: dict[str, int] = field(default_factory=dict)
@@ -36,8 +38,7 @@ def study_page(
     alerts: Sequence[str] = (),
 ) -> str:
     """The answer is the first section. `files` has the figures; `details` is by dataset."""
-    outlines = [section.outline() for section in sections]
-    figures = [e["name"] for each in outlines for e in each["exhibits"] if e["kind"] == "figure"]
+    figures = [e.name for each in sections for e in each.exhibits if not isinstance(e, Table)]
     means = findings.per_dataset.set_index(["dataset", "model"]).to_dict("index")
     traits = (
         {} if findings.datasets is None else findings.datasets.set_index("dataset").to_dict("index")
@@ -56,8 +57,8 @@ def study_page(
         glossary=text.study_glossary(findings),
         title=f"Does a black box predict better? Study: {name}",
         name=name,
-        answer=outlines[0],
-        sections=outlines[1:],
+        answer=sections[0],
+        sections=sections[1:],
         models=findings.models,
         datasets=datasets,
         repeats=findings.scores["repeat"].nunique(),
@@ -86,12 +87,5 @@ def _dataset(findings: Findings, name: str, task: str, means: dict) -> dict[str,
         "duplicates": [o for o in family if o != name and family[o] == family.get(name)],
         "scores": dict(zip(findings.models, across_models(TEST_METRIC[task]), strict=True)),
         "missing": {row["model"]: row for row in missing.to_dict("records")},
-        "table": {
-            "title": "",
-            "header": header,
-            "rows": rows,
-            "notes": [],
-            "spanners": [],
-            "text_columns": 1,
-        },
+        "table": table("", [header, *rows]),
     }

@@ -12,6 +12,8 @@ import pandas as pd
 from bakeoff.report.latex import latex
 from bakeoff.report.latex_text import escaped
 
+FORMULA = r"^\s*[-+=@]"  # text that a spreadsheet would run
+
 
 @dataclass(frozen=True)
 class Table:
@@ -91,9 +93,7 @@ def to_csv(frame: pd.DataFrame) -> str:
 
 
 def _inert(value: object) -> object:
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + value
-    return value
+    return "'" + value if isinstance(value, str) and re.match(FORMULA, value) else value
 
 
 def _markdown(text: str) -> str:

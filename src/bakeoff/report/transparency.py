@@ -67,9 +67,9 @@ def _sizes(findings: Findings) -> Chart | None:
     caption = (
         "Test score against model size: terms for transparent models (blue circles); tree nodes, "
         "support vectors or weights for black boxes (grey squares). A size of 0 is drawn at 1."
-        + " Development datasets are left out."
-        * bool(findings.counting.seen)
     )
+    if findings.counting.seen:
+        caption += " Development datasets are left out."
     return Chart("score_by_size", caption, figure)
 
 

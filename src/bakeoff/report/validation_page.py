@@ -10,7 +10,7 @@ from bakeoff.report import performance, text
 from bakeoff.report.layout import Part, table
 from bakeoff.report.page import render
 from bakeoff.report.performance import profile_in_words, rounded, shown
-from bakeoff.report.plots import short
+from bakeoff.report.plots import clipped
 from bakeoff.report.table import Table
 
 FEW_EVENTS = 100
@@ -46,9 +46,9 @@ def page(
     source: str, validation: Validation, evidence: Evidence, outcome: str, about: About
 ) -> str:
     beside = {"The comparison's test rows": validation.training} if validation.training else {}
-    note = "The model was not refitted." + f" Rows of one {about['group']} count together." * bool(
-        about["group"] and not any(about["group"] in each for each in validation.notes)
-    )
+    note = "The model was not refitted."
+    if about["group"] and not any(about["group"] in each for each in validation.notes):
+        note += f" Rows of one {about['group']} count together."
     left_out = [
         f"Left out: {text.count(n, 'row')} with {why}."
         for why, n in validation.dropped_rows.items()
@@ -95,7 +95,7 @@ def _shifts(shifts: dict[str, Shift], about: About) -> Table:
                 *(percent(p.missing / p.rows) if p else text.MISSING for p in both),
                 percent(shift.unfamiliar),
                 difference,
-                short(shift.of.removeprefix("level "), 16) if shift.difference else "",
+                clipped(shift.of.removeprefix("level "), 16) if shift.difference else "",
             ]
         )
     note = (

@@ -10,7 +10,7 @@ from bakeoff.analysis.takeaway import Effect
 from bakeoff.analysis.verdict import Verdict
 from bakeoff.outcomes.base import About
 from bakeoff.report.layout import Plots, figures
-from bakeoff.report.plots import COLOURS, MOST_NAMES, Line, Plot, short, y_values
+from bakeoff.report.plots import COLOURS, MOST_NAMES, Line, Plot, clipped, y_values
 from bakeoff.report.text import count, in_sentence, margin, model_name
 
 MOST_PANELS = 9
@@ -77,7 +77,7 @@ def effects(curves: dict[str, Effect], outcome: str, about: About) -> Plots:
                 name,
                 "",
                 lines[name],
-                legend_title=short(effect.partner or "", 30),
+                legend_title=clipped(effect.partner or "", 30),
                 y_range=(values.min(), values.max()),
                 x_names=[*map(figures, at.unique().tolist())]
                 if is_factor or at.nunique() == 2
@@ -112,7 +112,7 @@ def _effect_lines(effect: Effect, about: About) -> list[Line]:
     is_day = bool(effect.partner and about["columns"][effect.partner].get("date_form"))
     alike: dict[bytes, list[Any]] = {}  # one line would hide the others that it coincides with
     for value, curve in curves.groupby(by, sort=False) if by else [("", curves)]:
-        label = short(figures(value, is_day=is_day), 24)
+        label = clipped(figures(value, is_day=is_day), 24)
         alike.setdefault(curve["prediction"].to_numpy().tobytes(), [curve]).append(label)
     moves = [-np.ptp(curve["prediction"]) for curve, *_ in alike.values()]
     groups = [[*alike.values()][at] for at in sorted(np.argsort(moves, kind="stable")[:COLOURS])]

@@ -13,7 +13,7 @@ from bakeoff.analysis.verdict import Verdict
 from bakeoff.data.options import Splits
 from bakeoff.outcomes.evidence import Evidence
 from bakeoff.report import performance, text, verdict_figures
-from bakeoff.report.layout import Code, Item, Part, Plots, figures, table
+from bakeoff.report.layout import Item, Part, Plots, Verbatim, figures, table
 from bakeoff.report.page import render
 from bakeoff.report.verdict_text import data_in_brief, point_in_words, score_rows
 
@@ -91,7 +91,7 @@ def _model(verdict: Verdict, takeaway: Takeaway, use: str, about: dict[str, Any]
             f"{verdict.rows_used:,} rows, has {text.count(verdict.n_terms, 'term')}, shrunk as "
             "suits prediction. Give this report's folder to “bakeoff predict”, “bakeoff validate” "
             "or “bakeoff export”.",
-            Code(takeaway.equation),
+            Verbatim(takeaway.equation),
             *filter(None, [use]),
             verdict_figures.effects(takeaway.curves, outcome, about),
             Part("What each predictor does, in numbers", [table("", effects, of_effects)]),

@@ -15,7 +15,7 @@ from bakeoff.srl import storage
 from bakeoff.srl.bare import BareModel
 from bakeoff.srl.explain import effects, equation, grouping, summary
 from bakeoff.srl.sample import Sample, row_amounts
-from bakeoff.srl.selection import Tuning, Validation, make_folds
+from bakeoff.srl.selection import CrossValidation, Tuning, make_folds
 from bakeoff.srl.solver.cox import Cox
 from bakeoff.srl.solver.families import Binomial, Family, Gaussian, Multinomial, Poisson
 from bakeoff.srl.terms.columns import Encoded, Factor
@@ -87,7 +87,7 @@ class TermModel(BareModel, BaseEstimator, ABC):
     def _measure(self, sample: Sample, table: Encoded) -> None:
         self.rows_, self.importance_ = grouping.measure(self, sample, table)
 
-    def _keep_validation(self, validation: Validation, sample: Sample, index: int) -> None:
+    def _keep_validation(self, validation: CrossValidation, sample: Sample, index: int) -> None:
         family, held_out = sample.family, sample.family.take(validation.rows)
         self.cv_error_, self.cv_se_ = validation.error, validation.se
         by_row = validation.by_row(index, len(family)).T

@@ -12,7 +12,7 @@ from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.utils import check_random_state
 
 from bakeoff.srl.solver.families import Family
-from bakeoff.srl.solver.path import Path, Problem
+from bakeoff.srl.solver.path import Path, PathProblem
 
 Fold = tuple[np.ndarray, np.ndarray]  # training rows, held-out rows
 Job = TypeVar("Job")
@@ -62,7 +62,7 @@ class Tuning:
 
 
 @dataclass(frozen=True)
-class Validation:
+class CrossValidation:
     """What the folds predicted at each setting that all of them reached, the simplest first."""
 
     rows: np.ndarray  # the held-out rows, fold after fold
@@ -73,7 +73,7 @@ class Validation:
     @classmethod
     def of(
         cls, folds: Sequence[Fold], predictions: Sequence[np.ndarray], family: Family
-    ) -> "Validation":
+    ) -> "CrossValidation":
         """The folds are scored together, so a Cox model's risk sets hold all of their rows."""
         rows = np.concatenate([test for _, test in folds])
         reached = min(map(len, predictions))
@@ -101,13 +101,13 @@ class Validation:
 
 
 def cross_validate(
-    problem: Problem,
+    problem: PathProblem,
     lambdas: np.ndarray,
     folds: Sequence[Fold],
     n_jobs: Any = None,
     max_terms: int | None = None,
     held_out: Callable[[Fold, np.ndarray], np.ndarray] | None = None,
-) -> tuple[Path, list[Path], Validation]:
+) -> tuple[Path, list[Path], CrossValidation]:
     """The path on all rows, each fold's path at the same lambdas, and their validation.
 
     The path ends before it passes `max_terms`, and a fold that gets there sooner stays there.
@@ -133,4 +133,4 @@ def cross_validate(
         return path, problem.family.prediction(eta)
 
     paths, predictions = zip(*map_folds(run, folds, n_jobs), strict=True)
-    return full, list(paths), Validation.of(folds, predictions, problem.family)
+    return full, list(paths), CrossValidation.of(folds, predictions, problem.family)

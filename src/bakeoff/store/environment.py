@@ -24,11 +24,11 @@ def environment(libraries: Iterable[str]) -> dict[str, Any]:
     return {"code": code(), "packages": packages, "hardware": _hardware()}
 
 
-def merged(values: list[Any]) -> Any:
+def pooled(values: list[Any]) -> Any:
     """What all agree on stays as it is. Where they differ, each value is listed."""
     if all(isinstance(value, dict) for value in values):
         keys = dict.fromkeys(key for value in values for key in value)
-        return {key: merged([value[key] for value in values if key in value]) for key in keys}
+        return {key: pooled([value[key] for value in values if key in value]) for key in keys}
     distinct = sorted(
         {v for each in values for v in (each if isinstance(each, list) else [each])}, key=str
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.errors import Damaged, Refused
-from bakeoff.store.files import fingerprint, sha256, write_bytes, write_json
+from bakeoff.store.files import fingerprint, json_text, sha256, write_bytes, write_text
 
 RECORD = "record.json"
 FORMAT = 1
@@ -22,7 +22,7 @@ def write_record(folder: Path, content: dict[str, Any], files: dict[str, bytes])
         write_bytes(folder / name, data)
     checksums = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
     record = json.loads(json.dumps({"format": FORMAT, **content, "files": checksums}))
-    write_json(folder / RECORD, record | {"checksum": fingerprint(record)})
+    write_text(folder / RECORD, json_text(record | {"checksum": fingerprint(record)}))
 
 
 def read_record(folder: Path) -> dict[str, Any]:

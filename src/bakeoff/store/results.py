@@ -1,4 +1,4 @@
-"""Reading the tables, splits and fits that a study has stored."""
+"""Reading the tables, splits, fits and scores that a study has stored."""
 
 import json
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.data.dataset import Dataset
+from bakeoff.errors import Refused
 from bakeoff.store.records import read_record
 
 TABLE = "table.parquet"
@@ -16,6 +17,7 @@ PREDICTIONS = "predictions.parquet"
 TUNING = "tuning.csv"
 COEFFICIENTS = "coefficients.csv"
 MODELS = "models.json"
+TEXT_IN_SCORES = dict.fromkeys(["study", "dataset", "model", "label", "reason", "split"], str)
 
 
 def read_dataset(folder: Path) -> Dataset:
@@ -26,6 +28,16 @@ def read_dataset(folder: Path) -> Dataset:
 def read_split(folder: Path) -> pd.DataFrame:
     read_record(folder)
     return pd.read_csv(folder / SPLIT)
+
+
+def read_lines(path: Path) -> pd.DataFrame:
+    """A scores.csv of our own writing."""
+    try:
+        lines = pd.read_csv(path, dtype=TEXT_IN_SCORES, keep_default_na=False, na_values=[""])
+        lines[["dataset", "task", "model", "repeat", "status"]]
+    except (ValueError, KeyError) as error:
+        raise Refused(f"{path} is not as a study wrote it: {error}") from error
+    return lines
 
 
 @dataclass(frozen=True)
@@ -53,9 +65,9 @@ class StoredFit:
     def coefficients(self) -> pd.DataFrame:
         return self._table(COEFFICIENTS)
 
-    def model_json(self, repeat: int = 0) -> str:
-        """A transparent model, for `bakeoff.srl.from_json`."""
-        return json.dumps(json.loads((self.folder / MODELS).read_bytes())[str(repeat)])
+    def models(self) -> list[dict[str, Any]]:
+        """A transparent model's JSON, for each repeat that has one."""
+        return list(json.loads((self.folder / MODELS).read_bytes()).values())
 
     def _table(self, name: str) -> pd.DataFrame:
         if name not in self.record["files"]:

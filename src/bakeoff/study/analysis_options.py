@@ -32,7 +32,7 @@ class Analysis(Options):
         return self
 
 
-class Effect(Options):
+class EffectPlot(Options):
     x: str
     by: str | None = None
     at: list[float] | None = None
@@ -43,7 +43,7 @@ class EffectFigure(Options):
     dataset: str
     factors: list[str] | None = None
     settings: dict[str, Any] = {}  # of the SRL, in place of the study's
-    plots: list[Effect] = Field(min_length=1)
+    plots: list[EffectPlot] = Field(min_length=1)
 
 
 class ManySplits(Options):

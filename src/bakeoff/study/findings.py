@@ -18,7 +18,7 @@ from bakeoff.models import KINDS, kind_of
 from bakeoff.report.text import model_name
 from bakeoff.study.analysis_options import Analysis
 from bakeoff.study.outputs import DATASETS, DUPLICATES, PREDICTIONS, PROVENANCE, SCORES, STACKS
-from bakeoff.study.provenance import Design, Provenance
+from bakeoff.study.provenance import Provenance, StoredConfig
 
 COLUMNS: dict[str, Mapping[str, type]] = {
     DATASETS: dict.fromkeys(["dataset", "task", "endpoint"], str)
@@ -51,7 +51,9 @@ def read_study(path: Path, spellings: Collection[str] = ()) -> StoredStudy:
     if not (path / SCORES).is_file():
         raise Refused(f"{path} has no {SCORES}. Name a finished study's folder, or a scores file.")
     provenance = Provenance.read(path / PROVENANCE) if (path / PROVENANCE).is_file() else None
-    tables = {name: read_table(path / name, name) for name in COLUMNS if (path / name).is_file()}
+    tables = {
+        name: read_study_table(path / name, name) for name in COLUMNS if (path / name).is_file()
+    }
     findings = replace(
         _findings(path / SCORES, spellings, provenance.config if provenance else None),
         datasets=tables.get(DATASETS),
@@ -77,8 +79,8 @@ def read_findings(
 def with_files(findings: Findings, datasets: Path | None, duplicates: Path | None) -> Findings:
     return replace(
         findings,
-        datasets=read_table(datasets, DATASETS) if datasets else findings.datasets,
-        duplicates=read_table(duplicates, DUPLICATES) if duplicates else findings.duplicates,
+        datasets=read_study_table(datasets, DATASETS) if datasets else findings.datasets,
+        duplicates=read_study_table(duplicates, DUPLICATES) if duplicates else findings.duplicates,
     )
 
 
@@ -112,10 +114,12 @@ def labels_of(scores: pd.DataFrame) -> dict[str, str]:
     return {m: text if uses[text] == 1 else f"{text} ({m})" for m, text in labels.items()}
 
 
-def _findings(path: Path, spellings: Collection[str], design: Design | None = None) -> Findings:
+def _findings(
+    path: Path, spellings: Collection[str], design: StoredConfig | None = None
+) -> Findings:
     """`as_asked` then gives it a reference and a margin."""
     scores = read_scores(path, OPTIONAL_NUMBERS, design.models if design else [*KINDS, *spellings])
-    named = {model: design.kind(model) if design else model for model in scores["model"].unique()}
+    named = {m: design.described(m)[0] if design else m for m in scores["model"].unique()}
     kinds = {model: kind_of(kind) for model, kind in named.items() if kind in KINDS}
     if "transparent" not in scores:
         scores["transparent"] = scores["model"].isin([m for m in kinds if kinds[m].TRANSPARENT])
@@ -131,7 +135,7 @@ def _findings(path: Path, spellings: Collection[str], design: Design | None = No
     )
 
 
-def read_table(path: Path, kind: str) -> pd.DataFrame:
+def read_study_table(path: Path, kind: str) -> pd.DataFrame:
     """`kind` is the name that the file has in a study's folder."""
     columns = COLUMNS[kind]
     try:

@@ -1,6 +1,5 @@
 """`extends`: what a study takes over from a finished one, instead of fitting it again."""
 
-import json
 import os
 from functools import lru_cache
 from pathlib import Path
@@ -9,14 +8,15 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.errors import Refused
+from bakeoff.models import kind_and_settings
 from bakeoff.store.files import sha256
+from bakeoff.store.results import read_lines
 from bakeoff.study.config import Config, Overlay
 from bakeoff.study.outputs import PREDICTIONS, PROVENANCE, SCORES
 from bakeoff.study.plan import Inheritance
+from bakeoff.study.provenance import Provenance
 from bakeoff.study.resources import REFERENCE, shipped_studies
 from bakeoff.validation import nearest
-
-TEXT = dict.fromkeys(["study", "dataset", "model", "label", "reason", "split"], str)
 
 
 def folder_of(extends: str) -> Path:
@@ -38,7 +38,7 @@ def folder_of(extends: str) -> Path:
 
 def stored_config(folder: Path) -> Overlay:
     """A finished study's config, with its paths as seen from our working folder."""
-    config = _provenance(folder)["config"]
+    config = Provenance.read(folder / PROVENANCE).config.model_dump(mode="json")
     then = config.get("folder") or Path("results", config["name"])
     for values, key in [
         (config["splits"], "file"),
@@ -92,24 +92,14 @@ def inherited_predictions(taken: Inheritance) -> pd.DataFrame:
 
 def inherited_provenance(taken: Inheritance) -> dict[str, Any]:
     """By model."""
-    stored, models = _provenance(taken.folder), set().union(*taken.models.values())
-    return {name: facts for name, facts in stored.get("models", {}).items() if name in models}
+    stored, models = Provenance.read(taken.folder / PROVENANCE), set().union(*taken.models.values())
+    return {name: facts for name, facts in stored.models.items() if name in models}
 
 
 def in_words(taken: Inheritance, extends: str | None) -> str:
     lines = [f"The scores of {sum(map(len, taken.models.values()))} fits come from {extends}."]
     lines += [f"Fitted afresh, since {why}: {', '.join(x)}." for why, x in taken.afresh.items()]
     return "\n".join(lines)
-
-
-def read_lines(path: Path) -> pd.DataFrame:
-    """A scores.csv of our own writing."""
-    try:
-        lines = pd.read_csv(path, dtype=TEXT, keep_default_na=False, na_values=[""])
-        lines[["dataset", "task", "model", "repeat", "status"]]
-    except (ValueError, KeyError) as error:
-        raise Refused(f"{path} is not as a study wrote it: {error}") from error
-    return lines
 
 
 @lru_cache(maxsize=1)
@@ -119,16 +109,7 @@ def _stored_lines(folder: Path, checksum: str) -> pd.DataFrame:
 
 def _shaping(config: Config, model: str) -> Any:
     """All that decides a model's scores on a given split."""
-    own, scoring = config.settings.get(model, {}), config.scoring
-    settings = config.settings.get(own.get("kind", model), {}) | own | {"label": None}
+    (kind, settings), scoring = kind_and_settings(model, config.settings), config.scoring
     by_labels = model in scoring.auc_from_labels
-    return settings, config.cleaning, scoring.cv_r2, scoring.r2_variance, by_labels
-
-
-def _provenance(folder: Path) -> dict[str, Any]:
-    try:
-        stored = json.loads((folder / PROVENANCE).read_bytes())
-        stored["config"]["name"], stored["config"]["splits"]["file"], stored["config"]["files"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise Refused(f"extends: {folder / PROVENANCE} is damaged ({error!r}).") from error
-    return stored
+    scored = scoring.cv_r2, scoring.r2_variance, by_labels
+    return kind, settings | {"label": None}, config.cleaning, scored

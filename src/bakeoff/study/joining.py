@@ -69,9 +69,7 @@ def _set_otherwise(earlier: Sequence[StoredStudy], study: StoredStudy) -> set[st
     own, found = study.provenance.config, set()
     for model in own.models:
         first = next((design for design in designs if model in design.models), own)
-        if any(
-            of(first, model) != of(own, model) for of in (type(own).kind, type(own).settings_of)
-        ):
+        if first.described(model) != own.described(model):
             found.add(model)
     return found
 

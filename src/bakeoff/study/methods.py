@@ -15,7 +15,7 @@ from bakeoff.report import text
 from bakeoff.report.answer import counted_datasets
 from bakeoff.report.text import count, listing
 from bakeoff.study.findings import StoredStudy, labels_of
-from bakeoff.study.provenance import Design, Provenance, Versions
+from bakeoff.study.provenance import Provenance, StoredConfig, Versions
 
 CATALOGS = {
     "pmlb": "the Penn Machine Learning Benchmarks (PMLB) at commit {commit}",
@@ -128,15 +128,14 @@ def _cleaning(cleaning: Cleaning) -> str:
     return f"A factor's levels with at most {100 * cleaning.rare_share:g}% of {rows} were merged."
 
 
-def _models(design: Design, scores: pd.DataFrame) -> list[str]:
+def _models(design: StoredConfig, scores: pd.DataFrame) -> list[str]:
     labels, described = labels_of(scores), []
     for model in (model for model in design.models if model in labels):
-        kind, settings = design.kind(model), design.settings_of(model)
+        kind, settings = design.described(model)
         parts = [kind_of(kind).IN_FULL if kind in KINDS else ""]
         if kind != model and kind != "custom":
             parts.append(f"kind = {kind}")
         grid = settings.pop("grid", None)
-        settings.pop("label", None)
         parts += [_pairs(settings), f"grid: {_pairs(grid)}" if grid else ""]
         about = "; ".join(filter(None, parts))
         described.append(labels[model] + (f" ({about})" if about else ""))
@@ -165,7 +164,7 @@ def _value(value: Any) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
-def _taken_over(design: Design, scores: pd.DataFrame) -> str:
+def _taken_over(design: StoredConfig, scores: pd.DataFrame) -> str:
     if not design.extends:
         return ""
     inherited = scores["study"] != design.name

@@ -2,6 +2,7 @@
 
 import yaml
 
+from bakeoff.analysis.verdict import FEWEST_PARTS
 from bakeoff.data.dataset import Dataset
 from bakeoff.data.files.options import UserFile
 from bakeoff.data.splits import make_split, tuning_folds
@@ -17,7 +18,6 @@ STUDY, FINAL = "compare.yaml", "final"
 HEADING = "# Written by `bakeoff compare`, and written again by each run into this folder.\n"
 
 MEDIUM_TABLE = 2_000
-FEWEST_SCORED_PARTS = 3
 
 
 def study_for(
@@ -29,7 +29,7 @@ def study_for(
     metric: str | None = None,
 ) -> Overlay:
     if metric:
-        dataset.outcome.judged_by(metric)  # to refuse it before any fit
+        dataset.outcome.metric_named(metric)  # to refuse it before any fit
     study = yaml.safe_load(COMPARE.read_bytes())
     if len(dataset.outcome) > LONG_TABLE:
         study["splits"] |= {"repeats": 1, "folds": 3}
@@ -67,7 +67,7 @@ def checked(study: Overlay, dataset: Dataset) -> Config:
         tuning_folds(dataset, training, "", config.seed, config.splits)
     sides = split.groupby(["test", "repeat"])["row"]
     varies = sides.apply(lambda rows: dataset.outcome.take(rows.to_numpy()).varies())
-    if not varies[0].all() or varies[1].sum() < FEWEST_SCORED_PARTS:
+    if not varies[0].all() or varies[1].sum() < FEWEST_PARTS:
         where = "in the earliest rows, or in most later ones" if dataset.time is not None else ""
         raise Refused(
             f"{dataset.about['target']!r} has only one value {where or 'in most test parts'}, "

@@ -11,14 +11,15 @@ from pydantic import BaseModel
 
 from bakeoff.data.options import Cleaning, Selection, Splits
 from bakeoff.errors import Refused
+from bakeoff.models import kind_and_settings
 from bakeoff.study.analysis_options import Analysis, Audit, CaseStudies
 from bakeoff.validation import validated
 
 Versions = dict[str, str | list[str | None] | None]  # a list where the fits differ
 
 
-class Design(BaseModel):
-    """The keys of a study's config that its tables and its methods tell of."""
+class StoredConfig(BaseModel, extra="allow"):
+    """The keys of a study's config that its tables and its methods tell of, and any others."""
 
     name: str
     seed: int
@@ -38,19 +39,17 @@ class Design(BaseModel):
     repairs: dict[str, Any]
     audit: Audit
 
-    def kind(self, model: str) -> str:
-        return str(self.settings.get(model, {}).get("kind", model))
-
-    def settings_of(self, model: str) -> dict[str, Any]:
-        """Those that the config gives it, or its kind."""
-        given = self.settings.get(self.kind(model), {}) | self.settings.get(model, {})
-        return {key: value for key, value in given.items() if key != "kind"}
+    def described(self, model: str) -> tuple[str, dict[str, Any]]:
+        """Its kind, and the settings that the config gives it, but for its label."""
+        kind, settings = kind_and_settings(model, self.settings)
+        return kind, {key: value for key, value in settings.items() if key != "label"}
 
 
 class Provenance(BaseModel):
-    config: Design
+    config: StoredConfig
     code: Versions = {}
     packages: Versions = {}
+    models: dict[str, dict[str, Any]] = {}  # what each was fitted with
     declared_to_differ_from_pmlb: list[str] = []
 
     @classmethod

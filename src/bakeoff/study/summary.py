@@ -8,11 +8,13 @@ from rich.markdown import Markdown
 from rich.table import Table
 from rich.text import Text
 
+from bakeoff.analysis.scores import TEST_METRIC
 from bakeoff.report.text import LABELS, number
 from bakeoff.study.outputs import SCORES
 from bakeoff.study.plan import Plan
 
-SHOWN = {"cv_r2": 3, "test_r2": 3, "test_rmse": 3, "test_auc": 3, "fit_seconds": 1, "n_terms": 0}
+SCORED = ["cv_r2", *TEST_METRIC.values(), "test_rmse"]
+SHOWN = dict.fromkeys(SCORED, 3) | {"fit_seconds": 1, "n_terms": 0}  # with their decimals
 
 
 def print_study(plan: Plan) -> None:
@@ -35,7 +37,7 @@ def print_results(folder: Path) -> None:
 def print_scores(scores: pd.DataFrame) -> None:
     """Each model's scores on each dataset, as means over the repeats."""
     for dataset, lines in scores.groupby("dataset", sort=False):
-        columns = [name for name in SHOWN if lines[name].notna().any()]
+        columns = [name for name in SHOWN if name in lines and lines[name].notna().any()]
         table = Table(
             "Model", "Status", *(LABELS[name] for name in columns), title=Text(str(dataset))
         )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from bakeoff.data.files.columns import Column, stray_text, strays_as_missing
 from bakeoff.data.files.labels import NO, YES, as_factor, label_key
-from bakeoff.data.files.names import is_called, listing, words
+from bakeoff.data.files.names import is_called, quoted_list, words
 from bakeoff.data.files.numbers import MISSING, Reading
 from bakeoff.data.files.objections import Objection, flag, refusal
 from bakeoff.errors import Refused
@@ -39,8 +39,8 @@ def read_event(cells: pd.Series, label: str | None) -> tuple[pd.Series, str]:
         label = _plain_event(name, list(levels))
     if label is None or label_key(label) not in levels:
         raise Refused(
-            f"--event: {name!r} has {listing(levels.values())}. Say which of them is the event, "
-            f"as in {flag('event', f'{name}=LABEL')}; all others count as censored."
+            f"--event: {name!r} has {quoted_list(levels.values())}. Say which of them is the "
+            f"event, as in {flag('event', f'{name}=LABEL')}; all others count as censored."
         )
     label = levels[label_key(label)]
     return (classes == label).astype(float).where(classes.notna()), label

@@ -49,7 +49,7 @@ PERIOD = re.compile(
 MONTH_DOT_YEAR = re.compile(r"\d\d?\.(19|20)\d")  # 3.2020, saved as a number
 
 
-class Parts(NamedTuple):
+class DateParts(NamedTuple):
     year: int  # under 100 if it is written with two digits
     month: int
     day: int | None = None
@@ -64,7 +64,7 @@ def spaced(text: str, run: str | None) -> str:
     return "-".join(part.zfill(2) for part in match.groups()) if match else text
 
 
-def date_parts(text: str, order: str) -> Parts | None:
+def date_parts(text: str, order: str) -> DateParts | None:
     """`order`, such as `dmy`, decides only what the cell leaves open."""
     text = text.casefold() + "0" * bool(MONTH_DOT_YEAR.fullmatch(text))
     if not re.fullmatch(r"\w[-\w/.,' ]{2,40}", text):
@@ -87,18 +87,18 @@ def date_parts(text: str, order: str) -> Parts | None:
     if month not in MONTH_OF and len(month) > 2:
         return None
     number = MONTH_OF.get(month) or int(month)
-    return Parts(year, number, int(day) if day else None, is_named=month in MONTH_OF)
+    return DateParts(year, number, int(day) if day else None, is_named=month in MONTH_OF)
 
 
-def _period(text: str) -> Parts | None:
+def _period(text: str) -> DateParts | None:
     """2021-Q3, Q3 21, 3Q21, 2021-W05 or 2021m3."""
     for match in PERIOD.finditer(text):
         year = _year((text[: match.start()] + text[match.end() :]).strip("-/.' "))
         if year is not None:
             count = int(match["count"] or match["quarter"])
             if match["kind"] in ("w", "kw"):
-                return Parts(year, 1, week=count, is_period=True)
-            return Parts(year, count if match["kind"] == "m" else 3 * count - 2, is_period=True)
+                return DateParts(year, 1, week=count, is_period=True)
+            return DateParts(year, count if match["kind"] == "m" else 3 * count - 2, is_period=True)
     return None
 
 

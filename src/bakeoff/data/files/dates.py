@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.files.date_parts import CLOCK, DIGIT_RUNS, Parts, date_parts, spaced
+from bakeoff.data.files.date_parts import CLOCK, DIGIT_RUNS, DateParts, date_parts, spaced
 from bakeoff.data.files.labels import label_text
 from bakeoff.data.files.numbers import MISSING
 
@@ -31,7 +31,7 @@ class AmbiguousDates(ValueError):
 class _Way:
     order: str
     first_year: int  # of the hundred years that a two-digit year may mean
-    parts: list[Parts]
+    parts: list[DateParts]
     days: np.ndarray
 
 
@@ -129,7 +129,7 @@ def _ways(days: list[str], orders: Sequence[str], first_year: int | None) -> lis
     return ways
 
 
-def _day(parts: Parts | None, first_year: int) -> int | None:
+def _day(parts: DateParts | None, first_year: int) -> int | None:
     if parts is None:
         return None
     year = parts.year if parts.year > 99 else first_year + (parts.year - first_year) % 100
@@ -144,7 +144,7 @@ def _day(parts: Parts | None, first_year: int) -> int | None:
         return None
 
 
-def _first_year(parts: list[Parts]) -> int | None:
+def _first_year(parts: list[DateParts]) -> int | None:
     """Two-digit years turn the century in their widest gap, so 68, 69, 99 and 00 stay in order."""
     if all(each.year > 99 for each in parts):
         return max((each.year for each in parts), default=2000) // 10 * 10 - 60

@@ -9,7 +9,7 @@ from bakeoff.data.files.grouping import unfit_groups
 from bakeoff.data.files.identifiers import misleading_number
 from bakeoff.data.files.leaks import is_follow_up, leak_finder
 from bakeoff.data.files.missing_codes import missing_codes
-from bakeoff.data.files.names import listing
+from bakeoff.data.files.names import quoted_list
 from bakeoff.data.files.objections import Objection, flag
 from bakeoff.data.files.options import UserFile
 from bakeoff.data.files.subjects import Subjects, find_subjects
@@ -90,7 +90,7 @@ def _against(
 
 def _repeated_subjects(subjects: Subjects, target: Target, spec: UserFile) -> Objection:
     key, name = subjects.key, subjects.key.name
-    same = f", each with its own {listing(subjects.traits, 3)}" if subjects.traits else ""
+    same = f", each with its own {quoted_list(subjects.traits, 3)}" if subjects.traits else ""
     text = (
         f"Column {name!r} seems to mark repeated subjects: {len(key.distinct):,} of them in "
         f"{len(key.values):,} rows{same}. A model could recognise a subject that it was trained "

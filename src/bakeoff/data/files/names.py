@@ -29,7 +29,7 @@ def is_called(name: str, pattern: re.Pattern[str]) -> bool:
     return bool(pattern.fullmatch(" ".join(words(name))))
 
 
-def listing(items: Iterable[object], most: int = 12) -> str:
+def quoted_list(items: Iterable[object], most: int = 12) -> str:
     quoted = [repr(str(item)[:60]) for item in items]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
@@ -46,4 +46,6 @@ def find(typed: str, names: Iterable[str], what: str) -> str:
     nearest = difflib.get_close_matches(typed, names, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     garbled = "" if "".join(names).isascii() else " If these look garbled, pass --encoding."
-    raise Refused(f"{what} is called {typed!r}.{hint} There are: {listing(names, 30)}.{garbled}")
+    raise Refused(
+        f"{what} is called {typed!r}.{hint} There are: {quoted_list(names, 30)}.{garbled}"
+    )

@@ -9,7 +9,7 @@ import pandas as pd
 from bakeoff.data.files.columns import Column, type_column
 from bakeoff.data.files.companions import read_amounts
 from bakeoff.data.files.labels import as_factor
-from bakeoff.data.files.names import find, listing, name_key
+from bakeoff.data.files.names import find, name_key, quoted_list
 from bakeoff.data.files.new_rows import NewRows, read_column, read_labels
 from bakeoff.data.files.numbers import MISSING, read_numbers
 from bakeoff.errors import Refused
@@ -103,9 +103,9 @@ def _labels(cells: pd.Series, known: list[str], are_all: bool) -> pd.Series:
     blanks = list(filter(MISSING.fullmatch, strange))
     if are_all and (strange := [label for label in strange if label not in blanks]):
         raise Refused(
-            f"Column {cells.name!r} has {listing(strange, 5)}, where training had "
-            f"{listing(known)}. Write the labels as they were, or pass those that mean missing to "
-            "--na-values."
+            f"Column {cells.name!r} has {quoted_list(strange, 5)}, where training had "
+            f"{quoted_list(known)}. Write the labels as they were, or pass those that mean "
+            "missing to --na-values."
         )
     return labels.mask(labels.isin(blanks))
 

@@ -14,7 +14,7 @@ from bakeoff.data.files import dates
 from bakeoff.data.files.columns import stray_text
 from bakeoff.data.files.labels import BLANK, MISSING_LABEL, NO, YES, label_key, label_text, without
 from bakeoff.data.files.missing_codes import CODES
-from bakeoff.data.files.names import find, listing
+from bakeoff.data.files.names import find, quoted_list
 from bakeoff.data.files.numbers import (
     CURRENCY,
     MISSING,
@@ -96,7 +96,6 @@ def completed(rules: dict[str, Any]) -> dict[str, Any]:
 
 def read_new_rows(given: Given, rules: dict[str, Any], used: Collection[str]) -> NewRows:
     """Every row of a frame is read. A file may have titles, notes and totals."""
-    rules = completed(rules)
     if isinstance(given, FileOptions):
         levels = [level for name in used for level in rules["columns"][name].get("levels", ())]
         table, mark, na_values = read_file(given, used, levels), given.decimal, given.na_values
@@ -105,7 +104,7 @@ def read_new_rows(given: Given, rules: dict[str, Any], used: Collection[str]) ->
     own = {name: find(name, table.cells.columns, "Of the new rows, no column") for name in used}
     if formulas := [name for name in own.values() if name in table.uncalculated]:
         raise Refused(
-            f"{listing(formulas)}: formulas with no saved value. Calculate the workbook in a "
+            f"{quoted_list(formulas)}: formulas with no saved value. Calculate the workbook in a "
             "spreadsheet, and save it."
         )
     columns = {name: table.cells[here].rename(name) for name, here in own.items()}
@@ -208,9 +207,9 @@ def _check_coding(found: pd.Series, rule: Rule) -> None:
     numbers_for_words = all(map(is_number, labels)) and not any(map(is_number, levels))
     if numbers_for_words or len(labels) == rule["level_count"] == 2:
         raise Refused(
-            f"Column {name!r} has {listing(sorted(labels), 5)}, where the model knows "
-            f"{listing(levels, 5)}. Write the labels as they were in training, or pass those that "
-            "are really new to --na-values."
+            f"Column {name!r} has {quoted_list(sorted(labels), 5)}, where the model knows "
+            f"{quoted_list(levels, 5)}. Write the labels as they were in training, or pass those "
+            "that are really new to --na-values."
         )
 
 

@@ -21,7 +21,7 @@ from bakeoff.data.files.labels import (
     label_key,
 )
 from bakeoff.data.files.missing_codes import missing_codes
-from bakeoff.data.files.names import listing
+from bakeoff.data.files.names import quoted_list
 from bakeoff.data.files.numbers import MISSING, Reading
 from bakeoff.data.files.objections import Objected, flag, refusal
 from bakeoff.data.files.options import UserFile
@@ -212,7 +212,7 @@ def _check_classes(cells: pd.Series, classes: pd.Series, task: str | None) -> No
     if holds_dates(cells):
         raise Refused(f"The outcome {name!r} holds dates. It must hold numbers or classes.")
     text = (
-        f"The outcome {name!r} holds {len(counts):,} classes: {listing(counts.index)}. Pass "
+        f"The outcome {name!r} holds {len(counts):,} classes: {quoted_list(counts.index)}. Pass "
         "--positive LABEL to predict one class against the rest, or --na-values LABEL to leave out "
         "the rows of one"
     )
@@ -234,7 +234,7 @@ def _named_level(typed: str, levels: list[str], name: str) -> str:
         for level in levels:
             if label_key(level) == key:
                 return level
-    raise Refused(f"--positive: {name!r} has no label {typed!r}. It has {listing(levels)}.")
+    raise Refused(f"--positive: {name!r} has no label {typed!r}. It has {quoted_list(levels)}.")
 
 
 def _event(classes: pd.Series) -> str:

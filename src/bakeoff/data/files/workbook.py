@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from bakeoff.data.files import limits, xlsx
 from bakeoff.data.files.grid import Grid, as_cell
-from bakeoff.data.files.names import find, listing, name_key
+from bakeoff.data.files.names import find, name_key, quoted_list
 from bakeoff.data.files.objections import refusal
 from bakeoff.errors import Refused
 
@@ -49,7 +49,7 @@ def _likely_sheet(book: CalamineWorkbook, path: Path, keys: set[str]) -> Grid:
         raise Refused(f"{path} is empty.")
     first, *others = candidates
     if others:
-        text = f"{path} has the sheets {listing(candidates)}. Choose one with --sheet."
+        text = f"{path} has the sheets {quoted_list(candidates)}. Choose one with --sheet."
         raise refusal(text, sheet=first)
     return grids.get(first) or _grid(book, path, first)
 

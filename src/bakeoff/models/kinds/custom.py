@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from bakeoff.models import KINDS, kind_of
 from bakeoff.models.building import build, resolve
 from bakeoff.models.contract import Fitted, Needs, Training, Values
-from bakeoff.models.encoding import Encoder, Scaler
+from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.imports import Imports, imports_of
 from bakeoff.models.tuning import Candidate, Inputs, Trained, Tuned, combinations, one_by_one
 from bakeoff.outcomes import OUTCOMES, Binary, Outcome
@@ -64,7 +64,7 @@ class Kind(Tuned):
 
         return self.tune(
             training,
-            Encoder(training.predictors) if self.input == "matrix" else _afresh,
+            MatrixEncoder(training.predictors) if self.input == "matrix" else _afresh,
             candidates,
             one_by_one(train),
             decision_values=bool(has_classes) and not has_probabilities,

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt
 
 from bakeoff.models.contract import Fitted, Training, Values
-from bakeoff.models.encoding import Encoder, Scaler
+from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one
 from bakeoff.options import Options
 from bakeoff.outcomes import Outcome
@@ -39,7 +39,9 @@ class Kind(Tuned):
             return Trained(lambda new: outcome.undo(predict(inputs(new))), size)
 
         candidates = combinations(self.grid.model_dump())
-        return self.tune(training, Encoder(training.predictors), candidates, one_by_one(train))
+        return self.tune(
+            training, MatrixEncoder(training.predictors), candidates, one_by_one(train)
+        )
 
     def _network(self, x: np.ndarray, outcome: Outcome, candidate: Candidate, seed: int) -> Trained:
         import sklearn

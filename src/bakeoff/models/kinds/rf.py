@@ -14,7 +14,7 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from bakeoff.models.contract import Adaptation, Fitted, Shape, Training, Values, added
-from bakeoff.models.encoding import Encoder
+from bakeoff.models.encoding import MatrixEncoder
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations
 from bakeoff.options import Options
 from bakeoff.outcomes import OUTCOMES, Outcome
@@ -38,9 +38,7 @@ class Kind(Tuned):
     grid: Grid = Grid()
     trees: PositiveInt = 500
     tuning_trees: PositiveInt | None = None
-    max_draws: int | None = added(
-        None, gt=0
-    )  # of rows for one tree; otherwise as many as there are
+    max_draws: int | None = added(None, gt=0)  # of rows for one tree
     votes: bool = False  # each tree names one class, as in R, and not its leaf's shares
 
     def for_table(self, predictors: pd.DataFrame, shape: Shape) -> Adaptation:
@@ -55,7 +53,7 @@ class Kind(Tuned):
         return {}, ""
 
     def fit(self, training: Training) -> Fitted:
-        encoder = Encoder(training.predictors)
+        encoder = MatrixEncoder(training.predictors)
         p = encoder.width
         named = {"sqrt": int(p**0.5), "third": max(p // 3, 1), "half": (p + 2) // 2, "all": p}
         tried = {min(named[m] if isinstance(m, str) else m, p) for m in self.grid.mtry}

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from bakeoff.models.contract import Fitted, Training, Values
-from bakeoff.models.encoding import Encoder, Scaler
+from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one
 from bakeoff.options import Options
 from bakeoff.outcomes import Outcome
@@ -31,7 +31,10 @@ class Kind(Tuned):
             scaler = Scaler(x, scale)
             return train_machine(x, y, scaler, scale, kernel="linear", **candidate)
 
-        encoder, candidates = Encoder(training.predictors), combinations(self.grid.model_dump())
+        encoder, candidates = (
+            MatrixEncoder(training.predictors),
+            combinations(self.grid.model_dump()),
+        )
         return self.tune(training, encoder, candidates, one_by_one(train), decision_values=True)
 
 

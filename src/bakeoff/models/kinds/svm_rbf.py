@@ -5,7 +5,7 @@ import pandas as pd
 from pydantic import Field, PositiveFloat
 
 from bakeoff.models.contract import Adaptation, Fitted, Shape, Training, Values
-from bakeoff.models.encoding import Encoder, Scaler
+from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.kinds import svm
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations
 from bakeoff.options import Options
@@ -44,6 +44,6 @@ class Kind(Tuned):
                 for c in tried
             ]
 
-        encoder = Encoder(training.predictors, all_levels=True)
+        encoder = MatrixEncoder(training.predictors, all_levels=True)
         candidates = combinations(self.grid.model_dump())
         return self.tune(training, encoder, candidates, learner, decision_values=True)

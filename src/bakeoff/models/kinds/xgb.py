@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from bakeoff.models.contract import Fitted, Share, Training, Values
-from bakeoff.models.encoding import Encoder, Scaler
+from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations
 from bakeoff.options import Options
 from bakeoff.outcomes import OUTCOMES, Count, Multiclass, Outcome, Regression
@@ -41,7 +41,7 @@ class Kind(Tuned):
     scale: bool = True  # xgboost works in float32, which loses a small spread about a large value
 
     def fit(self, training: Training) -> Fitted:
-        target = Target(training.outcome, self.scale)
+        target = BoosterTarget(training.outcome, self.scale)
 
         def learner(
             x: np.ndarray, y: Outcome, tried: list[Candidate], seed: int
@@ -59,11 +59,11 @@ class Kind(Tuned):
                 size = count_nodes(boosters[key]) if len(tried) == 1 else None
                 yield Trained(partial(target.respond, boosters[key], candidate["rounds"]), size)
 
-        encoder = Encoder(training.predictors, ranks=self.scale)
+        encoder = MatrixEncoder(training.predictors, ranks=self.scale)
         return self.tune(training, encoder, combinations(self.grid.model_dump()), learner)
 
 
-class Target:
+class BoosterTarget:
     """An outcome as xgboost takes it. Rates weighted by exposure are counts with an offset."""
 
     def __init__(self, outcome: Outcome, scale: bool) -> None:

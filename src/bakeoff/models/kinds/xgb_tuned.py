@@ -18,7 +18,7 @@ from bakeoff.models.contract import (
     Values,
     added,
 )
-from bakeoff.models.encoding import Encoder
+from bakeoff.models.encoding import MatrixEncoder
 from bakeoff.models.kinds import xgb
 from bakeoff.models.tuning import Candidate, Growing, Trained, Tuned, combinations, one_by_one
 from bakeoff.options import Options
@@ -54,7 +54,7 @@ class Kind(Tuned):
         return finer if len(predictors) > LONG_TABLE else {}, ""
 
     def fit(self, training: Training) -> Fitted:
-        target = xgb.Target(training.outcome, scale=True)
+        target = xgb.BoosterTarget(training.outcome, scale=True)
         # Folds in the order of time never train on the latest rows.
         learned = np.unique(np.concatenate([rows for rows, _ in training.folds]))
         average = self.average and len(learned) == len(training.outcome)
@@ -84,7 +84,7 @@ class Kind(Tuned):
             xgb.boost(booster, data, range(rounds))
             return stopped(booster, rounds, xgb.count_nodes(booster))
 
-        encoder = Encoder(training.predictors, all_levels=True, ranks=True)
+        encoder = MatrixEncoder(training.predictors, all_levels=True, ranks=True)
         candidates, final = combinations(self.grid.model_dump()), one_by_one(refit)
         return self.tune(
             training, encoder, candidates, learner, final_learner=final, average=average

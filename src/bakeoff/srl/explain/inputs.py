@@ -6,21 +6,17 @@ from math import inf
 
 from bakeoff.srl.bare import BareModel
 from bakeoff.srl.terms.columns import Column, Factor, Numeric
-from bakeoff.srl.terms.pieces import Blank, Piece, Term, quoted, variable
+from bakeoff.srl.terms.pieces import Blank, Piece, Term, in_full, quoted, variable
 
 Bounds = tuple[float, float]
 
 MISSING = "missing = lambda cell: cell is None or cell != cell"
 
 
-def _number(value: float) -> str:
-    return f"{value:.15g}"
-
-
 def _typical(column: Column) -> str:
     if isinstance(column, Factor):
         return quoted(column.labels[column.typical])
-    return _number(column.typical)
+    return in_full(column.typical)
 
 
 def _range(term: Term, name: str) -> Bounds | None:
@@ -87,7 +83,7 @@ class Inputs:
         ]
 
     def _held(self, source: str, low: float, high: float) -> str:
-        return f"min(max({variable(source)}, {_number(low)}), {_number(high)})"
+        return f"min(max({variable(source)}, {in_full(low)}), {in_full(high)})"
 
     def _define(self, expression: str, wish: str) -> str:
         if expression not in self._names:

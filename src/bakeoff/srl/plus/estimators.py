@@ -18,7 +18,7 @@ from bakeoff.srl.plus.rules import Rules
 from bakeoff.srl.plus.validation import choose_size, held_out
 from bakeoff.srl.plus.vocabulary import Vocabulary
 from bakeoff.srl.sample import Sample
-from bakeoff.srl.selection import Fold, Tuning, Validation, map_folds
+from bakeoff.srl.selection import CrossValidation, Fold, Tuning, map_folds
 from bakeoff.srl.solver.families import Family, Gaussian, Multinomial
 from bakeoff.srl.survival import TermSurvival
 from bakeoff.srl.terms.columns import learn_columns
@@ -92,10 +92,8 @@ class _SRLPlus(TermModel):
         problem = self._problem(sample.frame, family)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         frontier = search(problem, self.max_terms, seed, may_log=isinstance(family, Gaussian))
-        problem, sizes = (
-            problem.logged() if frontier.is_logged else problem,
-            len(frontier.equations),
-        )
+        problem = problem.logged() if frontier.is_logged else problem
+        sizes = len(frontier.equations)
         self.link_, self.candidate_counts_ = problem.family.link, problem.vocabulary.counts()
 
         def run(fold: Fold) -> tuple[Frontier, np.ndarray]:
@@ -103,7 +101,7 @@ class _SRLPlus(TermModel):
             return own, held_out(problem, fold, own, sizes)
 
         in_folds, predictions = zip(*map_folds(run, folds, self.n_jobs), strict=True)
-        validation = Validation.of(folds, predictions, family)
+        validation = CrossValidation.of(folds, predictions, family)
         self._sizes = []
         for position, equation in enumerate(frontier.equations):
             self._keep_equation(equation, problem)

@@ -7,19 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bakeoff.srl.terms.pieces import Piece, minus, quoted, variable
+from bakeoff.srl.terms.pieces import Piece, in_full, minus, quoted, variable
 
 TABLE_WIDTH = 80
-
-
-def _number(value: float) -> str:
-    return f"{value:.15g}"
 
 
 def _plus(expression: str, value: float) -> str:
     if value == 0:
         return expression
-    return f"{expression} {'+' if value > 0 else '-'} {_number(abs(value))}"
+    return f"{expression} {'+' if value > 0 else '-'} {in_full(abs(value))}"
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class Hinge(Piece):
     def _text(self, column: str) -> str:
         if self.label == "above":
             return f"max({_plus(column, -self.knot)}, 0)"
-        return f"max({_number(self.knot)} - {column}, 0)"
+        return f"max({in_full(self.knot)} - {column}, 0)"
 
     def formula(self, digits: int) -> str:
         return self._text(variable(self.column))
@@ -67,9 +63,9 @@ class Ramp(Piece):
         return (held - self.low if self.rising else self.high - held) / self.sd
 
     def _text(self, column: str) -> str:
-        held = f"min(max({column}, {_number(self.low)}), {_number(self.high)})"
+        held = f"min(max({column}, {in_full(self.low)}), {in_full(self.high)})"
         if not self.rising:
-            return f"({_number(self.high)} - {held})"
+            return f"({in_full(self.high)} - {held})"
         return f"({_plus(held, -self.low)})" if self.low else held
 
     def formula(self, digits: int) -> str:
@@ -97,11 +93,11 @@ class Step(Piece):
         return (cells > self.knot if self.label == ">" else cells <= self.knot).astype(float)
 
     def formula(self, digits: int) -> str:
-        return f"({variable(self.column)} {self.label} {_number(self.knot)})"
+        return f"({variable(self.column)} {self.label} {in_full(self.knot)})"
 
     @property
     def name(self) -> str:
-        return f"({self.column} {self.label} {_number(self.knot)})"
+        return f"({self.column} {self.label} {in_full(self.knot)})"
 
 
 @dataclass(frozen=True)
@@ -117,11 +113,11 @@ class Code(Piece):
         return ((cells == self.code) == (self.label == "==")).astype(float)
 
     def formula(self, digits: int) -> str:
-        return f"({variable(self.column)} {self.label} {_number(self.code)})"
+        return f"({variable(self.column)} {self.label} {in_full(self.code)})"
 
     @property
     def name(self) -> str:
-        return f"{self.column}{'=' if self.label == '==' else '≠'}{_number(self.code)}"
+        return f"{self.column}{'=' if self.label == '==' else '≠'}{in_full(self.code)}"
 
 
 @dataclass(frozen=True)
@@ -159,7 +155,7 @@ class RelativeLog(Piece):
         shifted = _plus(variable(self.column), self.shift)
         if self.typical == 1:
             return f"log({shifted})"
-        return f"log({f'({shifted})' if self.shift else shifted} / {_number(self.typical)})"
+        return f"log({f'({shifted})' if self.shift else shifted} / {in_full(self.typical)})"
 
     @property
     def name(self) -> str:
@@ -278,8 +274,8 @@ class StepSign(Piece):
         return np.where(cells > self.knot, 1.0, -1.0)
 
     def formula(self, digits: int) -> str:
-        return f"(1 if {variable(self.column)} > {_number(self.knot)} else -1)"
+        return f"(1 if {variable(self.column)} > {in_full(self.knot)} else -1)"
 
     @property
     def name(self) -> str:
-        return f"±({self.column} > {_number(self.knot)})"
+        return f"±({self.column} > {in_full(self.knot)})"

@@ -16,7 +16,7 @@ from bakeoff.srl.ranked.fdr import local_fdr, term_statistics
 from bakeoff.srl.ranked.weights import path_extension, penalty_weights
 from bakeoff.srl.sample import Sample
 from bakeoff.srl.selection import Tuning, cross_validate
-from bakeoff.srl.solver.path import Path, Problem
+from bakeoff.srl.solver.path import Path, PathProblem
 from bakeoff.srl.solver.penalties import SHAPES, Penalty
 from bakeoff.srl.survival import TermSurvival
 from bakeoff.srl.terms.columns import learn_columns, with_weighted_moments
@@ -137,7 +137,7 @@ class _SparsityRanked(TermModel):
             terms, self.gamma, self.cumulative_interactions, self.cumulative_poly, self.pool
         )
         penalty = Penalty(self.penalty, self.l1_ratio, self.concavity)
-        problem = Problem(matrix, family, weights, penalty, self.tol)
+        problem = PathProblem(matrix, family, weights, penalty, self.tol)
         min_ratio = self.lambda_min_ratio / path_extension(terms, weights)
         lambdas = problem.lambdas(self.n_lambdas, min_ratio)
         path, fold_paths, validation = cross_validate(

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtr, ndtri
 
 from bakeoff.srl.solver.families import Gaussian
-from bakeoff.srl.solver.path import LEAST_SD, Path, Problem
+from bakeoff.srl.solver.path import LEAST_SD, Path, PathProblem
 
 # How much of a large array to work on at a time: enough for a matrix product, or what stays cached.
 PRODUCT_CELLS, CACHED_CELLS = 2_000_000, 15_000
@@ -16,7 +16,7 @@ def _blocks(length: int, width: int, cells: int) -> list[slice]:
 
 
 def term_statistics(
-    problem: Problem, path: Path, lambdas: np.ndarray, index: int
+    problem: PathProblem, path: Path, lambdas: np.ndarray, index: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each term's z at lambdas[index], and the expected number of false selections at each lambda.
 

@@ -62,7 +62,7 @@ class Path:
         return coefs
 
 
-class Problem:
+class PathProblem:
     """`matrix` is terms by rows. Term j's penalty is lambda * weights[j] on its standardised scale.
 
     With several classes it is on the length of the term's coefficients, so they share their terms.

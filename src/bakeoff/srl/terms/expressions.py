@@ -27,7 +27,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Lookup:
+class Switch:
     """The value for a text, which must match exactly."""
 
     text: "Expression"
@@ -35,7 +35,7 @@ class Lookup:
     otherwise: "Expression"
 
 
-Expression = Name | Call | Lookup | float | str | None  # None is "no value"
+Expression = Name | Call | Switch | float | str | None  # None is "no value"
 
 
 def call(function: str, *arguments: Any) -> Call:
@@ -54,10 +54,10 @@ def ramp(x: Expression, low: float, high: float) -> Expression:
     return shifted(call("clip", x, low, high), -low)
 
 
-def of_level(piece: Piece, level: Expression, levels: list[str]) -> Lookup:
+def of_level(piece: Piece, level: Expression, levels: list[str]) -> Switch:
     """A factor's piece. Any text but these levels is the pooled, or a new, level."""
     *own, other = piece.values(np.arange(len(levels) + 1.0)).tolist()
-    return Lookup(level, {k: v for k, v in zip(levels, own, strict=True) if v != other}, other)
+    return Switch(level, {k: v for k, v in zip(levels, own, strict=True) if v != other}, other)
 
 
 def of_number(piece: Piece, x: Expression) -> Expression:

@@ -29,6 +29,10 @@ def quoted(level: str) -> str:
     return json.dumps(level, ensure_ascii=False)
 
 
+def in_full(number: float) -> str:
+    return f"{number:.15g}"
+
+
 def minus(expression: str, number: float, digits: int, unit: float) -> str:
     """`expression - number`, with `digits` digits beyond those that `unit` leaves unchanged."""
     digits += int(np.log10(max(abs(number) / unit, 1)))

@@ -1,6 +1,5 @@
 """Gather what a study's folder says of all its datasets: scores, facts, provenance, predictions."""
 
-import json
 from dataclasses import asdict
 from typing import Any
 
@@ -12,11 +11,11 @@ from bakeoff.data.pmlb_files import pinned
 from bakeoff.data.sources import PmlbSource
 from bakeoff.report.table import to_csv
 from bakeoff.store import environment
-from bakeoff.store.files import sha256
+from bakeoff.store.files import json_text, sha256
 from bakeoff.store.records import read_record
-from bakeoff.store.results import StoredFit, read_dataset
+from bakeoff.store.results import StoredFit, read_dataset, read_lines
 from bakeoff.study import outputs
-from bakeoff.study.inheriting import inherited_predictions, inherited_provenance, read_lines
+from bakeoff.study.inheriting import inherited_predictions, inherited_provenance
 from bakeoff.study.plan import DESCRIBED_ONLY, Plan
 from bakeoff.study.steps.score import arranged, scores_of
 
@@ -32,7 +31,7 @@ def scores(plan: Plan) -> None:
     tables[outputs.DATASETS] = _datasets(plan)
     tables[outputs.SCORES] = arranged(pd.concat(by_dataset, ignore_index=True))
     files: dict[str, str | bytes] = {name: to_csv(table) for name, table in tables.items()}
-    files[outputs.PROVENANCE] = json.dumps(_provenance(plan), indent=1, ensure_ascii=False) + "\n"
+    files[outputs.PROVENANCE] = json_text(_provenance(plan))
     outputs.write(plan.config, files)
 
 
@@ -88,8 +87,8 @@ def _provenance(plan: Plan) -> dict[str, Any]:
         inputs["(splits)"] = {splits.name: sha256(splits)}
     environments = [record["environment"] for record in records] or [environment.environment([])]
     environments += [{"packages": facts["packages"]} for facts in inherited.values()]
-    return environment.merged(environments) | {
-        "models": {name: environment.merged(each) for name, each in models.items()},
+    return environment.pooled(environments) | {
+        "models": {name: environment.pooled(each) for name, each in models.items()},
         "analysis_code": environment.code(),
         "config": plan.config.model_dump(mode="json"),
         "inputs": inputs,

@@ -3,9 +3,6 @@
 It loads no library for fitting or plotting, which would take longer than all that it does.
 """
 
-import json
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -25,8 +22,9 @@ from bakeoff.report import verdict_page
 from bakeoff.report.text import model_name
 from bakeoff.report.verdict_text import in_words
 from bakeoff.srl import storage
+from bakeoff.store.files import json_text
 from bakeoff.store.model import StoredModel, model_json, used_columns
-from bakeoff.store.results import MODELS, StoredFit, read_dataset, read_split
+from bakeoff.store.results import StoredFit, read_dataset, read_lines, read_split
 from bakeoff.study import outputs
 from bakeoff.study.own_table import FINAL
 from bakeoff.study.plan import Plan
@@ -38,7 +36,7 @@ def main(plan: Plan) -> None:
     dataset = read_dataset(fetch.folder)
     outcome, about = dataset.outcome, dataset.about | {"threshold": options.threshold}
     lines, final_lines = (
-        pd.read_csv(config.results / name)
+        read_lines(config.results / name)
         for name in (outputs.SCORES, outputs.variant_scores(FINAL))
     )
     [baseline] = [fit.model for fit in plan.fits if not kind_of(fit.kind).USES_PREDICTORS]
@@ -46,7 +44,7 @@ def main(plan: Plan) -> None:
         if (final := preferred(final_lines, baseline)) is None:
             raise NoVerdict("no transparent model could be fitted to all rows")
         headline = PartScores.of(lines, outcome.headline, baseline)
-        scores = headline.by(lines, outcome.judged_by(config.analysis.metric))
+        scores = headline.by(lines, outcome.metric_named(config.analysis.metric))
     except NoVerdict as error:
         reasons = "; ".join(lines["reason"].dropna().unique()[:3])
         raise Stopped(f"There is no verdict, because {error}. {reasons}") from None
@@ -78,11 +76,11 @@ def main(plan: Plan) -> None:
         both = {"transparent": own, model_name(box): of_box}
         contents.evidence = tested.outcome.evidence(both, tested.different_rows, about)
 
-        [saved] = _saved_models(StoredFit.read(config.results / final_line["fit"]))
+        [saved] = StoredFit.read(config.results / final_line["fit"]).models()
         if "classes_" in saved:  # it was fitted to their codes
             saved["classes_"] = about["classes"]
         if (model := storage.load_bare(saved)).terms_:
-            in_parts = list(map(storage.load_terms, _saved_models(fits[final])))
+            in_parts = list(map(storage.load_terms, fits[final].models()))
             contents.takeaway = explain(model, in_parts, as_ratios=bool(outcome.ratio))
             training = verdict.performance.model_dump(include={"statistics"}) | {
                 "predictors": {name: profiles[name].model_dump() for name in used_columns(model)},
@@ -91,19 +89,11 @@ def main(plan: Plan) -> None:
             learned = tested.outcome.learned(own, tested.different_rows)
             saved = model_json(saved, dataset.about, options.threshold, learned, training)
             contents.use = outcome.use_in_words(StoredModel.of(saved).about)
-            files[outputs.MODEL] = _json(saved)
+            files[outputs.MODEL] = json_text(saved)
     verdict.in_words = in_words(verdict)
     files[outputs.REPORT] = verdict_page.page(fetch.source.file.path.name, verdict, contents)
-    files[outputs.VERDICT] = _json(verdict.model_dump())
+    files[outputs.VERDICT] = json_text(verdict.model_dump())
     outputs.write(config, files)
-
-
-def _json(content: Any) -> str:
-    return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
-
-
-def _saved_models(fit: StoredFit) -> list[dict[str, Any]]:
-    return list(json.loads((fit.folder / MODELS).read_bytes()).values())
 
 
 def _pooled(fits: dict[str, StoredFit], models: pd.Series) -> tuple[np.ndarray, Prediction]:
