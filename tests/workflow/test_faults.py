@@ -16,7 +16,7 @@ def start_until_it_hangs(study):
     return run
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_is_finished_by_the_next_without_repeating_a_fit(study, ending):
     run = start_until_it_hangs(study)
     try:

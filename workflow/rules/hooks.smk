@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import ExitStack
 
 from bakeoff.study.launch import LAUNCHED_VARIABLE
@@ -16,6 +17,8 @@ onstart:
     # On a cluster it stays, since there it protects the queue that others share.
     if not workflow.non_local_exec:
         workflow.scheduler.job_rate_limiter = None
+        # Snakemake would outlive the signal, and record the fits that it ended as failed.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
     made = {Path(path) for job in workflow.dag.needrun_jobs() for path in job.output}
     fits = [fit for fit in PLAN.all_fits if fit.record in made]
     if fits and not workflow.non_local_exec:
