@@ -43,7 +43,7 @@ def test_its_model_predicts_validates_and_leaves_as_python(compared, frame, tmp_
     new = frame.iloc[::-1].astype({"ward": int})
     predicted = compared.predict(new)
     assert predicted.index.equals(new.index)
-    assert (predicted["probability"] > 0.5).eq(new["better"]).mean() > 0.8
+    assert predicted["prediction"].eq(new["better"]).mean() > 0.8
     assert "ward" in compared.model.equation() and len(compared.model.terms_) <= 4
     assert compared.model.predict_proba(frame)[::-1, 1] == pytest.approx(predicted["probability"])
     assert compared.predict(polars.from_pandas(new)).equals(predicted.reset_index(drop=True))

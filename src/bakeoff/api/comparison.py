@@ -49,7 +49,10 @@ class Comparison:
         return stored_estimator(self.folder)
 
     def predict(self, frame: Any, reasons: int = REASONS) -> pd.DataFrame:
-        """The columns that `bakeoff predict` adds, with the frame's own index."""
+        """The columns that `bakeoff predict` adds, with the frame's own index.
+
+        A class that is a whole number, True or False is one here too, so it equals the outcome's.
+        """
         return predictions(self.folder, as_pandas(frame), reasons)
 
     def validate(

@@ -1,5 +1,6 @@
 """Score new rows with the model that a comparison stored. No library for fitting is loaded."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,7 +30,18 @@ class Scored:
 def predictions(folder: Path, frame: pd.DataFrame, reasons: int = REASONS) -> pd.DataFrame:
     """The columns that `bakeoff predict` adds, with the frame's own index."""
     stored = StoredModel.read(folder)
-    return score(stored, stored.rows(frame), reasons).added.set_axis(frame.index)
+    added = score(stored, stored.rows(frame), reasons).added.set_axis(frame.index)
+    if typed := _typed(stored.about["classes"]):
+        added["prediction"] = added["prediction"].map(typed)
+    return added
+
+
+def _typed(labels: list[str]) -> dict[str, int]:
+    """Labels are stored as text. Empty unless all are whole numbers, or all are truth values."""
+    if set(labels) == {"TRUE", "FALSE"}:
+        return {"TRUE": True, "FALSE": False}
+    are_whole = all(re.fullmatch(r"0|-?[1-9][0-9]*", label) for label in labels)
+    return {label: int(label) for label in labels if are_whole}
 
 
 def score_file(folder: Path, file: FileOptions, out: Path, reasons: int = REASONS) -> Scored:
