@@ -8,8 +8,8 @@ the optimum of glmnet's objective.
 import numpy as np
 
 from bakeoff.srl.solver.families import BINOMIAL, GAUSSIAN, SATURATED, evaluate
-from bakeoff.srl.solver.kernels import compiled, dot
-from bakeoff.srl.solver.penalties import shrink
+from bakeoff.srl.solver.kernels import add_multiple, compiled, dot
+from bakeoff.srl.solver.penalties import LASSO, shrink
 
 
 @compiled
@@ -42,7 +42,15 @@ def descent_path(
     active[0] = True
     least_variance = 1e-4 if family == BINOMIAL else 1e-300
 
+    curvatures = np.zeros(terms)
     for at in range(lambdas.size):
+        if shape == LASSO and at >= 2:  # the optimum is the only one, so any start will do
+            ahead = (lambdas[at] - lambdas[at - 1]) / (lambdas[at - 1] - lambdas[at - 2])
+            for j in range(terms):
+                move = ahead * (coef[j] - path[at - 2, j])
+                if move != 0 and (coef[j] + move) * coef[j] > 0:
+                    coef[j] += move
+                    add_multiple(move, design[j], eta)
         converged = False
         for _ in range(max_sweeps):
             loss = evaluate(family, y, share, eta, residual, variance)
@@ -54,10 +62,12 @@ def descent_path(
             for j in range(terms):
                 if not active[j]:
                     continue
-                gradient = curvature = 0.0
-                for i in range(rows):
-                    gradient += design[j, i] * residual[i]
-                    curvature += variance[i] * design[j, i] ** 2
+                gradient, curvature = dot(design[j], residual), curvatures[j]
+                if family != GAUSSIAN or curvature == 0:
+                    curvature = 0.0
+                    for i in range(rows):
+                        curvature += variance[i] * design[j, i] ** 2
+                    curvatures[j] = curvature
                 score, strength = gradient + curvature * coef[j], lambdas[at] * weights[j]
                 threshold, ridge = strength * l1_ratio, strength * (1 - l1_ratio)
                 new = shrink(shape, score, threshold, ridge, concavity) / curvature
