@@ -10,6 +10,7 @@ dependencies:
   - pip:
       - chardet>=7.8.0
       - jinja2>=3.1
+      - joblib>=1.4
       - matplotlib>=3.9
       - narwhals>=2.0
       - numba>=0.61
@@ -28,8 +29,10 @@ dependencies:
       - scipy>=1.14
       - snakemake>=9.27,<10
       - statsmodels>=0.14.4
+      - threadpoolctl>=3.5
       - tqdm>=4.66
       - typer>=0.18
+      - urllib3>=2.2
       - xgboost-cpu>=3.0; sys_platform == 'linux'
       - xgboost>=3.0; sys_platform != 'linux'
       - xlsxwriter>=3.2
