@@ -1,5 +1,7 @@
 """The cleaning that every model of a study shares."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -9,39 +11,38 @@ MERGED_LEVEL = "Other"
 def clean(predictors: pd.DataFrame, learn_from: pd.DataFrame, rare_share: float) -> pd.DataFrame:
     """Merge rare levels and drop constant columns, judging both by `learn_from` alone."""
     cleaned = {}
-    for name, column in predictors.items():
-        known = learn_from[name]
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            levels, recode = _merge_rare_levels(known, rare_share)
-            recoded = _recoded(column, levels, recode)
+    for (name, column), (_, known) in zip(predictors.items(), learn_from.items(), strict=True):
+        if isinstance(cells := column.array, pd.Categorical):
+            levels, recode = _merge_rare_levels(known.array, rare_share)
+            codes, values = recode[cells.codes], recode[known.array.codes]
             # A new level must not pass for a blank where blanks, or rare levels, mean something.
-            new = recoded.isna() & column.notna()
+            new = (codes < 0) & (cells.codes >= 0)
             if new.any() and (known.hasnans or not rare_share):
-                other = _unused_name(levels)
-                recoded = recoded.cat.add_categories(other).mask(new, other)
-            column = recoded
-            known = _recoded(known, levels, recode)
-        if known.nunique(dropna=False) > 1:
-            cleaned[name] = column
+                codes[new], levels = len(levels), [*levels, _unused_name(levels)]
+            cells = pd.Categorical.from_codes(codes, levels)
+        else:
+            values = known.to_numpy()
+        if len(pd.unique(values)) > 1:
+            cleaned[name] = cells
     return pd.DataFrame(cleaned, index=predictors.index)
 
 
-def _merge_rare_levels(known: pd.Series, rare_share: float) -> tuple[list[str], np.ndarray]:
-    """The new levels, and the new code of each old one.
+def _merge_rare_levels(known: pd.Categorical, rare_share: float) -> tuple[list[str], np.ndarray]:
+    """The new levels, and the new code of each old one; last comes that of a missing cell, -1.
 
     A lone rare level keeps its name and place. A level that `known` lacks joins the merged level
     or, if there is none, becomes a missing cell.
     """
-    counts = known.value_counts(sort=False).to_numpy()
+    counts = np.bincount(known.codes[known.codes >= 0], minlength=len(known.categories))
     seen = counts > 0
     rare = seen & (counts / len(known) <= rare_share)
     merging = rare.sum() > 1
     kept = seen & ~rare if merging else seen
-    levels = [str(level) for level in known.cat.categories[kept]]
+    levels = [str(level) for level in compress(known.categories.tolist(), kept)]
     recode = np.where(kept, np.cumsum(kept) - 1, len(levels) if merging else -1)
     if merging:
         levels.append(_unused_name(levels))
-    return levels, recode
+    return levels, np.append(recode, -1)
 
 
 def _unused_name(levels: list[str]) -> str:
@@ -49,11 +50,6 @@ def _unused_name(levels: list[str]) -> str:
     while name in levels:
         name += " (rare)"
     return name
-
-
-def _recoded(column: pd.Series, levels: list[str], recode: np.ndarray) -> pd.Series:
-    codes = np.append(recode, -1)[column.cat.codes.to_numpy()]  # -1, a missing cell, stays -1
-    return pd.Series(pd.Categorical.from_codes(codes, levels), index=column.index)
 
 
 def retyped(predictors: pd.DataFrame, factors: list[str]) -> pd.DataFrame:

@@ -124,7 +124,9 @@ def _check_rows(scores: pd.DataFrame) -> None:
     for owner, column in (("dataset", "task"), ("model", "transparent")):
         if column in scores and (mixed := scores.groupby(owner)[column].nunique() > 1).any():
             raise Refused(f"the rows of the {owner} {mixed.idxmax()!r} disagree on {column}.")
-    for dataset, fits in scores.groupby("dataset"):
+    marked = scores[["dataset", "model", "split", "study"]]
+    distinct = marked.drop_duplicates(["dataset", "split", "study"])
+    for dataset, fits in distinct[distinct["dataset"].duplicated(keep=False)].groupby("dataset"):
         # Without keys, only rows of one study are known to share their splits.
         mark = "split" if fits["split"].all() else "study"
         if len(marks := fits[fits[mark] != ""].drop_duplicates(mark)) > 1:

@@ -19,7 +19,6 @@ T = TypeVar("T")
 Values = Annotated[list[T], Field(min_length=1)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Folds = list[tuple[np.ndarray, np.ndarray]]
-Predictor = Callable[[pd.DataFrame], Prediction]
 # The settings to change, or None to leave the model out; and what a reader must be told of it.
 Adaptation = tuple[dict[str, Any] | None, str]
 LONG_TABLE = 10_000  # rows
@@ -69,15 +68,16 @@ class Training:
 
 @dataclass(frozen=True)
 class Explanation:
-    model: str  # the estimator's JSON
+    model: dict[str, Any]  # the estimator's JSON
     coefficients: pd.DataFrame
     equation: str
-    by_size: Mapping[int, Predictor]  # the best equation of at most so many terms, if it knows
+    # What the best equation of at most so many terms predicts, if the model knows it.
+    by_size: Callable[[pd.DataFrame], Mapping[int, Prediction]]
 
 
 @dataclass(frozen=True)
 class Fitted:
-    predict: Predictor
+    predict: Callable[[pd.DataFrame], Prediction]
     out_of_fold: Prediction  # at the chosen setting, one a training row
     size: int | None  # terms, tree nodes, support vectors or weights
     chosen: dict[str, Any] = field(default_factory=dict)

@@ -17,32 +17,43 @@ class MatrixEncoder:
     ) -> None:
         if training.shape[1] == 0:
             raise ValueError("no predictor varies in the training rows")
-        self.all_levels = all_levels
-        self.fill = {
-            name: column.mode().iloc[0] if column.dtype == "category" else column.median()
-            for name, column in training.items()
-        }
-        factors = training.select_dtypes("category")
-        self.levels = {name: len(column.cat.categories) for name, column in factors.items()}
-        numbers = training.drop(columns=factors.columns).fillna(self.fill)
-        self.ranked = {name: np.unique(column) for name, column in numbers.items() if ranks}
-        self.incomplete = training.columns[training.isna().any()]
-        self.width = self(training.head(1)).shape[1]
+        self.fill: dict[str, float] = {}  # a number, or a level's code
+        self.indicated: dict[str, np.ndarray] = {}  # a factor's codes; a new level has none of them
+        self.ranked: dict[str, np.ndarray] = {}
+        self.incomplete: list[str] = []
+        for name, column in training.items():
+            values = _numbers(column)
+            known = values[~np.isnan(values)]
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                count = len(column.dtype.categories)
+                self.fill[name] = int(np.bincount(known.astype(int)).argmax())
+                self.indicated[name] = np.arange(0 if all_levels and count > 2 else 1, count)
+            else:
+                self.fill[name] = np.median(known)
+                if ranks:
+                    self.ranked[name] = np.unique(np.nan_to_num(values, nan=self.fill[name]))
+            self.incomplete += [name] * (len(known) < len(values))
+        widths = (len(self.indicated.get(name, [name])) for name in self.fill)
+        self.width = sum(widths) + len(self.incomplete)
 
     def __call__(self, predictors: pd.DataFrame) -> np.ndarray:
-        blocks = []
-        for name, fill in self.fill.items():
-            column = predictors[name].fillna(fill)
-            if column.dtype == "category":
-                count = self.levels[name]  # a new level has none of the indicators
-                first = 0 if self.all_levels and count > 2 else 1
-                blocks.append(column.cat.codes.to_numpy()[:, None] == np.arange(first, count))
-            elif (known := self.ranked.get(name)) is not None:
-                blocks.append(np.interp(column, known, np.arange(len(known))))
-            else:
-                blocks.append(column.to_numpy())
-        blocks.append(predictors[self.incomplete].isna().to_numpy())
+        columns, blocks = {name: _numbers(predictors[name]) for name in self.fill}, []
+        for name, values in columns.items():
+            values = np.where(np.isnan(values), self.fill[name], values)
+            if name in self.indicated:
+                values = values[:, None] == self.indicated[name]
+            elif name in self.ranked:
+                values = np.interp(values, self.ranked[name], np.arange(len(self.ranked[name])))
+            blocks.append(values)
+        blocks += [np.isnan(columns[name]) for name in self.incomplete]
         return np.column_stack(blocks).astype(float)
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    """A factor's codes, or the numbers themselves; NaN for a missing cell."""
+    if isinstance(cells := column.array, pd.Categorical):
+        return np.where(cells.codes < 0, np.nan, cells.codes)
+    return column.to_numpy(float)
 
 
 class Scaler:

@@ -4,14 +4,13 @@ import ast
 import hashlib
 import importlib.metadata
 import importlib.util
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
-
-distributions = cache(importlib.metadata.packages_distributions)
 
 
 @dataclass(frozen=True)
@@ -38,11 +37,27 @@ def imports_of(paths: Iterable[str]) -> Imports:
     return found
 
 
+@cache
+def distributions(module: str) -> list[str]:
+    """Those that install it. `packages_distributions` would delay the first fit by a second."""
+    is_listed = re.compile(rf"\n{re.escape(module)}[/.\n]").search
+    return [each.name for each, listed in _installed() if is_listed(listed)]
+
+
+@cache
+def _installed() -> list[tuple[importlib.metadata.Distribution, str]]:
+    """Each with the lines that name its modules and files."""
+    return [
+        (each, f"\n{each.read_text('top_level.txt') or ''}\n{each.read_text('RECORD') or ''}")
+        for each in importlib.metadata.distributions()
+    ]
+
+
 def _is_library(module: str) -> bool:
     """Installed from an index. A package from a folder or from git changes under one version."""
     released = (
         importlib.metadata.distribution(name).read_text("direct_url.json") is None
-        for name in distributions().get(module, [])
+        for name in distributions(module)
     )
     return module == "bakeoff" or any(released)
 

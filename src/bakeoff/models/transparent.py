@@ -1,7 +1,6 @@
 """The models that are estimators of `bakeoff.srl`, fitted on a study's folds."""
 
 from abc import abstractmethod
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,6 +20,7 @@ class Equation(Model):
 
     def fit(self, training: Training) -> Fitted:
         from bakeoff import srl
+        from bakeoff.srl import storage
 
         outcome = training.outcome
         estimator = getattr(srl, self.ESTIMATORS + outcome.role)(**self._parameters())
@@ -30,21 +30,21 @@ class Equation(Model):
         out_of_fold = outcome.widened(estimator, estimator.cv_predictions_)
         interpret = outcome.interpreter(out_of_fold)
 
-        def predict(model: Any, predictors: pd.DataFrame) -> Prediction:
-            return interpret(outcome.respond(model, predictors))
+        def by_size(new: pd.DataFrame) -> dict[int, Prediction]:
+            found = self._by_size(estimator, new).items()
+            return {size: interpret(outcome.widened(estimator, each)) for size, each in found}
 
         terms = estimator.summary().terms
         chosen, tuning = self._tuned(estimator)
-        by_size = {
-            size: partial(predict, model) for size, model in self._by_size(estimator).items()
-        }
         return Fitted(
-            predict=partial(predict, estimator),
+            predict=lambda new: interpret(outcome.respond(estimator, new)),
             out_of_fold=interpret(out_of_fold),
             size=len(terms),
             chosen=chosen,
             tuning=tuning,
-            explanation=Explanation(estimator.to_json(), terms, estimator.equation(), by_size),
+            explanation=Explanation(
+                storage.as_plain(estimator), terms, estimator.equation(), by_size
+            ),
         )
 
     def _parameters(self) -> dict[str, Any]:
@@ -54,7 +54,7 @@ class Equation(Model):
     def _tuned(self, estimator: Any) -> tuple[dict[str, Any], pd.DataFrame]:
         """What cross-validation chose, and from what."""
 
-    def _by_size(self, estimator: Any) -> dict[int, Any]:
+    def _by_size(self, estimator: Any, new: pd.DataFrame) -> dict[int, np.ndarray]:
         return {}
 
     @classmethod

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -117,6 +118,13 @@ def combinations(grid: dict[str, list[Any]]) -> list[Candidate]:
 
 def one_by_one(train: Callable[[Inputs, Outcome, Candidate, int], Trained]) -> Learner:
     return lambda x, y, tried, seed: (train(x, y, candidate, seed) for candidate in tried)
+
+
+def unchecked() -> AbstractContextManager[None]:
+    """On a small table, scikit-learn checks our settings for longer than it fits."""
+    import sklearn
+
+    return sklearn.config_context(skip_parameter_validation=True)
 
 
 def thinned_folds(training: Training, max_rows: int | None) -> Folds:

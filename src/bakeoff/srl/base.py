@@ -1,5 +1,6 @@
 """What every estimator here shares: checking input, predicting, and explaining a sum of terms."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -96,7 +97,7 @@ class TermModel(BareModel, BaseEstimator, ABC):
         if len(unfitted := sample.unfitted):  # they are new to the model itself
             table = self.encoder_.encode(sample.given.iloc[unfitted])
             eta = self._selected().values(table, len(unfitted))
-            self.cv_predictions_[unfitted] = (eta if self.link_ == Cox.link else self._mean(eta)).T
+            self.cv_predictions_[unfitted] = self._response(eta)
         null_losses = held_out.deviance(family.average())
         self.null_error_ = float(np.average(null_losses, weights=held_out.weights))
         if isinstance(family, Gaussian):
@@ -104,6 +105,10 @@ class TermModel(BareModel, BaseEstimator, ABC):
         else:
             unexplained = np.exp(min(self.cv_error_[index] - self.null_error_, 0))
         self.cv_r2_ = float(np.clip(1 - unexplained, 0, 1))
+
+    def _response(self, eta: np.ndarray) -> np.ndarray:
+        """In the form of `cv_predictions_`."""
+        return (eta if self.link_ == Cox.link else self._mean(eta)).T
 
     def _keep_folds(self, models: list[TermSum]) -> None:
         """Store each fold's model at the chosen setting. They share `encoder_` and `link_`."""
@@ -203,7 +208,7 @@ class TermModel(BareModel, BaseEstimator, ABC):
     def to_json(self, training_rows: bool = False) -> str:
         """Text for `from_json`. Only impute="knn" needs the training rows, and your consent."""
         check_is_fitted(self)
-        return storage.to_json(self, training_rows)
+        return json.dumps(storage.as_plain(self, training_rows), indent=1, allow_nan=False)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -39,7 +39,8 @@ OPTIONAL = ("classes_", "feature_names_in_", "baseline_")
 BY_TERM = ("coef_", "z_", "local_fdr_", "rows_", "importance_")
 
 
-def to_json(model: "TermModel", training_rows: bool) -> str:
+def as_plain(model: "TermModel", training_rows: bool = False) -> dict[str, Any]:
+    """What `to_json` writes."""
     donors = model.encoder_.donors
     if donors is not None and not training_rows:
         raise ValueError(
@@ -47,7 +48,7 @@ def to_json(model: "TermModel", training_rows: bool) -> str:
             'them with it, or fit with impute="simple".'
         )
     chosen, selected, fitted = nonzero_terms(model.coef_), model._selected(), vars(model)
-    saved = {
+    kept = {
         "format": FORMAT,
         "version": VERSION,
         "estimator": type(model).__name__,
@@ -59,7 +60,7 @@ def to_json(model: "TermModel", training_rows: bool) -> str:
         "folds": _folds(model) if "fold_models_" in fitted else None,
         "training_rows": donors,
     }
-    return json.dumps(_plain(saved), indent=1, allow_nan=False)
+    return _plain(kept)
 
 
 def _parameters(model: "TermModel") -> dict[str, Any]:

@@ -19,7 +19,7 @@ IN_EVERY_FIT = {"numpy", "pandas", "scipy"}
 def environment(libraries: Iterable[str]) -> dict[str, Any]:
     """`libraries` are the names by which a model imports them."""
     modules = (IN_EVERY_FIT | set(libraries)) - {"bakeoff"}
-    names = sorted({name for module in modules for name in distributions().get(module, [])})
+    names = sorted({name for module in modules for name in distributions(module)})
     packages = {name: _version(name) for name in names}
     return {"code": code(), "packages": packages, "hardware": _hardware()}
 

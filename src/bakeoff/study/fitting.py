@@ -4,6 +4,7 @@ import errno
 import time
 import traceback
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,21 +21,23 @@ from bakeoff.store.records import NOT_APPLICABLE
 from bakeoff.store.results import StoredFit
 from bakeoff.study.plan import Fit
 
+Columns = dict[str, np.ndarray]
+
 
 @dataclass
 class Repeat:
     summary: dict[str, Any]
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    model: str | None = None  # a transparent model's JSON
+    model: dict[str, Any] | None = None  # a transparent model's JSON
 
 
 def fit_repeats(fit: Fit, dataset: Dataset, split: pd.DataFrame) -> Iterator[Repeat]:
     model = fit.built()
-    for number in sorted(map(int, split["repeat"].unique())):
+    for number, own in split.groupby("repeat"):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             try:
-                repeat = _fit_once(fit, model, dataset, split[split["repeat"] == number], number)
+                repeat = _fit_once(fit, model, dataset, own, number)
             except (Exception, SystemExit) as error:
                 if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
                     raise  # no fault of the model's
@@ -51,8 +54,8 @@ def cleaned_predictors(
     predictors, cleaning = dataset.predictors, fit.cleaning
     if cleaning.factors is not None:
         predictors = retyped(predictors, cleaning.factors)
-    known = predictors if cleaning.learn_from == "all_rows" else predictors.iloc[train]
-    return clean(predictors.iloc[rows], known, cleaning.rare_share).reset_index(drop=True)
+    known = predictors if cleaning.learn_from == "all_rows" else predictors.take(train)
+    return clean(predictors.take(rows), known, cleaning.rare_share).reset_index(drop=True)
 
 
 def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, number: int) -> Repeat:
@@ -69,38 +72,41 @@ def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, num
     fitted = model.fit(Training(predictors, outcome.take(train), folds, seed, number, searched))
     seconds = time.process_time() - started
 
-    def frame(rows: np.ndarray, part: str, fold: Any, prediction: Prediction) -> pd.DataFrame:
+    def columns(rows: np.ndarray, part: str, fold: np.ndarray, prediction: Prediction) -> Columns:
         observed = outcome.take(rows).arrays()
-        about = {"row": rows, "part": part, "fold": fold, "y": observed.pop("values")}
-        return pd.DataFrame(about | observed | dict(prediction))
+        about = {"row": rows, "part": np.full(len(rows), part), "fold": fold}
+        return about | {"y": observed.pop("values")} | observed | dict(prediction)
 
     fold_of = np.full(len(train), -1)
     for fold, (_, held_out) in enumerate(folds):
         fold_of[held_out] = fold
-    cv = frame(train, "cv", fold_of, fitted.out_of_fold).dropna(subset="score")
+    cv = columns(train, "cv", fold_of, fitted.out_of_fold)
+    cv = {name: values[~np.isnan(cv["score"])] for name, values in cv.items()}
     summary = {
         "status": "ok",
         "fit_seconds": seconds,
-        "cv_loss": outcome.take(cv["row"].to_numpy()).loss(cv) if len(cv) else None,
+        "cv_loss": outcome.take(cv["row"]).loss(cv) if len(cv["row"]) else None,
         "size": fitted.size,
         "chosen": fitted.chosen,
     }
-    repeat = Repeat(summary, {"predictions": cv, "tuning": fitted.tuning})
+    repeat, parts = Repeat(summary, {"tuning": fitted.tuning}), [cv]
     if explanation := fitted.explanation:
         repeat.model, repeat.tables["coefficients"] = explanation.model, explanation.coefficients
         summary["equation"] = explanation.equation
-        summary["terms_by_kind"] = explanation.coefficients["kind"].value_counts().to_dict()
+        summary["terms_by_kind"] = dict(Counter(explanation.coefficients["kind"]).most_common())
     if len(test):
         new = cleaned_predictors(fit, dataset, train, test)
         prediction = fitted.predict(new)
         if not np.isfinite(prediction["score"]).all():
             raise ArithmeticError("the model predicted values that are not finite")
-        repeat.tables["predictions"] = pd.concat([cv, frame(test, "test", -1, prediction)])
-        if explanation and explanation.by_size:
+        parts.append(columns(test, "test", np.full(len(test), -1), prediction))
+        if explanation and (by_size := explanation.by_size(new)):
             summary["score_by_size"] = {
-                size: outcome.take(test).headline_score(predict(new), outcome)
-                for size, predict in explanation.by_size.items()
+                size: outcome.take(test).headline_score(each, outcome)
+                for size, each in by_size.items()
             }
+    joined = {name: np.concatenate([part[name] for part in parts]) for name in cv}
+    repeat.tables["predictions"] = pd.DataFrame(joined)
     return repeat
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.data.files.new_rows import read_new_rows, stored_rules
+from bakeoff.data.files.new_rows import completed, read_new_rows, stored_rules
 from bakeoff.data.files.options import FileOptions
 from bakeoff.errors import Refused
 
@@ -26,7 +26,9 @@ def training(loans):
 def by_rules(tmp_path):
     def by_rules(text, rules, used, **options):
         (tmp_path / "new.csv").write_text(text)
-        return read_new_rows(FileOptions(path=tmp_path / "new.csv", **options), rules, used)
+        return read_new_rows(
+            FileOptions(path=tmp_path / "new.csv", **options), completed(rules), used
+        )
 
     return by_rules
 

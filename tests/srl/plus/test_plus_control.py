@@ -98,3 +98,10 @@ def test_the_plots_run_along_the_frontier(tangled):
         for line in model.plot_path(Figure().subplots()).lines[:-1]
     ]
     assert sorted(filter(None, at_chosen)) == sorted(model.coef_)
+
+
+def test_each_size_predicts_as_its_own_model_does(numbers):
+    X, noise = numbers(200, 4)
+    model = Classifier(cv=2).fit(X, X["x0"] + X["x1"] * X["x2"] > noise)
+    own = [model.with_terms(terms).predict_proba(X)[:, 1] for terms in model.frontier_["terms"]]
+    assert len(own) > 2 and np.array(model.predict_by_size(X)) == pytest.approx(np.array(own))

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 
 from bakeoff.data.files import limits
 from bakeoff.data.files.columns import Column
@@ -161,6 +160,8 @@ def _is_counter(key: Column) -> bool:
 
 def _explained(codes: np.ndarray, outcome: np.ndarray) -> float:
     """A one-way analysis of variance, at the 1% level."""
+    from scipy.special import fdtrc  # slow to import, and most tables have no suspect
+
     sizes, centred = np.bincount(codes), outcome - outcome.mean()
     subjects, rows, total = np.count_nonzero(sizes), len(codes), np.sum(centred**2)
     if total == 0:

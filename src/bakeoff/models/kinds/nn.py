@@ -10,7 +10,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from bakeoff.models.contract import Fitted, Training, Values
 from bakeoff.models.encoding import MatrixEncoder, Scaler
-from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one
+from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one, unchecked
 from bakeoff.options import Options
 from bakeoff.outcomes import Outcome
 
@@ -44,7 +44,6 @@ class Kind(Tuned):
         )
 
     def _network(self, x: np.ndarray, outcome: Outcome, candidate: Candidate, seed: int) -> Trained:
-        import sklearn
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
@@ -58,7 +57,7 @@ class Kind(Tuned):
             max_iter=self.iterations,
             random_state=seed,
         )
-        with warnings.catch_warnings(), sklearn.config_context(skip_parameter_validation=True):
+        with warnings.catch_warnings(), unchecked():
             warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is the method
             model.fit(x, y, **keywords)
         size = sum(weights.size for weights in model.coefs_ + model.intercepts_)

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -27,6 +28,7 @@ class Kind(Equation):
     def _tuned(self, estimator: Any) -> tuple[dict[str, Any], pd.DataFrame]:
         return {"terms": len(estimator.terms_)}, estimator.frontier_
 
-    def _by_size(self, estimator: Any) -> dict[int, Any]:
-        sizes = range(max(1, estimator.frontier_["terms"].min()), self.max_terms + 1)
-        return {size: estimator.with_terms(size) for size in sizes}
+    def _by_size(self, estimator: Any, new: pd.DataFrame) -> dict[int, np.ndarray]:
+        terms, predicted = estimator.frontier_["terms"].to_numpy(), estimator.predict_by_size(new)
+        caps = range(max(1, terms.min()), self.max_terms + 1)
+        return {cap: predicted[np.flatnonzero(terms <= cap)[-1]] for cap in caps}

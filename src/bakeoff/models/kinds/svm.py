@@ -7,7 +7,7 @@ from pydantic import PositiveFloat
 
 from bakeoff.models.contract import Fitted, Training, Values
 from bakeoff.models.encoding import MatrixEncoder, Scaler
-from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one
+from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one, unchecked
 from bakeoff.options import Options
 from bakeoff.outcomes import Outcome
 
@@ -35,7 +35,8 @@ class Kind(Tuned):
             MatrixEncoder(training.predictors),
             combinations(self.grid.model_dump()),
         )
-        return self.tune(training, encoder, candidates, one_by_one(train), decision_values=True)
+        with unchecked():
+            return self.tune(training, encoder, candidates, one_by_one(train), decision_values=True)
 
 
 def train_machine(

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat
 from bakeoff.models.contract import Adaptation, Fitted, Shape, Training, Values
 from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.kinds import svm
-from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations
+from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, unchecked
 from bakeoff.options import Options
 from bakeoff.outcomes import Outcome
 
@@ -46,4 +46,5 @@ class Kind(Tuned):
 
         encoder = MatrixEncoder(training.predictors, all_levels=True)
         candidates = combinations(self.grid.model_dump())
-        return self.tune(training, encoder, candidates, learner, decision_values=True)
+        with unchecked():
+            return self.tune(training, encoder, candidates, learner, decision_values=True)

@@ -150,6 +150,14 @@ class _SRLPlus(TermModel):
         model._adopt(int(np.flatnonzero(sizes <= terms)[-1]))
         return model
 
+    def predict_by_size(self, X: Any) -> list[np.ndarray]:
+        """What each equation of `frontier_` predicts, in the form of `cv_predictions_`."""
+        self._check_has_sizes()
+        frame = self._new_rows(X)
+        table = self.encoder_.encode(frame)
+        sums = (TermSum.of(s["terms_"], s["coef_"], s["intercept_"]) for s in self._sizes)
+        return [self._response(each.values(table, len(frame))) for each in sums]
+
     @property
     def designs_(self) -> pd.DataFrame:
         """`frontier_`, with a name and the link for each of its equations."""

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.data.catalog import catalog
-from bakeoff.data.duplicates import find_duplicates
 from bakeoff.data.pmlb_files import pinned
 from bakeoff.data.sources import PmlbSource
 from bakeoff.report.table import to_csv
@@ -36,6 +35,8 @@ def scores(plan: Plan) -> None:
 
 
 def duplicates(plan: Plan) -> None:
+    from bakeoff.data.duplicates import find_duplicates  # slow to import; one table needs none
+
     datasets = {name: read_dataset(job.folder) for name, job in plan.fetches.items()}
     outputs.write(plan.config, {outputs.DUPLICATES: to_csv(find_duplicates(datasets))})
 

@@ -65,7 +65,7 @@ def _files(repeats: list[Repeat]) -> dict[str, bytes]:
             table = pd.concat(tables, names=["repeat"]).reset_index("repeat")
             as_csv = name.endswith(".csv")
             files[name] = to_csv(table).encode() if as_csv else table.to_parquet(index=False)
-    if models := {o.summary["repeat"]: json.loads(o.model) for o in repeats if o.model}:
+    if models := {o.summary["repeat"]: o.model for o in repeats if o.model}:
         files[stored.MODELS] = json.dumps(models).encode()
     return files
 
