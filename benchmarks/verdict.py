@@ -31,7 +31,7 @@ from bakeoff.study.own_table import TABLE, checked, study_for
 from bakeoff.study.planning import make_plan
 
 MARGIN = 0.02
-TABLES, ROWS = 60, 120
+TABLES, ROWS, LONG_ROWS = 60, 120, 600
 # Each scenario's options of `compare`.
 SCENARIOS = {
     "numeric": {},
@@ -41,34 +41,36 @@ SCENARIOS = {
     "survival": {"event": "event"},
     "group": {"group": "subject"},
     "time": {"time": "day"},
+    "long_time": {"time": "day"},  # the same drift in all, over more rows
 }
 
 
 def simulate(scenario: str, random: np.random.Generator) -> pd.DataFrame:
     """Two lines, and a wave that no short equation follows."""
-    x = random.uniform(-1, 1, (ROWS, 4))
+    rows = LONG_ROWS if scenario == "long_time" else ROWS
+    x = random.uniform(-1, 1, (rows, 4))
     signal = 1.5 * x[:, 0] - x[:, 3] + 0.7 * np.sin(3 * x[:, :3].sum(axis=1))
-    columns = {"y": signal + random.normal(size=ROWS)}
+    columns = {"y": signal + random.normal(size=rows)}
     match scenario:
         case "binary":
-            columns["y"] = (random.random(ROWS) < expit(1.5 * signal)) * 1
+            columns["y"] = (random.random(rows) < expit(1.5 * signal)) * 1
         case "multiclass":
             scores = 1.5 * np.column_stack([signal, -signal, 0.5 + x[:, 1]])
             columns["y"] = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
         case "count":
-            exposure = random.uniform(1, 5, ROWS)
+            exposure = random.uniform(1, 5, rows)
             columns = {"y": random.poisson(exposure * np.exp(signal / 2)), "exposure": exposure}
         case "survival":
-            event, end = random.exponential(np.exp(-signal)), random.exponential(2, ROWS)
+            event, end = random.exponential(np.exp(-signal)), random.exponential(2, rows)
             columns = {"y": np.minimum(event, end), "event": (event < end) * 1}
         case "group":
-            subject = np.arange(ROWS) // 4
+            subject = np.arange(rows) // 4
             x[:, 1] = x[subject, 1]  # a trait, by which a model can tell the subjects apart
-            own = random.normal(0, 0.7, ROWS)[subject]
+            own = random.normal(0, 0.7, rows)[subject]
             columns = {"y": columns["y"] + own, "subject": subject}
-        case "time":
-            drift = random.normal(0, 0.08, ROWS).cumsum()
-            columns = {"y": columns["y"] + drift, "day": np.arange(ROWS)}
+        case "time" | "long_time":
+            drift = random.normal(0, 0.08 * (ROWS / rows) ** 0.5, rows).cumsum()
+            columns = {"y": columns["y"] + drift, "day": np.arange(rows)}
     return pd.DataFrame(x, columns=list("abcd")).assign(**columns)
 
 
