@@ -2,7 +2,7 @@
 
 python benchmarks/interfaces.py OTHER_BAKEOFF [WORD]
 
-WORD keeps the cases whose name holds it. Short cases are the median of three turns.
+WORD keeps the cases whose name holds it. Most are the median of three turns.
 """
 
 import shutil
@@ -22,17 +22,20 @@ OURS = Path(sys.executable).with_name("bakeoff")
 CASES = {
     "compare, 120 × 6": ("compare ../small.csv --target y --out out --cores 2", 3),
     "compare, 120 × 6, two classes": ("compare ../small2.csv --target y --out out --cores 2", 3),
-    "compare, 1,000 × 15": ("compare ../medium.csv --target y --out out --cores 2", 1),
+    "compare, 1,000 × 15": ("compare ../medium.csv --target y --out out --cores 2", 3),
     "compare, 1,000 × 15, two classes": (
         "compare ../medium2.csv --target y --out out --cores 2",
-        1,
+        3,
     ),
     "predict, 1,000 rows": ("predict model ../new.csv --out out/scored.csv", 3),
     "predict, 200,000 rows": ("predict model ../long.csv --out out/scored.csv", 1),
+    "validate, 1,000 rows": ("validate model ../new.csv --out out", 3),
+    "validate, 200,000 rows": ("validate model ../long.csv --out out", 1),
+    "export, a workbook": ("export model --out out/model.xlsx", 1),
     "inspect, 120 rows": ("inspect ../small.csv --target y", 3),
     "inspect, 200,000 rows": ("inspect ../long.csv --target y", 1),
     "status, 112 datasets": ("status", 3),
-    "tables, 112 datasets": ("tables ../scores.csv --out out", 1),
+    "tables, 112 datasets": ("tables ../scores.csv --out out", 3),
 }
 
 

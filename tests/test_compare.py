@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -99,7 +100,7 @@ def test_a_second_cohort_is_validated_in_the_same_subgroups(compared, tmp_path):
     folder, _, verdict = compared
     new = loans(400, 3)
     new = new[(new[SCRIPT] > 0.4)].assign(late=lambda rows: rows["late"].str.upper())
-    new.to_csv(tmp_path / "new.csv", index=False)
+    new.rename(columns={"age": "AGE"}).to_csv(tmp_path / "new.csv", index=False)
     printed = call("validate", folder, tmp_path / "new.csv", "--out", tmp_path / "checked")
     found = json.loads((tmp_path / "checked" / "validation.json").read_text())
     chance = from_json((folder / "model.json").read_text()).predict_proba(new)[:, 1]
@@ -117,6 +118,13 @@ def test_a_second_cohort_is_validated_in_the_same_subgroups(compared, tmp_path):
     assert "flatter" in again
     with pytest.raises(Refused, match="In the way"):
         call("validate", folder, tmp_path / "new.csv", "--out", folder)
+
+
+def test_a_terminal_without_unicode_still_gets_the_answer(compared, tmp_path):
+    command = [Path(sys.executable).with_name("bakeoff"), "validate", compared[0]]
+    command += [compared[0].with_name("my loans.csv"), "--out", tmp_path]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert b"(?0." in printed and b"The full report" in printed  # in place of a minus sign
 
 
 def test_reading_a_stored_model_or_its_fits_loads_no_library_for_fitting(compared, tmp_path):

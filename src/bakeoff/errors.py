@@ -1,5 +1,6 @@
 """The errors that users are meant to see, without a traceback."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +25,12 @@ KNOWN_ERRORS = (Refused, Damaged, Stopped, OSError)
 
 @contextmanager
 def exit_on_known_errors() -> Iterator[None]:
-    """Exit with 2 for what is refused, and with 1 for trouble with files."""
+    """Exit with 2 for what is refused, and with 1 for trouble with files.
+
+    A terminal that lacks a letter, such as the minus sign, is no error.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         yield
     except KNOWN_ERRORS as error:

@@ -87,15 +87,16 @@ def _subgroups(
 ) -> Subgroups:
     """Those of the comparison too, where the rows have them; a number is cut where it was there."""
     earlier = stored.training.get("subgroups", {})
-    cuts = {name_key(name): own for name, own in earlier.items()}
+    spelled = {name_key(name): name for name in earlier}
     found = {}
     for name in [*(name for name in earlier if has_column(rows, name)), *asked]:
         if name_key(name) == name_key(stored.about["target"]):
             raise Refused(f"--subgroup: {name!r} is the outcome, so its groups have no score.")
         column = further_column(rows, name, "--subgroup")
         values = column.values.iloc[kept]
-        own = [] if column.is_factor else cuts.get(name_key(name)) or cuts_of(values)
-        found[column.name] = subgroups(values, own, bool(column.date_form))
+        name = spelled.get(name_key(name), column.name)
+        cuts = [] if column.is_factor else earlier.get(name) or cuts_of(values)
+        found[name] = subgroups(values, cuts, bool(column.date_form))
     return found
 
 

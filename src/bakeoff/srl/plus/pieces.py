@@ -3,6 +3,7 @@
 Knots are round numbers, and are printed in full.
 """
 
+from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,8 +19,28 @@ def _plus(expression: str, value: float) -> str:
     return f"{expression} {'+' if value > 0 else '-'} {in_full(abs(value))}"
 
 
+class Bend(Piece):
+    """A line that bends at its knots, in units of its column's sd."""
+
+    sd: float
+
+    @abstractmethod
+    def _text(self, column: str) -> str: ...
+
+    def formula(self, digits: int) -> str:
+        return self._text(variable(self.column))
+
+    @property
+    def name(self) -> str:
+        return self._text(self.column)
+
+    @property
+    def unit(self) -> float:
+        return self.sd
+
+
 @dataclass(frozen=True)
-class Hinge(Piece):
+class Hinge(Bend):
     """How far a number lies above (or below) a knot, and 0 on the other side."""
 
     label: str  # "above" or "below"
@@ -35,20 +56,9 @@ class Hinge(Piece):
             return f"max({_plus(column, -self.knot)}, 0)"
         return f"max({in_full(self.knot)} - {column}, 0)"
 
-    def formula(self, digits: int) -> str:
-        return self._text(variable(self.column))
-
-    @property
-    def name(self) -> str:
-        return self._text(self.column)
-
-    @property
-    def unit(self) -> float:
-        return self.sd
-
 
 @dataclass(frozen=True)
-class Ramp(Piece):
+class Ramp(Bend):
     """A hinge that levels off: it changes only between two knots, and is 0 at one of them."""
 
     bounded = True
@@ -67,17 +77,6 @@ class Ramp(Piece):
         if not self.rising:
             return f"({in_full(self.high)} - {held})"
         return f"({_plus(held, -self.low)})" if self.low else held
-
-    def formula(self, digits: int) -> str:
-        return self._text(variable(self.column))
-
-    @property
-    def name(self) -> str:
-        return self._text(self.column)
-
-    @property
-    def unit(self) -> float:
-        return self.sd
 
 
 @dataclass(frozen=True)
