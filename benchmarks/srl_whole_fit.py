@@ -27,6 +27,7 @@ NUMERIC = [
     *("1096_FacultySalaries", "712_chscase_geyser1", "230_machine_cpu", "229_pwLinear", "1029_LEV")
 ]
 BINARY = ["analcatdata_boxing1", "haberman", "monk1", "house_votes_84", "crx"]
+ROUNDS = 3  # of all solvers in turn, since a machine's speed drifts; each keeps its best
 LIMIT = 2  # seconds, after which skglm is stopped
 
 # skglm cannot weight a concave penalty as we do, so there all terms weigh the same. For two
@@ -95,19 +96,27 @@ def enter(split, settings):
     return ours, case
 
 
+def quickest(results):
+    return results[0].assign(seconds=np.min([each["seconds"] for each in results], axis=0))
+
+
 def main():
     options, peers = parse(__doc__)
     splits = pd.read_csv(options.splits)
     for title, (settings, datasets, rivals) in CONTESTS.items():
         if not (commands := {peer: peers[peer] for peer in rivals if peer in peers}):
             continue
-        ours, cases = {}, {}
-        for name in datasets:
-            ours[name], cases[name] = enter(paper_split(options.pmlb, splits, name), settings)
+        fitted = {name: paper_split(options.pmlb, splits, name) for name in datasets}
+        rounds = []
+        for _ in range(ROUNDS if title == "lasso" else 1):
+            ours, cases = {}, {}
+            for name, split in fitted.items():
+                ours[name], cases[name] = enter(split, settings)
+            results = {tol: own.apply(pd.Series) for tol, own in pd.DataFrame(ours).T.items()}
+            rounds.append(results | {peer: run(each, cases) for peer, each in commands.items()})
+        best = {name: quickest([each[name] for each in rounds]) for name in rounds[0]}
         print(f"== {title} ==")
-        theirs = {peer: run(command, cases) for peer, command in commands.items()}
-        by_tolerance = pd.DataFrame(ours).T.items()
-        report(cases, {name: own.apply(pd.Series) for name, own in by_tolerance}, theirs)
+        report(cases, {name: best[name] for name in results}, {p: best[p] for p in commands})
 
 
 if __name__ == "__main__":
