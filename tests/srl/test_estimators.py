@@ -9,6 +9,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, RepeatedKFold, Tim
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from bakeoff.srl import SparsityRankedClassifier as Classifier
 from bakeoff.srl import SparsityRankedRegressor as Regressor
@@ -190,3 +191,17 @@ def test_too_many_terms_are_refused_before_they_are_built():
     X = np.random.default_rng(0).normal(size=(100, 200))
     with pytest.raises(ValueError, match=r"66,018,650 candidate terms.*105,630 MB.*interactions"):
         Regressor(interactions=3).fit(X, X[:, 0])
+
+
+def test_a_fit_has_one_blas_thread_and_leaves_the_callers_number(mixed):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    class Watched(Regressor):
+        def _fit(self, sample):
+            self.threads_ = threads()
+            super()._fit(sample)
+
+    with threadpool_limits(2, "blas"):
+        assert Watched().fit(*mixed).threads_ == {1}
+        assert threads() == {2}

@@ -145,7 +145,7 @@ class GroupMeans(TermRegressor):
         predictions = [y[None, test] for _, test in folds]
         self._keep_validation(CrossValidation.of(folds, predictions, sample.family), sample, 0)
         self._measure(sample, self.encoder_.encode(sample.frame))
-        self._keep_folds([self._selected()] * len(folds))
+        self.fold_models_ = [self._selected()] * len(folds)
 
 
 def test_another_search_saves_its_own_pieces_and_attributes(by_hand):

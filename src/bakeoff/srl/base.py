@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags, assert_all_finite, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import ThreadpoolController
 
 from bakeoff.srl import storage
 from bakeoff.srl.bare import BareModel
@@ -27,6 +29,14 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """NumPy and SciPy each have one. A fit uses them in turn, and their idle threads, which spin,
+    would make it twice as slow.
+    """
+    return ThreadpoolController()
+
+
 class TermModel(BareModel, BaseEstimator, ABC):
     """A `BareModel` with the search that finds it."""
 
@@ -35,6 +45,7 @@ class TermModel(BareModel, BaseEstimator, ABC):
     local_fdr_: np.ndarray
     candidate_counts_: dict[str, int]  # by kind
     tuning_: Tuning
+    fold_models_: list[TermSum]  # at the chosen setting; they share `encoder_` and `link_`
 
     # The names of an estimator's own attributes that `to_json` keeps, whole or for selected terms.
     _saved: ClassVar[tuple[str, ...]] = ()
@@ -50,7 +61,7 @@ class TermModel(BareModel, BaseEstimator, ABC):
 
     @abstractmethod
     def _fit(self, sample: Sample) -> None:
-        """Set the declared attributes; call `_keep_validation`, `_keep_folds`, `_measure`."""
+        """Set the declared attributes; call `_keep_validation` and `_measure`."""
 
     def _remark(self) -> str:
         """What the estimator adds to the summary's first line."""
@@ -82,7 +93,8 @@ class TermModel(BareModel, BaseEstimator, ABC):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)
         stratify = not isinstance(self, RegressorMixin)
         folds = make_folds(self.cv, outcome, groups, stratify, self.random_state)
-        self._fit(Sample.of(frame, family, folds))
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            self._fit(Sample.of(frame, family, folds))
         return self
 
     def _measure(self, sample: Sample, table: Encoded) -> None:
@@ -110,13 +122,11 @@ class TermModel(BareModel, BaseEstimator, ABC):
         """In the form of `cv_predictions_`."""
         return (eta if self.link_ == Cox.link else self._mean(eta)).T
 
-    def _keep_folds(self, models: list[TermSum]) -> None:
-        """Store each fold's model at the chosen setting. They share `encoder_` and `link_`."""
-        self.fold_models_ = models
-        position = {term: j for j, term in enumerate(self.terms_)}
-        self.fold_support_ = np.zeros((len(models), len(self.terms_)), bool)
-        for support, model in zip(self.fold_support_, models, strict=True):
-            support[[position[term] for term in model.terms if term in position]] = True
+    @property
+    def fold_support_(self) -> np.ndarray:
+        """Folds by terms: whether the fold's model has the term."""
+        in_folds = [set(model.terms) for model in self.fold_models_]
+        return np.array([[term in own for term in self.terms_] for own in in_folds], bool)
 
     def _new_rows(self, X: Any) -> pd.DataFrame:
         """A frame's columns are found by name, and an array's by position."""
@@ -280,7 +290,7 @@ class TermClassifier(ClassifierMixin, TermModel):
         return self._family_of(y, weights), codes.astype(float)
 
     def _family_of(self, y: Any, weights: np.ndarray | None = None) -> Family:
-        y = column_or_1d(y)
+        y = np.ravel(y)
         indicators = np.array([y == label for label in self.classes_], float)
         if len(indicators) == 2:
             return Binomial(indicators[1], weights)

@@ -93,9 +93,9 @@ class CrossValidation:
 
     def by_row(self, index: int, n_rows: int) -> np.ndarray:
         """Each row's mean held-out prediction at one setting; NaN if it was never held out."""
-        totals = np.apply_along_axis(
-            lambda values: np.bincount(self.rows, values, n_rows), -1, self.predictions[index]
-        )
+        own = self.predictions[index]
+        totals = np.array([np.bincount(self.rows, each, n_rows) for each in np.atleast_2d(own)])
+        totals = totals.reshape(*own.shape[:-1], n_rows)
         counts = np.bincount(self.rows, minlength=n_rows)
         return np.divide(totals, counts, out=np.full(totals.shape, np.nan), where=counts > 0)
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # The fitted attributes that differ along the frontier.
 BY_SIZE = (
     *("terms_", "coef_", "intercept_", "z_", "local_fdr_", "rows_", "importance_"),
-    *("cv_predictions_", "cv_r2_", "fold_models_", "fold_support_", "baseline_"),
+    *("cv_predictions_", "cv_r2_", "fold_models_", "baseline_"),
 )
 
 
@@ -107,7 +107,7 @@ class _SRLPlus(TermModel):
             self._keep_equation(equation, problem)
             self._measure(sample, problem.table)
             self._keep_validation(validation, sample, position)
-            self._keep_folds([own.at(position) for own in in_folds])
+            self.fold_models_ = [own.at(position) for own in in_folds]
             self._sizes.append(
                 {name: getattr(self, name) for name in BY_SIZE if hasattr(self, name)}
             )

@@ -25,13 +25,13 @@ def held_out_cells(
     train, test = fold
     held = {key: cells[test] for key, cells in table.items()}
     nearly_free, strays = dict(held), set()
-    for name in (column.name for column in columns if isinstance(column, Numeric)):
-        seen, new = table[name][train], held[name]
-        low, high = seen.min(), seen.max()
-        if new.min() < low or new.max() > high:
+    names = [column.name for column in columns if isinstance(column, Numeric)]
+    seen = np.array([table[name][train] for name in names]).reshape(len(names), len(train))
+    for name, low, high in zip(names, seen.min(axis=1), seen.max(axis=1), strict=True):
+        inside = np.minimum(np.maximum(new := held[name], low), high)
+        if np.count_nonzero(inside != new):
             strays.add(name)
-            held[name] = new.clip(low, high)
-            nearly_free[name] = new.clip(2 * low - high, 2 * high - low)
+            held[name], nearly_free[name] = inside, new.clip(2 * low - high, 2 * high - low)
     return held, nearly_free, strays
 
 

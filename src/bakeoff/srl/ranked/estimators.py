@@ -153,12 +153,10 @@ class _SparsityRanked(TermModel):
         self.local_fdr_ = local_fdr(self.z_, signed=self.coef_.ndim == 1)
         selected = path.sizes()[: len(lambdas)]
         self.marginal_fdr_ = self.expected_false_ / np.maximum(selected, 1)
-        self._keep_folds(
-            [
-                TermSum.of([terms[j] for j in p.terms], p.coefs[index].T, p.intercepts[index])
-                for p in fold_paths
-            ]
-        )
+        self.fold_models_ = [
+            TermSum.of([terms[j] for j in p.terms.tolist()], p.coefs[index].T, p.intercepts[index])
+            for p in fold_paths
+        ]
 
     def _remark(self) -> str:
         return f"; marginal FDR {self.marginal_fdr_[self.tuning_.index]:.2f}"

@@ -3,8 +3,10 @@
 import numpy as np
 from scipy.special import chdtrc, ndtr, ndtri
 
+from bakeoff.srl.solver.cox import Cox
 from bakeoff.srl.solver.families import Gaussian
 from bakeoff.srl.solver.path import LEAST_SD, Path, PathProblem
+from bakeoff.srl.terms.rounding import QUARTILES, quantiles
 
 # How much of a large array to work on at a time: enough for a matrix product, or what stays cached.
 PRODUCT_CELLS, CACHED_CELLS = 2_000_000, 15_000
@@ -29,7 +31,11 @@ def term_statistics(
     means, selected = family.prediction(etas), path.sizes()[: len(lambdas)]
     coefs = path.all_coefs(n_terms)[index]
     gaussian = isinstance(family, Gaussian)
-    variances = None if gaussian else np.array([family.curvature(mean) for mean in means])
+    variances = None
+    if isinstance(family, Cox):
+        variances = np.array([family.curvature(mean) for mean in means])
+    elif not gaussian:
+        variances = family.curvature(means)
     residual = family.residual(means[index])
 
     curvature, score = np.ones((len(lambdas), n_terms)), np.empty(coefs.shape)
@@ -75,7 +81,7 @@ def local_fdr(z: np.ndarray, signed: bool = True) -> np.ndarray:
         return local_fdr(np.append(z, -z))[: len(z)]
     if len(z) < 2 or np.ptp(z) == 0:
         return np.full(len(z), np.nan)
-    sd, iqr = z.std(ddof=1), np.subtract(*np.quantile(z, [0.75, 0.25]))
+    sd, iqr = z.std(ddof=1), np.ptp(quantiles(np.sort(z), QUARTILES))
     bandwidth = 0.9 * (min(sd, iqr / 1.34) if iqr > 0 else sd) * len(z) ** -0.2
     density, places = np.empty(len(z)), z / (np.sqrt(2) * bandwidth)
     for block in _blocks(len(z), len(z), CACHED_CELLS):

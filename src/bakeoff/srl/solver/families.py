@@ -22,7 +22,7 @@ LARGEST_EXPONENT = 300.0
 
 
 def _surprise(probability: np.ndarray) -> np.ndarray:
-    return -2 * np.log(np.clip(probability, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
+    return -2 * np.log(probability.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
 
 
 def weighted_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -79,7 +79,7 @@ class Family(ABC):
 
     def varies(self) -> bool:
         """Whether there is anything to predict."""
-        return bool(np.ptp(self.y, axis=-1).any())
+        return bool(np.count_nonzero(self.y != self.y[..., :1]))
 
     def average(self) -> np.ndarray:
         """The prediction of the model with no terms, as for one row."""
@@ -130,7 +130,7 @@ class Binomial(RowFamily):
         return mean * (1 - mean)
 
     def constant(self) -> float:
-        return float(logit(np.clip(self.average()[0], 1e-12, 1 - 1e-12)))
+        return float(logit(min(max(self.average()[0], 1e-12), 1 - 1e-12)))
 
     def deviance(self, prediction: np.ndarray) -> np.ndarray:
         return _surprise(np.abs(1 - self.y - prediction))

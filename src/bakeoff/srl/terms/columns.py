@@ -23,6 +23,7 @@ MAX_LEVELS, MAX_LEVEL_CELLS = 300, 30_000_000
 FEW_NUMBERS = 10  # text with no more different numbers than this, such as 1, 2 and 3+, is labels
 ROUNDING_NOISE = 64 * np.finfo(float).eps
 RUG_SHARES = np.linspace(0.01, 0.99, 25)
+SHARES = np.array([0, 1, 0.1, 0.5, 0.9, *RUG_SHARES])
 TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -224,8 +225,8 @@ def _learn_numeric(cells: pd.Series, rule: str) -> Numeric | None:
         return None
     is_flag = bool(((values == 0) | (values == 1)).all())
     mean, sd = (0.0, 1.0) if is_flag else (float(values.mean()), float(values.std(ddof=1)))
-    low, high, *inner = round_quantiles(values, np.array([0, 1, 0.1, 0.5, 0.9, *RUG_SHARES]))
-    first, median, last, *rug = np.clip(inner, low, high).tolist()
+    low, high, *inner = round_quantiles(values, SHARES)
+    first, median, last, *rug = (min(max(each, low), high) for each in inner)
     return Numeric(
         str(cells.name), is_flag, mean, sd, low, first, median, last, high, quantiles=tuple(rug)
     )

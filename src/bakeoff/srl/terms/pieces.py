@@ -78,7 +78,8 @@ class Power(Piece):
     degree: int = 1
 
     def values(self, cells: np.ndarray) -> np.ndarray:
-        return ((cells - self.mean) / self.sd) ** self.degree
+        standardised = (cells - self.mean) / self.sd
+        return standardised if self.degree == 1 else standardised**self.degree
 
     def formula(self, digits: int) -> str:
         base = variable(self.column)
@@ -152,9 +153,9 @@ class Term:
 
     def held(self, columns: Mapping[str, Column]) -> "Term":
         """The same term with its numbers held within their training range."""
-        own = (columns[name] for name in self.columns)
-        ranges = tuple((c.name, c.low, c.high) for c in own if isinstance(c, Numeric))
-        return Term(self.kind, self.pieces, ranges)
+        own = [columns[piece.column] for piece in self.pieces]
+        ranges = {(c.name, c.low, c.high): None for c in own if isinstance(c, Numeric)}
+        return Term(self.kind, self.pieces, tuple(ranges)) if ranges else self
 
     def values(self, table: Encoded) -> np.ndarray:
         cells = {piece.key: table[piece.key] for piece in self.pieces}

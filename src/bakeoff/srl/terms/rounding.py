@@ -2,11 +2,20 @@
 
 import numpy as np
 
+QUARTILES = np.array([0.25, 0.5, 0.75])
 SHARED_BY = 5  # a value that this many rows have is nobody's own, and stays exact
 
 
 def _power_of_ten(size: np.ndarray) -> np.ndarray:
     return 10.0 ** np.floor(np.log10(size))
+
+
+def quantiles(ordered: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Of sorted values. `np.quantile` gives the same, but would take a tenth of a small fit."""
+    places = (len(ordered) - 1) * shares
+    below = places.astype(int)
+    low, high, part = ordered[below], ordered.take(below + 1, mode="clip"), places - below
+    return np.where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - part))
 
 
 def round_quantiles(values: np.ndarray, shares: np.ndarray) -> list[float]:
@@ -16,7 +25,7 @@ def round_quantiles(values: np.ndarray, shares: np.ndarray) -> list[float]:
     of the distance from the median if that is more.
     """
     ordered = np.sort(values)
-    found = np.quantile(ordered, [0.25, 0.5, 0.75, *shares])
+    found = quantiles(ordered, np.concatenate([QUARTILES, shares]))
     (lower, median, upper), exact = found[:3], found[3:]
     size = np.maximum(np.abs(exact - median), (upper - lower) or np.ptp(ordered)) / 10
     power = _power_of_ten(size)
