@@ -10,7 +10,8 @@ from bakeoff.data.catalog import catalog
 from bakeoff.errors import Refused
 
 ROWS = b"x\tg\ttarget\n1.5\t10\t1\n2.5\t9\t2\n\t9\t2\n3.5\t9\t1\n"
-TABLE, CUT = gzip.compress(ROWS), gzip.compress(ROWS[:-8])
+# With the time in them, test names would differ between workers.
+TABLE, CUT = gzip.compress(ROWS, mtime=0), gzip.compress(ROWS[:-8], mtime=0)
 METADATA = b"features:\n- {name: x, type: continuous}\n- {name: g, type: nominal}\n"
 POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:0a\nsize 12\n"
 PAGE = b"<!DOCTYPE html><html>Too many requests</html>"
