@@ -10,6 +10,7 @@ import pytest
 
 import bakeoff
 from bakeoff.api import comparing
+from bakeoff.api.options import CompareOptions
 from bakeoff.errors import Stopped
 
 
@@ -49,6 +50,14 @@ def test_its_model_predicts_validates_and_leaves_as_python(compared, frame, tmp_
     assert compared.predict(polars.from_pandas(new)).equals(predicted.reset_index(drop=True))
     assert compared.validate(frame, subgroup="ward").validation.score > 0.9
     assert "def predict" in compared.export(tmp_path / "model.py").read_text()
+
+
+def test_options_take_the_forms_that_python_users_write(compared, frame):
+    options = CompareOptions(path="t.csv", target=0, na_values={"age": [99, "?"], 3: -1})
+    assert options.na_values == ["age=99", "age=?", "3=-1"]
+    validated = compared.validate(frame.assign(x=1).rename(columns={"x": 0}), subgroup=0)
+    assert list(validated.validation.subgroups) == ["0"]
+    assert repr(validated).startswith("On 90 rows")
 
 
 def test_a_script_without_a_main_guard_runs_once_and_leaves_nothing(compared, tmp_path):

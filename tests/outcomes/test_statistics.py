@@ -16,6 +16,7 @@ from bakeoff.analysis.performance import Tested as Rows
 from bakeoff.errors import Refused
 from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Regression, Survival
 from bakeoff.outcomes.estimates import share
+from bakeoff.report.performance import calibration_in_words
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 COHORT = pd.read_csv(FIXTURES / "validation_cohort.csv")  # by benchmarks/validation_reference.py
@@ -178,6 +179,34 @@ def test_predictions_that_separate_the_classes_have_no_slope_and_no_sure_auc():
     found = Rows(outcome, np.arange(ROWS), np.arange(ROWS), ABOUT).statistics(chance)
     assert found["calibration_slope"].value is None
     assert found["auc"].value == 1 and found["auc"].interval[0] < 0.99
+
+
+def independent(outcome):
+    return Rows(outcome, np.arange(len(outcome)), np.arange(len(outcome)), ABOUT)
+
+
+@pytest.mark.parametrize("events", [1, 2, 4])
+def test_a_few_events_give_no_false_certainty(events):
+    random, y, apart = np.random.default_rng(0), 1.0 * (np.arange(150) < events), 1.19  # AUC 0.8
+    scores = apart * (random.normal(size=(100, 150)) + apart * y)
+    found = [independent(Binary(y)).statistics({"probability": expit(s - 4)}) for s in scores]
+    for name, truth in {"auc": 0.8, "calibration_slope": 1}.items():
+        ends = [each[name].interval for each in found if each[name].interval]
+        assert len(ends) == 0 if events == 1 else np.mean([a < truth < b for a, b in ends]) > 0.9
+
+
+def test_many_classes_do_not_make_a_calibrated_model_look_off():
+    random = np.random.default_rng(0)
+
+    def words(sharpened):
+        eta = random.normal(size=(300, 5))
+        y = 1.0 * np.argmax(eta + random.gumbel(size=eta.shape), axis=1)
+        rows = replace(independent(Multiclass(y, classes=5)), about={"classes": list("abcde")})
+        prediction = Multiclass.prediction(softmax(sharpened * eta, axis=1))
+        return calibration_in_words(rows.performance(prediction, {}))
+
+    assert sum("none is clearly off" in words(1) for _ in range(60)) >= 54
+    assert words(3).count("are too extreme: the calibration slope is 0.") >= 2
 
 
 @pytest.mark.parametrize("name", ["accuracy", "test_recall", "r2", "nonsense"])

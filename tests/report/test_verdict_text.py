@@ -67,6 +67,12 @@ def test_the_worst_case_is_the_end_of_an_interval_in_the_same_words(metric):
     assert {"transparent_suffices", "black_box_better", "cannot_tell"} <= set(answers)
 
 
+def test_a_model_that_rests_on_few_events_is_recommended_with_a_caution():
+    verdict = judged(lines_of(0), "test_auc", 0.5)
+    advice = [in_words(verdict.model_copy(update={"events": n}))[2] for n in (35, 100, None)]
+    assert ["only 35 events" in advice[0], *("event" in each for each in advice[1:])] == [1, 0, 0]
+
+
 def test_a_loss_is_judged_in_hundredths_of_the_baselines_and_reported_in_its_own_units():
     by_auc, by_loss = (judged(lines_of(1), metric, 0.02) for metric in ("auc", "log_loss"))
     assert by_loss.lead_over("rf") == pytest.approx(by_auc.lead_over("rf"))

@@ -12,7 +12,7 @@ from bakeoff.data.files.options import UserFile
 from bakeoff.store.model import model_json
 
 DOSE, WARD, GENE = 'dose "mg"); DROP TABLE t; --', "=ward's\n'''{0}", "_score"
-WARDS = ["O'Neil\"; --", "=1+1", "É*cole  ?", "007", "other", "x\\"]
+WARDS = ["O'Neil\"; --", "=1+1", "É*cole  ?", "007", "other", "x\\İΣ"]
 OPTIONS = {
     "regression": {"target": "y", "time": "day"},
     "skewed": {"target": "size"},
@@ -73,6 +73,8 @@ def new_patients():
     new.loc[22:24, "day"] = [None, "2024-02-29", "2031-01-31 23:59:30"]
     new.loc[25, "years"] = np.nan
     new.loc[26, PREDICTORS] = None
+    new.loc[27:31, WARD] = ["=1+1\xa0", "\t=1+1.", "É*cole ?", "É*cole\xa0  ?", "x\\İΣ"]
+    new.loc[32:33, "smoker"] = ["N", "unsure"]
     return new
 
 

@@ -123,6 +123,14 @@ def test_sqlite_gives_no_result_for_stray_text_and_refuses_a_lacking_column(case
         in_sqlite(query, new.drop(columns="age"))
 
 
+def test_sql_refuses_columns_that_it_cannot_tell_apart(cases, tmp_path):
+    saved = (cases[1][0] / "model.json").read_text()
+    (tmp_path / "model.json").write_text(saved.replace('"smoker"', '"AGE"'))
+    with pytest.raises(Refused, match="'age' and 'AGE' for one"):
+        export(tmp_path, tmp_path / "model.sql")
+    export(tmp_path, tmp_path / "model.py")
+
+
 @pytest.mark.parametrize("columns", [as_text, as_typed])
 def test_python(cases, columns, tmp_path):
     for folder, new in cases:
@@ -193,7 +201,7 @@ def test_every_piece_of_a_number_has_its_expression():
     pieces += [plus.Step("x", sign, 0.1 + 0.2) for sign in (">", "<=")]
     pieces += [plus.Code("x", sign, 2.0) for sign in ("==", "!=")]
     pieces += [plus.RelativeLog("x", 1.0, 5.0), plus.Log("x", 1.0, 0.3)]
-    others = {"Level", "NotLevel", "Levels", "Lookup", "LevelSign", "Blank"}
+    others = {"Level", "NotLevel", "Levels", "Lookup", "LevelSign", "Blank", "Bend"}
     ours = {cls.__name__ for cls in storage._family(Piece)[1:] if "bakeoff." in cls.__module__}
     assert {type(piece).__name__ for piece in pieces} == ours - others
     x = np.array([0, 0.3, 0.1 + 0.2, 1.5, 2, 2.5, 7])

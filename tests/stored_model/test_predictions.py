@@ -10,6 +10,7 @@ from bakeoff.data.files.options import FileOptions
 from bakeoff.errors import Refused
 from bakeoff.outcomes import Regression
 from bakeoff.outcomes.spread import Spread
+from bakeoff.report.validation_page import in_words
 from bakeoff.srl.explain.reasons import effects_by_row, shares
 from bakeoff.srl.terms.pieces import Power, Term
 from bakeoff.store.model import StoredModel, stored_estimator
@@ -50,6 +51,21 @@ def test_a_frame_gets_what_the_estimator_and_a_file_get(stored, new_patients, tm
     np.testing.assert_array_equal(scored[numbers.columns], numbers)
     texts = pd.read_csv(tmp_path / "scored.csv", header=None, dtype=str).stack().dropna()
     assert not texts.str.startswith("=").any() and (texts == "-999.0").any()
+
+
+def test_a_row_is_scored_alike_whatever_rows_are_beside_it(stored, new_patients):
+    together = predictions(folder := stored("binary"), new_patients)["probability"]
+    alone = [
+        predictions(folder, new_patients.loc[[row]])["probability"][row] for row in (16, 17, 32)
+    ]
+    assert together[[16, 17, 32]].tolist() == pytest.approx(alone, rel=1e-12)
+
+
+def test_the_estimator_refuses_dates_that_it_would_take_for_nanoseconds(stored, cohort):
+    own, model = StoredModel.read(folder := stored("binary")), stored_estimator(folder)
+    X = own.rows(cohort).predictors.reindex(columns=model.column_names_)
+    with pytest.raises(ValueError, match="'age' has dtype datetime"):
+        model.predict(X.assign(age=pd.to_datetime(cohort["day"]).to_numpy()))
 
 
 @pytest.mark.parametrize("search", ["SRLPlus", "SparsityRanked"])
@@ -130,7 +146,39 @@ def test_a_short_follow_up_has_no_statistics_at_the_horizon(stored, cohort):
     short = cohort.assign(time=cohort["time"].clip(upper=0.2), dead=1 * (cohort["time"] < 0.2))
     found = validate(stored("survival"), short)
     assert list(found.validation.statistics) == ["c", "calibration_slope"]
-    assert "No row was followed past the horizon" in found.page
+    assert "Too few rows were followed to the horizon" in found.validation.notes[0]
+    assert "risk by the horizon" not in found.page
+
+    short.loc[short.index[short["dead"] == 0][0], "time"] = 3  # one row cannot stand for the rest
+    assert "ppv" not in validate(stored("survival"), short).validation.statistics
+
+
+def test_a_follow_up_that_ends_at_the_horizon_shows_as_much_as_a_longer_one(stored, cohort):
+    horizon = StoredModel.read(folder := stored("survival")).about["horizon"]
+    time = cohort["time"]
+    ended = cohort.assign(time=time.clip(upper=horizon), dead=1 * (time <= horizon))
+    short, long = (validate(folder, rows).validation.statistics for rows in (ended, cohort))
+    for name in long.keys() - {"c", "calibration_slope"}:
+        assert short[name].value == pytest.approx(long[name].value), name
+
+
+def test_a_score_without_one_class_is_not_set_beside_that_of_all(stored, cohort):
+    found = validate(stored("multiclass"), cohort[cohort["kind"] != "=c"]).validation
+    assert found.notes[0] == "No row is of class =c, so the AUC is that of the others."
+    found.training = found.statistics
+    assert "test rows gave" not in in_words(found)[0]
+    whole = validate(stored("multiclass"), cohort).validation
+    assert "test rows gave" in in_words(whole.model_copy(update={"training": found.statistics}))[0]
+
+
+def test_a_predictor_in_another_unit_is_pointed_out(stored, cohort):
+    def alerts(rows):
+        return [
+            note for note in validate(stored("binary"), rows).validation.notes if "unit" in note
+        ]
+
+    assert not alerts(cohort)
+    assert "Most values of age are new" in alerts(cohort.assign(age=12 * cohort["age"] + 0.5))[0]
 
 
 @pytest.mark.parametrize(
@@ -143,6 +191,9 @@ def test_a_short_follow_up_has_no_statistics_at_the_horizon(stored, cohort):
         ("multiclass", lambda rows: rows.replace({"=c": "d"}), "has 'd'"),
         ("survival", lambda rows: rows.assign(dead=rows["dead"] + 1), "has '2'"),
         ("count", lambda rows: rows.assign(visits=rows["visits"] - 1), "cannot be negative"),
+        ("count", lambda rows: rows.assign(visits=rows["visits"] + 0.5), "is a whole number"),
+        ("count", lambda rows: rows.assign(years=0), "exposure 'years' is 0"),
+        ("binary", lambda rows: rows.replace({"Yes": "2", "No": "1"}), "has '1', '2', where"),
         ("regression", lambda rows: rows.assign(y=rows["y"].mask(rows.index == 3, 9999)), "y=9999"),
     ],
 )

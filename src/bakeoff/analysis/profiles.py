@@ -10,6 +10,7 @@ from bakeoff.data.files.limits import FEWEST_TO_NAME
 from bakeoff.srl.terms.rounding import round_quantiles
 
 NOTABLE = 0.2  # a standardised difference that is commonly called small, and no longer negligible
+FEW_VALUES = 3  # whose shares say more than their quartiles
 BEYOND_CHANCE = 3.0  # standard errors
 
 
@@ -37,6 +38,9 @@ class Profile(BaseModel):
             profile.quartiles = float(low), float(median), float(high)
             if np.isin(values, (0, 1)).all():
                 profile.levels = {"1": int(values.sum())}
+            elif len(counts := known.value_counts()) <= FEW_VALUES:
+                named = counts[counts >= FEWEST_TO_NAME]
+                profile.levels = {f"{value:.15g}": int(rows) for value, rows in named.items()}
         return profile
 
     def share(self, level: str) -> float:

@@ -1,7 +1,6 @@
 """A finished comparison, as Python sees it."""
 
 import os
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.analysis.verdict import Verdict
+from bakeoff.api.options import as_texts
 from bakeoff.data.files.frames import as_pandas
 from bakeoff.errors import Refused
 from bakeoff.report.validation_page import framed
@@ -55,11 +55,9 @@ class Comparison:
         """
         return predictions(self.folder, as_pandas(frame), reasons)
 
-    def validate(
-        self, frame: Any, out: PathLike | None = None, subgroup: str | Sequence[str] = ()
-    ) -> Validated:
+    def validate(self, frame: Any, out: PathLike | None = None, subgroup: Any = None) -> Validated:
         """Test the model on further rows whose outcome is known. `out` keeps the report."""
-        columns = [subgroup] if isinstance(subgroup, str) else subgroup
+        columns = as_texts(subgroup)
         return validate(self.folder, as_pandas(frame), _path(out) if out else None, columns)
 
     def export(self, out: PathLike, table: str | None = None) -> Path:

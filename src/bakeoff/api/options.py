@@ -1,5 +1,6 @@
 """The options of a comparison, under the names that the command gives them."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,9 +32,10 @@ class CompareOptions(UserFile):
         typed = {name: value for name, value in given.items() if value is not None}
         for name in typed.keys() & cls.model_fields.keys():
             value, annotation = typed[name], cls.model_fields[name].annotation
-            if annotation == list[str]:
-                many = hasattr(value, "__iter__") and not isinstance(value, str)
-                typed[name] = [_text(each) for each in (value if many else [value])]
+            if name == "na_values" and isinstance(value, Mapping):  # by column, as pandas has it
+                typed[name] = [f"{_text(c)}={v}" for c, own in value.items() for v in as_texts(own)]
+            elif annotation == list[str]:
+                typed[name] = as_texts(value)
             elif annotation in (str, str | None) and not hasattr(value, "__iter__"):
                 typed[name] = _text(value)
         return typed
@@ -57,6 +59,12 @@ class CompareOptions(UserFile):
         monotone = dict.fromkeys(self.increasing, 1) | dict.fromkeys(self.decreasing, -1)
         own = self.model_dump(include=set(Shape.model_fields))
         return Shape.model_validate(own | {"monotone": monotone})
+
+
+def as_texts(given: Any) -> list[str]:
+    """Of None, one name or label, or many."""
+    many = hasattr(given, "__iter__") and not isinstance(given, str)
+    return [_text(each) for each in (given if many else [given]) if each is not None]
 
 
 def _text(value: Any) -> str:

@@ -31,6 +31,7 @@ from bakeoff.store.model import StoredModel
 BLANKS = ["", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nil", "missing"]
 BLANKS += ["unknown", "nd", "#n/a", "\\n", "-", "--", ".", "?"]
 ANSWERS = ["yes", "no", "y", "n", "true", "false", "t", "f", "1", "0", "1.0", "0.0", "x"]
+SPACES = " \t\xa0"
 ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
@@ -143,12 +144,12 @@ class _Builder:
         name, known = column.name, self.about["columns"][column.name]["levels"]
         declared, codes = self._declared(name)
         declared += [form.format(code) for code in codes for form in ("{:.15g}", "{!r}")]
-        numerals = [level for level in known if re.fullmatch(r"-?[0-9]+", level)]
-        texts = [*known, *(each for n in numerals for each in (str(int(n)), f"{int(n)}.0"))]
-        labels: dict[str, str | None] = {}
-        for group in (texts, BLANKS, ANSWERS):  # apart, as one doubtful answer spoils the rest
-            found = zip(group, spelled(group, known), strict=True)
-            labels |= {text: label for text, label in found if text not in labels}
+        texts = [*(form for level in known for form in _likely_forms(level)), *BLANKS, *ANSWERS]
+        labels = dict(zip(texts, spelled(texts, known), strict=True))
+        decimals = [level for level in known if re.fullmatch(r"-?[0-9]+\.[0-9]+", level)]
+        labels = {
+            f"{float(level):.15g}": level for level in decimals
+        } | labels  # as SQLite writes it
         labels |= dict.fromkeys(declared, labels[""])
 
         other = Factor(name, column.levels, True, 0).labels[-1]
@@ -157,13 +158,15 @@ class _Builder:
         read = {
             t: "" if np.isnan(p) else meant[int(p)] for t, p in zip(labels, positions, strict=True)
         }
-        exact = {text: read[text] for text in [*known, *declared]}
-        folded = {key: level for t, level in read.items() for key in _in_lower_case([t])}
+        exact = {_evenly_spaced(text): read[text] for text in [*known, *declared]}
+        folded = {
+            k: level for t, level in read.items() for k in _in_lower_case([_evenly_spaced(t)])
+        }
         folded |= {text.lower(): level for text, level in exact.items()}
-        text = call("text", self._cell(name))
+        text = self._step(f"{name} text", f"{name}, as text", call("label", self._cell(name)))
         lookup = Switch(call("lower", text), {k: v for k, v in folded.items() if v != other}, other)
-        # As with the genotypes AA, Aa and aa, only the case may tell levels apart.
-        if apart := {key: level for key, level in exact.items() if folded[key.lower()] != level}:
+        # The case alone may tell levels apart, as in AA and Aa; and languages lower İ differently.
+        if apart := {k: v for k, v in exact.items() if folded[k.lower()] != v or not k.isascii()}:
             lookup = Switch(text, apart, lookup)
         level = self._step(f"{name} level", f"{name}, as a level", lookup)
         self.blank[name] = Switch(level, {"": 1}, 0)
@@ -211,6 +214,17 @@ class _Builder:
                 scale = "a share of 1, as 0.87 for 87%" if unit == "%" else f"in {unit}"
                 notes.append(f"{name} is a plain number, {scale}.")
         return notes
+
+
+def _likely_forms(level: str) -> list[str]:
+    if re.fullmatch(r"-?[0-9]+", level):
+        return [level, str(int(level)), f"{int(level)}.0"]
+    return [level, level.removesuffix("."), level.removesuffix(".") + "."]
+
+
+def _evenly_spaced(text: str) -> str:
+    """What the call `label` makes of it."""
+    return re.sub(f"[{SPACES}]+", " ", text).strip(" ")
 
 
 def _in_lower_case(texts: Iterable[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """A Python module with one function, which needs only the standard library."""
 
 from bakeoff.export.language import Language, by_value, halves, nodes, one_line
-from bakeoff.export.program import Program, Sum
+from bakeoff.export.program import SPACES, Program, Sum
 from bakeoff.srl.terms.expressions import Call, Switch
 
 SHORT_LIST = 6
@@ -25,6 +25,7 @@ class Python(Language):
         "number": "float({})",
         "days": "days({})",
         "text": "text({})",
+        "label": f're.sub({f"[{SPACES}]+"!r}, " ", text({{}}))',
         "lower": "{}.lower()",
         **{name: f"math.{name}({{}})" for name in ("exp", "log", "sqrt")},
         "/": "({} / {})",
@@ -73,7 +74,7 @@ class Python(Language):
         lines = [
             '"""A model exported by bakeoff."""\n',  # so no comment can be taken for an encoding
             *self.heading("#"),
-            "\nimport math" + "\nfrom datetime import datetime, timezone" * has_dates,
+            "\nimport math\nimport re" + "\nfrom datetime import datetime, timezone" * has_dates,
             f"\nCOLUMNS = {self.program.columns!r}",
             *(f"{name} = {list(texts)!r}" for texts, name in self.lists.items()),
             "\n\ndef predict(row):",

@@ -1,9 +1,11 @@
 """One SELECT in standard SQL, tested in SQLite and DuckDB."""
 
 import re
+from collections.abc import Sequence
 
+from bakeoff.errors import Refused
 from bakeoff.export.language import Language, by_value, halves, nodes, one_line
-from bakeoff.export.program import Definition, Program, Sum
+from bakeoff.export.program import SPACES, Definition, Program, Sum
 from bakeoff.srl.terms.expressions import Name, Switch
 
 SOURCE = "source"
@@ -30,6 +32,14 @@ def _number(cell: str) -> str:
     return f"CASE WHEN {number} = {cell} THEN {number} END"
 
 
+def _label(cell: str) -> str:
+    """With no patterns to hand, a run of spaces becomes ‹›‹›‹›, then ‹›, then one space."""
+    text = f"CAST({cell} AS TEXT)"
+    for old, new in [*((space, "‹›") for space in SPACES), ("›‹", ""), ("‹›", " ")]:
+        text = f"REPLACE({text}, '{old}', '{new}')"
+    return f"COALESCE(TRIM({text}), '')"
+
+
 def _days(cell: str) -> str:
     """The databases share no function of dates, so this counts from the digits."""
 
@@ -51,6 +61,7 @@ class Sql(Language):
         "number": _number,
         "days": _days,
         "text": "COALESCE(TRIM(CAST({} AS TEXT)), '')",
+        "label": _label,
         "lower": "LOWER({})",
         "exp": "EXP({})",
         "log": "LN({})",
@@ -129,6 +140,15 @@ class Sql(Language):
         order = "It gives the results, the table's columns, and its working, named with a _."
         lines = [*self.heading("--", order), f"WITH {', '.join(parts)}"]
         return "\n".join([*lines, f"SELECT\n{final}    *\nFROM {source}\n"])
+
+
+def check_names(program: Program, predictors: Sequence[str]) -> None:
+    for name in program.columns:
+        if twins := [each for each in predictors if each != name and each.lower() == name.lower()]:
+            raise Refused(
+                f"SQL takes the columns {name!r} and {twins[0]!r} for one. Rename one of them, and "
+                "run `compare` again."
+            )
 
 
 def query(program: Program, table: str) -> str:

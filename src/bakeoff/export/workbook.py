@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs, xl_rowcol_to_cell
 
 from bakeoff.export.language import Language, halves
 from bakeoff.export.points import Points, points_of
-from bakeoff.export.program import Program, Sum
+from bakeoff.export.program import SPACES, Program, Sum
 from bakeoff.report.ticks import round_ticks
 from bakeoff.srl.terms.columns import Factor
 from bakeoff.srl.terms.expressions import Name, Switch
@@ -27,6 +28,14 @@ def _at_largest(*arguments: str) -> str:
     return "".join(cases[:-1]) + values[-1] + ")" * len(cases[:-1])
 
 
+def _text(cell: str, spaces: str) -> str:
+    """A logical cell would be spelled in the user's language, or as a number."""
+    text = cell
+    for space in spaces:
+        text = f'SUBSTITUTE({text},"{space}"," ")'
+    return f'IF(ISLOGICAL({cell}),IF({cell},"TRUE","FALSE"),IFERROR(TRIM({text}),""))'
+
+
 class Formulas(Language):
     """No text of the user's is in a formula: it is in a cell of the sheet Levels."""
 
@@ -34,8 +43,8 @@ class Formulas(Language):
     SPELLINGS = {
         "number": "({} + 0)",
         "days": "({} - DATE(1970,1,1))",
-        # A logical cell would be spelled in the user's language, or as a number.
-        "text": 'IF(ISLOGICAL({0}),IF({0},"TRUE","FALSE"),IFERROR(TRIM({0}),""))',
+        "text": partial(_text, spaces=""),
+        "label": partial(_text, spaces=SPACES.strip(" ")),
         "lower": "LOWER({})",
         "exp": "EXP({})",
         "log": "LN({})",

@@ -5,10 +5,11 @@ whole. The slope is fitted with a free intercept; under 1, predictions are too e
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from bakeoff.outcomes.estimates import Estimate
+from bakeoff.outcomes.estimates import Estimate, rarer
 from bakeoff.srl.terms.links import MEANS
 
 # At some coefficients: each row's part in the score (rows by coefficients), and the information.
@@ -48,7 +49,8 @@ def intercept_and_slope(
             curvature = weights * (mean * (1 - mean) if link == "logit" else mean)
             return (weights * (y - mean))[:, None] * design, design.T * curvature @ design
 
-        return _last_coefficient(equations, design, start)
+        support = rarer(y == 1) if link == "logit" else y > 0
+        return replace(_last_coefficient(equations, design, start), support=support)
 
     ones, nothing = np.ones((len(y), 1)), Estimate.undefined(len(y))
     if not y.any() or (link == "logit" and y.all()):
@@ -86,7 +88,7 @@ def cox_slope(
         information = draw_weights @ (at_risk(size * x**2) / total - mean**2)
         return own[:, None], np.array([[information]])
 
-    return _last_coefficient(equations, x[:, None], 1)
+    return replace(_last_coefficient(equations, x[:, None], 1), support=events == 1)
 
 
 def hazard_intercept(weights: np.ndarray, risk: np.ndarray, observed: Estimate) -> Estimate:

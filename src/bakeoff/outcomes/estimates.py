@@ -12,8 +12,8 @@ LEVEL = 0.95
 # Near an AUC of 1 the influences vanish, as if a subject were worth any number of coin tosses.
 MOST_TOSSES = 4
 # What keeps an interval within the statistic's range: nothing, logarithms, Wilson's rule for a
-# share, or the logarithm of what is left unexplained.
-Range = Literal["any", "positive", "share", "explained"]
+# share of rows or of pairs, or the logarithm of what is left unexplained.
+Range = Literal["any", "positive", "share", "pairs", "explained"]
 
 
 def t_quantile(upper_tail: float, df: float) -> float:
@@ -27,7 +27,7 @@ class Estimate:
     value: float  # NaN if these rows do not define it
     influence: np.ndarray  # by row
     range: Range = "any"
-    support: np.ndarray | None = None  # the rows that a share rests on, if not all
+    support: np.ndarray | None = None  # the rows that it mostly rests on, if not all
 
     @classmethod
     def undefined(cls, rows: int) -> "Estimate":
@@ -40,13 +40,16 @@ class Estimate:
         return float(np.sqrt(totals @ totals * count / (count - 1))) if count > 1 else np.nan
 
     def interval(self, subjects: np.ndarray) -> tuple[float, float]:
-        t, se = t_quantile((1 - LEVEL) / 2, subjects.max()), self.se(subjects)
+        """NaN if it rests on one subject, who cannot show how much subjects vary."""
+        own = len(np.unique(subjects if self.support is None else subjects[self.support]))
+        # The variance of a share of rows follows from its value; any other is learned from `own`.
+        freedom = subjects.max() if self.range == "share" else own - 1
+        t, se = t_quantile((1 - LEVEL) / 2, freedom), self.se(subjects)
         value, signs = self.value, np.array([-1, 1])
-        if self.range == "share":
-            own = subjects if self.support is None else subjects[self.support]
+        if self.range in ("share", "pairs"):
             is_inside = se > 1e-12 and 0 < value < 1
-            n = value * (1 - value) / se**2 if is_inside else max(len(np.unique(own)), 1)
-            n = min(n, MOST_TOSSES * (subjects.max() + 1))
+            n = value * (1 - value) / se**2 if is_inside else max(own, 1)
+            n = min(n, MOST_TOSSES * min(subjects.max() + 1, 2 * (freedom + 1)))
             reach = t * np.sqrt(max(value * (1 - value), 0) / n + (t / n / 2) ** 2)
             ends = np.clip((value + t**2 / n / 2 + signs * reach) / (1 + t**2 / n), 0, 1)
         elif self.range == "any":
@@ -86,9 +89,13 @@ def share(weights: np.ndarray, rows: np.ndarray, among: Any = True) -> Estimate:
     return ratio(weights, 1.0 * (rows & among), 1.0 * among, "share")
 
 
+def rarer(is_event: np.ndarray) -> np.ndarray:
+    return min(is_event, ~is_event, key=np.count_nonzero)
+
+
 def of_pairs(weights: np.ndarray, agreeing: Any, comparable: Any, support: np.ndarray) -> Estimate:
     """The share of pairs that agree, from the weight of each row's partners."""
-    found = ratio(weights, agreeing, comparable, "share")
+    found = ratio(weights, agreeing, comparable, "pairs")
     return replace(found, influence=2 * found.influence, support=support)  # a pair has two rows
 
 
@@ -99,4 +106,4 @@ def auc(weights: np.ndarray, is_event: np.ndarray, score: np.ndarray) -> Estimat
     lower, higher = others.cumsum() - others / 2, events.sum() - events.cumsum() + events / 2
     agreeing = np.where(is_event, lower[ranks], higher[ranks])
     comparable = np.where(is_event, others.sum(), events.sum())
-    return of_pairs(weights, agreeing, comparable, min(is_event, ~is_event, key=np.count_nonzero))
+    return of_pairs(weights, agreeing, comparable, rarer(is_event))

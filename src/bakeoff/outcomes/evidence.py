@@ -75,6 +75,7 @@ class Evidence:
     panels: list[Panel]
     listings: list[Listing] = field(default_factory=list)
     note: str = ""  # on the statistics
+    gap: str = ""  # what these rows cannot show
     further: list[Panel] = field(default_factory=list)  # for a reader who asks
 
 

@@ -163,7 +163,10 @@ class Multiclass(Outcome):
             "AUC is the mean over the classes, each against the rest. Always answering "
             f"{labels[shares.argmax()]} has an accuracy of {percent(shares.max())}."
         )
-        return Evidence(panels, listings, note)
+        gap = ""
+        if absent := [label for label, share in zip(labels, shares, strict=True) if not share]:
+            gap = f"No row is of class {' or '.join(absent)}, so the AUC is that of the others."
+        return Evidence(panels, listings, note, gap)
 
     @classmethod
     def from_equation(cls, eta: np.ndarray, mean: np.ndarray, about: About) -> Prediction:

@@ -28,6 +28,7 @@ from bakeoff.srl.concordance import Pairs, concordance
 from bakeoff.srl.terms.expressions import Expression, call, exponential
 
 LEAST_HAZARD = 1e-2  # relative to all rows': a group with no events is not safe for ever
+FEWEST_SPARED = 10
 RISK_GROUPS = ("lowest third", "middle third", "highest third")
 
 
@@ -104,33 +105,37 @@ class Survival(Outcome):
             self.event, self.values, np.asarray(prediction["score"]), self.row_weights()
         )
 
+    def _is_spared(self) -> np.ndarray:
+        """Known to be without the event by the horizon, where a trial's follow-up often ends."""
+        return np.where(self.event == 1, self.values > self.horizon, self.values >= self.horizon)
+
     def _seen_through(self) -> np.ndarray:
         """How many rows each stands for. Those seen to the horizon stand in for the censored."""
         times, events, censored, at_risk = self._by_time()
         uncensored = np.r_[1, np.cumprod(1 - censored / np.maximum(at_risk - events, 1e-300))]
-        is_past = self.values > self.horizon
-        at_horizon = np.searchsorted(times, self.horizon, "right")
-        place = np.where(is_past, at_horizon, np.searchsorted(times, self.values))
-        return np.where(is_past, 1, self.event) / uncensored[place]
+        place = np.searchsorted(times, np.minimum(self.values, self.horizon))
+        return np.where(self._is_spared(), 1, self.event) / uncensored[place]
 
     def _reaches_horizon(self) -> bool:
-        return bool(self.values.max() > self.horizon)
+        """A handful of rows must not stand in for many."""
+        spared = self._seen_through()[self._is_spared()]
+        return len(spared) >= FEWEST_SPARED or bool(len(spared) and spared.mean() <= 2)
 
     def _squared_errors(self, risk: Any) -> np.ndarray:
-        return self._seen_through() * np.where(self.values > self.horizon, risk, 1 - risk) ** 2
+        return self._seen_through() * np.where(self._is_spared(), risk, 1 - risk) ** 2
 
     def other_scores(self, prediction: Prediction) -> dict[str, float]:
         """Brier's score at the horizon."""
         errors = self._squared_errors(prediction["risk"])
-        return {"test_brier": self.average(errors)} if self._reaches_horizon() else {}
+        return {"test_brier": self.average(errors)} if self._is_spared().any() else {}
 
     def in_words(self, about: About) -> str:
         weighted = "" if self.weights is None else "weighted "
+        risk = f" The {weighted}risk by the horizon, {self.horizon:,g}, is {self.observed():.1%}."
         return (
             f"It is the time to {about['event']} = {about['event_label']}, which "
-            f"{self.event.sum():,.0f} rows reached; the others are censored. The {weighted}risk by "
-            f"the horizon, {self.horizon:,g}, is {1 - self.surviving(self.horizon):.1%}."
-        )
+            f"{self.event.sum():,.0f} rows reached; the others are censored."
+        ) + risk * self._reaches_horizon()
 
     @classmethod
     def predicted(cls, about: About) -> str:
@@ -140,7 +145,7 @@ class Survival(Outcome):
         return float(1 - self.surviving(self.horizon))
 
     def _decisions(self) -> Decisions:
-        return Decisions(self.values <= self.horizon, self.row_weights() * self._seen_through())
+        return Decisions(~self._is_spared(), self.row_weights() * self._seen_through())
 
     def statistics(self, prediction: Prediction, about: About) -> list[Statistic]:
         score, risk = np.asarray(prediction["score"]), np.asarray(prediction["risk"])
@@ -160,7 +165,7 @@ class Survival(Outcome):
         return [
             c,
             Statistic(BRIER.key, BRIER.label, brier),
-            *means("risk", observed, predicted, "percent"),
+            *means(f"risk by {self.horizon:,g}", observed, predicted, "percent"),
             observed_to_expected(observed, predicted),
             intercept,
             slope,
@@ -184,8 +189,8 @@ class Survival(Outcome):
         )
         by = f"{about['target']} = {self.horizon:,g}"
         if not self._reaches_horizon():
-            note = f"No row was followed past the horizon, {by}, so its risks cannot be checked."
-            return Evidence([by_risk], note=note)
+            gap = f"Too few rows were followed to the horizon, {by}, to check the risks by then."
+            return Evidence([by_risk], gap=gap)
         lines = {name: self.calibration(risk, rows // 2) for name, risk in risks.items()}
         panels = [
             calibration_panel("risk", lines),

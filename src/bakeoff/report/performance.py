@@ -1,18 +1,19 @@
 """How well a model predicts, for the pages of a comparison and of a validation."""
 
 from collections.abc import Mapping
+from math import inf
 
 from bakeoff.analysis.performance import Group, Measured, Measures, Performance
 from bakeoff.analysis.profiles import Profile
 from bakeoff.data.subgroups import FEWEST_ROWS
-from bakeoff.outcomes.estimates import LEVEL
+from bakeoff.outcomes.estimates import LEVEL, t_quantile
 from bakeoff.outcomes.evidence import Evidence, Panel, percent
 from bakeoff.report import text
 from bakeoff.report.layout import Item, Part, Plots, decimals, figures, table
 from bakeoff.report.plots import Line, Plot, y_values
 from bakeoff.report.table import Table
 
-LEVELS_SHOWN, CLASSES_A_TABLE = 4, 4
+LEVELS_SHOWN, CLASSES_A_TABLE, FAULTS_SHOWN = 4, 4, 3
 CALIBRATION = "calibration_intercept", "calibration_slope"
 BRACKETS = f"In brackets, {LEVEL:.0%} intervals."
 
@@ -38,37 +39,50 @@ def shown(measured: Measured | None, joint: str = " ", lead: str = "") -> str:
     return f"{value}{joint}({lead}{' to '.join(ends)})" if ends else value
 
 
-def _side(measured: Measured | None, ideal: float) -> int | None:
-    """Where the interval, as shown, lies of the ideal: -1, 1, or 0 if it holds it."""
+def _side(measured: Measured | None, ideal: float, tests: int = 1) -> int | None:
+    """Where the interval, as shown, lies of the ideal: -1, 1, or 0 if it holds it.
+
+    For one of many tests it is first widened, by Bonferroni's rule.
+    """
     if measured is None or measured.interval is None:
         return None
-    _, low, high = rounded(measured)[1]
-    return int(low > ideal) - int(high < ideal)
+    value, *ends = rounded(measured)[1]
+    if tests > 1:
+        wide, usual = (t_quantile((1 - LEVEL) / 2 / count, inf) for count in (tests, 1))
+        ends = [value + (end - value) * wide / usual for end in ends]
+    return int(ends[0] > ideal) - int(ends[1] < ideal)
 
 
-def _sides(statistics: Measures) -> tuple[int | None, int | None]:
+def _faults(statistics: Measures, tests: int = 1) -> list[str]:
     intercept, slope = map(statistics.get, CALIBRATION)
-    return _side(intercept, 0), _side(slope, 1)
+    faults = []
+    if level := _side(intercept, 0, tests):
+        too = "low" if level > 0 else "high"
+        faults.append(f"too {too} on the whole: the calibration intercept is {shown(intercept)}")
+    if spread := _side(slope, 1, tests):
+        too = "too cautious" if spread > 0 else "too extreme"
+        too = too if slope and (slope.value or 0) > 0 else "too often in the wrong order"
+        faults.append(f"{too}: the calibration slope is {shown(slope)}")
+    return faults
 
 
 def calibration_in_words(performance: Performance) -> str:
-    if off := [label for label, own in performance.classes.items() if any(_sides(own))]:
-        return f"Its calibration slope or intercept is clearly off for {text.listing(off, 6)}."
-    intercept, slope = map(performance.statistics.get, CALIBRATION)
-    level, spread = _sides(performance.statistics)
-    faults = []
-    if level:
-        too = "low" if level > 0 else "high"
-        faults.append(f"too {too} on the whole: the calibration intercept is {shown(intercept)}")
-    if spread:
-        too = "cautious" if spread > 0 else "extreme"
-        too = too if slope and (slope.value or 0) > 0 else "often in the wrong order"
-        faults.append(f"too {too}: the calibration slope is {shown(slope)}")
-    if faults:
+    if classes := performance.classes:
+        faults = [
+            f"Its predictions of {label} are {fault}."
+            for label, own in classes.items()
+            for fault in _faults(own, len(CALIBRATION) * len(classes))
+        ]
+        more = " The table of classes shows further faults." * (len(faults) > FAULTS_SHOWN)
+        if not faults:
+            return "Allowing for the number of classes, the calibration of none is clearly off."
+        return " ".join(faults[:FAULTS_SHOWN]) + more
+    if faults := _faults(performance.statistics):
         return " ".join(f"Its predictions are {fault}." for fault in faults)
-    if spread is None:
+    intercept, slope = map(performance.statistics.get, CALIBRATION)
+    if _side(slope, 1) is None:
         return ""
-    also = "" if level is None else f", nor its intercept, {shown(intercept)}, from 0"
+    also = "" if _side(intercept, 0) is None else f", nor its intercept, {shown(intercept)}, from 0"
     return f"Its calibration slope, {shown(slope)}, does not differ clearly from 1{also}."
 
 
@@ -90,7 +104,9 @@ def items(
         ]
         rows.append([_label(each), shown(each), *map(shown, others), each.ideal])
     rows = rows if any(each.ideal for each in own.values()) else [row[:-1] for row in rows]
-    found: list[Item] = [table("", rows, f"{BRACKETS} {note} {evidence.note}".strip())]
+    found: list[Item] = [
+        table("", rows, f"{BRACKETS} {note} {evidence.note} {evidence.gap}".strip())
+    ]
     found.append(Plots([_plot(panel) for panel in evidence.panels]))
     if performance.classes:
         found += _classes(performance.classes)
@@ -133,24 +149,26 @@ def _subgroups(column: str, groups: dict[str, Group], whole: Measures) -> Table:
     rows = [[column, "Rows", *["Events"] * has_events, *(_label(whole[key]) for key in keys)]]
     for name, group in groups.items():
         events = text.MISSING if group.events is None else f"{group.events:,}"
-        cells = [shown(group.statistics.get(key), "\n") for key in keys]
+        bounded = {key: each for key, each in group.statistics.items() if each.interval}
+        cells = [shown(bounded.get(key), "\n") for key in keys]
         rows.append([name, f"{group.rows:,}", *[events] * has_events, *cells])
     note = (
         "A score is lower within a group if the column itself predicts, since its rows are more "
         "alike."
     )
     if any(text.MISSING in row for row in rows[1:]):
-        note += f" A dash: under {FEWEST_ROWS} rows, or too little variety among them."
+        note += f" A dash: under {FEWEST_ROWS} rows, or too few events or too little variety."
     return table(f"By {column}", rows, note)
 
 
 def profile_in_words(profile: Profile | None, is_day: bool, levels: list[str] | None = None) -> str:
     """A number's median and quartiles, or the shares of some levels: by default the commonest."""
-    if profile and profile.levels:
+    if profile and profile.levels and not is_day:
         names = list(profile.levels) if levels is None else levels
+        if profile.quartiles:  # a number with few values
+            own = sorted(profile.levels, key=float)
+            return ", ".join(f"{name} in {percent(profile.share(name))}" for name in own)
         shares = [f"{name} {percent(profile.share(name))}" for name in names[:LEVELS_SHOWN]]
-        if profile.quartiles:  # a column of 0s and 1s
-            return f"1 in {percent(profile.share('1'))}"
         return ", ".join(shares) + ", …" * (len(names) > LEVELS_SHOWN)
     if profile and profile.quartiles:
         low, median, high = (figures(each, is_day=is_day) for each in profile.quartiles)

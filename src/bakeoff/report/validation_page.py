@@ -12,8 +12,7 @@ from bakeoff.report.page import render
 from bakeoff.report.performance import profile_in_words, rounded, shown
 from bakeoff.report.plots import clipped
 from bakeoff.report.table import Table
-
-FEW_EVENTS = 100
+from bakeoff.report.verdict_text import FEW_EVENTS
 
 
 def in_words(validation: Validation) -> list[str]:
@@ -23,7 +22,8 @@ def in_words(validation: Validation) -> list[str]:
         f"On {text.count(validation.rows_used, 'row')}, the model's {own.label} is "
         f"{shown(own, ' points ', f'{validation.interval_level:.0%} interval ')}."
     )
-    if (earlier := validation.training.get(validation.metric)) and own.interval:
+    is_alike = all(each["observed"].value for each in validation.classes.values())
+    if (earlier := validation.training.get(validation.metric)) and own.interval and is_alike:
         before = rounded(earlier.model_copy(update={"form": own.form}))[1][0]
         _, low, high = rounded(own)[1]
         side = "above" if before > high else "below" if before < low else "within"
@@ -34,7 +34,8 @@ def in_words(validation: Validation) -> list[str]:
             f" Its {coverage.ideal} prediction intervals held {shown(coverage)} of the rows."
         )
     if shifted := [name for name, each in validation.predictors.items() if each.is_notable]:
-        words.append(f"These rows differ from the training rows in {text.listing(shifted, 6)}.")
+        names = text.listing(shifted, 6)
+        words.append(f"Of the model's predictors, these differ from the training rows: {names}.")
     elif validation.training:
         words.append("No predictor of the model differs clearly from the training rows.")
     if validation.events is not None and validation.events < FEW_EVENTS:

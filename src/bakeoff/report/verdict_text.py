@@ -16,6 +16,7 @@ from bakeoff.report.text import (
     points,
 )
 
+FEW_EVENTS = 100
 HEADLINES = {
     "transparent_better": "The transparent model predicts better than every black box.",
     "transparent_suffices": "A transparent model suffices.",
@@ -81,7 +82,10 @@ def in_words(verdict: Verdict) -> list[str]:
         f"{'The' if adds_up else 'Before rounding, the'} transparent model's lead is {lead} points "
         f"({verdict.interval_level:.0%} interval {low} to {high}). {point_in_words(verdict)}"
     )
-    return [headline, evidence.strip(), _advice(verdict, guess)]
+    advice = _advice(verdict, guess)
+    if answer.startswith("transparent") and (verdict.events or FEW_EVENTS) < FEW_EVENTS:
+        advice += f" It rests on only {count(verdict.events or 0, 'event')}: test it on more rows."
+    return [headline, evidence.strip(), advice]
 
 
 def _advice(verdict: Verdict, guess: str) -> str:

@@ -23,6 +23,7 @@ def export(folder: Path, out: Path, table: str | None = None) -> Program:
 
         content = workbook(program, stored)
     elif ending == ".sql":
+        sql.check_names(program, stored.model.column_names_)
         content = sql.query(program, table or TABLE).encode()
     else:
         content = python.module(program).encode()

@@ -29,6 +29,9 @@ class Validated:
     validation: Validation
     page: str
 
+    def __repr__(self) -> str:
+        return "\n".join([*self.validation.in_words, *self.validation.notes])
+
     def _repr_html_(self) -> str:
         return validation_page.framed(self.page)
 
@@ -69,7 +72,7 @@ def validate(
             panel.title: {name: (x.tolist(), y.tolist()) for name, (x, y) in panel.lines.items()}
             for panel in evidence.panels + evidence.further
         },
-        notes=labelled.notes + _doubts(list(shifts.values())),
+        notes=[*labelled.notes, *filter(None, [evidence.gap]), *_strange(shifts), *_doubts(shifts)],
     )
     validation.in_words = validation_page.in_words(validation)
     source = given.path.name if isinstance(given, FileOptions) else "a data frame"
@@ -112,15 +115,23 @@ def _shifts(stored: StoredModel, rows: NewRows, kept: np.ndarray) -> dict[str, S
     return dict(sorted(shifts.items(), key=lambda each: -abs(each[1].difference or 0)))
 
 
-def _doubts(shifts: list[Shift]) -> list[str]:
-    if shifts[0].training is None:
+def _strange(shifts: dict[str, Shift]) -> list[str]:
+    return [
+        f"Most values of {name} are new to the model. Are its unit and coding those of training?"
+        for name, each in shifts.items()
+        if each.unfamiliar > (1 - each.new.missing / each.new.rows) / 2
+    ]
+
+
+def _doubts(shifts: dict[str, Shift]) -> list[str]:
+    if all(each.training is None for each in shifts.values()):
         return [
             "This model was stored without a summary of its training rows and scores. Run "
             "`bakeoff compare` again to see these rows beside them."
         ]
     if all(
         s.training and s.training.rows == s.new.rows and abs(s.difference or 0) < 1e-9
-        for s in shifts
+        for s in shifts.values()
     ):
         return ["These seem to be the rows that the model was fitted to, which flatter it."]
     return []

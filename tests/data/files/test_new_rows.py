@@ -63,6 +63,7 @@ def test_the_training_rows_are_read_as_in_training(training, read, by_rules):
         ("share", ["45%"], [0.45]),
         ("smoker", ["1", "0"], ["TRUE", "FALSE"]),
         ("smoker", ["no", "no"], ["FALSE", "FALSE"]),
+        ("smoker", ["N", "yes", "unsure"], ["FALSE", "TRUE", "unsure"]),
         ("ticked", ["", "X"], ["(blank)", "x"]),
         ("region", ["EAST", "south"], ["east", "south"]),
         ("region", ["south"], ["south"]),

@@ -38,6 +38,15 @@ def test_a_time_beside_its_event_is_refused_with_either_as_the_target(read, tria
     assert set(dataset.predictors) == {"age", "y"}
 
 
+def test_a_trial_that_most_rows_outlast_has_its_end_as_the_horizon(read, trial):
+    ended = trial.assign(time=trial["time"].clip(upper=198), status=1 * (trial["time"] < 198))
+    outcome = read(ended, target="time", event="status").outcome
+    assert outcome.horizon == 198
+    assert outcome.other_scores({"risk": 0.0})["test_brier"] == pytest.approx(
+        ended["status"].mean()
+    )
+
+
 def test_another_status_beside_a_duration_is_an_ordinary_predictor(read, trial):
     table = trial.rename(columns={"time": "duration", "status": "marital_status"})
     assert read(table, target="duration").outcome.task == "regression"
@@ -72,6 +81,7 @@ def test_the_event_needs_no_label_only_where_it_is_certain(read, trial, name, la
         ("y", 2, {"task": "survival"}, "needs --event"),
         ("y", 2, {"task": "binary", "exposure": "time"}, "different kinds of outcome"),
         ("y", 2, {"target": "time", "event": "status", "horizon": 1e6}, "--horizon"),
+        ("y", 2, {"target": "time", "event": "status", "horizon": 0.5}, "first event is only at"),
         ("y", 2, {"weights": "y"}, "both --target and --weights"),
     ],
 )

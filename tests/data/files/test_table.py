@@ -171,16 +171,25 @@ def test_a_label_with_the_word_total_is_data(loans, read):
 def test_typed_columns_of_parquet(loans, read):
     typed = loans.assign(
         day=pd.date_range("2024-01-01", periods=200),
-        wait=pd.to_timedelta(loans.income, "s"),
+        wait=pd.to_timedelta(loans.income, "h"),
         late=pd.array([True, False, None, True] * 50),
         visits=pd.array([1, 2, None, 4] * 50),
         region=loans.region.astype("category"),
     )
     dataset = read(typed.to_parquet(), "table.parquet")
     assert list(dataset.about["dropped_columns"]) == ["day"]
-    assert np.array_equal(dataset.predictors["wait"], loans.income)
+    assert np.allclose(dataset.predictors["wait"], loans.income / 24, rtol=1e-12)
     assert dataset.about["columns"]["late"]["levels"] == ["TRUE", "FALSE"]
     assert dataset.predictors["visits"].isna().sum() == 50
+
+
+def test_a_duration_of_any_length_is_a_number(loans, read):
+    hours = np.arange(-20, 180) * 499 % 30_011 - 30
+    table = loans.assign(wait=pd.to_timedelta(hours, "h"), shift=[f"{abs(h)}:00:30" for h in hours])
+    dataset = read(table)
+    assert np.allclose(dataset.predictors["wait"], hours / 24)
+    assert np.array_equal(dataset.predictors["shift"], 3600 * abs(hours) + 30)
+    assert dataset.about["columns"]["wait"]["unit"] == "days"
 
 
 def test_a_central_european_code_page(loans, read):

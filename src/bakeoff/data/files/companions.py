@@ -70,6 +70,20 @@ def read_amounts(cells: pd.Series, reading: Reading, what: str) -> pd.Series:
     return reading.values
 
 
+def check_counts(counts: pd.Series, exposure: pd.Series, name: str, per: str | None) -> None:
+    """`name` and `per` are their columns."""
+    if len(broken := counts[counts % 1 > 0]):
+        raise Refused(
+            f"Row {broken.index[0]} has {broken.iloc[0]:g} in {name!r}, but a count is a "
+            "whole number. Predict the count itself, and give its denominator to --exposure."
+        )
+    if len(impossible := counts[(exposure == 0) & (counts > 0)]):
+        raise Refused(
+            f"Row {impossible.index[0]} has {impossible.iloc[0]:g} {name}, but its "
+            f"exposure {per!r} is 0. Correct it, or pass {flag('na_values', f'{per}=0')}."
+        )
+
+
 def are_time_and_event(time: Column, event: Column) -> bool:
     """Whether, by their names and values, one is how long each row was watched for the other."""
     if time.is_factor or len(time.distinct) <= 10 or time.distinct[0] < 0:

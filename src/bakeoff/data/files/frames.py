@@ -1,5 +1,6 @@
 """From a table that has types of its own, such as a frame or a Parquet file, to cells."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import pyarrow.parquet
 from pandas.api.types import is_scalar
 
 from bakeoff.data.files import limits
-from bakeoff.data.files.grid import as_cell
+from bakeoff.data.files.grid import Cell, as_cell
 from bakeoff.data.files.labels import label_text
 from bakeoff.errors import Refused
 
@@ -51,14 +52,20 @@ def as_parquet(cells: pd.DataFrame) -> bytes:
     return pd.DataFrame(dict(cells.items()) | texts).to_parquet(index=False)
 
 
+def _cell(value: Any) -> Cell:
+    if isinstance(value, timedelta):
+        return str(pd.Timedelta(value))  # as in the frame's CSV file, which is read in days
+    return as_cell(value if is_scalar(value) else str(value))
+
+
 def _cells(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "iuf":
         return column
     if column.dtype == object:
         values = column.where(column.notna(), None)
-        return pd.Series([as_cell(v if is_scalar(v) else str(v)) for v in values], dtype=object)
+        return pd.Series(list(map(_cell, values)), dtype=object)
     codes, distinct = pd.factorize(column)
-    cells = [as_cell(value) for value in distinct.tolist()]
+    cells = list(map(_cell, distinct.tolist()))
     if column.dtype == "category":
         cells = [None if cell is None else label_text(cell) for cell in cells]
     found = pd.Series([*cells, None], dtype=object).take(codes).reset_index(drop=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.data.files.columns import Column, type_column
-from bakeoff.data.files.companions import read_amounts
+from bakeoff.data.files.companions import check_counts, read_amounts
 from bakeoff.data.files.labels import as_factor
 from bakeoff.data.files.names import find, name_key, quoted_list
 from bakeoff.data.files.new_rows import NewRows, read_column, read_labels
@@ -57,8 +57,12 @@ def read_outcome(rows: NewRows, kind: type[Outcome], about: dict[str, Any]) -> L
             amounts("target", "a time or a count")
     if about["event"]:
         arrays["event"] = _events(cells("event"), about)
-    if about["exposure"]:
-        arrays["exposure"] = amounts("exposure", "an exposure").replace(0, np.nan)
+    if "exposure" in own:
+        exposure = pd.Series(1.0, rows.cells.index)
+        if about["exposure"]:
+            exposure = amounts("exposure", "an exposure")
+            arrays["exposure"] = exposure.replace(0, np.nan)
+        check_counts(arrays["target"], exposure, about["target"], about["exposure"])
     for role, without_it in {"weights": "counts alike", "group": "is its own subject"}.items():
         if about[role] and not has_column(rows, about[role]):
             notes.append(f"There is no column {about[role]}, so each row {without_it}.")

@@ -157,7 +157,7 @@ def _decimal_mark(columns: dict[str, pd.Series], sep: str | None, rules: dict[st
 def read_column(cells: pd.Series, rule: Rule, decimal: str) -> tuple[pd.Series, Doubts]:
     if rule["kind"] == "factor":
         labels = read_labels(cells, rule["levels"])
-        _check_coding(labels, rule)
+        _check_coding(labels, cells, rule)
         unseen = "new" if len(rule["levels"]) == rule["level_count"] else "new or rare"
         return labels, {f"has a {unseen} level": labels.notna() & ~labels.isin(rule["levels"])}
     values = _days(cells, rule) if rule["date_form"] else _numbers(cells, rule, decimal)
@@ -177,11 +177,9 @@ def spelled(texts: list[str], levels: list[str]) -> list[str | None]:
     # A spreadsheet saves the code 042 as 42.
     spelt = {label_key(level).lstrip("0"): level for level in levels if level[1:2].isdigit()}
     spelt |= {label_key(level): level for level in levels} | {level: level for level in levels}
-    answers = {_answer(level): level for level in levels}
-    if len(levels) == 2 and set(answers) == {True, False}:
+    if answers := _answers(levels):
         given = {text: _answer(text) for text in meant if not MISSING.fullmatch(text)}
-        if None not in given.values():
-            spelt |= {text: answers[answer] for text, answer in given.items()}
+        spelt |= {text: answers[answer] for text, answer in given.items() if answer is not None}
     labels = {text: spelt.get(text, spelt.get(label_key(text), text)) for text in meant}
     if BLANK not in levels:
         return [labels.get(text) for text in texts]
@@ -195,19 +193,27 @@ def _answer(label: str) -> bool | None:
     return False if NO.fullmatch(key) or key in ("0", BLANK) else None
 
 
-def _check_coding(found: pd.Series, rule: Rule) -> None:
+def _answers(levels: list[str]) -> dict[bool | None, str]:
+    """Empty unless the levels are just a yes and a no."""
+    answers = {_answer(level): level for level in levels}
+    return answers if len(levels) == 2 and set(answers) == {True, False} else {}
+
+
+def _check_coding(found: pd.Series, cells: pd.Series, rule: Rule) -> None:
     """New levels are fine. The old ones under other names would all be scored as "other"."""
-    name = found.name
     labels, levels = (
         [label for label in each if label != BLANK and not MISSING.fullmatch(label)]
         for each in (found.dropna().unique(), rule["levels"])
     )
-    if not labels or not levels or set(labels) & set(levels):
+    if not labels or not levels:
         return
-    numbers_for_words = all(map(is_number, labels)) and not any(map(is_number, levels))
-    if numbers_for_words or len(labels) == rule["level_count"] == 2:
+    are_words, are_all_new = not any(map(is_number, levels)), not set(labels) & set(levels)
+    # Beside a 2, a 1 need not mean yes.
+    has_codes = (any if _answers(rule["levels"]) else all)(map(is_number, labels))
+    if (are_words and has_codes) or (are_all_new and len(labels) == rule["level_count"] == 2):
+        written = sorted(map(label_text, cells.dropna().unique().tolist()))
         raise Refused(
-            f"Column {name!r} has {quoted_list(sorted(labels), 5)}, where the model knows "
+            f"Column {cells.name!r} has {quoted_list(written, 5)}, where the model knows "
             f"{quoted_list(levels, 5)}. Write the labels as they were in training, or pass those "
             "that are really new to --na-values."
         )

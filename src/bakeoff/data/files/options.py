@@ -8,7 +8,7 @@ from bakeoff.data.options import Task
 from bakeoff.options import Options
 
 # Part of a stored table's key. Raise it when a file would be read as another table.
-REVISION = 4
+REVISION = 5
 
 
 class FileOptions(Options):

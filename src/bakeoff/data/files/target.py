@@ -9,7 +9,7 @@ import pandas as pd
 
 from bakeoff.data.files import limits
 from bakeoff.data.files.columns import Column, is_spoilt, stray_text, strays_as_missing
-from bakeoff.data.files.companions import read_amounts, read_event
+from bakeoff.data.files.companions import check_counts, read_amounts, read_event
 from bakeoff.data.files.dates import holds_dates
 from bakeoff.data.files.labels import (
     MAYBE_MEANT,
@@ -94,9 +94,13 @@ def _survival(
         raise Refused("A time to an event needs --event COLUMN, which says who had the event.")
     time = _amounts(cells[spec.target], readings[spec.target], spec, "a time")
     event, label = read_event(cells[spec.event], label)
-    horizon = spec.horizon or float(f"{time.median():.2g}")
-    if not horizon < time.max():
-        raise Refused(f"--horizon: no row of {spec.target!r} is watched for over {horizon:g}.")
+    first = time[event == 1].min()
+    horizon = spec.horizon or float(min(max(float(f"{time.median():.2g}"), first), time.max()))
+    if horizon > time.max():
+        raise Refused(f"--horizon: no row of {spec.target!r} is watched for over {time.max():g}.")
+    if horizon < first:
+        unit = readings[spec.target].unit
+        raise Refused(f"--horizon: the first event is only at {f'{first:g} {unit}'.strip()}.")
     return Target(time, Survival, (), {"event": event}, {"horizon": horizon}, label)
 
 
@@ -104,19 +108,10 @@ def _count(
     cells: Mapping[str, pd.Series], readings: Mapping[str, Reading], spec: UserFile, _: str | None
 ) -> Target:
     counts = _amounts(cells[spec.target], readings[spec.target], spec, "a count")
-    if len(broken := counts[counts % 1 > 0]):
-        raise Refused(
-            f"Row {broken.index[0]} has {broken.iloc[0]:g} in {spec.target!r}, but a count is a "
-            "whole number. Predict the count itself, and give its denominator to --exposure."
-        )
     exposure = pd.Series(1.0, counts.index)
     if name := spec.exposure:
         exposure = read_amounts(cells[name], readings[name], "an exposure")
-        if len(impossible := counts[(exposure == 0) & (counts > 0)]):
-            raise Refused(
-                f"Row {impossible.index[0]} has {impossible.iloc[0]:g} {spec.target}, but its "
-                f"exposure {name!r} is 0. Correct it, or pass {flag('na_values', f'{name}=0')}."
-            )
+    check_counts(counts, exposure, spec.target, spec.exposure)
     return Target(counts, Count, (), {"exposure": exposure.where(exposure > 0)})
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bakeoff.srl.bare import BareModel
 from bakeoff.srl.terms.columns import Encoded
-from bakeoff.srl.terms.pieces import Blank, Power, Term
+from bakeoff.srl.terms.pieces import Blank
 from bakeoff.srl.terms.sums import TermSum, nonzero_terms
 
 if TYPE_CHECKING:
@@ -42,14 +42,6 @@ def ranked_terms(model: BareModel) -> list[int]:
     return [j for members in ranked_groups(model).values() for j in members]
 
 
-def _is_centred_line(term: Term) -> bool:
-    """Where such a term is 0 is an accident of its centre."""
-    match term.pieces:
-        case [Power(mean=mean, degree=1)]:
-            return mean != 0
-    return False
-
-
 def measure(model: BareModel, sample: "Sample", table: Encoded) -> tuple[np.ndarray, np.ndarray]:
     """For each selected term, the rows that support it and the sd of its group's contribution.
 
@@ -65,7 +57,7 @@ def measure(model: BareModel, sample: "Sample", table: Encoded) -> tuple[np.ndar
             values = term.values(table)
             total += np.multiply.outer(model.coef_[j], values)
             read = [sample.present[p.column] for p in term.pieces if not isinstance(p, Blank)]
-            reached = (values != 0) | _is_centred_line(term)
+            reached = (values != 0) | (len(term.pieces) == 1 and term.pieces[0].is_centred)
             rows[j] = np.count_nonzero(reduce(np.logical_and, read, reached & sample.is_first_copy))
         total -= (total @ shares)[..., None]
         importance[members] = np.sqrt((total**2 @ shares).max())

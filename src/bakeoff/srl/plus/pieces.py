@@ -150,6 +150,10 @@ class RelativeLog(Piece):
     def values(self, cells: np.ndarray) -> np.ndarray:
         return np.log((cells + self.shift) / self.typical)
 
+    @property
+    def is_centred(self) -> bool:
+        return True
+
     def formula(self, digits: int) -> str:
         shifted = _plus(variable(self.column), self.shift)
         if self.typical == 1:

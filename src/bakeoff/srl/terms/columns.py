@@ -168,11 +168,17 @@ def without_levels(name: str) -> Factor:
     return Factor(name, (), pooled=True, typical=0)
 
 
-def _is_factor(cells: pd.Series) -> bool:
+def _checked_type(cells: pd.Series) -> str | None:
+    """What a column of objects holds. Dates are refused, since they would pass for nanoseconds."""
     held = types.infer_dtype(cells) if cells.dtype == object else None
     if cells.dtype.kind in "mMc" or held in ("date", "datetime", "time", "timedelta"):
         kind = held or cells.dtype
         raise ValueError(f"Column {cells.name!r} has dtype {kind}. Convert it to numbers.")
+    return held
+
+
+def _is_factor(cells: pd.Series) -> bool:
+    held = _checked_type(cells)
     if cells.dtype == object:
         return held == "boolean" or any(isinstance(cell, str) for cell in cells)
     return types.is_bool_dtype(cells) or not types.is_numeric_dtype(cells)
@@ -201,6 +207,7 @@ def _refuse_numbers_as_text(name: str, levels: list[str], counts: np.ndarray) ->
 
 
 def _numbers(cells: pd.Series) -> np.ndarray:
+    _checked_type(cells)
     try:
         values = cells.to_numpy(dtype=float, na_value=np.nan)
     except ValueError as error:

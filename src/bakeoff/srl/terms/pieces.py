@@ -68,6 +68,11 @@ class Piece(ABC):
     def unit(self) -> float:
         return 1.0
 
+    @property
+    def is_centred(self) -> bool:
+        """Whether it is only by its choice of centre that it is 0 in some rows."""
+        return False
+
 
 @dataclass(frozen=True)
 class Power(Piece):
@@ -94,6 +99,10 @@ class Power(Piece):
     @property
     def unit(self) -> float:
         return self.sd**self.degree
+
+    @property
+    def is_centred(self) -> bool:
+        return self.degree == 1 and self.mean != 0
 
 
 @dataclass(frozen=True)
