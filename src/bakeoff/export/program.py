@@ -163,7 +163,7 @@ class _Builder:
             k: level for t, level in read.items() for k in _in_lower_case([_evenly_spaced(t)])
         }
         folded |= {text.lower(): level for text, level in exact.items()}
-        text = self._step(f"{name} text", f"{name}, as text", call("label", self._cell(name)))
+        text = self._step(f"{name} text", f"{name}, evenly spaced", call("label", self._cell(name)))
         lookup = Switch(call("lower", text), {k: v for k, v in folded.items() if v != other}, other)
         # The case alone may tell levels apart, as in AA and Aa; and languages lower İ differently.
         if apart := {k: v for k, v in exact.items() if folded[k.lower()] != v or not k.isascii()}:
