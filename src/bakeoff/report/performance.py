@@ -73,9 +73,9 @@ def calibration_in_words(performance: Performance) -> str:
             for label, own in classes.items()
             for fault in _faults(own, len(CALIBRATION) * len(classes))
         ]
-        more = " The table of classes shows further faults." * (len(faults) > FAULTS_SHOWN)
         if not faults:
             return "Allowing for the number of classes, the calibration of none is clearly off."
+        more = " The table of classes shows further faults." * (len(faults) > FAULTS_SHOWN)
         return " ".join(faults[:FAULTS_SHOWN]) + more
     if faults := _faults(performance.statistics):
         return " ".join(f"Its predictions are {fault}." for fault in faults)
@@ -164,10 +164,10 @@ def _subgroups(column: str, groups: dict[str, Group], whole: Measures) -> Table:
 def profile_in_words(profile: Profile | None, is_day: bool, levels: list[str] | None = None) -> str:
     """A number's median and quartiles, or the shares of some levels: by default the commonest."""
     if profile and profile.levels and not is_day:
-        names = list(profile.levels) if levels is None else levels
         if profile.quartiles:  # a number with few values
             own = sorted(profile.levels, key=float)
             return ", ".join(f"{name} in {percent(profile.share(name))}" for name in own)
+        names = list(profile.levels) if levels is None else levels
         shares = [f"{name} {percent(profile.share(name))}" for name in names[:LEVELS_SHOWN]]
         return ", ".join(shares) + ", …" * (len(names) > LEVELS_SHOWN)
     if profile and profile.quartiles:

@@ -82,9 +82,9 @@ def in_words(verdict: Verdict) -> list[str]:
         f"{'The' if adds_up else 'Before rounding, the'} transparent model's lead is {lead} points "
         f"({verdict.interval_level:.0%} interval {low} to {high}). {point_in_words(verdict)}"
     )
-    advice = _advice(verdict, guess)
-    if answer.startswith("transparent") and (verdict.events or FEW_EVENTS) < FEW_EVENTS:
-        advice += f" It rests on only {count(verdict.events or 0, 'event')}: test it on more rows."
+    advice, events = _advice(verdict, guess), verdict.events
+    if answer.startswith("transparent") and events is not None and events < FEW_EVENTS:
+        advice += f" It rests on only {count(events, 'event')}: test it on more rows."
     return [headline, evidence.strip(), advice]
 
 

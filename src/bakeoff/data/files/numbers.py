@@ -36,9 +36,7 @@ DIGITS = {
 DURATION = re.compile(
     r"(-)?(?:(\d{1,9}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?) ?([ap]m)?", re.IGNORECASE
 )
-DAYS = re.compile(
-    r"(-?\d+) days? \+?(\d\d):(\d\d):(\d\d(?:\.\d+)?)"
-)  # as pandas writes a timedelta
+PANDAS_TIMEDELTA = re.compile(r"(-?\d+) days? \+?(\d\d):(\d\d):(\d\d(?:\.\d+)?)")
 TWO_PARTS, THREE_PARTS = "a:b as 60 a + b", "seconds"  # the units of 12:34 and 1:12:34
 EITHER_WAY = r"[^\d]*[1-9]\d{0,2}[.,]\d{3}[^\d]*"
 OPTIONS = re.compile(r"[1-9]\d?(, ?[1-9]\d?)*")
@@ -127,7 +125,7 @@ def _number(cell: str | float, decimal: str) -> tuple[float, str] | None:
         return np.nan, ""
     if match := DURATION.fullmatch(text):
         return _duration(match)
-    if match := DAYS.fullmatch(text):
+    if match := PANDAS_TIMEDELTA.fullmatch(text):
         days, hours, minutes, seconds = map(float, match.groups())
         return days + (3600 * hours + 60 * minutes + seconds) / 86400, "days"
     match = WRITTEN.fullmatch(text)
