@@ -47,6 +47,13 @@ def test_a_trial_that_most_rows_outlast_has_its_end_as_the_horizon(read, trial):
     )
 
 
+def test_times_of_0_give_no_horizon_of_0(read, trial):
+    early = trial.assign(time=trial["time"].mask(trial.index % 3 > 0, 0))
+    assert read(early, target="time", event="status").outcome.horizon > 0
+    with pytest.raises(Refused, match="only one value"):
+        read(trial.assign(time=0), target="time", event="status")
+
+
 def test_another_status_beside_a_duration_is_an_ordinary_predictor(read, trial):
     table = trial.rename(columns={"time": "duration", "status": "marital_status"})
     assert read(table, target="duration").outcome.task == "regression"

@@ -94,8 +94,8 @@ def _survival(
         raise Refused("A time to an event needs --event COLUMN, which says who had the event.")
     time = _amounts(cells[spec.target], readings[spec.target], spec, "a time")
     event, label = read_event(cells[spec.event], label)
-    first = time[event == 1].min()
-    horizon = spec.horizon or float(min(max(float(f"{time.median():.2g}"), first), time.max()))
+    first, typical = time[event == 1].min(), float(f"{time[time > 0].median():.2g}")
+    horizon = spec.horizon or float(min(max(typical, first), time.max()))
     if horizon > time.max():
         raise Refused(f"--horizon: no row of {spec.target!r} is watched for over {time.max():g}.")
     if horizon < first:
