@@ -65,10 +65,8 @@ def ours(model: str, training: Training) -> None:
 
 
 def grid_search(model: str, training: Training) -> None:
-    x, binary = (
-        MatrixEncoder(training.predictors)(training.predictors),
-        training.outcome.task == "binary",
-    )
+    x = MatrixEncoder(training.predictors)(training.predictors)
+    binary = training.outcome.task == "binary"
     p, grid = x.shape[1], CONFIG.settings[model]["grid"]
     if model == "rf":
         learner = RandomForestClassifier() if binary else RandomForestRegressor(min_samples_split=6)

@@ -7,7 +7,8 @@ import pandas as pd
 from pydantic import BaseModel
 
 from bakeoff.data.files.limits import FEWEST_TO_NAME
-from bakeoff.srl.terms.rounding import round_quantiles
+from bakeoff.srl.terms.pieces import in_full
+from bakeoff.srl.terms.rounding import QUARTILES, round_quantiles
 
 NOTABLE = 0.2  # a standardised difference that is commonly called small, and no longer negligible
 FEW_VALUES = 3  # whose shares say more than their quartiles
@@ -33,14 +34,13 @@ class Profile(BaseModel):
             profile.levels = counts[counts >= FEWEST_TO_NAME].to_dict()
         elif len(values := known.to_numpy()) >= FEWEST_TO_NAME:
             profile.mean, profile.sd = float(values.mean()), float(values.std(ddof=1))
-            shares = np.array([0.25, 0.5, 0.75])
-            low, median, high = round_quantiles(values, shares) if np.ptp(values) else values[:3]
+            low, median, high = round_quantiles(values, QUARTILES) if np.ptp(values) else values[:3]
             profile.quartiles = float(low), float(median), float(high)
             if np.isin(values, (0, 1)).all():
                 profile.levels = {"1": int(values.sum())}
             elif len(counts := known.value_counts()) <= FEW_VALUES:
                 named = counts[counts >= FEWEST_TO_NAME]
-                profile.levels = {f"{value:.15g}": int(rows) for value, rows in named.items()}
+                profile.levels = {in_full(value): int(rows) for value, rows in named.items()}
         return profile
 
     def share(self, level: str) -> float:

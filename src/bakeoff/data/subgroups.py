@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.srl.explain.effects import MISSING
-from bakeoff.srl.terms.rounding import round_quantiles
+from bakeoff.srl.terms.rounding import QUARTILES, round_quantiles
 
 FEWEST_ROWS = 10  # a smaller group has no score to speak of, and may point to a person
 MOST_GROUPS = 20
@@ -20,7 +20,7 @@ def cuts_of(column: pd.Series) -> list[float]:
     if column.dtype.kind != "f" or column.nunique() <= MOST_VALUES:
         return []
     values = column.dropna().to_numpy()
-    cuts = round_quantiles(values, np.array([0.25, 0.5, 0.75]))
+    cuts = round_quantiles(values, QUARTILES)
     return sorted({cut for cut in cuts if cut < values.max()}) or [float(np.unique(values)[-2])]
 
 

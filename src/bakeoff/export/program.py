@@ -24,7 +24,7 @@ from bakeoff.srl.terms.expressions import (
     of_level,
     of_number,
 )
-from bakeoff.srl.terms.pieces import Blank, Piece, Term
+from bakeoff.srl.terms.pieces import Blank, Piece, Term, in_full
 from bakeoff.store.model import StoredModel
 
 # What `predict` may take for a missing cell, in lower case.
@@ -140,16 +140,10 @@ class _Builder:
         self.filled[name] = self._step(name, f"{name}, filled", filled)
 
     def _read_factor(self, column: Factor) -> None:
-        """`predict`'s own rules say which level each likely spelling means."""
         name, known = column.name, self.about["columns"][column.name]["levels"]
         declared, codes = self._declared(name)
-        declared += [form.format(code) for code in codes for form in ("{:.15g}", "{!r}")]
-        texts = [*(form for level in known for form in _likely_forms(level)), *BLANKS, *ANSWERS]
-        labels = dict(zip(texts, spelled(texts, known), strict=True))
-        decimals = [level for level in known if re.fullmatch(r"-?[0-9]+\.[0-9]+", level)]
-        labels = {
-            f"{float(level):.15g}": level for level in decimals
-        } | labels  # as SQLite writes it
+        declared += [form(code) for code in codes for form in (in_full, repr)]
+        labels = _likely_spellings(known)
         labels |= dict.fromkeys(declared, labels[""])
 
         other = Factor(name, column.levels, True, 0).labels[-1]
@@ -214,6 +208,14 @@ class _Builder:
                 scale = "a share of 1, as 0.87 for 87%" if unit == "%" else f"in {unit}"
                 notes.append(f"{name} is a plain number, {scale}.")
         return notes
+
+
+def _likely_spellings(levels: list[str]) -> dict[str, str | None]:
+    """`predict`'s own rules say which level each means. SQLite writes a decimal to 15 digits."""
+    texts = [*(form for level in levels for form in _likely_forms(level)), *BLANKS, *ANSWERS]
+    decimals = [level for level in levels if re.fullmatch(r"-?[0-9]+\.[0-9]+", level)]
+    shortened = {in_full(float(level)): level for level in decimals}
+    return shortened | dict(zip(texts, spelled(texts, levels), strict=True))
 
 
 def _likely_forms(level: str) -> list[str]:

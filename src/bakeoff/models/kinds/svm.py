@@ -31,10 +31,8 @@ class Kind(Tuned):
             scaler = Scaler(x, scale)
             return train_machine(x, y, scaler, scale, kernel="linear", **candidate)
 
-        encoder, candidates = (
-            MatrixEncoder(training.predictors),
-            combinations(self.grid.model_dump()),
-        )
+        encoder = MatrixEncoder(training.predictors)
+        candidates = combinations(self.grid.model_dump())
         with unchecked():
             return self.tune(training, encoder, candidates, one_by_one(train), decision_values=True)
 
