@@ -29,15 +29,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 from xgboost import XGBClassifier, XGBRegressor
 
-from bakeoff.data import pmlb
-from bakeoff.data.cleaning import clean
-from bakeoff.data.pmlb_files import local_folder
-from bakeoff.data.splits import make_split, tuning_folds
+from bakeoff.datasets.cleaning import clean
+from bakeoff.datasets.sources import pmlb
+from bakeoff.datasets.sources.pmlb_files import local_folder
+from bakeoff.datasets.splits import make_split, tuning_folds
+from bakeoff.engine.config.loading import load_config
+from bakeoff.engine.run.watch import THREAD_VARIABLES
 from bakeoff.models import configured, kind_of
 from bakeoff.models.contract import Training
 from bakeoff.models.encoding import MatrixEncoder
-from bakeoff.study.loading import load_config
-from bakeoff.study.watch import THREAD_VARIABLES
 
 DATASETS = ["529_pollen", "flare", "1028_SWD", "breast_w", "522_pm10", "hungarian", "lupus"]
 DATASETS += ["542_pollution"]

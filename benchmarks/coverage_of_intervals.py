@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bakeoff.analysis.mixed_model import fit_mixed_model
-from bakeoff.analysis.paired import compare, paired_test
-from bakeoff.analysis.scores import dataset_means
-from bakeoff.study.findings import read_findings
+from bakeoff.meta_analysis.statistics.mixed_model import fit_mixed_model
+from bakeoff.meta_analysis.statistics.paired import compare, paired_test
+from bakeoff.meta_analysis.statistics.scores import dataset_means
+from bakeoff.meta_analysis.stored import read_findings
 
 SEED, MARGIN = 20240831, 0.02
 # Each model's true shortfall from the reference, and the sd of its dataset-by-model effect.

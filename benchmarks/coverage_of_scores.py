@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from bakeoff.analysis.uncertainty import auc_interval, jackknife_interval
+from bakeoff.meta_analysis.statistics.uncertainty import auc_interval, jackknife_interval
 from bakeoff.outcomes import Binary, Multiclass, Outcome, Prediction, Regression
 
 ROWS = (10, 30, 200)

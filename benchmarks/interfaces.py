@@ -15,7 +15,7 @@ from pathlib import Path
 
 from simulated_tables import write_table
 
-from bakeoff.study.resources import REFERENCE
+from bakeoff.engine.resources import REFERENCE
 
 OURS = Path(sys.executable).with_name("bakeoff")
 # Each program writes `out`. Its first turn compiles, and leaves a `model` to predict with.

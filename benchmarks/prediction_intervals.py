@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold, ShuffleSplit, cross_val_predict
 
-from bakeoff.data.real_tables import load, real_tables
+from bakeoff.datasets.sources.real_tables import load, real_tables
 from bakeoff.outcomes import Regression
 from bakeoff.outcomes.spread import Spread
 from bakeoff.srl import SRLPlusRegressor

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.files.load import load
-from bakeoff.data.files.options import UserFile
+from bakeoff.reading.load import load
+from bakeoff.reading.user_file import UserFile
 
 RUNS = 3  # the quickest counts
 

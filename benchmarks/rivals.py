@@ -13,8 +13,8 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from bakeoff.data.real_tables import load, real_tables
-from bakeoff.study.resources import COMPARE
+from bakeoff.datasets.sources.real_tables import load, real_tables
+from bakeoff.engine.resources import COMPARE
 
 RIVALS = ["rf", "xgb_tuned", "svm_rbf"]
 SPLITS = {"test_share": 1 / 3, "repeats": 3, "repeat_below_rows": 1500, "folds": 5}

@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import PredefinedSplit
 
-from bakeoff.data import pmlb
-from bakeoff.data.cleaning import clean
+from bakeoff.datasets.cleaning import clean
+from bakeoff.datasets.sources import pmlb
 
 
 def parser(description):

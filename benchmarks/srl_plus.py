@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from srl_data import paper_split, parser
 
+from bakeoff.engine.config.loading import load_config
+from bakeoff.engine.resources import STUDIES
 from bakeoff.srl import SRLPlusClassifier, SRLPlusRegressor
-from bakeoff.study.loading import load_config
-from bakeoff.study.resources import STUDIES
 
 # The datasets that played no part in its design.
 RESERVED = load_config([STUDIES / "extended.yaml"]).analysis.subsets["reserved"]

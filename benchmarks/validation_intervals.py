@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from bakeoff.analysis.performance import Measures, Tested
+from bakeoff.comparison.evidence.performance import Measures, Tested
 from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Regression, Survival
 
 COHORTS, ROWS = 500, 300

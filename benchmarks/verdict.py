@@ -19,16 +19,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from bakeoff.analysis.judging import Parts
-from bakeoff.analysis.scoring import test_scores
-from bakeoff.analysis.verdict import PartScores
-from bakeoff.data.files.load import load
-from bakeoff.data.files.options import UserFile
-from bakeoff.data.splits import derive_seed, make_split
+from bakeoff.comparison.judging import Parts
+from bakeoff.comparison.study import TABLE, checked, study_for
+from bakeoff.comparison.verdict import PartScores
+from bakeoff.datasets.splits import derive_seed, make_split
+from bakeoff.engine.plan.planning import make_plan
+from bakeoff.engine.scoring import test_scores
+from bakeoff.engine.steps.fitting import fit_repeats
 from bakeoff.models.contract import Shape
-from bakeoff.study.fitting import fit_repeats
-from bakeoff.study.own_table import TABLE, checked, study_for
-from bakeoff.study.planning import make_plan
+from bakeoff.reading.load import load
+from bakeoff.reading.user_file import UserFile
 
 MARGIN = 0.02
 TABLES, ROWS, LONG_ROWS = 60, 120, 600

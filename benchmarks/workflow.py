@@ -18,9 +18,9 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from bakeoff.study.loading import load_config
-from bakeoff.study.planning import select
-from bakeoff.study.resources import SNAKEFILE
+from bakeoff.engine.config.loading import load_config
+from bakeoff.engine.plan.planning import select
+from bakeoff.engine.resources import SNAKEFILE
 
 PROGRAMS = Path(sys.executable).parent
 SNAKEMAKE = [PROGRAMS / "snakemake", "--snakefile", SNAKEFILE, "--configfile", "study.yaml"]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.data.dataset import Dataset
+from bakeoff.datasets.dataset import Dataset
 from bakeoff.outcomes import Binary, Count, Multiclass, Regression, Survival
 
 

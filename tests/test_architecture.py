@@ -3,11 +3,12 @@ import re
 
 import pytest
 
+from bakeoff.engine.resources import PACKAGE
 from bakeoff.outcomes import OUTCOMES
-from bakeoff.study.resources import PACKAGE
 
-ORDER = ["srl", "errors", "options", "validation", "outcomes", "data", "models", "store"]
-ORDER += ["analysis", "report", "export", "study", "paper", "api", "cli"]
+ORDER = ["srl", "errors", "options", "invalid_settings", "outcomes", "reading"]
+ORDER += ["datasets", "models"]
+ORDER += ["store", "render", "engine", "meta_analysis", "comparison", "api", "cli"]
 SOURCES = sorted(path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py")
 
 

@@ -2,7 +2,7 @@ import tomllib
 
 import yaml
 
-from bakeoff.study.resources import ROOT
+from bakeoff.engine.resources import ROOT
 
 
 def test_the_conda_environment_lists_the_dependencies_of_the_package():

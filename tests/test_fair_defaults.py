@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.analysis.judging import Parts
-from bakeoff.analysis.scoring import test_scores as scores_of
-from bakeoff.analysis.verdict import PartScores
-from bakeoff.data.files.load import load
-from bakeoff.data.files.options import UserFile
-from bakeoff.data.splits import make_split
+from bakeoff.comparison.judging import Parts
+from bakeoff.comparison.study import TABLE, study_for
+from bakeoff.comparison.verdict import PartScores
+from bakeoff.datasets.splits import make_split
+from bakeoff.engine.config.loading import config_of
+from bakeoff.engine.plan.planning import make_plan
+from bakeoff.engine.scoring import test_scores as scores_of
+from bakeoff.engine.steps.fitting import fit_repeats
 from bakeoff.models.contract import Shape
-from bakeoff.study.fitting import fit_repeats
-from bakeoff.study.loading import config_of
-from bakeoff.study.own_table import TABLE, study_for
-from bakeoff.study.planning import make_plan
+from bakeoff.reading.load import load
+from bakeoff.reading.user_file import UserFile
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

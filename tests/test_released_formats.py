@@ -14,8 +14,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from bakeoff.analysis.verdict import Verdict
 from bakeoff.api import plan_study
+from bakeoff.comparison.verdict import Verdict
 from bakeoff.srl import from_json
 from bakeoff.store.results import StoredFit, read_dataset
 

@@ -16,18 +16,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.data.dataset import Dataset
-from bakeoff.data.files import options
-from bakeoff.data.files.load import load
-from bakeoff.data.options import Splits
-from bakeoff.data.splits import make_split
+from bakeoff.datasets.dataset import Dataset
+from bakeoff.datasets.design import Splits
+from bakeoff.datasets.splits import make_split
+from bakeoff.engine.config.loading import config_of
+from bakeoff.engine.plan.planning import make_plan
+from bakeoff.engine.resources import PACKAGE, ROOT
+from bakeoff.engine.steps import fitting
 from bakeoff.models import KINDS, kind_of
 from bakeoff.outcomes import Binary, Regression
+from bakeoff.reading import user_file as options
+from bakeoff.reading.load import load
 from bakeoff.store import keys
-from bakeoff.study import fitting
-from bakeoff.study.loading import config_of
-from bakeoff.study.planning import make_plan
-from bakeoff.study.resources import PACKAGE, ROOT
 
 STORED = Path(__file__).parent / "fixtures" / "revisions.json"
 # Few iterations, since rounding differs between processors and the networks amplify it.

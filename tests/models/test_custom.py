@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from sklearn.dummy import DummyRegressor
 
+from bakeoff.engine.config.loading import load_config
 from bakeoff.errors import Refused
 from bakeoff.models import building, configured
 from bakeoff.models.contract import Training
 from bakeoff.outcomes import Binary, Multiclass, Regression
 from bakeoff.store.keys import fit_key
-from bakeoff.study.loading import load_config
 
 RIDGES = {
     "regressor": "sklearn.linear_model.Ridge",

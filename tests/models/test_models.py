@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 import xgboost
 
-from bakeoff.analysis.scoring import test_scores as metrics_of
-from bakeoff.data.splits import make_split
+from bakeoff.datasets.splits import make_split
+from bakeoff.engine.config.loading import load_config
+from bakeoff.engine.plan.planning import make_plan
+from bakeoff.engine.scoring import test_scores as metrics_of
+from bakeoff.engine.steps.fitting import fit_repeats
 from bakeoff.models import KINDS, configured, kind_of
 from bakeoff.models.contract import Training
 from bakeoff.models.kinds import xgb
 from bakeoff.outcomes import Regression
-from bakeoff.study.fitting import fit_repeats
-from bakeoff.study.loading import load_config
-from bakeoff.study.planning import make_plan
 
 QUICK = {
     "rf": {"trees": 30, "grid": {"mtry": ["half"], "min_leaf": [1, 5]}},

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from bakeoff.data.dataset import Dataset
-from bakeoff.data.splits import make_split
+from bakeoff.datasets.dataset import Dataset
+from bakeoff.datasets.splits import make_split
+from bakeoff.engine.config.loading import load_config
 from bakeoff.outcomes import OUTCOMES, Count, Multiclass, Survival
-from bakeoff.study.loading import load_config
 
 
 @pytest.mark.parametrize("task", OUTCOMES)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
-from bakeoff.analysis import scoring
+from bakeoff.engine import scoring
 from bakeoff.outcomes import OUTCOMES, Regression
 
 

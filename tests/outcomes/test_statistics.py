@@ -12,11 +12,11 @@ from scipy.special import expit, logit, softmax
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
-from bakeoff.analysis.performance import Tested as Rows
+from bakeoff.comparison.evidence.performance import Tested as Rows
+from bakeoff.comparison.evidence.sections import calibration_in_words
 from bakeoff.errors import Refused
 from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Regression, Survival
 from bakeoff.outcomes.estimates import share
-from bakeoff.report.performance import calibration_in_words
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 COHORT = pd.read_csv(FIXTURES / "validation_cohort.csv")  # by benchmarks/validation_reference.py

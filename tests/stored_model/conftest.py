@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from bakeoff import srl
-from bakeoff.data.files.load import load
-from bakeoff.data.files.options import UserFile
-from bakeoff.store.model import model_json
+from bakeoff.comparison.model import model_json
+from bakeoff.reading.load import load
+from bakeoff.reading.user_file import UserFile
 
 DOSE, WARD, GENE = 'dose "mg"); DROP TABLE t; --', "=ward's\n'''{0}", "_score"
 WARDS = ["O'Neil\"; --", "=1+1", "É*cole  ?", "007", "other", "x\\İΣ"]

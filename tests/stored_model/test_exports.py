@@ -16,17 +16,17 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from bakeoff.comparison.export.points import points_of
+from bakeoff.comparison.export.program import Program
+from bakeoff.comparison.export.python import Python
+from bakeoff.comparison.export.writing import export
+from bakeoff.comparison.model import StoredModel, stored_estimator
+from bakeoff.comparison.predict import predictions
 from bakeoff.errors import Refused
-from bakeoff.export.points import points_of
-from bakeoff.export.program import Program
-from bakeoff.export.python import Python
 from bakeoff.srl import storage
 from bakeoff.srl.plus import pieces as plus
 from bakeoff.srl.terms.expressions import Name, of_number
 from bakeoff.srl.terms.pieces import Piece, Power
-from bakeoff.store.model import StoredModel, stored_estimator
-from bakeoff.study.export import export
-from bakeoff.study.predict import predictions
 
 FORMAT_1 = Path(__file__).parents[1] / "srl/fixtures/format-1-models.json.gz"
 TABLE = 'my "rows"; --'
@@ -141,7 +141,7 @@ def test_python(cases, columns, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 def test_the_workbook_when_libreoffice_recalculates_it(cases, tmp_path, monkeypatch):
-    monkeypatch.setattr("bakeoff.export.workbook.ROWS", 40)
+    monkeypatch.setattr("bakeoff.comparison.export.workbook.ROWS", 40)
     for number, (folder, new) in enumerate(cases):
         program = export(folder, path := tmp_path / f"{number}.xlsx")
         book = openpyxl.load_workbook(path)

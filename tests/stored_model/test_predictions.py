@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.data.files.options import FileOptions
+from bakeoff.comparison.model import StoredModel, stored_estimator
+from bakeoff.comparison.predict import predictions, score_file
+from bakeoff.comparison.validate import validate
+from bakeoff.comparison.validation_page import in_words
 from bakeoff.errors import Refused
 from bakeoff.outcomes import Regression
 from bakeoff.outcomes.spread import Spread
-from bakeoff.report.validation_page import in_words
+from bakeoff.reading.user_file import FileOptions
 from bakeoff.srl.explain.reasons import effects_by_row, shares
 from bakeoff.srl.terms.pieces import Power, Term
-from bakeoff.store.model import StoredModel, stored_estimator
-from bakeoff.study.predict import predictions, score_file
-from bakeoff.study.validate import validate
 
 TASKS = ["regression", "binary", "multiclass", "count", "survival"]
 

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from bakeoff.data.pmlb_files import files_of
-from bakeoff.study.resources import SNAKEFILE
+from bakeoff.datasets.sources.pmlb_files import files_of
+from bakeoff.engine.resources import SNAKEFILE
 
 PROGRAMS = Path(sys.executable).parent
 # A user's own model, which misbehaves as a file in the working folder tells it to.

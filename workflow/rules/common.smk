@@ -3,10 +3,18 @@ import sys
 
 from bakeoff.api import plan_study
 from bakeoff.errors import KNOWN_ERRORS, exit_on_known_errors
-from bakeoff.paper import names as paper_names
-from bakeoff.report import names as report_names
-from bakeoff.study import cluster, outputs, progress, startup, watch
-from bakeoff.study.steps import collect, fetch, fit, score, split
+from bakeoff.meta_analysis.peterson import exhibit_files as paper_names
+from bakeoff.meta_analysis import exhibit_files as report_names
+from bakeoff.engine.run import cluster
+from bakeoff.engine.plan import outputs
+from bakeoff.engine.run import progress
+from bakeoff.engine.run import startup
+from bakeoff.engine.run import watch
+from bakeoff.engine.steps import collect
+from bakeoff.engine.steps import fetch
+from bakeoff.engine.steps import fit
+from bakeoff.engine.steps import score
+from bakeoff.engine.steps import split
 
 # Reading the Snakefile changes no result; hooks.smk does that, once a job is due.
 with exit_on_known_errors():

@@ -2,7 +2,7 @@ import os
 import signal
 from contextlib import ExitStack
 
-from bakeoff.study.launch import LAUNCHED_VARIABLE
+from bakeoff.engine.run.launch import LAUNCHED_VARIABLE
 
 # One progress bar takes the place of a line for each step.
 CHATTER = ("Select jobs to execute", "Execute ", "Finished jobid")
@@ -37,7 +37,7 @@ onerror:
 onsuccess:
     SHOWING.close()
     if workflow.is_main_process and LAUNCHED_VARIABLE not in os.environ:
-        from bakeoff.study import summary
+        from bakeoff.engine.run import summary
 
         jobs = list(workflow.dag.jobs)
         fits = [fit_of(job.wildcards) for job in jobs if job.name == "fit_model"]

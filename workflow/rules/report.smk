@@ -42,6 +42,6 @@ rule write_report:
         WORK / "write_report.log",
     localrule: True
     run:
-        from bakeoff.paper import report_step
+        from bakeoff.meta_analysis import report_step
 
         in_process(log, report_step.main, PLAN)

@@ -1,4 +1,4 @@
-from bakeoff.study.steps import verdict
+from bakeoff.comparison import verdict_step as verdict
 
 ANSWERS = [RESULTS / outputs.VERDICT]
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bakeoff.paper.variants import variants
-from bakeoff.study.config import Overlay
-from bakeoff.study.loading import load_config
-from bakeoff.study.plan import Plan
-from bakeoff.study.planning import make_plan
+from bakeoff.engine.config.config import Overlay
+from bakeoff.engine.config.loading import load_config
+from bakeoff.engine.plan.plan import Plan
+from bakeoff.engine.plan.planning import make_plan
+from bakeoff.meta_analysis.peterson.variants import variants
 
 
 def plan_study(study_files: Sequence[Path] = (), overrides: Overlay | None = None) -> Plan:

@@ -7,23 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.api.comparison import Comparison, FitsFailed
-from bakeoff.api.options import CompareOptions
-from bakeoff.data.dataset import Dataset
-from bakeoff.data.files.frames import as_pandas, as_parquet
-from bakeoff.data.files.load import load
-from bakeoff.data.files.options import UserFile
-from bakeoff.data.files.table import frame_table
+from bakeoff.comparison import study as own_table
+from bakeoff.comparison.options import CompareOptions
+from bakeoff.datasets.dataset import Dataset
+from bakeoff.engine.config.loading import config_of
+from bakeoff.engine.plan import outputs
+from bakeoff.engine.plan.plan import Plan
+from bakeoff.engine.plan.planning import make_plan
+from bakeoff.engine.run import progress
+from bakeoff.engine.run.launch import run_apart
+from bakeoff.engine.steps import fetch
 from bakeoff.errors import Refused
+from bakeoff.invalid_settings import validated
 from bakeoff.models.contract import Shape
+from bakeoff.reading.formats.frames import as_pandas, as_parquet
+from bakeoff.reading.formats.table import frame_table
+from bakeoff.reading.load import load
+from bakeoff.reading.user_file import UserFile
 from bakeoff.store import lock
 from bakeoff.store.ownership import MANIFEST, Owner
-from bakeoff.study import outputs, own_table, progress
-from bakeoff.study.launch import run_apart
-from bakeoff.study.loading import config_of
-from bakeoff.study.plan import Plan
-from bakeoff.study.planning import make_plan
-from bakeoff.study.steps import fetch
-from bakeoff.validation import validated
 
 FRAME = "frame.parquet"  # in a comparison's folder, the table that came from Python
 Launch = Callable[[Plan, Path, int | None], None]  # runs the plan of this study file on these cores

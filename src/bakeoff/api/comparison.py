@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.analysis.verdict import Verdict
-from bakeoff.api.options import as_texts
-from bakeoff.data.files.frames import as_pandas
+from bakeoff.comparison.export.writing import export
+from bakeoff.comparison.model import stored_estimator
+from bakeoff.comparison.options import as_texts
+from bakeoff.comparison.predict import REASONS, predictions
+from bakeoff.comparison.validate import Validated, validate
+from bakeoff.comparison.validation_page import framed
+from bakeoff.comparison.verdict import Verdict
+from bakeoff.engine.plan import outputs
 from bakeoff.errors import Refused
-from bakeoff.report.validation_page import framed
-from bakeoff.store.model import stored_estimator
+from bakeoff.reading.formats.frames import as_pandas
 from bakeoff.store.results import read_lines
-from bakeoff.study import outputs
-from bakeoff.study.export import export
-from bakeoff.study.predict import REASONS, predictions
-from bakeoff.study.validate import Validated, validate
 
 PathLike = str | os.PathLike[str]
 

@@ -9,10 +9,10 @@ import typer
 
 from bakeoff.cli import reading
 from bakeoff.cli.studies import Cores, exit_if_failed
-from bakeoff.study.launch import prepare_comparison, run_workflow
+from bakeoff.engine.run.launch import prepare_comparison, run_workflow
 
 if TYPE_CHECKING:
-    from bakeoff.analysis.verdict import Verdict
+    from bakeoff.comparison.verdict import Verdict
 
 
 def _shaping(meaning: str, *names: str, **more: Any) -> Any:
@@ -68,8 +68,8 @@ def compare(
 
     from bakeoff.api import comparing
     from bakeoff.api.comparison import load
-    from bakeoff.api.options import CompareOptions
-    from bakeoff.study.outputs import REPORT
+    from bakeoff.comparison.options import CompareOptions
+    from bakeoff.engine.plan.outputs import REPORT
 
     options = reading.file_options(CompareOptions, context)
     comparing.check_folder(out)
@@ -93,7 +93,7 @@ def _print_verdict(verdict: "Verdict") -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from bakeoff.report.verdict_text import data_in_brief, score_rows
+    from bakeoff.comparison.verdict_text import data_in_brief, score_rows
 
     header, *rows = score_rows(verdict)
     table = Table(*header)

@@ -12,8 +12,8 @@ import typer
 from bakeoff.errors import Refused
 
 if TYPE_CHECKING:
-    from bakeoff.data.dataset import Dataset
-    from bakeoff.data.files.options import FileOptions
+    from bakeoff.datasets.dataset import Dataset
+    from bakeoff.reading.user_file import FileOptions
 
 Given = TypeVar("Given", bound="FileOptions")
 
@@ -67,7 +67,7 @@ Categorical = Annotated[list[str] | None, _column("Its numbers are labels.")]
 
 def file_options(kind: type[Given], context: typer.Context) -> Given:
     """The command's `file` argument and those of its options that `kind` has."""
-    from bakeoff.validation import validated
+    from bakeoff.invalid_settings import validated
 
     given = {name: value for name, value in context.params.items() if name in kind.model_fields}
     given = {name: value for name, value in given.items() if value not in (None, (), [])}
@@ -77,7 +77,7 @@ def file_options(kind: type[Given], context: typer.Context) -> Given:
 @contextmanager
 def advising(context: typer.Context) -> Iterator[None]:
     """End a refusal of the table with the command, as typed, that settles all its objections."""
-    from bakeoff.data.files.objections import Objected
+    from bakeoff.reading.objections import Objected
 
     try:
         yield
@@ -89,7 +89,7 @@ def advising(context: typer.Context) -> Iterator[None]:
 
 
 def _command(context: typer.Context, changes: Mapping[str, Any]) -> str:
-    from bakeoff.data.files.objections import flag
+    from bakeoff.reading.objections import flag
 
     values = context.params | dict(changes)
     file = str(values.pop("file"))
@@ -132,7 +132,7 @@ def inspect(
 ) -> None:
     """Show how `compare` would read your table. Nothing is fitted or written."""
     from bakeoff.api.comparing import read
-    from bakeoff.data.files.options import UserFile
+    from bakeoff.reading.user_file import UserFile
 
     with advising(context):
         dataset = read(file_options(UserFile, context))
@@ -162,7 +162,7 @@ def _facts(dataset: "Dataset") -> dict[str, Any]:
 
 
 def _in_words(facts: dict[str, Any], dataset: "Dataset") -> str:
-    from bakeoff.data.files.names import quoted_list
+    from bakeoff.reading.matching import quoted_list
 
     about = dataset.about
     lines = [f"Outcome: {about['target']} ({facts['task']})"]

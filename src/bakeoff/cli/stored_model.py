@@ -27,9 +27,9 @@ def predict(
     skip_rows: reading.SkipRows = 0,
 ) -> None:
     """Score new rows with the readable model that `bakeoff compare` found."""
-    from bakeoff.data.files.options import FileOptions
-    from bakeoff.report.text import count
-    from bakeoff.study.predict import NOTE, score_file
+    from bakeoff.comparison.predict import NOTE, score_file
+    from bakeoff.reading.user_file import FileOptions
+    from bakeoff.render.text import count
 
     scored = score_file(folder, reading.file_options(FileOptions, context), out, reasons)
     print(f"Scored {count(len(scored.added), 'row')}: {out}\n{scored.meaning}")
@@ -54,8 +54,8 @@ def validate(
     skip_rows: reading.SkipRows = 0,
 ) -> None:
     """Test that model on further rows whose outcome is known, and see how they differ."""
-    from bakeoff.data.files.options import FileOptions
-    from bakeoff.study import validate as step
+    from bakeoff.comparison import validate as step
+    from bakeoff.reading.user_file import FileOptions
 
     given = reading.file_options(FileOptions, context)
     validation = step.validate(folder, given, out, subgroup or ()).validation
@@ -75,7 +75,7 @@ def export(
     ] = None,
 ) -> None:
     """Write that model as a SQL query, a workbook with live formulas, or a Python function."""
-    from bakeoff.study import export as step
+    from bakeoff.comparison.export import writing as step
 
     program = step.export(folder, out, table)
     print(f"Wrote {out}.\nIt reads: {', '.join(program.columns)}.")

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bakeoff.engine.resources import DEFAULT_CONFIG, shipped_studies
+from bakeoff.engine.run.launch import run_workflow
 from bakeoff.errors import Refused
-from bakeoff.study.launch import run_workflow
-from bakeoff.study.resources import DEFAULT_CONFIG, shipped_studies
 
 if TYPE_CHECKING:
-    from bakeoff.study.plan import Fit, Plan
+    from bakeoff.engine.plan.plan import Fit, Plan
 
 Study = Annotated[
     str,
@@ -37,11 +37,12 @@ def run(
     slurm: Annotated[bool, typer.Option("--slurm", help="Submit the fits to Slurm.")] = False,
 ) -> None:
     """Run a study, or finish one that was stopped. Results go to results/<study>/."""
+    from bakeoff.engine.plan import outputs
+    from bakeoff.engine.run import summary
+    from bakeoff.engine.run.status import status_of
+    from bakeoff.engine.steps.score import with_inherited
+    from bakeoff.invalid_settings import require_known
     from bakeoff.store.records import WITHOUT_A_RESULT
-    from bakeoff.study import outputs, summary
-    from bakeoff.study.status import status_of
-    from bakeoff.study.steps.score import with_inherited
-    from bakeoff.validation import require_known
 
     plan = _plan(study)
     require_known("--dataset", dataset or [], plan.fetches, "a dataset of this study")
@@ -74,7 +75,7 @@ def run(
 
 
 def exit_if_failed(fits: "list[Fit]") -> None:
-    from bakeoff.study.progress import print_failures
+    from bakeoff.engine.run.progress import print_failures
 
     if print_failures(fits):
         raise typer.Exit(1)
@@ -85,11 +86,11 @@ def status(study: Study = "pmlb", cores: Cores = None) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from bakeoff.study.inheriting import in_words
-    from bakeoff.study.outputs import SCORES
-    from bakeoff.study.progress import print_failures
-    from bakeoff.study.startup import is_current
-    from bakeoff.study.status import progress_of, status_of
+    from bakeoff.engine.plan.inheriting import in_words
+    from bakeoff.engine.plan.outputs import SCORES
+    from bakeoff.engine.run.progress import print_failures
+    from bakeoff.engine.run.startup import is_current
+    from bakeoff.engine.run.status import progress_of, status_of
 
     plan = _plan(study)
     fits, seconds = plan.all_fits, []
@@ -136,7 +137,7 @@ def init(
 
 
 def _files(study: str) -> list[Path]:
-    from bakeoff.validation import nearest
+    from bakeoff.invalid_settings import nearest
 
     if Path(study).is_file():
         return [Path(study)]

@@ -49,8 +49,8 @@ def tables(
     ] = None,
 ) -> None:
     """Make every table and figure that stored results allow. It needs no data and no network."""
-    from bakeoff.paper.retabulating import Wishes, make_tables
-    from bakeoff.study.summary import print_results
+    from bakeoff.engine.run.summary import print_results
+    from bakeoff.meta_analysis.retabulating import Wishes, make_tables
 
     lists = _lists("--subset", subset), _lists("--development", development)
     wishes = Wishes(reference, margin, metric, *lists, datasets, duplicates)

@@ -4,9 +4,9 @@ import importlib
 import pkgutil
 from typing import Any
 
+from bakeoff.invalid_settings import require_known, validated
 from bakeoff.models import kinds
 from bakeoff.models.contract import Model
-from bakeoff.validation import require_known, validated
 
 KINDS = [module.name for module in pkgutil.iter_modules(kinds.__path__)]
 Settings = dict[str, dict[str, Any]]  # by the name of a model, or of a kind

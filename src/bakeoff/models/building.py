@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from bakeoff.validation import nearest
+from bakeoff.invalid_settings import nearest
 
 
 def resolve(path: str) -> Any:

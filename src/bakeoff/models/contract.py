@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from bakeoff.data.files.names import find
 from bakeoff.errors import Refused
 from bakeoff.options import Options
 from bakeoff.outcomes import Binary, Multiclass, Outcome, Prediction, Regression
+from bakeoff.reading.matching import find
 
 T = TypeVar("T")
 Values = Annotated[list[T], Field(min_length=1)]

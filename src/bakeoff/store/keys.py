@@ -1,7 +1,7 @@
 """A result's key says what shaped it, and names its folder. No source text of ours is in it."""
 
-from bakeoff.data.options import Cleaning, Splits
-from bakeoff.data.sources import Source
+from bakeoff.datasets.design import Cleaning, Splits
+from bakeoff.datasets.sources.source import Source
 from bakeoff.errors import Refused
 from bakeoff.models import Model
 from bakeoff.outcomes import OUTCOMES

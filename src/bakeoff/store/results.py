@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.data.dataset import Dataset
+from bakeoff.datasets.dataset import Dataset
 from bakeoff.errors import Refused
 from bakeoff.store.records import read_record
 

@@ -1,4 +1,4 @@
-# Used on top of ../default. Memory and time follow each fit: see bakeoff/study/cluster.py.
+# Used on top of ../default. Memory and time follow each fit: see bakeoff/engine/run/cluster.py.
 executor: slurm
 jobs: 100 # cluster jobs at a time
 cores: 1 # for each cluster job, so that grouped fits run one after another

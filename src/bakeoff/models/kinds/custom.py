@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
+from bakeoff.invalid_settings import require_known
 from bakeoff.models import KINDS, kind_of
 from bakeoff.models.building import build, resolve
 from bakeoff.models.contract import Fitted, Needs, Training, Values
@@ -13,7 +14,6 @@ from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.imports import Imports, imports_of
 from bakeoff.models.tuning import Candidate, Inputs, Trained, Tuned, combinations, one_by_one
 from bakeoff.outcomes import OUTCOMES, Binary, Outcome
-from bakeoff.validation import require_known
 
 
 class Kind(Tuned):

@@ -1,1 +1,0 @@
-"""Statistics on data frames of scores and predictions. Knows no model and no path."""

@@ -1,0 +1,1 @@
+"""How well one model predicts rows that it has not seen."""

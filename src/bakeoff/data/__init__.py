@@ -1,1 +1,0 @@
-"""Where datasets come from, and how they are cleaned and split."""

@@ -1,0 +1,1 @@
+"""A study's config, from its files to one validated object."""

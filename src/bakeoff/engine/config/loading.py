@@ -1,0 +1,160 @@
+"""From config.yaml, a study file and overrides to a validated config."""
+
+import os
+from collections.abc import Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bakeoff.engine.config.config import Config, Overlay
+from bakeoff.engine.config.file_patterns import expanded
+from bakeoff.engine.plan.inheriting import folder_of, stored_config
+from bakeoff.engine.resources import DEFAULT_CONFIG, FAIR_DEFAULTS, REFERENCE, shipped_studies
+from bakeoff.errors import Refused
+from bakeoff.invalid_settings import require_known, validated
+from bakeoff.models import KINDS, configured
+
+# Keys that name a file. In a study file, they are relative to that file.
+PATH_KEYS = [("folder",), ("splits", "file"), ("files", "*", "path"), ("audit", "*")]
+NOT_INHERITED = {"name", "folder", "newcomers", "case_studies", "variants", "repairs", "audit"}
+# A study file runs no fit that it did not ask for.
+CASE_STUDIES_WITHOUT_FITS: Overlay = {
+    "effects": {"figure4": None, "figure5": None},
+    "skewed": [],
+    "many_splits": None,
+    "parity": None,
+}
+
+
+def load_config(study_files: Sequence[Path] = (), overrides: Overlay | None = None) -> Config:
+    studies = [_read(path) for path in study_files]
+    if studies and not any(study.get("name") for study in studies):
+        raise Refused(
+            f"{study_files[0]} needs its own `name`, so that it cannot overwrite another study."
+        )
+    return config_of([*studies, _parsed(overrides or {})])
+
+
+def config_of(overlays: list[Overlay]) -> Config:
+    """config.yaml, then any fair defaults or extended study, then each of these."""
+    usual, own = _read(DEFAULT_CONFIG), reduce(merged, overlays, Overlay())
+    base = _inherited(own["extends"]) if isinstance(own.get("extends"), str) else {}
+    defaults = own.get("defaults") or base.get("defaults")
+    defaults = defaults or ("fair" if own.get("files") else "paper")
+    if base and defaults != base["defaults"]:
+        raise Refused(
+            f"defaults: the extended study has the {base['defaults']} ones. Drop this key."
+        )
+    if defaults == "fair":
+        usual = merged(usual, _read(FAIR_DEFAULTS))
+    usual = merged(usual, base)
+    if "name" in own and "case_studies" not in own:
+        usual = merged(usual, {"case_studies": CASE_STUDIES_WITHOUT_FITS})
+    values = reduce(merged, overlays, usual) | {"defaults": defaults}
+    values["files"] = expanded(values["files"])
+    if base and isinstance(newcomers := own.get("models", []), list):
+        earlier = [name for name in base["models"] if name not in newcomers]
+        values |= {"models": earlier + newcomers, "newcomers": newcomers}
+    config = _checked(values)
+    for name, settings in config.settings.items():
+        if settings != usual["settings"].get(name):
+            configured(name, config.settings)  # a slip is refused even in a model not in use
+    return config
+
+
+def _inherited(extends: str) -> Overlay:
+    """The keys of a finished study that decide its scores and their analysis."""
+    folder = folder_of(extends)
+    if folder.resolve().parent == REFERENCE.resolve():
+        stored = load_config(shipped_studies()[folder.name]).model_dump(mode="json")
+    else:
+        stored = {"defaults": "paper"} | stored_config(folder)
+    # A stack needs out-of-fold predictions, which only the fits' own folders hold.
+    stored = merged(stored, {"analysis": {"stack": False, "verdict": None}})
+    return {key: value for key, value in stored.items() if key not in NOT_INHERITED}
+
+
+def variant_of(config: Config, overlay: Overlay, where: str) -> Config:
+    try:
+        return _checked(merged(config.model_dump(mode="json"), overlay))
+    except Refused as error:
+        raise Refused(f"{where}: {error}") from error
+
+
+def merged(base: Overlay, overlay: Overlay) -> Overlay:
+    """Merge deeply, except that a grid replaces the earlier one whole."""
+    result = dict(base)
+    for key, value in overlay.items():
+        deep = key != "grid" and isinstance(value, dict) and isinstance(base.get(key), dict)
+        result[key] = merged(base[key], value) if deep else value
+    return result
+
+
+def _checked(values: Overlay) -> Config:
+    config = validated(Config, values)
+    known = [*KINDS, *config.settings]
+    require_known("models", config.models, known, "a model")
+    require_known("scoring.auc_from_labels", config.scoring.auc_from_labels, known, "a model")
+    require_known("analysis.reference", [config.analysis.reference], known, "a model")
+    if config.results.parts[-2:] == ("results", "reference"):
+        raise Refused("name: results/reference holds the committed results. Choose another name.")
+    if {"{", "}"} & set(str(config.results)):
+        raise Refused(f"folder: the workflow cannot write to {config.results}, which has a brace.")
+    if len(set(config.models)) < len(config.models):
+        raise Refused("models: a model is listed twice.")
+    if config.analysis.verdict and (len(config.files) != 1 or "final" not in config.variants):
+        raise Refused("analysis.verdict is for one table of your own: use `bakeoff compare`.")
+    return config
+
+
+class _Loader(yaml.SafeLoader):
+    """PyYAML lets a second key silently erase the first."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                raise yaml.YAMLError(
+                    f"the key `{name}` stands a second time in line {key.start_mark.line + 1}. "
+                    "Join the two."
+                )
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
+def _read(path: Path) -> Overlay:
+    try:
+        values = yaml.load(path.read_bytes(), _Loader)
+    except (OSError, yaml.YAMLError) as error:
+        raise Refused(f"{path} cannot be read: {error}") from error
+    if not isinstance(values, dict):
+        raise Refused(f"{path} must hold YAML keys and values, starting with its own `name`.")
+    for keys in PATH_KEYS:
+        _anchor(values, keys, path.parent)
+    if isinstance(extends := values.get("extends"), str) and extends not in shipped_studies():
+        _anchor(values, ("extends",), path.parent)
+        values["extends"] = "./" * (values["extends"] in shipped_studies()) + values["extends"]
+    return values
+
+
+def _anchor(values: Any, keys: tuple[str, ...], folder: Path) -> None:
+    if not isinstance(values, dict):
+        return
+    for key in list(values) if keys[0] == "*" else keys[:1]:
+        if keys[1:]:
+            _anchor(values.get(key), keys[1:], folder)
+        elif isinstance(values.get(key), str):
+            # Relative to the working folder, so that stored results hold no absolute path.
+            values[key] = os.path.relpath(folder / Path(values[key]).expanduser())
+
+
+def _parsed(value: Any) -> Any:
+    """Snakemake hands over nested `--config` values as strings."""
+    if isinstance(value, dict):
+        return {key: _parsed(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_parsed(inner) for inner in value]
+    words = {"null": None, "None": None, "true": True, "false": False}
+    return words.get(value, value) if isinstance(value, str) else value

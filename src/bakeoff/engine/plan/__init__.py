@@ -1,0 +1,1 @@
+"""The jobs that a config calls for, and where their files lie."""

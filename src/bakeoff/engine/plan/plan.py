@@ -1,0 +1,103 @@
+"""The plan of a study: every table, split and fit, with the folder that holds its result.
+
+A folder is named by its result's key, so what has not changed is not made again. The plan is
+stored as `plan.json`, by which a later run tells whether the tables still stand.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from bakeoff.datasets.design import Cleaning, Splits
+from bakeoff.datasets.sources.source import AnySource
+from bakeoff.engine.config.config import Config
+from bakeoff.models import Model, kind_of
+from bakeoff.models.contract import Needs
+from bakeoff.store.records import RECORD
+
+DESCRIBED_ONLY = "described, but not fitted"
+
+
+class Job(BaseModel):
+    dataset: str
+    folder: Path
+
+    @property
+    def record(self) -> Path:
+        return self.folder / RECORD
+
+
+class Fetch(Job):
+    source: AnySource = Field(discriminator="kind")
+    inputs: dict[str, str]  # the checksums of its files
+    cells: int  # roughly, before the data is read
+
+
+class Split(Job):
+    data: Path
+    seed: int
+    design: Splits
+
+
+class Fit(Job):
+    model: str
+    kind: str
+    settings: dict[str, Any]
+    transparent: bool
+    cleaning: Cleaning
+    split: Split
+    label: str | None = None
+    needs: Needs = Needs()
+    cost: float  # a rough guess, in seconds
+    same_search: "Fit | None" = None  # it tried this grid on these folds, and chose otherwise
+
+    def built(self) -> Model:
+        return kind_of(self.kind)(**self.settings)
+
+
+class Choice(BaseModel):
+    dataset: str
+    included: bool
+    reason: str
+
+
+class Variant(BaseModel):
+    config: Config
+    fits: list[Fit]
+
+
+class Inheritance(BaseModel):
+    """What `extends` takes over from a finished study."""
+
+    folder: Path
+    checksum: str  # of its scores, so that new ones make the tables again
+    models: dict[str, list[str]]  # whose scores are taken over, by dataset
+    afresh: dict[str, list[str]]  # the datasets or models that are fitted again, by the reason
+
+
+class Plan(BaseModel):
+    format: int = 2
+    config: Config
+    selection: list[Choice]
+    fetches: dict[str, Fetch]
+    fits: list[Fit]
+    variants: dict[str, Variant]
+    inheritance: Inheritance | None = None
+    analysis_code: str  # a fingerprint, so that new code makes the tables again
+
+    @property
+    def all_fits(self) -> list[Fit]:
+        fits = self.fits + [fit for variant in self.variants.values() for fit in variant.fits]
+        return list({fit.folder: fit for fit in fits}.values())
+
+    @property
+    def splits(self) -> list[Split]:
+        return list({fit.split.folder: fit.split for fit in self.all_fits}.values())
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [*self.fetches.values(), *self.splits, *self.all_fits]
+
+    def fits_on(self, dataset: str) -> list[Fit]:
+        return [fit for fit in self.fits if fit.dataset == dataset]

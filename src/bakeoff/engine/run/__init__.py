@@ -1,0 +1,1 @@
+"""Starting, watching and reporting on a run of the workflow."""

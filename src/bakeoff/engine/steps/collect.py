@@ -1,0 +1,101 @@
+"""Gather what a study's folder says of all its datasets: scores, facts, provenance, predictions."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.datasets.sources.catalog import catalog
+from bakeoff.datasets.sources.pmlb_files import pinned
+from bakeoff.datasets.sources.source import PmlbSource
+from bakeoff.engine.plan import outputs
+from bakeoff.engine.plan.inheriting import inherited_predictions, inherited_provenance
+from bakeoff.engine.plan.plan import DESCRIBED_ONLY, Plan
+from bakeoff.engine.steps.score import arranged, scores_of
+from bakeoff.render.table import to_csv
+from bakeoff.store import environment
+from bakeoff.store.files import json_text, sha256
+from bakeoff.store.records import read_record
+from bakeoff.store.results import StoredFit, read_dataset, read_lines
+
+
+def scores(plan: Plan) -> None:
+    paths = [plan.config.results / outputs.dataset_scores(name) for name in plan.fetches]
+    by_dataset = [read_lines(path) for path in paths]
+    tables = {
+        outputs.variant_scores(label): scores_of(variant.fits, variant.config)
+        for label, variant in plan.variants.items()
+    }
+    tables[outputs.SELECTION] = pd.DataFrame(choice.model_dump() for choice in plan.selection)
+    tables[outputs.DATASETS] = _datasets(plan)
+    tables[outputs.SCORES] = arranged(pd.concat(by_dataset, ignore_index=True))
+    files: dict[str, str | bytes] = {name: to_csv(table) for name, table in tables.items()}
+    files[outputs.PROVENANCE] = json_text(_provenance(plan))
+    outputs.write(plan.config, files)
+
+
+def duplicates(plan: Plan) -> None:
+    from bakeoff.datasets.duplicates import find_duplicates  # slow to import; one table needs none
+
+    datasets = {name: read_dataset(job.folder) for name, job in plan.fetches.items()}
+    outputs.write(plan.config, {outputs.DUPLICATES: to_csv(find_duplicates(datasets))})
+
+
+def predictions(plan: Plan) -> None:
+    """Of test rows, without predictors, so that they can be passed on and resampled."""
+    tested = [pd.DataFrame(columns=["dataset", "model"])]
+    if plan.inheritance and len(inherited := inherited_predictions(plan.inheritance)):
+        tested.append(inherited)
+    for fit in plan.fits:
+        if len(rows := StoredFit.read(fit.folder).predictions()):
+            rows = rows[rows["part"] == "test"].drop(columns=["part", "fold"])
+            tested.append(rows.assign(dataset=fit.dataset, model=fit.model))
+    table = pd.concat(tested[1:] or tested)
+    table = table[["dataset", "model", *table.columns.drop(["dataset", "model"])]]
+    content = table.to_parquet(index=False, compression="zstd", compression_level=15)
+    outputs.write(plan.config, {outputs.PREDICTIONS: content})
+
+
+def _datasets(plan: Plan) -> pd.DataFrame:
+    """Before any cleaning."""
+    lines = []
+    for choice in plan.selection:
+        line = {"dataset": choice.dataset, "fitted": choice.included}
+        if choice.included:
+            fetch = plan.fetches[choice.dataset]
+            record = read_record(fetch.folder)
+            listed = plan.config.analysis.describe_from == fetch.source.kind
+            facts = asdict(catalog()[choice.dataset]) if listed else record["facts"]
+            lines.append(facts | line | {"task": record["task"]})
+        elif choice.reason == DESCRIBED_ONLY:
+            lines.append(asdict(catalog()[choice.dataset]) | line)
+    table = pd.DataFrame(lines)
+    table["categorical_features"] = table["features"] - table["numeric_features"]
+    sizes = ["rows", "features", "numeric_features", "categorical_features"]
+    return table[["dataset", "task", "endpoint", *sizes, "imbalance", "fitted"]]
+
+
+def _provenance(plan: Plan) -> dict[str, Any]:
+    records = [read_record(fit.folder) for fit in plan.all_fits]
+    inherited = inherited_provenance(plan.inheritance) if plan.inheritance else {}
+    models = {name: [facts] for name, facts in inherited.items()}
+    for record in records:
+        packages = record["environment"]["packages"]
+        own = {"kind": record["kind"], "revision": record["revision"], "packages": packages}
+        models.setdefault(record["model"], []).append(own)
+    inputs = {name: job.inputs for name, job in plan.fetches.items()}
+    if splits := plan.config.splits.file:
+        inputs["(splits)"] = {splits.name: sha256(splits)}
+    environments = [record["environment"] for record in records] or [environment.environment([])]
+    environments += [{"packages": facts["packages"]} for facts in inherited.values()]
+    return environment.pooled(environments) | {
+        "models": {name: environment.pooled(each) for name, each in models.items()},
+        "analysis_code": environment.code(),
+        "config": plan.config.model_dump(mode="json"),
+        "inputs": inputs,
+        "declared_to_differ_from_pmlb": [
+            name
+            for name, job in plan.fetches.items()
+            if isinstance(job.source, PmlbSource) and job.inputs != pinned(name)
+        ],
+    }

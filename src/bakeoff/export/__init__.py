@@ -1,1 +1,0 @@
-"""A stored model in another language. `program` describes it, and each other file writes that."""

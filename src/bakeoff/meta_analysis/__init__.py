@@ -1,0 +1,1 @@
+"""The meta-analysis of many datasets: its statistics and its report."""

@@ -1,0 +1,1 @@
+"""Statistics on data frames of scores and predictions."""

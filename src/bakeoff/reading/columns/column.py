@@ -1,0 +1,200 @@
+"""Step two: the one rule that says whether a column holds numbers, labels or dates."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.reading.columns import dates
+from bakeoff.reading.columns.labels import BLANK, as_factor, label_text
+from bakeoff.reading.columns.numbers import Reading, is_number, lists_options
+from bakeoff.reading.objections import Objection, flag
+
+BOUND = re.compile(r"[<>≤≥~]=? ?(.+)")
+CODE = re.compile(r"[A-Z]+[-./]?\d.*")
+ZERO_PADDED = r"'?0\d[\d.,]*"
+
+
+@dataclass(frozen=True)
+class Column:
+    values: pd.Series  # floats, or a factor
+    unit: str = ""
+    is_date: bool = False
+    date_form: dates.Form | None = None  # if the dates were read as numbers
+    doubt: Objection | None = None  # why it cannot be a predictor as it stands
+
+    @property
+    def name(self) -> str:
+        return str(self.values.name)
+
+    @cached_property
+    def is_factor(self) -> bool:
+        return isinstance(self.values.dtype, pd.CategoricalDtype)
+
+    @cached_property
+    def _coded(self) -> tuple[np.ndarray, np.ndarray]:
+        if self.is_factor:
+            return self.values.cat.codes.to_numpy(int), self.values.cat.categories.to_numpy()
+        return pd.factorize(self.values.to_numpy(), sort=True)
+
+    @property
+    def codes(self) -> np.ndarray:
+        """Each row's position in `distinct`, or -1 where it is missing."""
+        return self._coded[0]
+
+    @property
+    def distinct(self) -> np.ndarray:
+        """The levels, or the different numbers in rising order."""
+        return self._coded[1]
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
+
+    @property
+    def ranks(self) -> np.ndarray:
+        return np.append(self.counts.cumsum() - self.counts / 2, np.nan)[self.codes]
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return not self.is_factor and bool((self.distinct % 1 == 0).all())
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Also if the numbers differ only as sums of floats do."""
+        if self.is_factor or len(self.distinct) < 2:
+            return len(self.distinct) < 2
+        size = np.abs(self.distinct).max()
+        if size < 1e-100:  # its square would be zero
+            return True
+        if size < 1e-12:  # what is left of a difference is a multiple of a power of two
+            steps = self.distinct * 2.0**58
+            return bool(np.allclose(steps, steps.round(), rtol=1e-9, atol=0))
+        return bool(np.ptp(self.distinct) <= 1e-14 * size)
+
+
+def type_column(cells: pd.Series, reading: Reading, kept: bool, categorical: bool) -> Column:
+    """`kept` and `categorical` say that the user gave the column to these options."""
+    if categorical:
+        column = Column(as_factor(cells, merge_case=not kept))
+    elif _may_be_dates(reading) and dates.holds_dates(cells):
+        return _as_days(cells) if kept else Column(as_factor(cells), is_date=True)
+    elif cells.dtype == "category":
+        column = Column(as_factor(cells))
+    elif not kept and _lists_options(cells, reading):
+        column = Column(as_factor(cells), doubt=_options_or_decimals(cells))
+    elif reading.unread.empty:
+        column = Column(reading.values.rename(cells.name), reading.unit)
+        if not kept and len(column.distinct) > 2:
+            column = _doubting_zeros(column, cells)
+    elif is_spoilt(reading):
+        return Column(reading.values.rename(cells.name), doubt=_stray_objection(cells, reading))
+    else:
+        column = Column(as_factor(cells))
+        # Where only the case tells labels apart, as in the genotypes AA, Aa and aa, it is meant.
+        if len(column.distinct) == 1 and cells.notna().all():
+            column = Column(as_factor(cells, merge_case=False))
+    return _ticked_or_blank(column) if len(column.distinct) == 1 else column
+
+
+def _may_be_dates(reading: Reading) -> bool:
+    return not reading.unread.empty or 1e7 < reading.values.min() < 3e7  # as 20240131 is
+
+
+def _as_days(cells: pd.Series) -> Column:
+    try:
+        days, form = dates.read_dates(cells)
+    except (dates.NoDates, dates.AmbiguousDates) as error:
+        name = str(cells.name)
+        text = f"--keep: {error}. Write them as 2024-01-31, or pass {flag('drop', name)}."
+        return Column(as_factor(cells), doubt=Objection(text, {"drop": [name]}))
+    return Column(days, dates.UNIT, date_form=form)
+
+
+def _lists_options(cells: pd.Series, reading: Reading) -> bool:
+    if cells.dtype.kind in "iuf" or (reading.values >= 100).any():
+        return False
+    text = cells.dropna().astype("str")
+    return bool(text.str.contains(",", regex=False).any()) and lists_options(text.unique().tolist())
+
+
+def _options_or_decimals(cells: pd.Series) -> Objection:
+    name = str(cells.name)
+    example = next(cell for cell in cells.dropna() if "," in str(cell))
+    return Objection(
+        f"Column {name!r} has cells such as {example!r}, which seem to list ticked options. Pass "
+        f"{flag('categorical', name)} to read them as labels, or {flag('keep', name)} with "
+        "--decimal ',' if they are numbers.",
+        {"categorical": [name]},
+    )
+
+
+def _doubting_zeros(column: Column, cells: pd.Series) -> Column:
+    text = cells.astype("str") if cells.dtype == object else cells
+    if text.dtype != "str" or not (padded := text.str.fullmatch(ZERO_PADDED)).any():
+        return column
+    name = column.name
+    objection = Objection(
+        f"Column {name!r} has numbers with leading zeros, such as {text[padded].iloc[0]}, as codes "
+        f"have. Pass {flag('categorical', name)} to read them as labels, or {flag('keep', name)} "
+        "if they are quantities.",
+        {"categorical" if len(column.distinct) <= len(cells) / 2 else "drop": [name]},
+    )
+    return replace(column, doubt=objection)
+
+
+def _ticked_or_blank(column: Column) -> Column:
+    if column.counts[0] == len(column.values):
+        return column
+    labels = np.where(column.codes < 0, BLANK, label_text(column.distinct.tolist()[0]))
+    return Column(as_factor(pd.Series(labels, column.values.index, name=column.name)))
+
+
+def is_spoilt(reading: Reading) -> bool:
+    """Whether this is a column of numbers with stray text, unlike the labels 0, 1, 2 and 3+."""
+    numbers, stray = reading.values.count(), len(reading.unread)
+    if not stray:
+        return False
+    different = reading.values.nunique()
+    is_measured = different >= 3 and bool((reading.values % 0.5 > 0).any())  # and so no scale
+    texts = [str(cell) for cell in reading.unread.unique()[:200].tolist()]
+    if len(texts) >= 5 and all(CODE.fullmatch(text) for text in texts):
+        return False  # 250.0 and 486 beside V58.1 and E880
+    bounds = [match[1] for text in texts if (match := BOUND.fullmatch(text))]
+    if len(bounds) == len(texts) and all(map(is_number, bounds)):
+        return different + len(texts) > 7 or stray < 0.02 * numbers or is_measured
+    if all(re.fullmatch(r"-?[\d.,]+", text) and is_number(text) for text in texts):
+        return True  # with the other decimal mark
+    if different > 10 or (is_measured and different >= 5):
+        kinds = {re.sub(r"[\d.,]+", "0", text) for text in texts}  # 300 g and 5 g are of one kind
+        return numbers >= stray or len(kinds) <= 3
+    in_words = different >= 5 and not any(text[0].isdigit() for text in texts)
+    return stray < (0.15 if in_words else 0.02) * numbers
+
+
+def stray_text(cells: pd.Series, reading: Reading) -> str:
+    unread = reading.unread
+    others = f" (and {len(unread) - 1:,} more rows are like it)" if len(unread) > 1 else ""
+    unit = f" in {reading.unit}" if reading.unit else ""
+    return (
+        f"Column {cells.name!r} holds numbers{unit}, but row {unread.index[0]} has "
+        f"{str(unread.iloc[0])[:60]!r}{others}."
+    )
+
+
+def strays_as_missing(cells: pd.Series, reading: Reading) -> dict[str, list[str]]:
+    """The remedy that blanks the stray cells, if it is short enough to read."""
+    strays = reading.unread.unique().tolist()
+    return {"na_values": [f"{cells.name}={each}" for each in strays]} if len(strays) <= 5 else {}
+
+
+def _stray_objection(cells: pd.Series, reading: Reading) -> Objection:
+    name = str(cells.name)
+    are_few = len(reading.unread) < 0.2 * len(cells)
+    return Objection(
+        f"{stray_text(cells, reading)} Correct it, or pass --na-values to read it as missing, "
+        "--categorical to read the column as labels, or --drop to leave the column out.",
+        (are_few and strays_as_missing(cells, reading)) or {"drop": [name]},
+    )

@@ -1,0 +1,1 @@
+"""Named rules that refuse a table whose scores would be wrong."""

@@ -1,1 +1,0 @@
-"""Tables, figures and the HTML page. Lays out what it is given and computes no statistic."""

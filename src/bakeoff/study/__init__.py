@@ -1,1 +1,0 @@
-"""The validated config, the fits that it calls for, and where their files lie."""

@@ -1,0 +1,173 @@
+"""What goes into a manuscript, from the shipped studies and from one that tries to break it."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+
+from bakeoff.engine.config.loading import load_config
+from bakeoff.engine.resources import REFERENCE, STUDIES
+from bakeoff.errors import Refused
+from bakeoff.meta_analysis.development import development_data
+from bakeoff.meta_analysis.methods import study_methods
+from bakeoff.meta_analysis.retabulating import Wishes, make_tables
+from bakeoff.meta_analysis.stored import read_study
+from bakeoff.render.style import Chart
+
+LABELS = [
+    r"\input{/nowhere} & 100% $x^2$ #1 ~ {",
+    "A generalised additive model with penalised splines and tensor products, version 1",
+    "A generalised additive model with penalised splines and tensor products, version 2",
+    "W" * 60,
+    "[optional] *starred* --dashes-- !`",
+    "Größe ąę λ-net Ω 模型 🙂",
+    "<script>alert(1)</script>",
+    "two\nlines\tand\x07a bell",
+    "a_long_name_with_many_underscores_and_no_space_in_it",
+    "twin",
+    "twin",
+    "=SUM(A1)",
+]
+PHONE = 328  # pixels of a figure on a screen of 360
+
+
+def hostile_study(folder):
+    """A dozen models on part of a shipped study, some of whose fits failed at length."""
+    shutil.copytree(REFERENCE / "pmlb", folder, ignore=shutil.ignore_patterns("tables", "figures"))
+    scores, predictions = pd.read_csv(folder / "scores.csv"), folder / "predictions.parquet"
+    scores = scores[scores["dataset"].str.contains("^[1-5G]|hung|parity|boxing")]
+    again = scores.assign(model=scores["model"] + "2", test_auc=scores["test_auc"] ** 1.1)
+    scores = pd.concat([scores, again], ignore_index=True)
+    scores["label"] = scores["model"].map(dict(zip(scores["model"].unique(), LABELS, strict=True)))
+    failed = np.arange(len(scores)) % 97 == 5
+    scores["reason"] = np.where(failed, "Error: " + "/a/long/path" * 30 + " \\end{x} %" * 900, "")
+    scores.assign(status=np.where(failed, "failed", "ok")).to_csv(
+        folder / "scores.csv", index=False
+    )
+    rows = pd.read_parquet(predictions)
+    pd.concat([rows, rows.assign(model=rows["model"] + "2")]).to_parquet(predictions)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    """For a study's name: its folder of tables, its figures unrendered, and what was left out."""
+    done = {}
+
+    def make(name):
+        if name not in done:
+            out, charts = tmp_path_factory.mktemp(name), {}
+
+            def keep(chart):
+                charts[chart.name] = chart
+                return {f"{chart.name}.png": b""}
+
+            source = hostile_study(out / "study") if name == "hostile" else REFERENCE / name
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(Chart, "files", keep)
+                done[name] = out, charts, make_tables([source], out, Wishes())[1]
+        return done[name]
+
+    return make
+
+
+SHIPPED = sorted(path.name for path in REFERENCE.iterdir())
+
+
+@pytest.mark.parametrize("study", [*SHIPPED, "hostile"])
+def test_every_table_fits_the_page(made, study):
+    """Without graphicx, so that none of them fits only by being shrunk."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex on the PATH")
+    out = made(study)[0]
+    names = sorted(path.stem for path in out.glob("*.tex"))
+    tables = [name for name in names if name not in ("answer", "methods")]
+    paper = "a4paper,12pt" if study == "hostile" else "letterpaper"
+    lines = [
+        rf"\documentclass[{paper}]{{article}}\usepackage{{booktabs,longtable}}",
+        r"\oddsidemargin0pt \topmargin0pt \headheight0pt \headsep0pt",
+        r"\textwidth\dimexpr\paperwidth-2in\relax \textheight\dimexpr\paperheight-2in\relax",
+        r"\begin{document}",
+        *(rf"\input{{{name}}}\clearpage" for name in names),
+        r"\typeout{Tables: \thetable}\end{document}",
+    ]
+    (out / "all.ltx").write_text("\n".join(lines))
+    command = ["pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", "all.ltx"]
+    for _ in range(2):  # a longtable settles its columns in the second run
+        done = subprocess.run(command, cwd=out, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-2000:]
+        log = (out / "all.log").read_text(errors="replace")
+        assert not re.findall(r"Overfull.*|Float too large.*|Missing character.*", log)
+    assert f"Tables: {len(tables)}\n" in log
+    assert sorted(re.findall(r"newlabel\{tab:(\w+)", (out / "all.aux").read_text())) == tables
+
+
+@pytest.mark.parametrize("study", SHIPPED)
+def test_the_committed_tables_follow_from_the_committed_scores(made, study):
+    out = made(study)[0]
+    for name in ("table2.csv", "table3.csv", "paired.csv", "sensitivity.csv"):
+        committed = pd.read_csv(REFERENCE / study / "tables" / name)
+        pd.testing.assert_frame_equal(pd.read_csv(out / name), committed, rtol=1e-4)
+
+
+def test_a_clone_has_all_of_the_papers_tables_and_figures(made):
+    out, charts, left_out = made("pmlb")
+    assert all((out / f"table{number}.tex").exists() for number in range(1, 8))
+    assert {f"figure{number}" for number in range(1, 8)} <= set(charts)
+    assert left_out == ["Equations and chosen settings: they need the folders of the fits."]
+    named = {text.get_text() for ax in charts["figure3"].figure.axes for text in ax.texts}
+    assert named == set(load_config().case_studies.datasets)
+
+
+def test_figure_2_and_the_headline_have_one_sign(made):
+    charts = made("pmlb")[1]
+    headline, mixed = (charts[name].figure.axes[-1] for name in ("headline", "figure2"))
+    leads = [ax.collections[1].get_offsets()[:, 0] for ax in (headline, mixed)]
+    assert list(np.sign(leads[0])) == list(np.sign(leads[1])) == [1, 1, -1, 1, -1]
+
+
+@pytest.mark.parametrize("study", ["pmlb", "as-published"])
+def test_figure_5_is_not_flat(made, study):
+    for ax in made(study)[1]["figure5"].figure.axes:
+        assert max(np.ptp(line.get_ydata()) for line in ax.lines) > 0.01
+
+
+def test_figures_are_legible_on_a_phone(made):
+    for chart in made("pmlb")[1].values():
+        smallest = min(t.get_fontsize() for t in chart.figure.findobj(Text) if t.get_text())
+        assert smallest * PHONE / (72 * chart.figure.get_figwidth()) >= 9.5, chart.name
+
+
+def test_the_headline_of_extended_rests_on_its_reserved_datasets(made):
+    reserved = set(load_config([STUDIES / "extended.yaml"]).analysis.subsets["reserved"])
+    assert read_study(REFERENCE / "extended").findings.names - reserved == development_data(
+        "srl_plus", "pmlb"
+    )
+    assert set(pd.read_csv(made("extended")[0] / "paired.csv")["datasets"]) == {11, 25}
+
+
+def test_the_methods_follow_the_records(tmp_path):
+    stored = json.loads((REFERENCE / "pmlb/provenance.json").read_text())
+    stored["config"] |= {"name": "mine", "extends": "pmlb", "seed": 77}
+    stored["config"]["splits"] |= {"scheme": "cross_validation", "parts": 4, "folds": 7}
+    stored["config"]["settings"]["svm"]["grid"] = {"C": [3, 9]}
+    stored["code"]["commit"], stored["packages"]["numpy"] = "abc123", ["2.0", "2.1"]
+    (tmp_path / "provenance.json").write_text(json.dumps(stored))
+    scores = pd.read_csv(REFERENCE / "pmlb/scores.csv").query("model in ['srl', 'svm']")
+    scores.loc[scores.eval("model == 'svm' or dataset == 'banana'"), "study"] = "mine"
+    scores.to_csv(tmp_path / "scores.csv", index=False)
+    said = " ".join(study_methods(read_study(tmp_path)))
+    for part in [
+        *("112 datasets", "fewer than 10,000 rows", "split by 4-fold", "tuning was by 7-fold"),
+        *("seed 77", "grid: C = {3, 9}", "commit abc123", "numpy 2.0 or 2.1"),
+        *("scores of SRL were taken over from the study pmlb", "on banana they were fitted afresh"),
+    ]:
+        assert part in said
+    (tmp_path / "provenance.json").write_text("{}")
+    with pytest.raises(Refused, match="cannot be read as a study's provenance"):
+        read_study(tmp_path)

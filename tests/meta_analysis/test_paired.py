@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.weightstats import ttost_paired
+
+from bakeoff.meta_analysis.statistics.paired import TESTS, compare, deciding, paired_test, verdict
+from bakeoff.meta_analysis.statistics.scores import dataset_means
+
+
+def test_it_agrees_with_scipy_and_statsmodels():
+    noise = np.random.default_rng(0).normal([0, 0.01, -0.03, 0], [0.01, 0.01, 0.05, 0.03], (25, 4))
+    means = pd.DataFrame(0.7 + noise, columns=list("abcd"))
+    means.loc[3, "c"] = np.nan
+    table = compare(means, "a", 0.02)
+    assert table["datasets"].tolist() == [25, 24, 25]
+    for row in table.itertuples():
+        ours, theirs = means[["a", row.model]].dropna().to_numpy().T
+        peer = stats.ttest_rel(ours, theirs)
+        assert (row.ci_low, row.ci_high) == pytest.approx(peer.confidence_interval())
+        equivalent, (_, no_worse, _), _ = ttost_paired(ours, theirs, -0.02, 0.02)
+        assert [getattr(row, test) for test in TESTS] == pytest.approx(
+            [peer.pvalue, no_worse, equivalent]
+        )
+        assert (row.wins, row.ties, row.losses) == (sum(ours > theirs), 0, sum(ours < theirs))
+    for test in TESTS:
+        peer = multipletests(table[test], method="holm")[1]
+        assert table[f"{test}_holm"].tolist() == pytest.approx(peer)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [
+        (0.5, 3, "better"),
+        (-3, -0.5, "worse"),
+        (-1, 1, "equivalent"),
+        (-1.9, -0.1, "equivalent"),
+        (-1, 3, "no worse"),
+        (-3, 1, "cannot tell"),
+        (-2, 1, "cannot tell"),
+    ],
+)
+def test_verdicts(low, high, expected):
+    assert verdict(low, high, 2) == expected
+
+
+@pytest.mark.parametrize("datasets", [1, 3])
+def test_no_spread_gives_no_verdict(datasets):
+    (row,) = compare(pd.DataFrame({"a": [1.0] * datasets, "b": 1.0}), "a", 0.02).itertuples()
+    assert (row.verdict, row.ties) == ("cannot tell", datasets)
+
+
+def test_the_deciding_datasets_are_those_found_by_leaving_each_out():
+    random, counts = np.random.default_rng(0), set()
+    samples = [0.01 + 0.02 * random.standard_t(3, n) for n in random.integers(3, 20, 40)]
+    for values in [*samples, [0.001, 0.001, 0.001, 0.002], [0.0] * 5]:
+        differences = pd.Series(values).rename(lambda position: f"d{position}")
+        whole = paired_test(differences.to_numpy(), 0.02)["verdict"]
+        without = {
+            name: paired_test(differences.drop(name).to_numpy(), 0.02)["verdict"]
+            for name in differences.index
+        }
+        changed = {name: then for name, then in without.items() if then != whole}
+        found = deciding(differences, 0.02)
+        assert found["deciding"] == len(changed)
+        assert found["verdict_without"] == changed.get(found["decided_by"], "")
+        counts.add(min(len(changed), 2))
+    assert counts == {0, 1, 2}
+
+
+def test_a_dataset_counts_once_and_a_failure_is_no_score():
+    scores = pd.DataFrame(
+        {"dataset": "d", "model": "a", "status": ["ok", "ok", "failed"], "test_r2": [-1, 0.6, 0.9]}
+    )
+    assert dataset_means(scores, "test_r2").to_numpy().tolist() == [[0.3]]
+    assert dataset_means(scores, "test_r2", floor=False).to_numpy().tolist() == [[-0.2]]
