@@ -1,0 +1,63 @@
+"""The words that cells use for "missing", "yes" and "no". Each list stands here once.
+
+The lists are finite and hold the keys that `label_key` makes, so an export can spell them out.
+"""
+
+import string
+
+from bakeoff.reading.matching import folded
+
+_ERRORS = """
+    #n/a #div/0! #name? #null! #num! #ref! #value! #spill! #calc! #error!
+    #nv #bezug! #wert! #zahl! #nom? #nombre! #nul! #valeur!
+    #n/d #¡div/0! #¿nombre? #¡nulo! #¡num! #¡ref! #¡valor!
+    #nome? #nullo! #rif! #valore! #nulo! #núm! #valor!
+    #n/b #deel/0! #getal! #leeg! #naam? #verw! #waarde!
+    #n/d! #adr! #arg! #dziel/0! #liczba! #nazwa? #zero!
+    #н/д #дел/0! #знач! #имя? #пусто! #ссылка! #число!
+"""  # in English, German, French, Spanish, Italian, Portuguese, Dutch, Polish and Russian
+SPREADSHEET_ERRORS = frozenset(_ERRORS.split())
+SPECIAL_MISSING = frozenset(f".{letter}" for letter in string.ascii_lowercase + "_")  # Stata, SAS
+
+# Missing in every column. The key of a lone full stop is the empty text.
+NO_LABEL = SPREADSHEET_ERRORS | SPECIAL_MISSING | {"", "n/a", "nan", "<na>", "null", "\\n"}
+# Missing among numbers. Among labels, `NA` may be North America and `-` the opposite of `+`.
+PLACEHOLDERS = frozenset(
+    {"na", "n.a", "n./a", "n.d", "n/d", ".", "..", "...", "#na", "#missing"}
+    | {mark * count for mark in "-–—?" for count in range(1, 6)}
+)
+NOTHING = frozenset({"none", "nil"})  # a class, or zero, as often as a missing value
+MAYBE_MEANT = NOTHING | {"unknown", "missing", "nd", "nat"}  # missing only among numbers
+MISSING_WORDS = NO_LABEL | PLACEHOLDERS | MAYBE_MEANT
+
+YES = frozenset({"yes", "y", "true", "t", "ja", "wahr", "oui", "vrai", "si", "sí", "sim", "да"})
+NO = frozenset({"no", "n", "false", "f", "nein", "falsch", "non", "faux", "não", "nee", "нет"})
+TICKS = frozenset({"x", "✓"})
+BLANK = "(blank)"  # the second level of a column that is ticked or left blank
+
+
+def label_text(cell: object) -> str:
+    """Write a cell as a label. A whole number has no decimals."""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def label_key(cell: object) -> str:
+    """Make the key that all spellings of a label share, such as `Yes` and `yes`, or 2 and 2.0."""
+    key = folded(cell)
+    whole, _, fraction = key.replace(",", ".").partition(".")
+    return whole if fraction in ("0", "00") and whole.lstrip("-").isdigit() else key
+
+
+def is_missing(cell: object) -> bool:
+    """Say whether the cell would mean "missing" in a column of numbers."""
+    return label_key(cell) in MISSING_WORDS
+
+
+def answer(cell: object) -> bool | None:
+    """Read a cell as yes or no. None if it is neither."""
+    key = label_key(cell)
+    if key in YES or key in TICKS or key == "1":
+        return True
+    if key in NO or key in ("0", BLANK):
+        return False
+    return None
