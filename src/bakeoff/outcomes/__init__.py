@@ -1,6 +1,6 @@
 """One file a kind of outcome."""
 
-from bakeoff.outcomes.base import Metric, Outcome, Prediction
+from bakeoff.outcomes.base import Metric, Outcome, Prediction, metric_key
 from bakeoff.outcomes.binary import Binary
 from bakeoff.outcomes.count import Count
 from bakeoff.outcomes.multiclass import Multiclass
@@ -22,4 +22,5 @@ __all__ = [
     "Prediction",
     "Regression",
     "Survival",
+    "metric_key",
 ]

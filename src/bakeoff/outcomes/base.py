@@ -149,6 +149,17 @@ class Outcome(ABC):
     def loss(self, prediction: Prediction) -> float:
         """The mean loss, by which a model is tuned and a transparent one is chosen."""
 
+    def baseline_loss(self) -> float:
+        """The loss of a model with no predictors."""
+        guess = self.baseline()
+        return self.loss(self.prediction(np.full((len(self), *np.shape(guess)), guess)))
+
+    def loss_explained(self, prediction: Prediction, whole: Self | None = None) -> float:
+        """The share of the baseline's loss that a prediction removes."""
+        whole = whole or self
+        baseline = whole.baseline_loss()
+        return 1 - self.loss(prediction) / baseline if whole.varies() and baseline > 0 else np.nan
+
     def fold_scores(self, prediction: Prediction) -> dict[str, float]:
         """What tuning keeps of one fold."""
         return {self.tuned_by: self.loss(prediction)}
