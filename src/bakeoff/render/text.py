@@ -1,8 +1,10 @@
 """How names and numbers are spelled for readers."""
 
 from collections.abc import Iterable
-from math import isfinite
+from math import floor, isfinite, log10
 from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from bakeoff.models import KINDS, kind_of
 from bakeoff.outcomes import METRICS, OUTCOMES, Metric
@@ -116,3 +118,28 @@ def listing(words: Iterable[str], limit: int = 12) -> str:
 
 def count(n: int, noun: str) -> str:
     return f"{n:,.0f} {noun}{'' if n == 1 else 's'}"
+
+
+def significant(value: float | str, signed: bool = False, is_day: bool = False) -> str:
+    """Four significant figures, or a day's date. A level's name stays as it is."""
+    if isinstance(value, str):
+        return value
+    if not isfinite(value):
+        return MISSING
+    if is_day:
+        return f"{pd.Timestamp(floor(value), unit='D'):%Y-%m-%d}"
+    sign = "+" if signed else ""
+    form = ",.0f" if 1e4 <= abs(value) < 1e12 else ",.4g"
+    return f"{value:{sign}z{form}}".replace("-", "−")
+
+
+def decimals(size: float, figures: int) -> int:
+    """The number of decimals that shows so many significant figures of a number of this size."""
+    if not size > 0:
+        return figures
+    return min(max(figures - 1 - floor(log10(size)), 0), 15)
+
+
+def clipped(text: str, width: int) -> str:
+    """Cut text that is longer than `width`, and mark the cut."""
+    return text if len(text) <= width else text[: width - 1] + "…"
