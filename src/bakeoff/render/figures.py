@@ -6,7 +6,7 @@ import io
 import textwrap
 import warnings
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -46,22 +46,24 @@ def new_figure(
     columns: int = 1,
     width: float = COLUMN_WIDTH,
     height: float = 3.2,
+    layout: Literal["constrained"] | None = "constrained",
     **options: Any,
 ) -> tuple[Figure, np.ndarray]:
     """Make a figure of this size in inches, and its axes as a flat array.
 
-    `options` go to `Figure.subplots`.
+    `options` go to `Figure.subplots`. Without a `layout` it is drawn in half the time, and the
+    caller sets the margins.
     """
     import matplotlib
     from matplotlib.figure import Figure
 
     matplotlib.rcParams.update(STYLE)
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = Figure(figsize=(width, height), layout=layout)
     return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()
 
 
 def short(name: str, letters: int = 18, lines: int = 2) -> str:
-    """Wrap a name for a figure. A long one loses its middle, since names often differ at the end."""
+    """Wrap a name for a figure. A long one loses its middle, as names often differ at the end."""
     wrapped = textwrap.wrap(name, letters)
     if len(wrapped) > lines:
         kept = (letters * lines - 1) // 2

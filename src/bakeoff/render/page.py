@@ -3,11 +3,11 @@
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bakeoff.render import text
 from bakeoff.render.figures import Chart
 from bakeoff.render.tables import Table
 
@@ -88,8 +88,16 @@ class Page:
         return environment.get_template("report.html").render(page=self).lstrip()
 
 
+def framed(page: str) -> str:
+    """Put a page in a frame, for a notebook whose own styles would mix with the page's."""
+    style = "width: 100%; height: 700px; border: 0; background: white"
+    return f'<iframe title="Report" sandbox style="{style}" srcdoc="{escape(page)}"></iframe>'
+
+
 def render(template: str, images: Mapping[str, bytes], **context: Any) -> str:
     """Fill a template of report/templates. `images` holds each figure's PNG, by name."""
+    from bakeoff.render import text
+
     environment = Environment(
         loader=PackageLoader("bakeoff.render"),
         autoescape=True,
