@@ -9,6 +9,7 @@ dependencies:
   - pip
   - pip:
       - chardet>=7.8.0
+      - filelock>=3.12
       - jinja2>=3.1
       - joblib>=1.4
       - matplotlib>=3.9

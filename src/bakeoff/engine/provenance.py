@@ -9,44 +9,19 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bakeoff.datasets.design import Cleaning, Selection, Splits
-from bakeoff.engine.config.analysis_options import Analysis, Audit, CaseStudies
+from bakeoff.engine.config.config import Config
 from bakeoff.errors import Refused
 from bakeoff.invalid_settings import validated
-from bakeoff.models import kind_and_settings
+from bakeoff.store.upgrade.provenance import upgraded
 
 Versions = dict[str, str | list[str | None] | None]  # a list where the fits differ
 
 
-class StoredConfig(BaseModel, extra="allow"):
-    """The keys of a study's config that its tables and its methods tell of, and any others."""
-
-    name: str
-    seed: int
-    extends: str | None = None
-    source: str
-    pmlb_url: str
-    selection: Selection
-    datasets: list[str] | None
-    files: dict[str, Any]
-    splits: Splits
-    cleaning: Cleaning
-    models: list[str]
-    settings: dict[str, dict[str, Any]]
-    scoring: dict[str, Any]
-    analysis: Analysis
-    case_studies: CaseStudies | None
-    repairs: dict[str, Any]
-    audit: Audit
-
-    def described(self, model: str) -> tuple[str, dict[str, Any]]:
-        """Its kind, and the settings that the config gives it, but for its label."""
-        kind, settings = kind_and_settings(model, self.settings)
-        return kind, {key: value for key, value in settings.items() if key != "label"}
+StoredConfig = Config
 
 
 class Provenance(BaseModel):
-    config: StoredConfig
+    config: Config
     code: Versions = {}
     packages: Versions = {}
     models: dict[str, dict[str, Any]] = {}  # what each was fitted with
@@ -55,6 +30,6 @@ class Provenance(BaseModel):
     @classmethod
     def read(cls, path: Path) -> "Provenance":
         try:
-            return validated(cls, json.loads(path.read_bytes()))
-        except (Refused, ValueError) as error:
+            return validated(cls, upgraded(json.loads(path.read_bytes())))
+        except (Refused, ValueError, KeyError, TypeError, AttributeError) as error:
             raise Refused(f"{path} cannot be read as a study's provenance: {error}") from error

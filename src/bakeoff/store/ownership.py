@@ -14,8 +14,8 @@ from itertools import count
 from pathlib import Path
 
 from bakeoff.errors import Refused
-from bakeoff.store import format1
 from bakeoff.store.files import sha256, write_bytes, write_text
+from bakeoff.store.upgrade import folders as old_folders
 
 MANIFEST = ".bakeoff-files"
 Manifest = dict[Path, tuple[str, set[str]]]  # each file's maker, and every checksum that it had
@@ -28,7 +28,7 @@ class Owner:
 
     def check(self, paths: Iterable[Path]) -> list[Path]:
         """Refuse if another's file is among these paths. Return ours that have changed."""
-        manifest, earlier = self.manifest(), format1.makers(self.folder)
+        manifest, earlier = self.manifest(), old_folders.makers(self.folder)
         changed, foreign = [], []
         for path in filter(_is_taken, paths):
             maker, checksums = manifest.get(path, (earlier.get(path), None))
@@ -48,7 +48,7 @@ class Owner:
         """Make sure that writing to these paths loses nothing."""
         for path in self.check(paths):
             set_aside(path)
-        format1.shelve(self.folder, self.maker)
+        old_folders.shelve(self.folder, self.maker)
 
     def write(self, files: Mapping[Path, bytes]) -> None:
         self.claim(files)

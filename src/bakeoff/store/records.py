@@ -10,11 +10,12 @@ from typing import Any
 
 from bakeoff.errors import Damaged, Refused
 from bakeoff.store.files import fingerprint, json_text, sha256, write_bytes, write_text
+from bakeoff.store.layout import RECORD
 
-RECORD = "record.json"
 FORMAT = 1
-NOT_APPLICABLE = "not applicable"  # a status beside ok, failed and timeout
+NOT_APPLICABLE = "not applicable"
 WITHOUT_A_RESULT = ("failed", "timeout")
+STATUSES = ["ok", *WITHOUT_A_RESULT, NOT_APPLICABLE]
 
 
 def write_record(folder: Path, content: dict[str, Any], files: dict[str, bytes]) -> None:

@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from bakeoff.datasets.design import Cleaning, Selection, Splits
-from bakeoff.engine.config.analysis_options import Analysis, Audit, CaseStudies
+from bakeoff.errors import Refused
+from bakeoff.models import kind_and_settings
 from bakeoff.options import Name, Options
 from bakeoff.reading.user_file import UserFile
+from bakeoff.store.ownership import Owner
 
 Overlay = dict[str, Any]  # config keys that take the place of the study's own
 
@@ -19,7 +21,64 @@ class Scoring(Options):
     r2_variance: Literal["test_rows", "all_rows"]
 
 
+class VerdictOptions(Options):
+    threshold: float = Field(gt=0, lt=1)
+    notes: list[str] = []  # on how the models were adapted to the table
+
+
+class Analysis(Options):
+    reference: str
+    metric: str | None = None
+    margin: PositiveFloat
+    stack: bool = False
+    describe_from: Literal["data", "pmlb"] = "data"
+    subsets: dict[Name, list[str]] = {}
+    development: dict[str, list[str]] = {}
+    verdict: VerdictOptions | None = None
+
+
+class EffectPlot(Options):
+    x: str
+    by: str | None = None
+    at: list[float] | None = None
+    residuals: bool = False
+
+
+class EffectFigure(Options):
+    dataset: str
+    factors: list[str] | None = None
+    settings: dict[str, Any] = {}  # of the SRL, in place of the study's
+    plots: list[EffectPlot] = Field(min_length=1)
+
+
+class ManySplits(Options):
+    dataset: str
+    repeats: PositiveInt
+    poly: PositiveInt
+
+
+class CaseStudies(Options):
+    scores: dict[Literal["table4", "table5", "table6", "table7"], list[str]]
+    effects: dict[Literal["figure4", "figure5"], EffectFigure | None]
+    skewed: list[str]
+    many_splits: ManySplits | None
+    parity: str | None
+
+    @property
+    def datasets(self) -> list[str]:
+        single = [case.dataset for case in [*self.effects.values(), self.many_splits] if case]
+        tabled = [name for names in self.scores.values() for name in names]
+        return list(dict.fromkeys(filter(None, [*tabled, *single, *self.skewed, self.parity])))
+
+
+class Audit(Options):
+    tables: Path | None
+    scores: Path | None
+
+
 class Config(Options):
+    """A study's settings. Making one builds no model, so it imports nothing that they name."""
+
     name: Name
     folder: Path | None
     seed: int
@@ -47,3 +106,17 @@ class Config(Options):
     @property
     def results(self) -> Path:
         return self.folder or Path("results", self.name)
+
+    @property
+    def owner(self) -> Owner:
+        return Owner(self.results, f"the study {self.name}")
+
+    def described(self, model: str) -> tuple[str, dict[str, Any]]:
+        """Return a model's kind, and the settings that the config gives it apart from its label."""
+        kind, settings = kind_and_settings(model, self.settings)
+        return kind, {key: value for key, value in settings.items() if key != "label"}
+
+
+def check_margin(margin: float) -> None:
+    if not 0 < margin < 100:
+        raise Refused(f"--margin is in points, above 0 and below 100; {margin:g} is not.")

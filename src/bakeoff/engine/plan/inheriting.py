@@ -9,14 +9,16 @@ import pandas as pd
 
 from bakeoff.engine.config.config import Config, Overlay
 from bakeoff.engine.plan.outputs import PREDICTIONS, PROVENANCE, SCORES
-from bakeoff.engine.plan.plan import Inheritance
+from bakeoff.engine.plan.plan import Inheritance, Plan
 from bakeoff.engine.provenance import Provenance
 from bakeoff.engine.resources import REFERENCE, shipped_studies
 from bakeoff.errors import Refused
 from bakeoff.invalid_settings import nearest
 from bakeoff.models import kind_and_settings
+from bakeoff.store.csv_files import read_csv
 from bakeoff.store.files import sha256
 from bakeoff.store.results import read_lines
+from bakeoff.store.scores import rows_of
 
 
 def folder_of(extends: str) -> Path:
@@ -88,6 +90,17 @@ def inherited_predictions(taken: Inheritance) -> pd.DataFrame:
     fits = [(dataset, model) for dataset, models in taken.models.items() for model in models]
     stored = pd.read_parquet(taken.folder / PREDICTIONS)
     return stored[stored.set_index(["dataset", "model"]).index.isin(fits)]
+
+
+def taken_over(plan: Plan, name: str) -> pd.DataFrame:
+    """Read the rows that belong to inherited fits from a table of the extended study."""
+    taken = plan.inheritance
+    if taken is None or not (taken.folder / name).is_file():
+        return pd.DataFrame(columns=["dataset", "model"])
+    path = taken.folder / name
+    table = pd.read_parquet(path) if name == PREDICTIONS else read_csv(path, ["dataset", "model"])
+    fits = [(dataset, model) for dataset, models in taken.models.items() for model in models]
+    return rows_of(table, pd.DataFrame(fits, columns=["dataset", "model"]))
 
 
 def inherited_provenance(taken: Inheritance) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from bakeoff.engine.config.config import Config
 from bakeoff.engine.plan.plan import Plan
-from bakeoff.meta_analysis.exhibit_files import TABLE_FORMATS
 from bakeoff.store.files import MODEL, VERDICT
 from bakeoff.store.ownership import Owner
 
@@ -37,7 +36,7 @@ def variant_scores(label: str) -> str:
 def placed(results: Path, exhibit: str) -> Path:
     if exhibit in (REPORT, AUDIT_FITS):
         return results / exhibit
-    return results / ("tables" if exhibit.endswith(TABLE_FORMATS) else "figures") / exhibit
+    return results / ("figures" if exhibit.endswith((".png", ".pdf")) else "tables") / exhibit
 
 
 def possible(plan: Plan, exhibits: Iterable[str]) -> list[Path]:

@@ -4,6 +4,7 @@ A folder is named by its result's key, so what has not changed is not made again
 stored as `plan.json`, by which a later run tells whether the tables still stand.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -98,6 +99,15 @@ class Plan(BaseModel):
     @property
     def jobs(self) -> list[Job]:
         return [*self.fetches.values(), *self.splits, *self.all_fits]
+
+    def write(self, files: Mapping[str, str | bytes]) -> None:
+        """Write these files, by their names, into the study's folder."""
+        self.config.owner.write(
+            {
+                self.config.results / name: text.encode() if isinstance(text, str) else text
+                for name, text in files.items()
+            }
+        )
 
     def fits_on(self, dataset: str) -> list[Fit]:
         return [fit for fit in self.fits if fit.dataset == dataset]

@@ -12,8 +12,8 @@ from bakeoff.engine.plan import outputs
 from bakeoff.engine.plan.inheriting import inherited_predictions, inherited_provenance
 from bakeoff.engine.plan.plan import DESCRIBED_ONLY, Plan
 from bakeoff.engine.steps.score import arranged, scores_of
-from bakeoff.render.table import to_csv
 from bakeoff.store import environment
+from bakeoff.store.csv_files import to_csv
 from bakeoff.store.files import json_text, sha256
 from bakeoff.store.records import read_record
 from bakeoff.store.results import StoredFit, read_dataset, read_lines

@@ -17,8 +17,8 @@ from bakeoff.engine.plan.plan import Fit
 from bakeoff.engine.run import watch
 from bakeoff.engine.run.progress import LOG, PART_DONE
 from bakeoff.engine.steps.fitting import Repeat, fit_repeats
-from bakeoff.render.table import to_csv
 from bakeoff.store import results as stored
+from bakeoff.store.csv_files import to_csv
 from bakeoff.store.environment import environment
 from bakeoff.store.records import read_record, write_record
 

@@ -1,0 +1,1 @@
+"""What earlier releases stored, turned into the present format as it is loaded."""
