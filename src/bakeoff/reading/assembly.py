@@ -17,9 +17,9 @@ from bakeoff.reading.formats.totals import total_rows
 from bakeoff.reading.grouping import copies, has_value, read_time
 from bakeoff.reading.guards.checks import guard
 from bakeoff.reading.guards.identifiers import row_label
+from bakeoff.reading.limits import FEWEST_IN_SUBGROUP as FEWEST_ROWS
 from bakeoff.reading.matching import find, name_key
 from bakeoff.reading.objections import Objected, flag
-from bakeoff.reading.subgroups import FEWEST_ROWS
 from bakeoff.reading.target import Target, check_enough, read_target
 from bakeoff.reading.user_file import UserFile
 
@@ -236,7 +236,7 @@ def _why_unused(
 
 
 def _date_notes(columns: dict[str, Column]) -> list[str]:
-    orders = {name: c.date_form["orders"] for name, c in columns.items() if c.date_form}
+    orders = {name: c.date_form.orders for name, c in columns.items() if c.date_form}
     return [
         f"The dates of {name} were read with {DATE_ORDERS[found[0]]} first."
         for name, found in orders.items()

@@ -229,7 +229,7 @@ def _check_coding(found: pd.Series, cells: pd.Series, rule: Rule) -> None:
 
 def _days(cells: pd.Series, rule: Rule) -> pd.Series:
     try:
-        return dates.read_dates(cells, rule["date_form"])[0]
+        return dates.read_dates(cells, dates.Form(**rule["date_form"]))[0]
     except (dates.NoDates, dates.AmbiguousDates) as error:
         raise Refused(f"In the new file, {error}. Write dates as 2024-01-31.") from None
 

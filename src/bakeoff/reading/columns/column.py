@@ -1,4 +1,4 @@
-"""Step two: the one rule that says whether a column holds numbers, labels or dates."""
+"""Deciding whether a column of the training rows holds numbers, labels or dates."""
 
 import re
 from dataclasses import dataclass, replace
@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from bakeoff.reading import limits
 from bakeoff.reading.columns import dates
-from bakeoff.reading.columns.labels import BLANK, as_factor, label_text
+from bakeoff.reading.columns.labels import as_factor
 from bakeoff.reading.columns.numbers import Reading, is_number, lists_options
+from bakeoff.reading.lexicon import BLANK, label_text
 from bakeoff.reading.objections import Objection, flag
 
 BOUND = re.compile(r"[<>≤≥~]=? ?(.+)")
@@ -19,6 +21,8 @@ ZERO_PADDED = r"'?0\d[\d.,]*"
 
 @dataclass(frozen=True)
 class Column:
+    """A column of the training rows, with its type."""
+
     values: pd.Series  # floats, or a factor
     unit: str = ""
     is_date: bool = False
@@ -54,7 +58,12 @@ class Column:
         return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
 
     @property
+    def missing(self) -> int:
+        return int(len(self.codes) - self.counts.sum())
+
+    @property
     def ranks(self) -> np.ndarray:
+        """Each row's mid-rank, or NaN where it is missing."""
         return np.append(self.counts.cumsum() - self.counts / 2, np.nan)[self.codes]
 
     @cached_property
@@ -63,7 +72,7 @@ class Column:
 
     @cached_property
     def is_constant(self) -> bool:
-        """Also if the numbers differ only as sums of floats do."""
+        """Whether it has one value, or numbers that differ only by rounding errors."""
         if self.is_factor or len(self.distinct) < 2:
             return len(self.distinct) < 2
         size = np.abs(self.distinct).max()
@@ -76,7 +85,7 @@ class Column:
 
 
 def type_column(cells: pd.Series, reading: Reading, kept: bool, categorical: bool) -> Column:
-    """`kept` and `categorical` say that the user gave the column to these options."""
+    """Give a column its type. `kept` and `categorical` say that these options name it."""
     if categorical:
         column = Column(as_factor(cells, merge_case=not kept))
     elif _may_be_dates(reading) and dates.holds_dates(cells):
@@ -96,7 +105,40 @@ def type_column(cells: pd.Series, reading: Reading, kept: bool, categorical: boo
         # Where only the case tells labels apart, as in the genotypes AA, Aa and aa, it is meant.
         if len(column.distinct) == 1 and cells.notna().all():
             column = Column(as_factor(cells, merge_case=False))
-    return _ticked_or_blank(column) if len(column.distinct) == 1 else column
+    if len(column.distinct) == 1 and column.missing:  # ticked, or left blank
+        return Column(as_factor(cells.astype(object).mask(column.codes < 0, BLANK)))
+    return column
+
+
+def read_time(cells: pd.Series, reading: Reading) -> Column:
+    """Read the column of --time. Dates come first: as a number, 31012024 is out of order."""
+    try:
+        days, form = dates.read_dates(cells)
+        column = Column(days, dates.UNIT, date_form=form)
+    except (dates.NoDates, dates.AmbiguousDates) as error:
+        column = Column(reading.values.rename(cells.name), reading.unit)
+        if not reading.is_numeric or _are_dates_in_digits(cells, error):
+            return replace(column, doubt=Objection(f"--time: {error}. Write dates as 2024-01-31."))
+    if len(column.distinct) <= limits.PARTS:
+        text = (
+            f"--time: {cells.name!r} has {len(column.distinct)} different times; at least "
+            f"{limits.PARTS + 1} are needed, one to start from and one for each test part."
+        )
+        return replace(column, doubt=Objection(text))
+    return column
+
+
+def _are_dates_in_digits(cells: pd.Series, error: ValueError) -> bool:
+    """Say whether numbers that give no calendar order are dates all the same, as 05.02 is."""
+    text = pd.Series([label_text(cell) for cell in cells.unique()[:2000].tolist()])
+    if text.str.fullmatch(r"0[1-9]\.\d\d").any():
+        return True
+    if text.str.fullmatch(r"[0-3]?\d[0-3]\d(19|20)\d\d(\d{4}|\d{6})?").mean() > 0.9:
+        return True
+    if len(text) > 20 and text.str.fullmatch(r"([1-9]|[12]\d|3[01])\.([1-9]|1[0-2])").all():
+        return True
+    is_run = text.str.fullmatch(r"\d{5,}").all() or text.str.fullmatch(r"0\d{3}").any()
+    return isinstance(error, dates.AmbiguousDates) and is_run
 
 
 def _may_be_dates(reading: Reading) -> bool:
@@ -133,7 +175,10 @@ def _options_or_decimals(cells: pd.Series) -> Objection:
 
 def _doubting_zeros(column: Column, cells: pd.Series) -> Column:
     text = cells.astype("str") if cells.dtype == object else cells
-    if text.dtype != "str" or not (padded := text.str.fullmatch(ZERO_PADDED)).any():
+    if text.dtype != "str":
+        return column
+    padded = text.str.fullmatch(ZERO_PADDED)
+    if not padded.any():
         return column
     name = column.name
     objection = Objection(
@@ -145,16 +190,10 @@ def _doubting_zeros(column: Column, cells: pd.Series) -> Column:
     return replace(column, doubt=objection)
 
 
-def _ticked_or_blank(column: Column) -> Column:
-    if column.counts[0] == len(column.values):
-        return column
-    labels = np.where(column.codes < 0, BLANK, label_text(column.distinct.tolist()[0]))
-    return Column(as_factor(pd.Series(labels, column.values.index, name=column.name)))
-
-
 def is_spoilt(reading: Reading) -> bool:
-    """Whether this is a column of numbers with stray text, unlike the labels 0, 1, 2 and 3+."""
-    numbers, stray = reading.values.count(), len(reading.unread)
+    """Say whether these are numbers with stray text, unlike the labels 0, 1, 2 and 3+."""
+    numbers = reading.values.count()
+    stray = len(reading.unread)
     if not stray:
         return False
     different = reading.values.nunique()
@@ -162,8 +201,7 @@ def is_spoilt(reading: Reading) -> bool:
     texts = [str(cell) for cell in reading.unread.unique()[:200].tolist()]
     if len(texts) >= 5 and all(CODE.fullmatch(text) for text in texts):
         return False  # 250.0 and 486 beside V58.1 and E880
-    bounds = [match[1] for text in texts if (match := BOUND.fullmatch(text))]
-    if len(bounds) == len(texts) and all(map(is_number, bounds)):
+    if all(bound and is_number(bound[1]) for bound in map(BOUND.fullmatch, texts)):
         return different + len(texts) > 7 or stray < 0.02 * numbers or is_measured
     if all(re.fullmatch(r"-?[\d.,]+", text) and is_number(text) for text in texts):
         return True  # with the other decimal mark
@@ -175,6 +213,7 @@ def is_spoilt(reading: Reading) -> bool:
 
 
 def stray_text(cells: pd.Series, reading: Reading) -> str:
+    """Say where a column of numbers has text."""
     unread = reading.unread
     others = f" (and {len(unread) - 1:,} more rows are like it)" if len(unread) > 1 else ""
     unit = f" in {reading.unit}" if reading.unit else ""
@@ -185,7 +224,7 @@ def stray_text(cells: pd.Series, reading: Reading) -> str:
 
 
 def strays_as_missing(cells: pd.Series, reading: Reading) -> dict[str, list[str]]:
-    """The remedy that blanks the stray cells, if it is short enough to read."""
+    """Give the remedy that blanks the stray cells, if it is short enough to read."""
     strays = reading.unread.unique().tolist()
     return {"na_values": [f"{cells.name}={each}" for each in strays]} if len(strays) <= 5 else {}
 

@@ -1,22 +1,88 @@
-"""Dates in any spelling. The column as a whole must show which part is the day."""
+"""Dates in any spelling. The column as a whole must show which part is the day.
 
-import datetime
+A date is first written as its parts joined by hyphens, such as 31-jan-2024. pandas then reads it
+by the one format that has this shape.
+"""
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.reading.columns.date_parts import CLOCK, DIGIT_RUNS, DateParts, date_parts, spaced
-from bakeoff.reading.columns.labels import label_text
-from bakeoff.reading.columns.numbers import MISSING
+from bakeoff.options import Options
+from bakeoff.reading.lexicon import is_missing, label_text
 
 UNIT = "days since 1970-01-01"
-ORDERS = ("dmy", "mdy", "ymd")
-EPOCH = datetime.date(1970, 1, 1).toordinal()
-Form = dict[str, Any]  # how a column's dates were read; as JSON, for new rows
+YEARS = (1600, 2299)  # beyond them a year is a slip, or a code such as 9999
+
+_IN_ANY_ORDER = "%Y-%m-%d %Y-%b-%d %d-%b-%Y %b-%d-%Y %b-%d-%y %Y-%m %Y-%b %m-%Y %b-%Y %b-%y %y-%b"
+_PERIODS = "%Y-p-%m %y-p-%m %G-w-%V-%u"  # as `_period` writes them
+FORMATS = {
+    "dmy": f"{_IN_ANY_ORDER} {_PERIODS} %d-%m-%Y %d-%m-%y %d-%b-%y %m-%y".split(),
+    "mdy": f"{_IN_ANY_ORDER} {_PERIODS} %m-%d-%Y %m-%d-%y %m-%y".split(),
+    "ymd": f"{_IN_ANY_ORDER} {_PERIODS} %y-%m-%d %y-%b-%d %y-%m".split(),
+}
+CLOCK_FORMATS = [
+    f"{clock}{seconds}{ending}"
+    for clock, ending in [("%H:%M", ""), ("%H:%M", "%z"), ("%I:%M", "%p"), ("%I:%M", "%p%z")]
+    for seconds in (":%S", "", ":%S.%f")
+]
+CLOCK = (
+    r"(?:,? |(?<=\d)[t_]|(?<=\d\d):(?=\d\d:\d\d:\d\d))"
+    r"(\d\d?:[0-5]\d(?::\d\d(?:[.,]\d+)?)?)(?: ?([ap])\.?m\.?)?(?: ?(?:z|utc|gmt))?"
+    r"(?: ?([-+]\d\d):?(\d\d)?)?"
+)
+
+# English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters of any will do.
+MONTHS = (
+    "january januar jänner janvier enero gennaio janeiro januari",
+    "february februar février fevrier febrero febbraio fevereiro februari",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre decembre diciembre dicembre dezembro",
+)
+IN_ENGLISH = {
+    name[:length]: names[:3]
+    for names in MONTHS
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
+FILLER = re.compile(
+    r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|st|nd|rd|th|of|de|[年月日г]"
+)
+YEAR = r"((?:1[89]|2[01])\d\d)"
+DIGIT_RUNS = {  # dates with no separator, the likelier first
+    "yyyymmdd": rf"{YEAR}(0[1-9]|1[0-2])([0-3]\d)",
+    "yyyymm": rf"{YEAR}(0[1-9]|1[0-2])",
+    "aabbyyyy": rf"([0-3]?\d)([0-3]\d){YEAR}",
+    "mmyyyy": rf"(0?[1-9]|1[0-2]){YEAR}",
+    "aabbcc": r"(\d\d?)(\d\d)(\d\d)",
+    "aabb": r"(\d\d?)(\d\d)",
+}
+PERIODS = (  # matched against the parts
+    r"(?P<year>\d\d|\d{4})-(?P<kind>q|w|kw|m)-(?P<count>\d\d?)",
+    r"(?P<kind>q|w|kw|m)-(?P<count>\d\d?)-(?P<year>\d\d|\d{4})",
+    r"(?P<count>[1-4])-(?P<kind>q)-(?P<year>\d\d|\d{4})",
+    r"(?P<year>\d\d|\d{4})-(?P<count>[1-4])-(?P<kind>q)",
+)
+
+
+class Form(Options):
+    """How a column's dates are written."""
+
+    digits: str | None  # one of DIGIT_RUNS
+    orders: list[str]  # those of FORMATS that give the very same days
+    first_year: int  # of the hundred years that a two-digit year may mean
 
 
 class NoDates(ValueError):
@@ -29,145 +95,194 @@ class AmbiguousDates(ValueError):
 
 @dataclass(frozen=True)
 class _Way:
+    """A reading of all the dates in one order of day, month and year."""
+
     order: str
-    first_year: int  # of the hundred years that a two-digit year may mean
-    parts: list[DateParts]
+    first_year: int
     days: np.ndarray
+    days_of_month: int  # how many different ones it finds
 
 
 def holds_dates(cells: pd.Series) -> bool:
-    """Whether nearly all cells are plainly dates. `10-12` or `310124` might be anything."""
+    """Say whether nearly all cells are plainly dates. `10-12` or `310124` might be anything."""
     texts = [label_text(cell) for cell in cells.dropna().head(1000).unique()[:100].tolist()]
-    days = [_without_clock(text)[0] for text in texts if not MISSING.fullmatch(text)]
+    days = [re.sub(CLOCK, " ", text.casefold()).strip() for text in texts if not is_missing(text)]
+    if not any(re.search(r"\d\d", day) for day in days):
+        return False
     if all(re.fullmatch(r"\d\d[-/]\d\d", day) for day in days):
-        return len(set(days)) > 6 and bool(_ways(sorted(set(days)), ORDERS, None))
-    days = [
-        spaced(day, "yyyymmdd") for day in days if not re.fullmatch(r"\d+\.\d+|\d\d?\W\d\d?", day)
-    ]
-    dates = sum(
-        any(_day(date_parts(day, order), 1950) is not None for order in ORDERS) for day in days
-    )
-    return dates > 0.9 * sum(not MISSING.fullmatch(text) for text in texts)
+        return len(set(days)) > 6 and bool(_ways([_parts(day) for day in days], None))
+    plain = [_parts(day) for day in days if not re.fullmatch(r"\d+\.\d+|\d\d?\W\d\d?", day)]
+    is_date = np.any([_parsed(plain, order)["date"].notna() for order in FORMATS], axis=0)
+    return bool(is_date.sum() > 0.9 * len(days))
 
 
 def read_dates(cells: pd.Series, form: Form | None = None) -> tuple[pd.Series, Form]:
-    """Days since 1970, read in the given form or else in the one that the cells show."""
-    codes, distinct = pd.factorize(cells)
-    texts = [label_text(cell) for cell in distinct.tolist()]
-    known = [place for place, text in enumerate(texts) if not MISSING.fullmatch(text)]
-    split = [_without_clock(texts[place]) for place in known]
+    """Read the cells as days since 1970, in the given form or else in the one that they show."""
+    words = [cell for cell in cells.dropna().unique().tolist() if is_missing(cell)]
+    is_present = (cells.notna() & ~cells.isin(words)).to_numpy()
+    present = cells[is_present]
+    codes, distinct = pd.factorize(present)
+    split = [_day_and_clock(label_text(cell)) for cell in distinct.tolist()]
     day_codes, written = pd.factorize(np.array([day for day, _ in split], dtype=object))
-    run = form["digits"] if form else _digit_run(list(written))
-    days = [spaced(spaced(day, run), "yyyymmdd") for day in written]
-    orders = form["orders"] if form else ORDERS
-    ways = _ways(days, orders, form["first_year"] if form else None)
-    if not ways:
-        unread = [[_day(date_parts(day, order), 1950) is None for day in days] for order in orders]
-        if all(any(each) for each in unread):
-            place = known[list(day_codes).index(min(unread, key=sum).index(True))]
+    digits = form.digits if form else _digit_run(written.tolist())
+    parts = [_parts(day, digits) for day in written]
+    times = _times_of_day([clock for _, clock in split])[codes]
+
+    ways = _ways(parts, form)
+    if not ways or np.isnan(times).any():
+        orders = form.orders if form else FORMATS
+        fewest = min((_parsed(parts, order)["date"].isna().to_numpy() for order in orders), key=sum)
+        unread = present[fewest[day_codes][codes] | np.isnan(times)]
+        if len(unread):
             raise NoDates(
-                f"{texts[place][:60]!r} in row {cells.index[np.argmax(codes == place)]} of "
-                f"{cells.name!r} is no date in the form of the others"
+                f"{label_text(unread.iloc[0])[:60]!r} in row {unread.index[0]} of {cells.name!r} "
+                f"is no date from {YEARS[0]} to {YEARS[1]} in the form of the others"
             )
     way = _best(ways, is_new=form is not None)
     if way is None:
         raise AmbiguousDates(
-            f"the dates of {cells.name!r}, such as {texts[known[0]]}, do not show which part is "
-            "the day, the month or the year, or which century is meant"
+            f"the dates of {cells.name!r}, such as {label_text(present.iloc[0])}, do not show "
+            "which part is the day, the month or the year, or which century is meant"
         )
-    values = np.full(len(texts) + 1, np.nan)
-    values[known] = way.days[day_codes] + np.array([clock for _, clock in split])
+    days = pd.Series(np.nan, cells.index, name=cells.name)
+    days[is_present] = way.days[day_codes][codes] + times
     alike = [each.order for each in ways if np.array_equal(each.days, way.days)]
-    found = {"digits": run, "orders": alike, "first_year": way.first_year}
-    return pd.Series(values[codes], cells.index, name=cells.name), found
+    return days, Form(digits=digits, orders=alike, first_year=way.first_year)
 
 
-def _without_clock(text: str) -> tuple[str, float]:
-    """The day as written, and the time since its midnight in UTC, in days."""
-    if not (match := CLOCK.search(text)):
-        return text, 0.0
-    hours = int(match["hours"])
-    if match["half"]:
-        hours = hours % 12 + 12 * (match["half"].lower() == "p")
-    minutes = 60 * hours + int(match["minutes"])
-    if match["sign"]:
-        offset = 60 * int(match["zone_hours"]) + int(match["zone_minutes"] or 0)
-        minutes -= offset if match["sign"] == "+" else -offset
-    seconds = 60 * minutes + float((match["seconds"] or "0").replace(",", "."))
-    return f"{text[: match.start()]} {text[match.end() :]}".strip(), seconds / 86_400
+def _day_and_clock(text: str) -> tuple[str, str]:
+    """Split off the time of day, and write it for CLOCK_FORMATS."""
+    text = text.casefold()
+    match = re.search(CLOCK, text)
+    if not match:
+        return text, "00:00:00"
+    clock, half_day, zone_hours, zone_minutes = match.groups()
+    if half_day:
+        clock += f"{half_day}m"
+    if zone_hours:
+        clock += zone_hours + (zone_minutes or "00")
+    return f"{text[: match.start()]} {text[match.end() :]}".strip(), clock.replace(",", ".")
+
+
+def _times_of_day(clocks: list[str]) -> np.ndarray:
+    """Count the time since the day's midnight in UTC, in days. NaN for a clock such as 25:00."""
+    codes, distinct = pd.factorize(np.array(clocks, dtype=object))
+    seconds = np.full(len(distinct), np.nan)
+    for clock_format in CLOCK_FORMATS:
+        unread = np.isnan(seconds)
+        if unread.any():
+            times = pd.to_datetime(distinct[unread], format=clock_format, errors="coerce", utc=True)
+            seconds[unread] = (times - pd.Timestamp("1900-01-01", tz="UTC")).total_seconds()
+    return seconds[codes] / 86_400
 
 
 def _digit_run(days: list[str]) -> str | None:
-    """How to cut up dates that are written with no separator."""
+    """Find how to cut up dates that are written with no separator."""
     for name, pattern in DIGIT_RUNS.items():
-        if days and all(re.fullmatch(pattern, day) for day in days):
-            is_month_first = min(map(len, days)) == 3 and len({day[:-2] for day in days}) > 3
-            if name == "aabb" and not (is_month_first or any(day[0] == "0" for day in days)):
-                continue  # years, or a count
-            if name == "aabbcc" and len({day[:-2] for day in days}) == 1:
-                continue  # a count, which is in order as it stands
-            return name
+        if not days or not all(re.fullmatch(pattern, day) for day in days):
+            continue
+        starts = {day[:-2] for day in days}
+        is_month_first = min(map(len, days)) == 3 and len(starts) > 3
+        if name == "aabb" and not (is_month_first or any(day[0] == "0" for day in days)):
+            continue  # years, or a count
+        if name == "aabbcc" and len(starts) == 1:
+            continue  # a count, which is in order as it stands
+        return name
     return None
 
 
-def _ways(days: list[str], orders: Sequence[str], first_year: int | None) -> list[_Way]:
-    """Each order of day, month and year in which all the cells are dates."""
+def _parts(day: str, digits: str | None = None) -> str:
+    """Write `3. März 2021` as 3-mar-2021, and 20240131 as 2024-01-31."""
+    for run in filter(None, [digits, "yyyymmdd"]):
+        if match := re.fullmatch(DIGIT_RUNS[run], day):
+            return "-".join(part.zfill(2) for part in match.groups())
+    if re.fullmatch(r"\d\d?\.(19|20)\d", day):  # 3.2020, saved as a number
+        day += "0"
+    if not re.fullmatch(r"\w[-\w/.,' ]{2,40}", day):
+        return ""
+    words = [each for each in re.findall(r"[0-9]+|[^\W0-9_]+", day) if not FILLER.fullmatch(each)]
+    parts = "-".join(IN_ENGLISH.get(word, word) for word in words)
+    return _period(parts) or parts
+
+
+def _period(parts: str) -> str | None:
+    """Write 2021-Q3, Q3 21, 3Q21 or 2021m3 as its first month, and 2021-W05 as its Monday."""
+    match = next(filter(None, (re.fullmatch(pattern, parts) for pattern in PERIODS)), None)
+    if not match:
+        return None
+    year = match["year"]
+    count = int(match["count"])
+    if match["kind"] in ("q", "m"):
+        return f"{year}-p-{3 * count - 2 if match['kind'] == 'q' else count}"
+    if len(year) == 2:  # no format has a week and a year of two digits
+        year = str(pd.to_datetime(year, format="%y").year)
+    return f"{year}-w-{count}-1"
+
+
+def _shape(text: str) -> str:
+    """Give what a format has in common with the dates that it reads."""
+    for pattern, mark in ((r"%[YG]|\d{4}", "Y"), (r"%[dmyVu]|\d\d?", "N"), (r"%b|[a-z]{3}", "B")):
+        text = re.sub(pattern, mark, text)
+    return text
+
+
+def _parsed(parts: Sequence[str], order: str) -> pd.DataFrame:
+    """Give each text's `format` and `date`. A two-digit year may be in the wrong century."""
+    format_of = {_shape(each): each for each in FORMATS[order]}
+    texts = np.array(parts, dtype=object)
+    formats = np.array([format_of.get(_shape(text), "") for text in parts], dtype=object)
+    found = np.full(len(parts), np.datetime64("NaT"), "datetime64[s]")
+    for each in set(formats) - {""}:
+        rows = formats == each
+        dates = pd.to_datetime(texts[rows], format=each, errors="coerce")
+        found[rows] = dates.where((dates.year >= YEARS[0]) & (dates.year <= YEARS[1]))
+    return pd.DataFrame({"format": pd.array(formats, dtype="str"), "date": found})
+
+
+def _ways(parts: Sequence[str], form: Form | None) -> list[_Way]:
+    """List each order of day, month and year in which all the texts are dates."""
     ways = []
-    for order in orders:
-        parts = []
-        for day in days:
-            if (each := date_parts(day, order)) is None:
-                break
-            parts.append(each)
-        if len(parts) < len(days) or (start := first_year or _first_year(parts)) is None:
+    for order in form.orders if form else FORMATS:
+        parsed = _parsed(parts, order)
+        if parsed["date"].isna().any():
             continue
-        numbers = [_day(each, start) for each in parts]
-        if None not in numbers:
-            way = _Way(order, start, parts, np.array(numbers, dtype=float))
-            if first_year or _is_plausible(way):
-                ways.append(way)
+        dates = parsed["date"].dt
+        is_short = parsed["format"].str.contains("%y")
+        first_year = form.first_year if form else _first_year(dates.year, is_short)
+        if first_year is None:
+            continue
+        years = dates.year.mask(is_short, first_year + (dates.year - first_year) % 100)
+        months = (12 * (years - 1970) + dates.month - 1).to_numpy("int64").astype("datetime64[M]")
+        days = months.astype("datetime64[D]").astype(float) + dates.day.to_numpy() - 1
+        if form or _is_plausible(parsed[is_short], days):
+            ways.append(_Way(order, first_year, days, dates.day.nunique()))
     return ways
 
 
-def _day(parts: DateParts | None, first_year: int) -> int | None:
-    if parts is None:
-        return None
-    year = parts.year if parts.year > 99 else first_year + (parts.year - first_year) % 100
-    try:
-        if parts.week is not None:
-            return datetime.date.fromisocalendar(year, parts.week, 1).toordinal() - EPOCH
-        return (
-            datetime.date(year, parts.month, 1 if parts.day is None else parts.day).toordinal()
-            - EPOCH
-        )
-    except ValueError:
-        return None
-
-
-def _first_year(parts: list[DateParts]) -> int | None:
+def _first_year(years: pd.Series, is_short: pd.Series) -> int | None:
     """Two-digit years turn the century in their widest gap, so 68, 69, 99 and 00 stay in order."""
-    if all(each.year > 99 for each in parts):
-        return max((each.year for each in parts), default=2000) // 10 * 10 - 60
-    years = np.unique([each.year % 100 for each in parts])
-    gaps = np.diff(years, append=years[0] + 100)
+    latest = int(max(years[~is_short], default=2000))
+    if not is_short.any():
+        return latest // 10 * 10 - 60
+    endings = np.unique(years % 100)
+    gaps = np.diff(endings, append=endings[0] + 100)
     if gaps.max() < 25:
         return None
-    last = max((each.year for each in parts if each.year > 99), default=2000)
-    last += (int(years[gaps.argmax()]) - last + 50) % 100 - 50
-    return last + int(gaps.max()) // 2 - 99
+    before_gap = latest + (int(endings[gaps.argmax()]) - latest + 50) % 100 - 50
+    return before_gap + int(gaps.max()) // 2 - 99
 
 
-def _is_plausible(way: _Way) -> bool:
-    """Two digits may be a day and no year, as in `21-Jan` or `31/01/24`."""
-    short = [each for each in way.parts if each.year <= 99]
-    years = {each.year for each in short}
-    if not short or all(each.is_period for each in short):
+def _is_plausible(short: pd.DataFrame, days: np.ndarray) -> bool:
+    """Judge the dates with a year of two digits, which may be a day: `21-Jan`, `31/01/24`."""
+    formats = short["format"].str
+    years = set(short["date"].dt.year % 100)
+    if formats.contains("-p-").all():
         return True
-    if any(each.day is not None for each in short):
-        return not _like_days(years) or _like_days({each.day or 0 for each in short})
-    if all(each.is_named for each in short) and (0 in years or max(years) > 31):
+    if formats.contains("%d").any():
+        return not _like_days(years) or _like_days(set(short["date"].dt.day))
+    if formats.contains("%b").all() and (0 in years or max(years) > 31):
         return True
-    steps = np.diff(np.unique(way.days))
+    steps = np.diff(np.unique(days))
     is_unbroken = not len(steps) or steps.max() <= max(185, 1.1 * min(steps.min(), 366))
     return is_unbroken and not (min(years) <= 3 and 28 <= max(years) <= 31)
 
@@ -177,9 +292,9 @@ def _like_days(numbers: set[int]) -> bool:
 
 
 def _best(ways: list[_Way], is_new: bool) -> _Way | None:
-    """None unless all ways put the dates in one order. New dates must be the very same days."""
+    """Choose a way, if all put the dates in one order. New dates must be the very same days."""
     meanings = [way.days if is_new else np.unique(way.days, return_inverse=True)[1] for way in ways]
     if not ways or any(not np.array_equal(each, meanings[0]) for each in meanings):
         return None
     # 01/02/2024, 01/03/2024 and so on are months, not the first days of January.
-    return min(ways, key=lambda way: len({each.day for each in way.parts}))
+    return min(ways, key=lambda way: way.days_of_month)

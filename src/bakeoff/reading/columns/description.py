@@ -18,7 +18,7 @@ def describe(column: Column) -> dict[str, Any]:
         "missing": missing,
         "unit": column.unit,
         "range": _rounded_outward(float(column.distinct[0]), float(column.distinct[-1])),
-        "date_form": column.date_form,
+        "date_form": column.date_form and column.date_form.model_dump(),
     }
 
 
