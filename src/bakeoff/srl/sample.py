@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import fsum
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,12 @@ from sklearn.utils import check_array
 from bakeoff.srl.selection import Fold
 from bakeoff.srl.solver.families import Family
 
-# Whole-number weights repeat their rows, unless that would make more rows than both of these allow.
-# Larger weights are a survey's: they tell how much a row matters, and not how much is known.
-MAX_REPEATED_ROWS, MAX_MEAN_REPEATS = 20_000, 5
+# Relative weights are rounded, so that the same weights in another unit give the very same fit.
+WEIGHT_TYPE = np.float32
 
 
 def row_amounts(values: Any, n_rows: int, name: str) -> np.ndarray:
-    """Weights or exposures, checked."""
+    """Check weights or exposures, and return one number for each row."""
     if np.isscalar(values):
         values = np.full(n_rows, values)
     amounts = check_array(values, ensure_2d=False, dtype=float, order="C", input_name=name)
@@ -28,38 +28,45 @@ def row_amounts(values: Any, n_rows: int, name: str) -> np.ndarray:
     return amounts
 
 
+def effective_weights(weights: np.ndarray) -> np.ndarray:
+    """Scale weights to add up to Kish's effective number of rows, sum(w)**2 / sum(w**2).
+
+    Only their proportions matter. A row of weight 20 counts 20 times in the loss, but it is still
+    one observation, and not the evidence of 20.
+    """
+    relative = (weights / weights.max()).astype(WEIGHT_TYPE).astype(float)
+    return relative * (fsum(relative) / fsum(relative**2))
+
+
 @dataclass(frozen=True)
 class Sample:
-    """A given row is here once, or as often as its weight says, or not at all if it has no mass."""
+    """The given rows that have some weight and some exposure, with their outcomes and folds."""
 
     given: pd.DataFrame
     rows: np.ndarray  # rising positions in `given`
     frame: pd.DataFrame  # those rows
-    family: Family  # its weights add up to the effective number of rows (Kish's)
-    folds: list[Fold]
+    family: Family  # with `effective_weights`
+    folds: list[Fold]  # positions in `frame`
 
     @classmethod
     def of(cls, given: pd.DataFrame, family: Family, folds: list[Fold]) -> "Sample":
-        weights, everyone = family.weights * (family.exposure > 0), np.arange(len(given))
+        """Leave out the rows that have no mass, and scale the others' weights."""
+        weights = family.weights * (family.exposure > 0)
         if (weights == 1).all():
-            return cls(given, everyone, given, family, folds)
+            return cls(given, np.arange(len(given)), given, family, folds)
         if not weights.any():
             raise ValueError("Every row has a weight or an exposure of zero.")
-        most = max(MAX_REPEATED_ROWS, MAX_MEAN_REPEATS * len(given))
-        if (weights % 1 == 0).all() and weights.sum() <= most:
-            copies, weights = weights.astype(int), np.ones(len(given))
-        else:
-            copies, weights = (weights > 0).astype(int), weights / weights.max()
-            weights *= weights.sum() / (weights @ weights)
-        rows = np.repeat(everyone, copies)
-
-        def places(part: np.ndarray) -> np.ndarray:
-            return np.repeat(np.arange(len(rows)), np.bincount(part, minlength=len(given))[rows])
-
-        folds = [(places(train), places(test)) for train, test in folds]
-        folds = [(train, test) for train, test in folds if len(train) and len(test)]
+        weights = effective_weights(weights)
+        kept = weights > 0
+        position = np.cumsum(kept) - 1
+        folds = [
+            (position[train[kept[train]]], position[test[kept[test]]])
+            for train, test in folds
+            if kept[train].any() and kept[test].any()
+        ]
         if not folds:
             raise ValueError("No fold has rows of weight above zero to train on and to hold out.")
+        rows = np.flatnonzero(kept)
         return cls(given, rows, given.iloc[rows], family.take(rows, weights[rows]), folds)
 
     @cached_property
