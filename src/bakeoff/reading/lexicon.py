@@ -1,11 +1,13 @@
-"""The words that cells use for "missing", "yes" and "no". Each list stands here once.
+"""The words that tables use for "missing", yes and no, and events. Each list stands here once.
 
-The lists are finite and hold the keys that `label_key` makes, so an export can spell them out.
+The sets are finite and hold the keys that `label_key` makes, so an export can spell them out. The
+patterns are for the words of a label or a name, joined by spaces.
 """
 
+import re
 import string
 
-from bakeoff.reading.matching import folded
+from bakeoff.reading.matching import folded, words
 
 _ERRORS = """
     #n/a #div/0! #name? #null! #num! #ref! #value! #spill! #calc! #error!
@@ -35,6 +37,28 @@ NO = frozenset({"no", "n", "false", "f", "nein", "falsch", "non", "faux", "não"
 TICKS = frozenset({"x", "✓"})
 BLANK = "(blank)"  # the second level of a column that is ticked or left blank
 
+AFFIRMATIVE = frozenset({"positive", "pos", "+", "present", "case"})
+NEGATIVE = re.compile(r"(no|non|not|never)(\b|_)|(negative|absent|control|none|nil)$")
+
+# Events after which a row is no longer followed, and others that a study may wait for.
+ENDING = (
+    r"events?|deaths?|dth|died|dead|deceased|expired|mortality|relapsed?|recurr(ed|ence)|"
+    r"progress(ed|ion)|fail(ed|ure)?|(ver|ge)storben|tot|d[ée]c[éèe]d[ée]e?|d[ée]c[èe]s|muert[oae]"
+)
+EVENT = (
+    rf"{ENDING}|churn(ed)?|cancell?ed|default(ed)?|prepaid|attrit(ed|ion)|exited|quit|resigned|"
+    r"terminated|converted|(re)?arrest(ed)?|readmi(tted|ssion)|discharged?|transplant(ed)?|"
+    r"recovered|graduated|broken?"
+)
+CENSORING = r"cens(or(ed|ing|ship)?|ur\w+)?|cnsr|zensiert|alive|living|vivante?|viv[oa]|leb(t|end)"
+NO_EVENT = (
+    rf"{CENSORING}|surviv(ed|es?|or|ing)|active|ongoing|current|retained|still|stay(ed|s)|"
+    r"remain(ed|s|ing)|running|working|intact|none|nil|ltfu|lost to f\w+"
+)
+LOSS = r"lost|withdr[ae]wn?|drop(ped)? ?out|moved|emigrated"  # to follow-up, if rows may die
+STATUS = r"((os|pfs|dfs|rfs|efs|dss|surv(ival)?|vital) ?)?f?u?stat(us)?|delta"
+_NEGATED = re.compile(r"\b(no|non|not|never|without|w o)( yet| evidence of)? \w+|\w+ ?free\b")
+
 
 def label_text(cell: object) -> str:
     """Write a cell as a label. A whole number has no decimals."""
@@ -61,3 +85,20 @@ def answer(cell: object) -> bool | None:
     if key in NO or key in ("0", BLANK):
         return False
     return None
+
+
+def mentions(text: str, pattern: str) -> bool:
+    """Say whether some words of a label or a name match the pattern."""
+    return bool(re.search(rf"\b({pattern})\b", " ".join(words(text))))
+
+
+def denies_event(text: str) -> bool:
+    """Say whether a label or a name speaks of being spared, as `alive` and `event_free` do."""
+    return mentions(text, NO_EVENT) or bool(_NEGATED.search(" ".join(words(text))))
+
+
+def says_event(label: str) -> bool | None:
+    """Read a label as an event, like `1:DECEASED`, or as none, like 0. None if it is neither."""
+    if mentions(_NEGATED.sub("", " ".join(words(label))), EVENT):
+        return True
+    return False if denies_event(label) or answer(label) is False else None

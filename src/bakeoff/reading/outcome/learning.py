@@ -1,0 +1,291 @@
+"""Learning the outcome's rule from a training table and the user's options."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.errors import Refused
+from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Outcome, Regression, Survival
+from bakeoff.reading import lexicon, limits
+from bakeoff.reading.columns.column import Column, is_spoilt, stray_text, strays_as_missing
+from bakeoff.reading.columns.dates import holds_dates
+from bakeoff.reading.columns.labels import are_two_capitals, scopes
+from bakeoff.reading.columns.numbers import Reading, read_numbers
+from bakeoff.reading.columns.rules import NumberRule
+from bakeoff.reading.guards.frequencies import counts_people
+from bakeoff.reading.guards.missing_codes import missing_codes
+from bakeoff.reading.lexicon import answer, is_missing, label_key, says_event
+from bakeoff.reading.matching import find, name_key, quoted_list
+from bakeoff.reading.objections import Objected, flag, refusal
+from bakeoff.reading.outcome import events
+from bakeoff.reading.outcome.coding import (
+    ANY_OTHER,
+    Coding,
+    ValueLabels,
+    as_labels,
+    named_label,
+    words_for_nothing,
+)
+from bakeoff.reading.outcome.rule import Cells, Observed, OutcomeRule, fields_of
+from bakeoff.reading.user_file import UserFile
+
+# For each option, the kind of outcome that it asks for, and the field that another kind must have.
+OPTIONS = {
+    "event": (Survival, "event"),
+    "horizon": (Survival, "horizon"),
+    "censored": (Survival, "event"),
+    "competing": (Survival, "event"),
+    "exposure": (Count, "exposure"),
+    "positive": (Binary, None),
+}
+MOST_DOUBTFUL_VALUES = 6  # so few whole numbers may be classes, a scale or counts
+MOST_LISTED = 5  # labels in the name of the negative class
+
+
+def event_column(typed: str, names: Iterable[str]) -> str:
+    """Take the column from `COLUMN` or `COLUMN=LABEL`, either of which may hold a `=`."""
+    keys = set(map(name_key, names))
+    ways = [typed, *(column for column, _ in scopes(typed))]
+    return next((way for way in ways if name_key(way) in keys), ways[:2][-1])
+
+
+def learn_outcome(
+    cells: Cells, decimal: str, spec: UserFile, value_labels: Mapping[str, ValueLabels]
+) -> OutcomeRule:
+    """Decide what the outcome's columns mean, or refuse where only the user can say.
+
+    `spec` names the columns as `cells` does, but has `event` as the user typed it.
+    """
+    target = cells[spec.target]
+    reading = read_numbers(target, decimal)
+    nothing = words_for_nothing(target, reading.values)
+    if reading.is_numeric and len(nothing):
+        reading = replace(reading, unread=nothing)
+    kind = _kind_asked_for(spec) or _kind_of(target, reading, spec)
+
+    rule: dict[str, Any] = {"target": spec.target, "task": kind.task, "weights": spec.weights}
+    if kind is Binary or "classes" in fields_of(kind):
+        rule |= _classes(target, reading, decimal, spec, value_labels.get(spec.target, {}))
+    else:
+        rule["target_rule"] = _number_rule(target, reading, spec)
+    if "event" in fields_of(kind):
+        rule |= _event(cells, reading, decimal, spec, value_labels)
+    if spec.exposure:
+        exposure = cells[spec.exposure]
+        rule["exposure"] = spec.exposure
+        rule["exposure_rule"] = _number_rule(exposure, read_numbers(exposure, decimal), spec)
+    if spec.weights:
+        weights = read_numbers(cells[spec.weights], decimal)
+        _number_rule(cells[spec.weights], weights, spec)
+        outcome = [cells[name] for name in (spec.target, rule.get("event")) if name]
+        unused = [spec.target, rule.get("event"), spec.weights, *spec.drop]
+        others = [column for name, column in cells.items() if name not in unused]
+        rule["frequencies"] = counts_people(weights.values.rename(spec.weights), others, outcome)
+    return OutcomeRule(**rule)
+
+
+def _kind_asked_for(spec: UserFile) -> type[Outcome] | None:
+    given = {option: OPTIONS[option] for option in OPTIONS if getattr(spec, option)}
+    kind = OUTCOMES[spec.task] if spec.task else next((each for each, _ in given.values()), None)
+    if kind and any(
+        kind is not own and field not in fields_of(kind) for own, field in given.values()
+    ):
+        options = " and ".join(f"--{each}" for each in (*given, "task") if getattr(spec, each))
+        raise Refused(f"{options} ask for different kinds of outcome. Leave one out.")
+    return kind
+
+
+def _kind_of(cells: pd.Series, reading: Reading, spec: UserFile) -> type[Outcome]:
+    """Tell numbers from classes. `_classes` decides whether there are two or more."""
+    if cells.dtype == "category":
+        return Multiclass
+    if not reading.is_numeric:
+        return Regression if is_spoilt(reading) else Multiclass
+    column = _checked_numbers(cells, reading, spec)
+    if len(column.distinct) <= 2:
+        return Multiclass
+    if (
+        column.is_whole
+        and len(column.distinct) <= MOST_DOUBTFUL_VALUES
+        and column.name not in spec.keep
+    ):
+        values = ", ".join(f"{value:g}" for value in column.distinct)
+        likely = Multiclass if column.counts.min() >= limits.FEWEST_EVENTS else Regression
+        raise refusal(
+            f"The outcome {column.name!r} has only the values {values}. Pass --task multiclass if "
+            "they are classes, --task regression if they are a scale, --task count if they are "
+            "counts, or --positive VALUE to predict one against the rest.",
+            task=likely.task,
+        )
+    return Regression
+
+
+def _checked_numbers(cells: pd.Series, reading: Reading, spec: UserFile) -> Column:
+    """Refuse stray text and codes for a missing value."""
+    if not reading.unread.empty:
+        text = f"{stray_text(cells, reading)} Correct it, or pass it to --na-values."
+        raise refusal(text, **strays_as_missing(cells, reading))
+    column = Column(reading.values.rename(cells.name), reading.unit)
+    if not len(column.distinct):
+        raise Refused(f"Column {column.name!r} has no values, so there is nothing to predict.")
+    objection = None if column.name in spec.keep else missing_codes(column)
+    if objection:
+        raise Objected([objection])
+    return column
+
+
+def _number_rule(cells: pd.Series, reading: Reading, spec: UserFile) -> NumberRule:
+    return NumberRule.learn(_checked_numbers(cells, reading, spec))
+
+
+def _event(
+    cells: Cells,
+    times: Reading,
+    decimal: str,
+    spec: UserFile,
+    value_labels: Mapping[str, ValueLabels],
+) -> dict[str, Any]:
+    """Learn the event's column and labels, and the horizon."""
+    if spec.event is None:
+        raise Refused("A time to an event needs --event COLUMN, which says who had the event.")
+    typed = event_column(spec.event, cells)
+    name = find(typed, cells, "--event: no column")
+    label = spec.event[len(typed) + 1 :] if typed != spec.event else None
+    labels = events.event_labels(cells[name], decimal)[times.values.notna()]
+    time = times.values.dropna()
+    coding = events.learn_events(labels, time, label, spec, value_labels.get(name, {}))
+
+    first = time[labels.map(coding.codes | coding.rare) == events.EVENT].min()
+    typical = float(f"{time[time > 0].median():.2g}")
+    horizon = spec.horizon or float(np.fmin(np.fmax(typical, first), time.max()))
+    if horizon > time.max():
+        raise Refused(f"--horizon: no row of {spec.target!r} is watched for over {time.max():g}.")
+    if horizon < first:
+        raise Refused(f"--horizon: the first event is only at {f'{first:g} {times.unit}'.strip()}.")
+    return {"event": name, "event_coding": coding, "horizon": horizon}
+
+
+def _classes(
+    cells: pd.Series, reading: Reading, decimal: str, spec: UserFile, numbers: ValueLabels
+) -> dict[str, Any]:
+    """Learn the classes, of which there are two if one is the positive class."""
+    name = spec.target
+    is_measured = is_spoilt(reading) and reading.values.nunique() > limits.MOST_CLASSES
+    if reading.is_numeric or is_measured:
+        count = len(_checked_numbers(cells, reading, spec).distinct)
+        if count > limits.MOST_CLASSES:
+            raise Refused(f"Classes are asked for, but {name!r} has {count:,} different numbers.")
+    counts = _class_counts(as_labels(cells, decimal), spec.positive)
+    labels = list(counts.index)
+    if len(labels) < 2:
+        found = f"only one value, {labels[0]!r}" if labels else "no values"
+        raise Refused(f"The outcome {name!r} has {found}, so there is nothing to predict.")
+
+    if spec.positive is None and len(labels) > 2:
+        _check_classes(cells, labels, spec.task)
+        codes = {label: code for code, label in enumerate(labels)}
+        return {"classes": labels, "class_coding": Coding.learn(codes, counts, numbers, labels)}
+
+    if spec.positive is None:
+        positive = labels[-1] if reading.is_numeric else _positive(counts, numbers)
+    else:
+        positive = named_label(spec.positive, labels, numbers)
+    if positive is None:
+        has = quoted_list(labels)
+        raise Refused(f"--positive: {name!r} has no label {spec.positive!r}. It has {has}.")
+    others = counts.drop(positive)
+    can_list = len(others) <= MOST_LISTED and others.min() >= limits.FEWEST_TO_NAME
+    negative = " or ".join(others.index) if can_list or len(others) == 1 else ANY_OTHER
+    codes = {label: int(label == positive) for label in labels}
+    coding = Coding.learn(codes, counts, numbers, named=[negative, positive])
+    return {"task": Binary.task, "classes": (negative, positive), "class_coding": coding}
+
+
+def _class_counts(labels: pd.Series, positive: str | None) -> pd.Series:
+    """Count each class. Beside two others, `NA` and `?` are missing, but `None` is a class."""
+    counts = labels.value_counts(sort=False)
+    meant = {*lexicon.MAYBE_MEANT, label_key(positive or "")}
+    if "+" in counts:
+        meant.add("-")
+    if are_two_capitals(counts.index):
+        meant.add("na")
+    blanks = [
+        label for label in counts.index if is_missing(label) and label_key(label) not in meant
+    ]
+    return counts.drop(blanks) if len(counts) - len(blanks) >= 2 else counts
+
+
+def _positive(counts: pd.Series, value_labels: ValueLabels) -> str:
+    """Choose by a yes or a no, then the larger code, then a word such as `dead`, then rarity."""
+
+    def rank(label: str) -> tuple[Any, ...]:
+        key = label_key(label)
+        is_yes = bool(answer(label)) or key in lexicon.AFFIRMATIVE
+        is_no = answer(label) is False or bool(lexicon.NEGATIVE.match(key))
+        code = value_labels[label] if set(counts.index) <= set(value_labels) else 0
+        return is_yes, not is_no, code, bool(says_event(label)), -counts[label]
+
+    return max(counts.index, key=rank)
+
+
+def _check_classes(cells: pd.Series, labels: list[str], task: str | None) -> None:
+    """Refuse more than two labels that are not plainly meant as classes."""
+    name = str(cells.name)
+    if holds_dates(cells):
+        raise Refused(f"The outcome {name!r} holds dates. It must hold numbers or classes.")
+    text = (
+        f"The outcome {name!r} holds {len(labels):,} classes: {quoted_list(labels)}. Pass "
+        "--positive LABEL to predict one class against the rest, or --na-values LABEL to leave out "
+        "the rows of one"
+    )
+    if len(labels) > limits.MOST_CLASSES:
+        raise Refused(f"{text}. The limit is {limits.MOST_CLASSES} classes.")
+    if task == Binary.task:
+        raise Refused(f"{text}.")
+    unsure = [label for label in labels if label_key(label) in lexicon.MAYBE_MEANT]
+    rest = [label for label in labels if label not in unsure]
+    # `None` is plainly a class beside `Minor` and `Major`, but not beside `Yes` and `No`.
+    has_no = any(answer(label) is False for label in rest)
+    has_nothing = any(label_key(label) in lexicon.NOTHING for label in unsure)
+    if task is None and len(rest) == 2 and (has_no or not has_nothing):
+        text += f", or --task multiclass if {unsure[0]!r} is a class like the others."
+        raise refusal(text, na_values=[f"{name}={label}" for label in unsure])
+
+
+def check_enough(observed: Observed, rule: OutcomeRule, spec: UserFile) -> None:
+    """Refuse an outcome with too few rows, or too few of a class, to compare models."""
+    outcome = observed.outcome
+    name = rule.target
+    if len(outcome) < limits.FEWEST_ROWS:
+        raise Refused(
+            f"Only {len(outcome)} rows have a value of {name!r}; at least {limits.FEWEST_ROWS} are "
+            "needed."
+        )
+    fewest = limits.PARTS if name in spec.keep else limits.FEWEST_EVENTS
+    for label, members in zip(rule.classes, outcome.class_rows(), strict=True):
+        if members.sum() < fewest:
+            raise _small_class(label, members.sum(), rule)
+    count = outcome.event_count()
+    if not rule.classes and count is not None and count < limits.FEWEST_EVENTS:
+        raise Refused(f"{name!r} has {count} events; at least {limits.FEWEST_EVENTS} are needed.")
+    if Column(pd.Series(outcome.values)).is_constant:
+        raise Refused(f"The outcome {name!r} has only one value, so there is nothing to predict.")
+
+
+def _small_class(label: str, rows: int, rule: OutcomeRule) -> Refused:
+    text = (
+        f"Class {label!r} of {rule.target!r} has only {rows} rows; at least {limits.FEWEST_EVENTS} "
+        f"are needed to compare models. With {limits.PARTS} or more, one for each test part, "
+        f"{flag('keep', rule.target)} runs all the same."
+    )
+    if rows >= limits.PARTS:
+        return refusal(text, keep=[rule.target])
+    if len(rule.classes) == 2:
+        return Refused(text)
+    left_out = f"{rule.target}={label}"
+    return refusal(
+        f"{text} {flag('na_values', left_out)} leaves its rows out.", na_values=[left_out]
+    )
