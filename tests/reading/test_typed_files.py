@@ -5,7 +5,7 @@ import pytest
 
 from bakeoff.errors import Refused
 from bakeoff.reading import limits
-from bakeoff.reading.formats.frames import as_parquet, frame_cells, read_parquet
+from bakeoff.reading.formats.frames import as_parquet, frame_cells, read_arrow
 from bakeoff.reading.load import load
 from bakeoff.reading.user_file import UserFile
 
@@ -95,7 +95,7 @@ def test_a_frame_of_any_types_survives_its_file(tmp_path):
         }
     )
     (tmp_path / "a.parquet").write_bytes(as_parquet(frame_cells(frame)))
-    cells = read_parquet(tmp_path / "a.parquet")
+    cells = read_arrow(tmp_path / "a.parquet")
     first = ["1.5", 1, 1, "TRUE", "2024-01-31 00:00:00", "(0, 4]", "[1]"]
     assert cells.iloc[0, :-1].tolist() == first
     assert cells.iloc[1, 1:].isna().all() and cells["band"].dtype == "category"

@@ -1,5 +1,7 @@
 """The largest and the smallest table that we take."""
 
+from pathlib import Path
+
 from bakeoff.errors import Refused
 
 MOST_BYTES = 250_000_000
@@ -21,6 +23,7 @@ PARTS = 5  # of the cross-validation; each part needs its own groups, times and 
 
 
 def check_size(rows: int, columns: int) -> None:
+    """Refuse a table that is too large."""
     for count, limit, unit, advice in (
         (rows, MOST_ROWS, "rows", "Take a sample of the rows."),
         (columns, MOST_COLUMNS, "columns", "Save the file with fewer columns."),
@@ -28,3 +31,9 @@ def check_size(rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise Refused(f"The table has too many {unit}; the limit is {limit:,}. {advice}")
+
+
+def check_unpacked(path: Path, size: int) -> None:
+    """Refuse a compressed file that holds too many bytes."""
+    if size > MOST_BYTES:
+        raise Refused(f"{path} unpacks to over {MOST_BYTES // 10**6} MB, the limit.")

@@ -105,8 +105,7 @@ def completed(rules: dict[str, Any]) -> dict[str, Any]:
 def read_new_rows(given: Given, rules: dict[str, Any], used: Collection[str]) -> NewRows:
     """Every row of a frame is read. A file may have titles, notes and totals."""
     if isinstance(given, FileOptions):
-        levels = [level for name in used for level in rules["columns"][name].get("levels", ())]
-        table, mark, na_values = read_file(given, used, levels), given.decimal, given.na_values
+        table, mark, na_values = read_file(given, used), given.decimal, given.na_values
     else:
         table, mark, na_values = frame_table(given), None, []
     own = {name: find(name, table.cells.columns, "Of the new rows, no column") for name in used}

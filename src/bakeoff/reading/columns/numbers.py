@@ -19,7 +19,7 @@ from bakeoff.reading.lexicon import MISSING_WORDS, is_missing
 from bakeoff.reading.objections import refusal
 
 MISSING = re.compile(f"({'|'.join(map(re.escape, MISSING_WORDS))})\\.?", re.I)  # TRANSITIONAL
-CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|kr\.?) "
+CURRENCY = r"[A-Z]{0,2}[$€£Ł¥₹₩₽₺₪฿]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|kr\.?) "
 WRITTEN = re.compile(
     rf"'?(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>{CURRENCY})? ?(?P<late_sign>[-(])?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?:[eE](?P<exponent>[-+]?\d{1,3}))?(?P<minus>-)?"

@@ -5,10 +5,9 @@ import csv
 import gzip
 import io
 import re
-import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -27,19 +26,21 @@ SEPARATORS = "\t;|,"  # the comma loses a tie, because it may be the decimal mar
 QUOTED_NAMES = re.compile(r'"[^"\n]*"( "[^"\n]*")+\n')  # as R's write.table saves them
 # A table has too few words to tell more encodings apart; the others need --encoding.
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-CODE_PAGES = ["cp1250", "cp1251", "cp1252"]
+CODE_PAGES = ("cp1250", "cp1251", "cp1252")
 ENCODING_BYTES = 20_000_000
 MOST_EMPTY_ROWS = 2_000_000  # more than a spreadsheet has
 BATCH = 200_000  # of cells, or of characters
 
 
-def read_delimited(path: Path, sep: str | None, encoding: str | None, expected: str) -> Grid:
-    """The file's code page, if it has one, must be able to spell the `expected` text."""
+def read_delimited(
+    path: Path, sep: str | None, encoding: str | None, code_pages: Sequence[str]
+) -> Grid:
+    """Read text in the given encoding, or else in Unicode or one of the `code_pages`."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rb") as file:
-            found = encoding or _encoding(file.read(ENCODING_BYTES), expected)
-        with opener(path, "rt", encoding=found) as text:
+            encoding = encoding or _encoding(file.read(ENCODING_BYTES), code_pages)
+        with opener(path, "rt", encoding=encoding) as text:
             sep = _separator(INVISIBLE.sub("", text.read(csv.field_size_limit())), sep)
             if _looks_too_large(text, sep):
                 for _ in _batches(_lines(text, path), sep, path):
@@ -47,31 +48,27 @@ def read_delimited(path: Path, sep: str | None, encoding: str | None, expected: 
             cells, lengths = _cells(_lines(text, path), sep, path)
     except (OSError, EOFError, zlib.error) as error:
         raise Refused(f"{path} cannot be read: {error}") from error
-    except (UnicodeError, LookupError) as error:
+    except (ValueError, LookupError) as error:
         raise Refused(
-            f"{path} cannot be read as text ({error}). Name its encoding with --encoding, "
-            "or save it as CSV in UTF-8, xlsx or Parquet."
+            f"{path} cannot be read as text ({error}). If it is text, name its encoding with "
+            "--encoding. Otherwise save it as CSV, xlsx or Parquet."
         ) from error
-    is_certain = encoding or codecs.lookup(found).name.startswith("utf")
-    note = f"The text was read as {found}. If names or labels look garbled, pass --encoding."
-    return Grid(cells, lengths, sep, notes=() if is_certain else (note,))
+    is_unicode = codecs.lookup(encoding).name.startswith("utf")
+    return Grid(cells, lengths, sep, None if is_unicode else encoding)
 
 
-def _encoding(content: bytes, expected: str) -> str:
-    expected = unicodedata.normalize("NFC", expected)
-    pages = [page for page in CODE_PAGES if len(expected.encode(page, "ignore")) == len(expected)]
+def _encoding(content: bytes, code_pages: Sequence[str]) -> str:
     found = chardet.detect(
         content,
         max_bytes=ENCODING_BYTES,
-        include_encodings=UNICODE + pages,
-        no_match_encoding=pages[-1] if pages else "utf-8",
+        include_encodings=[*UNICODE, *code_pages],
+        no_match_encoding="utf-8",
     )
-    name = found["encoding"] or "utf-8"
-    return "utf-8" if name == "ascii" else name  # the rest of the file was not looked at
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 
 def _separator(top: str, given: str | None) -> str:
-    """The one that cuts most rows into the same number of cells. `csv.Sniffer` trips on titles."""
+    """Find what cuts most rows into equally many cells. `csv.Sniffer` trips on titles."""
 
     def agreeing_rows(sep: str) -> int:
         rows = islice(_reader(io.StringIO(top), sep), limits.TOP_ROWS)
@@ -92,7 +89,7 @@ def _reader(lines: Iterable[str], sep: str, strict: bool = False) -> Iterator[li
 def _looks_too_large(text: TextIO, sep: str) -> bool:
     text.seek(0)
     size = lines = separators = 0
-    while batch := text.read(BATCH):
+    for batch in iter(lambda: text.read(BATCH), ""):
         size += len(batch)
         lines += batch.count("\n")
         separators += batch.count(sep)
@@ -106,8 +103,8 @@ def _lines(text: TextIO, path: Path) -> Iterator[str]:
     text.seek(0)
     size = 0
     while batch := text.read(BATCH) + text.readline(limits.LONGEST_LINE):
-        if (size := size + len(batch)) > limits.MOST_BYTES:
-            raise Refused(f"{path} unpacks to over {limits.MOST_BYTES // 10**6} MB, the limit.")
+        size += len(batch)
+        limits.check_unpacked(path, size)
         if len(batch) >= BATCH + limits.LONGEST_LINE:
             raise Refused(f"{path} has a line of over {limits.LONGEST_LINE:,} characters.")
         if any(mark in batch for mark in "\x1b\x00\x1a\u200b\ufeff"):  # quicker than the pattern
@@ -117,52 +114,51 @@ def _lines(text: TextIO, path: Path) -> Iterator[str]:
 
 def _cells(lines: Iterable[str], sep: str, path: Path) -> tuple[pd.DataFrame, pd.Series]:
     """Python's reader takes rows of any length, as titles and notes have; Arrow stores them."""
-    batches: list[list[pa.Array]] = []
-    numbers: list[int] = []
-    lengths: list[int] = []
-    for cells, row_numbers, row_lengths in _batches(lines, sep, path):
-        numbers += row_numbers
-        lengths += row_lengths
-        batches.append(_as_columns(_trimmed(cells), np.array(row_lengths)))
-    width = max(map(len, batches), default=0)
-    for batch in batches:
-        batch += [pa.nulls(len(batch[0]), pa.large_string())] * (width - len(batch))
-    chunks = zip(*batches, strict=True)
-    columns = {i: pd.array(pa.chunked_array(each), dtype="str") for i, each in enumerate(chunks)}
-    index = pd.Index(np.array(numbers, dtype=int))
-    return pd.DataFrame(columns, index), pd.Series(np.array(lengths, dtype=int), index)
+    tables = []
+    lengths: dict[int, int] = {}
+    for cells, batch_lengths in _batches(lines, sep, path):
+        lengths |= batch_lengths
+        columns = _as_columns(_trimmed(cells), np.array(list(batch_lengths.values())))
+        tables.append(pa.table(columns, names=[str(place) for place in range(len(columns))]))
+    whole = pa.concat_tables(tables, promote_options="default").columns if tables else []
+    index = pd.Index(np.array(list(lengths), dtype=int))
+    frame = pd.DataFrame({i: pd.array(each, dtype="str") for i, each in enumerate(whole)}, index)
+    return frame, pd.Series(np.array(list(lengths.values()), dtype=int), index)
 
 
 def _batches(
     lines: Iterable[str], sep: str, path: Path
-) -> Iterator[tuple[list[str], list[int], list[int]]]:
-    """The cells of some rows, end to end, and those rows' numbers and lengths."""
+) -> Iterator[tuple[list[str], dict[int, int]]]:
+    """Yield the cells of some rows, end to end, and those rows' lengths by their numbers."""
     cells: list[str] = []
-    numbers, lengths = [], []
+    lengths: dict[int, int] = {}
     number = empty = width = 0
     try:
         # Strict, or a stray quote would swallow the rows below it.
         for number, row in enumerate(_reader(lines, sep, strict=True), 1):
             if any(map(str.strip, row)):
                 cells += row
-                numbers.append(number)
-                lengths.append(len(row))
-            elif (empty := empty + 1) > MOST_EMPTY_ROWS:
+                lengths[number] = len(row)
+            else:
+                empty += 1
+            if empty > MOST_EMPTY_ROWS:
                 raise Refused(f"{path} has over {MOST_EMPTY_ROWS:,} empty rows. Delete them.")
             if len(cells) > BATCH:
-                width = max(width, *lengths)
+                width = max(width, *lengths.values())
                 limits.check_size(number - empty - limits.TOP_ROWS, width)
-                yield cells, numbers, lengths
-                cells, numbers, lengths = [], [], []
+                yield cells, lengths
+                cells = []
+                lengths = {}
     except csv.Error as error:
         raise Refused(f"Row {number + 1} of {path} has a stray quote ({error}).") from error
     if cells:
-        limits.check_size(number - empty - limits.TOP_ROWS, max(width, *lengths))
-        yield cells, numbers, lengths
+        limits.check_size(number - empty - limits.TOP_ROWS, max(width, *lengths.values()))
+        yield cells, lengths
 
 
 def _as_columns(cells: pa.Array, lengths: np.ndarray) -> list[pa.Array]:
-    places, rows = np.arange(lengths.max())[:, None], len(lengths)
+    places = np.arange(lengths.max())[:, None]
+    rows = len(lengths)
     wanted = (lengths.cumsum() - lengths + places).ravel()
     by_column = cells.take(pa.array(wanted, mask=(places >= lengths).ravel()))
     return [by_column.slice(start, rows) for start in range(0, len(by_column), rows)]

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+import numpy as np
 import pandas as pd
 
 Cell = str | float | None
@@ -16,23 +17,30 @@ class Grid:
     cells: pd.DataFrame  # the rows that are not empty, indexed by their number in the file
     lengths: pd.Series  # how many cells each row was written with
     sep: str | None = None
+    encoding: str | None = None  # None for Unicode, which is always recognised
     sheet: str | None = None
     uncalculated: frozenset[int] = frozenset()  # positions of columns with unsaved formulas
-    notes: tuple[str, ...] = ()
 
 
 def as_cell(value: object) -> Cell:
-    """A typed value of a workbook or a frame. A number stays one, whatever the decimal mark."""
+    """Turn a typed value into a cell. A number stays one, whatever the decimal mark."""
     if value is None or value != value:
         return None
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, int):
         return value
-    if isinstance(value, float | Decimal):
-        return int(value) if float(value).is_integer() else float(value)
+    if isinstance(value, float | Decimal | np.floating):
+        number = value if isinstance(value, float) else float(str(value))  # a float32 as it shows
+        return int(number) if number.is_integer() else float(number)
     if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(abs(value.total_seconds()), 60)
-        sign = "-" if value.days < 0 else ""
-        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
-    return INVISIBLE.sub("", str(value)).strip() or None
+        return as_clock(value.total_seconds())
+    text = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    return INVISIBLE.sub("", text).strip() or None
+
+
+def as_clock(seconds: float) -> str:
+    """Write a duration of any length as hours, minutes and seconds."""
+    minutes, rest = divmod(round(abs(seconds), 3), 60)
+    sign = "-" if seconds < 0 else ""
+    return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:06.3f}"

@@ -20,11 +20,12 @@ MOST_COLUMNS = 30  # that are added up
 
 
 def total_rows(readings: Mapping[str, Reading], also_unnamed: bool) -> list[int]:
-    """`also_unnamed` looks for totals that no known word points to, as in another language."""
+    """List the totals. `also_unnamed` adds those that no word we know points to."""
     numeric = [each.values for each in readings.values() if each.values.count() > len(each.unread)]
     if not numeric:
         return []
-    columns, numbers = [each.to_numpy() for each in numeric[:MOST_COLUMNS]], numeric[0].index
+    columns = [each.to_numpy() for each in numeric[:MOST_COLUMNS]]
+    numbers = numeric[0].index
     labels = _total_labels(readings)
     places = numbers.get_indexer(labels.index)
     adds_up = pd.Series(_named_totals(columns, places), labels.index, dtype=float)
@@ -36,7 +37,7 @@ def total_rows(readings: Mapping[str, Reading], also_unnamed: bool) -> list[int]
 
 
 def _total_labels(readings: Mapping[str, Reading]) -> pd.Series:
-    """For each row with a word like "total", the cell that has it."""
+    """Give, for each row with a word like "total", the cell that has it."""
     found: dict[int, str] = {}
     for reading in readings.values():
         if not reading.unread.empty:
@@ -46,18 +47,20 @@ def _total_labels(readings: Mapping[str, Reading]) -> pd.Series:
 
 
 def _named_totals(columns: list[np.ndarray], places: np.ndarray) -> list[bool]:
-    """Whether each of these rows is the sum or mean of the block above, below, or of all rows."""
+    """Say whether each of these rows is the sum or mean of the block above, below, or of all."""
     if not 0 < len(places) <= len(columns[0]) / 3:
         return [False] * len(places)
     values = np.column_stack(columns)
     data = values.copy()
     data[places] = np.nan
-    sums, counts = _running(np.nan_to_num(data)), _running(~np.isnan(data))
+    sums = _running(np.nan_to_num(data))
+    counts = _running(~np.isnan(data))
     spread = np.nan_to_num(pd.DataFrame(data).std().to_numpy())
     largest = np.abs(np.nan_to_num(data)).max(axis=0)
 
     def totals(row: np.ndarray, start: int, end: int) -> bool:
-        total, count = sums[end] - sums[start], counts[end] - counts[start]
+        total = sums[end] - sums[start]
+        count = counts[end] - counts[start]
         is_sum = (count >= 2) & (row != 0) & (np.abs(row - total) <= 1e-3 * np.abs(row))
         is_mean = (count >= 5) & (np.abs(row - total / np.maximum(count, 1)) < 0.02 * spread)
         filled = np.count_nonzero(~np.isnan(row))
@@ -66,7 +69,9 @@ def _named_totals(columns: list[np.ndarray], places: np.ndarray) -> list[bool]:
         if ((count >= 5) & (is_near_sum | (is_sum & (np.abs(row) > largest)))).any():
             return True  # the other columns may be rates or years
         # An ordinary row is often near the mean, so a mean must hold in every column.
-        return bool(2 * is_sum.sum() > filled or (is_sum | is_mean).sum() == filled >= 2)
+        return bool(
+            2 * is_sum.sum() > filled or (filled >= 2 and (is_sum | is_mean).sum() == filled)
+        )
 
     edges = [-1, *places.tolist(), len(values)]
     return [
@@ -78,7 +83,7 @@ def _named_totals(columns: list[np.ndarray], places: np.ndarray) -> list[bool]:
 
 
 def _first_is_total(columns: list[np.ndarray]) -> list[int]:
-    """Whether the first row is the sum of all below it, as the list of its place."""
+    """List the first row, if it is the sum of all below it."""
     first, rest = np.array([(column[0], np.nansum(column[1:])) for column in columns]).T
     return [0] if _agreeing(first, rest) >= max(2, len(columns) / 2) else []
 
@@ -88,8 +93,9 @@ def _agreeing(row: np.ndarray, sums: np.ndarray) -> int:
 
 
 def _unnamed_totals(columns: list[np.ndarray]) -> list[int]:
-    """Rows that are, in half their columns and at least two, the sum of rows above."""
-    filled, large = np.zeros((2, len(columns[0])), np.int8)
+    """List the rows that are, in half their columns and at least two, the sum of rows above."""
+    filled = np.zeros(len(columns[0]), np.int8)
+    large = np.zeros(len(columns[0]), np.int8)  # how many cells outweigh the five above them
     for column in columns:
         data = np.where(np.isnan(column), 0, column)
         filled += ~np.isnan(column)
@@ -97,7 +103,7 @@ def _unnamed_totals(columns: list[np.ndarray]) -> list[int]:
         five_above = sums[4:-1] - sums[:-5] + data[:-5]
         large[5:] += (five_above > 0) & (data[5:] >= np.maximum(0.999 * five_above, SMALLEST_SUM))
     needed = np.maximum(2, (filled + 1) // 2)
-    if filled[-1] == 1 < len(columns):  # a sum at the foot of one column
+    if filled[-1] == 1 and len(columns) > 1:  # a sum at the foot of one column
         needed[-1] = 1
     places = np.flatnonzero(large >= needed)
     if not len(places):
@@ -107,10 +113,12 @@ def _unnamed_totals(columns: list[np.ndarray]) -> list[int]:
     found = []
     before_block = subtotals = np.zeros(len(columns))
     for place, row, all_above in zip(places.tolist(), rows, above, strict=True):
-        of_block, of_all = all_above - before_block, all_above - subtotals
+        of_block = all_above - before_block
+        of_all = all_above - subtotals
         if max(_agreeing(row, of_block), _agreeing(row, of_all)) >= needed[place]:
             found.append(place)
-            before_block, subtotals = all_above + row, subtotals + row
+            before_block = all_above + row
+            subtotals = subtotals + row
     return found
 
 

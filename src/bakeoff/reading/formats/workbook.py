@@ -1,35 +1,38 @@
 """From a workbook to the grid of one sheet."""
 
+import posixpath
 import zipfile
 import zlib
 from collections.abc import Collection
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
+from typing import IO
+from xml.etree import ElementTree
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from bakeoff.errors import Refused
 from bakeoff.reading import limits
-from bakeoff.reading.formats import xlsx
 from bakeoff.reading.formats.grid import Grid, as_cell
 from bakeoff.reading.matching import find, name_key, quoted_list
 from bakeoff.reading.objections import refusal
 
 XLSX = {".xlsx", ".xlsm"}
 WORKBOOKS = XLSX | {".xlsb", ".xls", ".ods"}
+SMALL_AREA = 1_000_000  # of cells; a sheet of this size may be nearly empty
+DAMAGE = (CalamineError, OSError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError)
 
 
 def read_workbook(path: Path, sheet: str | None, wanted: Collection[str]) -> Grid:
-    """The named sheet, or else the only visible one that has a wanted column."""
+    """Read the named sheet, or else the only visible one that has a wanted column."""
     try:
         if path.suffix.lower() in XLSX:
-            xlsx.check_texts(path)
+            _check_texts(path)
         with CalamineWorkbook.from_path(path) as book:
             if sheet is not None:
                 return _grid(book, path, find(sheet, book.sheet_names, "--sheet: no sheet"))
             return _likely_sheet(book, path, {name_key(name) for name in wanted})
-    except (CalamineError, OSError, zipfile.BadZipFile, zlib.error, ParseError, KeyError) as error:
+    except DAMAGE as error:
         raise Refused(f"{path} cannot be read as a workbook: {error}") from error
 
 
@@ -38,7 +41,8 @@ def _likely_sheet(book: CalamineWorkbook, path: Path, keys: set[str]) -> Grid:
     visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
     if len(visible) == 1:
         return _grid(book, path, visible[0])
-    grids, too_large = {}, []
+    grids = {}
+    too_large = []
     for name in visible:
         try:
             grids[name] = _grid(book, path, name)
@@ -61,9 +65,11 @@ def _holds(grid: Grid, keys: set[str]) -> bool:
 
 
 def _grid(book: CalamineWorkbook, path: Path, name: str) -> Grid:
-    suffix = path.suffix.lower()
-    uncalculated = xlsx.survey(path, name) if suffix in XLSX else frozenset()
-    has_merges = suffix != ".ods"  # calamine cannot list those of OpenDocument
+    uncalculated: frozenset[int] = frozenset()
+    if path.suffix.lower() in XLSX:
+        with zipfile.ZipFile(path) as archive, archive.open(_sheet_part(archive, name)) as part:
+            uncalculated = _survey(part, name)
+    has_merges = path.suffix.lower() != ".ods"  # calamine cannot list those of OpenDocument
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
     limits.check_size(sheet.height - limits.TOP_ROWS, sheet.width)
     rows = sheet.to_python(skip_empty_area=False, empty_as_none=True)
@@ -75,4 +81,69 @@ def _grid(book: CalamineWorkbook, path: Path, name: str) -> Grid:
     numbered = {n: list(map(as_cell, row)) for n, row in enumerate(rows, 1)}
     numbered = {n: row for n, row in numbered.items() if row.count(None) < len(row)}
     cells = pd.DataFrame(list(numbered.values()), pd.Index(numbered, dtype=int), dtype=object)
-    return Grid(cells, pd.Series(cells.shape[1], cells.index), None, name, uncalculated)
+    lengths = pd.Series(cells.shape[1], cells.index)
+    return Grid(cells, lengths, sheet=name, uncalculated=uncalculated)
+
+
+def _check_texts(path: Path) -> None:
+    """Refuse an xlsx file whose texts are too large, since calamine loads them whole."""
+    with zipfile.ZipFile(path) as archive:
+        parts = [part for part in archive.infolist() if "sharedstrings" in part.filename.lower()]
+    limits.check_unpacked(path, sum(part.file_size for part in parts))
+
+
+def _sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
+    """Follow the links of an xlsx file from its root to its main part, and on to the sheet."""
+    main = _linked_parts(archive, "", "Type")["officeDocument"]
+    entries = ElementTree.fromstring(archive.read(main)).iterfind(".//{*}sheet")
+    entry = {each.get("name"): each for each in entries}[sheet]
+    attributes = {key.rpartition("}")[2]: value for key, value in entry.items()}
+    return _linked_parts(archive, main, "Id")[attributes["id"]]
+
+
+def _linked_parts(archive: zipfile.ZipFile, part: str, by: str) -> dict[str, str]:
+    folder, name = posixpath.split(part)
+    links = ElementTree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")))
+    targets = {posixpath.basename(link.attrib[by]): link.attrib["Target"] for link in links}
+    return {
+        key: posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+        for key, target in targets.items()
+    }
+
+
+def _survey(part: IO[bytes], sheet: str) -> frozenset[int]:
+    """Refuse a sheet that is too large, and find the columns whose formulas have no saved value.
+
+    calamine tells neither. It sets memory aside for the whole rectangle, so that one far cell could
+    take gigabytes.
+    """
+    uncalculated = set()
+    filled = height = width = 0
+    for _, row in ElementTree.iterparse(part):
+        if not row.tag.endswith("}row"):
+            continue
+        height = int(row.get("r", height + 1))
+        cells = [cell for cell in row if len(cell)]
+        for formula_cell in (cell for cell in cells if cell[0].tag.endswith("}f")):
+            if formula_cell.get("t") != "str" and not formula_cell.findtext("{*}v"):
+                uncalculated.add(_column_place(formula_cell, row))
+        if cells:
+            filled += len(cells)
+            width = max(width, _column_place(cells[-1], row) + 1)
+            if height * width > max(SMALL_AREA, 100 * filled):
+                raise Refused(
+                    f"Sheet {sheet!r} reaches to row {height:,} and column {width:,}, but is "
+                    "nearly empty. Delete the stray cells far from the table, or copy it to a new "
+                    "workbook."
+                )
+            limits.check_size(height - limits.TOP_ROWS, width)
+        row.clear()
+    return frozenset(uncalculated)
+
+
+def _column_place(cell: ElementTree.Element, row: ElementTree.Element) -> int:
+    """A1 is in column 0, and AA1 in column 26. A cell need not give its address."""
+    letters = cell.get("r", "").rstrip("0123456789")
+    if not letters:
+        return list(row).index(cell)
+    return sum((ord(letter) - ord("A") + 1) * 26**i for i, letter in enumerate(letters[::-1])) - 1
