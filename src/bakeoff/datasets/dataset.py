@@ -10,6 +10,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.outcomes import OUTCOMES, Binary, Multiclass, Outcome, Regression
+from bakeoff.reading.schema import Schema
+from bakeoff.reading.upgrade import stored_schema
+from bakeoff.reading.user_file import UserFile
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,13 @@ class Dataset:
     time: np.ndarray | None = None  # sortable; models train on the past only
     about: dict[str, Any] = field(default_factory=dict)  # facts for reports, as JSON
     aside: pd.DataFrame | None = None  # no model sees these columns; they form subgroups
+    schema: Schema | None = None  # how it was read, if it is a user's table
+
+    @classmethod
+    def of_file(cls, file: UserFile) -> "Dataset":
+        from bakeoff.reading.load import load
+
+        return load(file)
 
     def to_parquet(self) -> bytes:
         table = pd.concat([self.predictors, self.aside], axis="columns")
@@ -65,6 +75,7 @@ class Dataset:
             frame["time"].to_numpy() if "time" in frame else None,
             description["about"],
             aside and pd.DataFrame({name: columns[name] for name in aside}),
+            stored_schema(description["about"]) if description["about"] else None,
         )
 
 

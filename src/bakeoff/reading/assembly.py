@@ -21,6 +21,7 @@ from bakeoff.reading.limits import FEWEST_IN_SUBGROUP as FEWEST_ROWS
 from bakeoff.reading.matching import find, name_key
 from bakeoff.reading.objections import Objected, flag
 from bakeoff.reading.target import Target, check_enough, read_target
+from bakeoff.reading.upgrade import stored_schema
 from bakeoff.reading.user_file import UserFile
 
 FORMULAS = "formulas with no saved value; calculate the workbook in a spreadsheet, and save it"
@@ -95,7 +96,8 @@ def dataset_of(table: FileTable, spec: UserFile) -> Dataset:
         "notes": [*table.notes, *_date_notes(columns), *notes],
     }
     further = _in_order_of_content(aside) if aside else None
-    return Dataset(_in_order_of_content(predictors), target.outcome, groups, time, about, further)
+    frame = _in_order_of_content(predictors)
+    return Dataset(frame, target.outcome, groups, time, about, further, stored_schema(about))
 
 
 def _event_labels(cells: pd.Series) -> list[str]:

@@ -17,6 +17,7 @@ MOST_CLASSES = 30
 
 FEWEST_ROWS = 20
 FEWEST_EVENTS = 10
+FEWEST_TO_SCORE = 10  # new rows, for `validate`
 FEWEST_TO_NAME = 3  # a level with fewer rows may point to a person, and is not stored
 FEWEST_IN_SUBGROUP = 10  # a smaller group has no score to speak of, and may point to a person
 PARTS = 5  # of the cross-validation; each part needs its own groups, times and events

@@ -11,7 +11,7 @@ import pandas as pd
 from bakeoff.reading import lexicon
 from bakeoff.reading.columns.numbers import read_numbers
 from bakeoff.reading.lexicon import BLANK, NO_LABEL, answer, is_missing, label_key, label_text
-from bakeoff.reading.matching import name_key
+from bakeoff.reading.matching import find, name_key
 
 NUMERAL = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
 
@@ -126,6 +126,14 @@ def scopes(typed: str) -> list[tuple[str, str]]:
     return [] if is_comparison else [(typed[:place], typed[place + 1 :]) for place in signs]
 
 
+def check_scopes(na_values: Collection[str], names: Collection[str]) -> None:
+    """Refuse a missing value that is given for a column that the table lacks."""
+    keys = set(map(name_key, names))
+    for ways in filter(None, map(scopes, na_values)):
+        if not any(name_key(column) in keys for column, _ in ways):
+            find(ways[-1][0], names, "--na-values: no column")
+
+
 def declared_missing(name: str, na_values: Collection[str]) -> tuple[list[str], list[float]]:
     """Give what `--na-values` names for a column: as the keys of labels, and as numbers."""
     texts = [each for each in na_values if not scopes(each)]
@@ -137,8 +145,13 @@ def declared_missing(name: str, na_values: Collection[str]) -> tuple[list[str], 
     return [label_key(text) for text in texts], numbers.tolist()
 
 
-def without(cells: pd.Series, na_values: Collection[str], decimal: str) -> pd.Series:
-    """Blank the cells that the user calls missing. -999 also stands for -999.0."""
+def without(
+    cells: pd.Series, na_values: Collection[str], decimal: str, is_event: bool = False
+) -> pd.Series:
+    """Blank the cells that the user calls missing. -999 also stands for -999.0.
+
+    In an event's column a blank may mean censored, so there they become the word `missing`.
+    """
     keys, numbers = declared_missing(str(cells.name), na_values)
     if not keys:
         return cells
@@ -146,4 +159,5 @@ def without(cells: pd.Series, na_values: Collection[str], decimal: str) -> pd.Se
     # A cell that is a plain number is matched by its value, and any other by its text.
     texts = cells if reading.unit or decimal != "." else cells[reading.values.isna()]
     named = [cell for cell in texts.dropna().unique().tolist() if label_key(cell) in keys]
-    return cells.mask(cells.isin(named) | reading.values.isin(numbers))
+    is_named = cells.isin(named) | reading.values.isin(numbers)
+    return cells.astype(object).mask(is_named, "missing") if is_event else cells.mask(is_named)

@@ -27,6 +27,7 @@ from bakeoff.reading.matching import words
 from bakeoff.reading.objections import refusal
 from bakeoff.reading.user_file import FileOptions
 
+UNCALCULATED = "formulas with no saved value; calculate the workbook in a spreadsheet, and save it"
 ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst"}
 OTHER_FORMATS = {".rds", ".rda", ".rdata", ".pkl", ".pickle", ".json", ".db", ".sqlite", ".numbers"}
 

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from bakeoff.reading.columns.numbers import Reading
+from bakeoff.reading.columns.numbers import Reading, read_numbers
 
+TOTAL = "a total of other rows"  # why such a row is left out
 WORDS = (
-    r"(grand |sub-? ?)?totals?|sum|mean|average|(zwischen|gesamt)?summe|(ins)?gesamt|mittelwert|"
-    r"(gesamt)?ergebnis|sous-total|moyenne|totaal|totale|totalt|suma|razem|итого?|всего|合計|合计|小計"
+    r"(?:grand |sub-? ?)?totals?|sum|mean|average|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|"
+    r"mittelwert|(?:gesamt)?ergebnis|sous-total|moyenne|totaal|totale|totalt|suma|razem|итого?|"
+    r"всего|合計|合计|小計"
 )
 BARE_TOTAL = re.compile(rf"({WORDS})( général| general| \(.*\))? ?:?")
 STATISTIC = re.compile(r"(sd|se|std\.? ?(dev)?|stdev|standard deviation|median|min|max|count|n):?")
@@ -28,12 +30,21 @@ def total_rows(readings: Mapping[str, Reading], also_unnamed: bool) -> list[int]
     numbers = numeric[0].index
     labels = _total_labels(readings)
     places = numbers.get_indexer(labels.index)
-    adds_up = pd.Series(_named_totals(columns, places), labels.index, dtype=float)
+    adds_up = pd.Series(_add_up(columns, places), labels.index, dtype=float)
     # One row of a level such as "total hip replacement" may add up by chance.
     is_total = adds_up.groupby(labels).transform("mean") > 0.6
     if is_total.any() or not also_unnamed:
         return labels.index[is_total].tolist()
     return numbers[_first_is_total(columns) or _unnamed_totals(columns)].tolist()
+
+
+def named_totals(cells: pd.DataFrame, decimal: str) -> list[int]:
+    """List only the totals that a word points to. To score any other is the lesser harm."""
+    texts = (column.astype("str") for _, column in cells.items() if column.dtype.kind not in "iuf")
+    if not any(text.str.contains(WORDS, case=False).any() for text in texts):
+        return []  # without reading every column as numbers
+    readings = {name: read_numbers(column, decimal) for name, column in cells.items()}
+    return total_rows(readings, also_unnamed=False)
 
 
 def _total_labels(readings: Mapping[str, Reading]) -> pd.Series:
@@ -46,7 +57,7 @@ def _total_labels(readings: Mapping[str, Reading]) -> pd.Series:
     return pd.Series(found, dtype="str").sort_index()
 
 
-def _named_totals(columns: list[np.ndarray], places: np.ndarray) -> list[bool]:
+def _add_up(columns: list[np.ndarray], places: np.ndarray) -> list[bool]:
     """Say whether each of these rows is the sum or mean of the block above, below, or of all."""
     if not 0 < len(places) <= len(columns[0]) / 3:
         return [False] * len(places)
