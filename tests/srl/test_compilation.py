@@ -13,9 +13,9 @@ def ask():
 print(ask(), sum(ask.stats.cache_hits.values()))
 """
 CALLEE = """
-from bakeoff.srl.solver.kernels import internal
+from bakeoff.srl.solver.kernels import compiled
 
-@internal
+@compiled
 def answer():
     return {}
 """

@@ -6,7 +6,7 @@ from bakeoff.srl.solver.kernels import jit
 
 SMALL_OBJECTIVE, SMALL_GAIN = 1e-4, 1e-8
 BACKTRACK, ENOUGH_DESCENT = 0.2, 1e-4
-exact = jit(fastmath=False, error_model="python")
+exact = jit()
 
 
 @exact

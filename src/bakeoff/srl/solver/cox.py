@@ -33,7 +33,8 @@ def _sum_over_sets(
     """Each line of `values` (by row), summed over each event's risk set."""
     running = np.empty(len(order) + 1)
     for line in range(len(values)):
-        running[0] = total = 0.0
+        total = 0.0
+        running[0] = total
         for at in range(len(order)):
             total += values[line, order[at]]
             running[at + 1] = total
@@ -64,6 +65,15 @@ def _sum_over_events(
             sums[line, order[at - 1]] = total
 
 
+class Risks(NamedTuple):
+    """What follows from a linear predictor. Each array has one line."""
+
+    shifted: np.ndarray  # the linear predictor less its highest value
+    of_rows: np.ndarray  # each row's weight times its relative hazard
+    of_sets: np.ndarray  # the same, summed over each event's risk set
+    expected: np.ndarray  # each row's expected number of events
+
+
 class Cox(JointFamily):
     """`y` is 1 for an event, and 0 for a censored row. A prediction is a log relative hazard.
 
@@ -82,13 +92,18 @@ class Cox(JointFamily):
         efron: bool = True,
     ) -> None:
         super().__init__(y, weights)
-        self.times, self.efron = times, efron
+        self.times = times
+        self.efron = efron
         order = np.lexsort((y, -times))
         places = np.flatnonzero(y[order])
         self._events = order[places]
-        _, first, tie, count = np.unique(-times[self._events], True, True, True)
-        starts, tied = places[first][tie], count[tie]
-        self._draws = Draws(order, starts, starts + tied, efron * (places - starts) / tied)
+        _, first, tie, count = np.unique(
+            -times[self._events], return_index=True, return_inverse=True, return_counts=True
+        )
+        starts = places[first][tie]
+        tied = count[tie]
+        lost = (places - starts) / tied if efron else np.zeros(len(places))
+        self._draws = Draws(order, starts, starts + tied, lost)
         self._observed = self.weights * y
         # Tied events share their weights equally.
         totals = np.bincount(tie, self.weights[self._events])[tie]
@@ -109,12 +124,11 @@ class Cox(JointFamily):
         _sum_over_events(*self._draws, values, sums)
         return sums
 
-    def _risks(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """A line each: eta less its highest, the rows' and the sets' risks, the expected events."""
+    def _risks(self, eta: np.ndarray) -> Risks:
         shifted = np.maximum(eta.reshape(1, -1) - eta.max(), -LARGEST_EXPONENT)
         risks = self.weights * np.exp(shifted)
         sets = self._over_sets(risks)
-        return shifted, risks, sets, risks * self._over_events(self._draw_weights / sets)
+        return Risks(shifted, risks, sets, risks * self._over_events(self._draw_weights / sets))
 
     def constant(self) -> float:
         return 0.0
@@ -130,7 +144,7 @@ class Cox(JointFamily):
 
     def curvature(self, prediction: np.ndarray) -> np.ndarray:
         """The expected events, which bound the Hessian from above."""
-        return self._risks(prediction)[3][0]
+        return self._risks(prediction).expected[0]
 
     def residual(self, prediction: np.ndarray) -> np.ndarray:
         return self._observed - self.curvature(prediction)
@@ -154,7 +168,7 @@ class Cox(JointFamily):
     def _null(self) -> tuple[np.ndarray, float]:
         """The risk sets with no terms, and the mean deviance."""
         nothing = np.zeros(len(self))
-        return self._risks(nothing)[2], 2 * self.evaluate(nothing)[0] / self.weights.sum()
+        return self._risks(nothing).of_sets, 2 * self.evaluate(nothing)[0] / self.weights.sum()
 
     def deviance(self, prediction: np.ndarray) -> np.ndarray:
         """The null model's mean, plus each row's part in the difference from it.
@@ -172,7 +186,7 @@ class Cox(JointFamily):
         return deviances
 
     def cumulative_hazard(self, eta: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Up to and including each time, for a row whose linear predictor is 0."""
-        jumps = self._draw_weights / self._risks(eta)[2][0] * self.mean(-eta.max())
+        """The hazard up to and including each time, for a row whose linear predictor is 0."""
+        jumps = self._draw_weights / self._risks(eta).of_sets[0] * self.mean(-eta.max())
         passed = np.searchsorted(self.times[self._events][::-1], times, "right")
         return np.append(0, np.cumsum(jumps[::-1]))[passed]

@@ -17,7 +17,7 @@ def descent_path(
     family: int,
     design: np.ndarray,
     y: np.ndarray,
-    mass: np.ndarray,
+    share: np.ndarray,
     null_loss: float,
     shape: int,
     l1_ratio: float,
@@ -29,15 +29,11 @@ def descent_path(
     coef: np.ndarray,
     path: np.ndarray,
 ) -> tuple[int, bool]:
-    """Fill `path` as the Newton solvers do. Term 0 is the intercept; the rest are standardised.
-
-    `mass` is each row's, for weights with a mean of 1.
-    """
+    """Fill `path` as the Newton solvers do. Term 0 is the intercept; the rest are standardised."""
     terms, rows = design.shape
-    share, eta = np.full(rows, 1 / rows), np.full(rows, coef[0])
-    residual, variance = np.empty(rows), np.empty(rows)
-    for i in range(rows):
-        share[i] *= mass[i]
+    eta = np.full(rows, coef[0])
+    residual = np.empty(rows)
+    variance = np.empty(rows)
     active = np.full(terms, False)
     active[0] = True
     least_variance = 1e-4 if family == BINOMIAL else 1e-300
@@ -57,21 +53,23 @@ def descent_path(
             if family != GAUSSIAN and at > 0 and loss < SATURATED * null_loss:
                 return at, True
             for i in range(rows):
-                variance[i] = max(variance[i], least_variance) / rows * mass[i]
+                variance[i] = max(variance[i], least_variance) * share[i]
             largest_move = 0.0
             for j in range(terms):
                 if not active[j]:
                     continue
-                gradient, curvature = dot(design[j], residual), curvatures[j]
+                curvature = curvatures[j]
                 if family != GAUSSIAN or curvature == 0:
                     curvature = 0.0
                     for i in range(rows):
                         curvature += variance[i] * design[j, i] ** 2
                     curvatures[j] = curvature
-                score, strength = gradient + curvature * coef[j], lambdas[at] * weights[j]
-                threshold, ridge = strength * l1_ratio, strength * (1 - l1_ratio)
+                score = dot(design[j], residual) + curvature * coef[j]
+                threshold = lambdas[at] * weights[j] * l1_ratio
+                ridge = lambdas[at] * weights[j] * (1 - l1_ratio)
                 new = shrink(shape, score, threshold, ridge, concavity) / curvature
-                move, coef[j] = new - coef[j], new
+                move = new - coef[j]
+                coef[j] = new
                 if move != 0:
                     for i in range(rows):
                         eta[i] += move * design[j, i]
@@ -82,7 +80,8 @@ def descent_path(
                 for j in range(terms):
                     threshold = lambdas[at] * weights[j] * l1_ratio
                     if not active[j] and abs(dot(design[j], residual)) > threshold:
-                        active[j], converged = True, False
+                        active[j] = True
+                        converged = False
             if converged:
                 break
         for j in range(terms):

@@ -1,18 +1,20 @@
 """exp and log in plain arithmetic, since a loop that calls the C library is not vectorised.
 
 Each is a Padé approximant, on a range so narrow that its error is only that of rounding.
+benchmarks/solver/elementary.py measures what they save of a whole logistic fit.
 """
 
 import numpy as np
 
-from bakeoff.srl.solver.kernels import internal
+from bakeoff.srl.solver.kernels import compiled
 
-LOG_2, ROOT_2 = np.log(2), np.sqrt(2)
+LOG_2 = np.log(2)
+ROOT_2 = np.sqrt(2)
 
 
-@internal
+@compiled
 def exp(x: float) -> float:
-    """Of x held within -700 and 700."""
+    """The exponential of x, which is first clipped to -700 and 700."""
     x = min(max(x, -700.0), 700.0)
     twos = np.floor(x / LOG_2 + 0.5)
     power = np.int64((np.int32(twos) + 1023) << 52).view(np.float64)  # the bits of 2**twos
@@ -23,9 +25,9 @@ def exp(x: float) -> float:
     return power * (1 + 2 * odd / (even - odd))
 
 
-@internal
+@compiled
 def log(x: float) -> float:
-    """For x from 1 to 2, by way of the inverse hyperbolic tangent."""
+    """The logarithm of x from 1 to 2, by way of the inverse hyperbolic tangent."""
     tanh = (x - ROOT_2) / (x + ROOT_2)
     square = tanh * tanh
     above = 225225 - square * (345345 - square * (147455 - square * 15159))

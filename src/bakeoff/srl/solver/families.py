@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit, logit, softmax, xlogy
 
 from bakeoff.srl.solver.elementary import exp, log
-from bakeoff.srl.solver.kernels import internal
+from bakeoff.srl.solver.kernels import compiled
 
 GAUSSIAN, BINOMIAL, POISSON = range(3)
 # A path ends once its deviance is under this share of the null deviance: the classes are all but
@@ -21,17 +21,18 @@ LEAST_PROBABILITY = 1e-5
 LARGEST_EXPONENT = 300.0
 
 
-def _surprise(probability: np.ndarray) -> np.ndarray:
+def _class_deviance(probability: np.ndarray) -> np.ndarray:
+    """The deviance of rows whose own class was given this probability."""
     return -2 * np.log(probability.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
 
 
 def weighted_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Over the rows, as for one row. `np.average` spends twice as long on checking as on this."""
+    """The mean over the last axis, which is kept with a length of 1."""
     return (values * weights).sum(axis=-1, keepdims=True) / weights.sum()
 
 
 class Family(ABC):
-    """`y` is per unit of exposure, so it is a rate where there is any.
+    """A loss on some rows. `y` is per unit of exposure, so it is a rate where there is any.
 
     A Poisson count with the offset log(exposure) has the likelihood of its rate, weighted by the
     exposure. So a row's `mass` in the loss is its weight times its exposure.
@@ -64,7 +65,7 @@ class Family(ABC):
     @staticmethod
     @abstractmethod
     def variance(mean: np.ndarray) -> np.ndarray:
-        """Of a row with a mass of 1."""
+        """The variance of a row with this mean and a mass of 1."""
 
     @abstractmethod
     def constant(self) -> Any:
@@ -72,7 +73,7 @@ class Family(ABC):
 
     @abstractmethod
     def deviance(self, prediction: np.ndarray) -> np.ndarray:
-        """Of each row, before its weight. Leading axes hold several models."""
+        """Each row's deviance, before its weight. Leading axes hold several models."""
 
     def prediction(self, eta: np.ndarray) -> np.ndarray:
         return self.mean(eta)
@@ -90,7 +91,7 @@ class Family(ABC):
         return self.mass * (self.y - prediction)
 
     def curvature(self, prediction: np.ndarray) -> np.ndarray:
-        """Each row's second derivative of the same."""
+        """Each row's second derivative of half the deviance: its weight in IRLS."""
         return self.mass * self.variance(prediction)
 
 
@@ -101,7 +102,8 @@ class RowFamily(Family):
 
 
 class Gaussian(RowFamily):
-    link, code = "identity", GAUSSIAN
+    link = "identity"
+    code = GAUSSIAN
 
     @staticmethod
     def mean(eta: np.ndarray) -> np.ndarray:
@@ -119,7 +121,8 @@ class Gaussian(RowFamily):
 
 
 class Binomial(RowFamily):
-    link, code = "logit", BINOMIAL
+    link = "logit"
+    code = BINOMIAL
 
     @staticmethod
     def mean(eta: np.ndarray) -> np.ndarray:
@@ -133,11 +136,12 @@ class Binomial(RowFamily):
         return float(logit(min(max(self.average()[0], 1e-12), 1 - 1e-12)))
 
     def deviance(self, prediction: np.ndarray) -> np.ndarray:
-        return _surprise(np.abs(1 - self.y - prediction))
+        return _class_deviance(np.abs(1 - self.y - prediction))
 
 
 class Poisson(RowFamily):
-    link, code = "log", POISSON
+    link = "log"
+    code = POISSON
 
     @staticmethod
     def mean(eta: np.ndarray) -> np.ndarray:
@@ -163,7 +167,7 @@ class JointFamily(Family):
 
     @abstractmethod
     def metric(self, eta: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        """What multiplies terms (by rows) by the Hessian, or by one stand-in for all the scores."""
+        """A function that multiplies terms by the Hessian, or by one that serves all classes."""
 
 
 class Multinomial(JointFamily):
@@ -187,7 +191,7 @@ class Multinomial(JointFamily):
 
     @staticmethod
     def variance(mean: np.ndarray) -> np.ndarray:
-        """Summed over the classes."""
+        """The sum of the classes' variances."""
         return (mean * (1 - mean)).sum(axis=-2)
 
     def constant(self) -> np.ndarray:
@@ -195,10 +199,10 @@ class Multinomial(JointFamily):
         return np.log(np.maximum(self.average()[:, 0], 1e-12))
 
     def deviance(self, prediction: np.ndarray) -> np.ndarray:
-        return _surprise(np.einsum("...ki,ki->...i", prediction, self.y))
+        return _class_deviance(np.einsum("...ki,ki->...i", prediction, self.y))
 
     def curvature(self, prediction: np.ndarray) -> np.ndarray:
-        """Along a typical contrast of the classes."""
+        """The curvature along a typical contrast of the classes."""
         return super().curvature(prediction) / self.freedom
 
     def evaluate(self, eta: np.ndarray) -> tuple[float, np.ndarray]:
@@ -214,7 +218,7 @@ class Multinomial(JointFamily):
         return lambda terms: terms * curvature
 
 
-@internal
+@compiled
 def evaluate(
     family: int,
     y: np.ndarray,
@@ -230,18 +234,21 @@ def evaluate(
     loss = 0.0
     if family == GAUSSIAN:
         for i in range(y.size):
-            residual[i], variance[i] = share[i] * (y[i] - eta[i]), 1.0
+            residual[i] = share[i] * (y[i] - eta[i])
+            variance[i] = 1.0
             loss += residual[i] * (y[i] - eta[i]) / 2
     elif family == BINOMIAL:
         for i in range(y.size):
             odds = exp(-abs(eta[i]))
             likelier = 1 / (1 + odds)
             mean = likelier if eta[i] > 0 else odds * likelier
-            residual[i], variance[i] = share[i] * (y[i] - mean), odds * likelier * likelier
+            residual[i] = share[i] * (y[i] - mean)
+            variance[i] = odds * likelier * likelier
             loss += share[i] * (max(eta[i], 0.0) - y[i] * eta[i] + log(1 + odds))
     else:
         for i in range(y.size):
             mean = np.exp(min(eta[i], LARGEST_EXPONENT))
-            residual[i], variance[i] = share[i] * (y[i] - mean), mean
+            residual[i] = share[i] * (y[i] - mean)
+            variance[i] = mean
             loss += share[i] * (mean - y[i] + y[i] * (np.log(max(y[i], 1e-300)) - eta[i]))
     return loss

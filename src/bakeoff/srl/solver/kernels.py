@@ -1,4 +1,4 @@
-"""How functions are compiled, and the solver's inner loops, written so that they vectorise."""
+"""How functions are compiled, and the loops over vectors that the solvers share."""
 
 import hashlib
 from collections.abc import Callable
@@ -22,8 +22,6 @@ def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     numba notices a change only in a function's own file. So a function is cached under a name that
     holds a digest of its own folder and of this one. It may use code and constants from those two.
     """
-    options.setdefault("fastmath", True)
-    options.setdefault("error_model", "numpy")
 
     def decorate(function: Callable[..., Any]) -> Any:
         function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
@@ -35,69 +33,57 @@ def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     return decorate
 
 
-compiled = jit(nogil=True)
-# Only other compiled code calls these, and leaving out the wrappers shortens compilation.
-allocating = jit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
-# These also make no array, and so need not count references, which costs as much as a short loop.
-internal = jit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+compiled = jit(fastmath=True, error_model="numpy", nogil=True)
+allocating = internal = compiled
 
 
-@internal
+@compiled
 def dot(a: np.ndarray, b: np.ndarray) -> float:
+    """The dot product. On short vectors, a loop is faster than a call of BLAS."""
     total = 0.0
     for i in range(a.size):
         total += a[i] * b[i]
     return total
 
 
-@internal
+@compiled
 def add_multiple(factor: float, source: np.ndarray, target: np.ndarray) -> None:
+    """Add factor * source to target."""
     for i in range(source.size):
         target[i] += factor * source[i]
 
 
-@internal
+@compiled
 def dot_rows(matrix: np.ndarray, rows: np.ndarray, vector: np.ndarray, out: np.ndarray) -> None:
-    """out[j] = matrix[j] @ vector for each j in rows. Four at a time share the vector's loads."""
-    last = rows.size - 1
-    for at in range(0, rows.size, 4):
-        a, b = rows[at], rows[min(at + 1, last)]
-        c, d = rows[min(at + 2, last)], rows[min(at + 3, last)]
-        sum_a = sum_b = sum_c = sum_d = 0.0
+    """Set out[j] to matrix[j] @ vector, for each j in rows."""
+    for j in rows:
+        total = 0.0
         for i in range(vector.size):
-            sum_a += matrix[a, i] * vector[i]
-            sum_b += matrix[b, i] * vector[i]
-            sum_c += matrix[c, i] * vector[i]
-            sum_d += matrix[d, i] * vector[i]
-        out[a], out[b], out[c], out[d] = sum_a, sum_b, sum_c, sum_d
-
-
-@internal
-def combine_rows(matrix: np.ndarray, rows: np.ndarray, coef: np.ndarray, out: np.ndarray) -> None:
-    """out = the sum of coef[j] * matrix[j] over j in rows."""
-    for i in range(out.size):
-        out[i] = 0.0
-    whole = rows.size - rows.size % 4
-    for at in range(0, whole, 4):
-        a, b, c, d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
-        of_a, of_b, of_c, of_d = coef[a], coef[b], coef[c], coef[d]
-        for i in range(out.size):
-            out[i] += (
-                of_a * matrix[a, i]
-                + of_b * matrix[b, i]
-                + of_c * matrix[c, i]
-                + of_d * matrix[d, i]
-            )
-    for at in range(whole, rows.size):
-        add_multiple(coef[rows[at]], matrix[rows[at]], out)
+            total += matrix[j, i] * vector[i]
+        out[j] = total
 
 
 @compiled
-def weighted_sd(matrix: np.ndarray, share: np.ndarray, out: np.ndarray) -> None:
-    """The standard deviation of each row of the matrix, under weights that sum to 1."""
+def combine_rows(matrix: np.ndarray, rows: np.ndarray, coef: np.ndarray, out: np.ndarray) -> None:
+    """Set out to the sum of coef[j] * matrix[j], over j in rows."""
+    for i in range(out.size):
+        out[i] = 0.0
+    for j in rows:
+        factor = coef[j]
+        for i in range(out.size):
+            out[i] += factor * matrix[j, i]
+
+
+@compiled
+def weighted_moments(matrix: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and standard deviation of each row of the matrix, under weights that sum to 1."""
+    means = np.empty(len(matrix))
+    sds = np.empty(len(matrix))
     for j in range(len(matrix)):
         mean = dot(matrix[j], share)
-        total = 0.0
+        variance = 0.0
         for i in range(share.size):
-            total += share[i] * (matrix[j, i] - mean) ** 2
-        out[j] = np.sqrt(total)
+            variance += share[i] * (matrix[j, i] - mean) ** 2
+        means[j] = mean
+        sds[j] = np.sqrt(variance)
+    return means, sds

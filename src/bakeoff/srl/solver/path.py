@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from bakeoff.srl.solver.descent import descent_path
 from bakeoff.srl.solver.families import Family, Gaussian, JointFamily, RowFamily, weighted_mean
-from bakeoff.srl.solver.kernels import weighted_sd
+from bakeoff.srl.solver.kernels import weighted_moments
 from bakeoff.srl.solver.newton import gram_path, likelihood_path
 from bakeoff.srl.solver.penalties import SHAPES, Penalty
 from bakeoff.srl.solver.proximal import proximal_path
@@ -28,13 +28,13 @@ class Path:
 
     intercepts: np.ndarray  # by lambda, and by class if there are several
     terms: np.ndarray  # the terms that are ever in the model
-    coefs: np.ndarray  # the same, by those terms
+    coefs: np.ndarray  # by lambda, any class, and those terms
 
     def __len__(self) -> int:
         return len(self.intercepts)
 
     def linear_predictor(self, matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """By lambda, any class, and row."""
+        """The linear predictor of some rows of the design: by lambda, any class, and row."""
         return self.on(matrix[self.terms[:, None], rows])
 
     def on(self, values: np.ndarray) -> np.ndarray:
@@ -57,15 +57,18 @@ class Path:
         return Path(np.concatenate([[null_intercept], self.intercepts])[at], self.terms, coefs[at])
 
     def all_coefs(self, n_terms: int) -> np.ndarray:
+        """`coefs`, with zeros for the terms that are never in the model."""
         coefs = np.zeros((*self.intercepts.shape, n_terms))
         coefs[..., self.terms] = self.coefs
         return coefs
 
 
 class PathProblem:
-    """`matrix` is terms by rows. Term j's penalty is lambda * weights[j] on its standardised scale.
+    """A loss and a penalty on a design. `matrix` is terms by rows.
 
-    With several classes it is on the length of the term's coefficients, so they share their terms.
+    Term j's penalty is lambda * weights[j] on its standardised scale. With several classes it is on
+    the norm of the term's coefficients, so that they share their terms.
+
     For a lasso of a `RowFamily` a fold copies nothing: its rows get a weight, and standardising a
     term is the same as multiplying its penalty by its sd.
     """
@@ -82,17 +85,20 @@ class PathProblem:
             raise ValueError(
                 'Several classes, and times to an event, need penalty="lasso" and l1_ratio=1.'
             )
-        self.matrix, self.family = matrix, family
-        self.weights, self.penalty, self.tol = weights, penalty, tol
-        n = len(family)
-        self._sd = _sd(matrix, family.weights / family.weights.sum())
-        self._kept = np.flatnonzero(self._sd > LEAST_SD)
+        self.matrix = matrix
+        self.family = family
+        self.weights = weights
+        self.penalty = penalty
+        self.tol = tol
+        self.means, self.sds = weighted_moments(matrix, family.weights / family.weights.sum())
+        self._kept = np.flatnonzero(self.sds > LEAST_SD)
         if penalty.is_plain_lasso:
-            self._kept = _without_twins(matrix, self._kept, self._sd, weights)
+            self._kept = _without_duplicates(matrix, self._kept, self.sds, weights)
         self._kept_weights = np.append(0, weights[self._kept])  # the intercept's comes first
 
         # Any centre will do beside a free intercept. Unlike the mean, a rough median keeps the
         # terms apart from the intercept in a fold that lacks a huge outlier.
+        n = len(family)
         sample = np.sort(matrix[:, :: max(1, n // 9)][self._kept])
         self._centre = sample[:, sample.shape[1] // 2]
         self._design = np.empty((1 + len(self._kept), n))
@@ -100,21 +106,20 @@ class PathProblem:
         np.take(matrix, self._kept, axis=0, out=self._design[1:], mode="clip")
         self._design[1:] -= self._centre[:, None]
 
-        small = len(self._kept) <= min(MAX_GRAM_TERMS, 4 * n)
-        plain = isinstance(family, Gaussian) and (family.weights == 1).all()
-        use_gram = small and plain and penalty.is_plain_lasso
+        is_small = len(self._kept) <= min(MAX_GRAM_TERMS, 4 * n)
+        is_least_squares = isinstance(family, Gaussian) and (family.weights == 1).all()
+        use_gram = is_small and is_least_squares and penalty.is_plain_lasso
         self._gram = self._design @ self._design.T if use_gram else None
 
     def lambdas(self, count: int, min_ratio: float) -> np.ndarray:
         """Log-spaced, down from the least lambda that selects nothing; [0] if none selects any."""
         family = self.family
         scores = np.abs(self._design[1:] @ family.residual(family.average()).T)
-        scores = np.linalg.norm(scores, axis=1) if scores.ndim > 1 else scores
-        scores = scores / family.weights.sum() / self._sd[self._kept]
-        if (
-            not family.varies()
-            or scores.max(initial=0) <= 1e-12 * (family.exposure * family.y).std()
-        ):
+        if scores.ndim > 1:
+            scores = np.linalg.norm(scores, axis=1)
+        scores = scores / family.weights.sum() / self.sds[self._kept]
+        rounding = 1e-12 * (family.exposure * family.y).std()
+        if not family.varies() or scores.max(initial=0) <= rounding:
             return np.zeros(1)
         largest = (scores / self.weights[self._kept]).max() / self.penalty.l1_ratio
         return largest * min_ratio ** np.linspace(0, 1, count)
@@ -124,17 +129,18 @@ class PathProblem:
     ) -> Path:
         """Fit on `rows` (default: all). A lasso's path ends once it passes `max_terms` terms."""
         rows = np.arange(len(self.family)) if rows is None else rows
-        own, max_terms = self.family.take(rows), max_terms or len(self._design)
-        start = own.constant()
-        path = np.zeros((len(lambdas), *np.shape(start), len(self._design)))
-        if not own.varies() or lambdas[0] == 0:
+        max_terms = max_terms or len(self._design)
+        fold = self.family.take(rows)
+        # The solvers fill it in, with each intercept less that of the model with no terms.
+        path = np.zeros((len(lambdas), *np.shape(fold.constant()), len(self._design)))
+        if not fold.varies() or lambdas[0] == 0:
             reached, converged = len(lambdas), True
-        elif not isinstance(own, RowFamily):
-            reached, converged = self._proximal(lambdas, rows, own, max_terms, path)
+        elif isinstance(fold, JointFamily):
+            reached, converged = self._proximal(lambdas, rows, fold, max_terms, path)
         elif self.penalty.is_plain_lasso:
-            reached, converged = self._newton(lambdas, rows, own, max_terms, path)
+            reached, converged = self._newton(lambdas, rows, fold, max_terms, path)
         else:
-            reached, converged = self._descent(lambdas, rows, own, path)
+            reached, converged = self._descent(lambdas, rows, fold, path)
         if not converged:
             warnings.warn(
                 f"The fit did not converge at lambda {reached} of {len(lambdas)}, so the path ends "
@@ -143,48 +149,48 @@ class PathProblem:
                 stacklevel=2,
             )
         path = path[:reached]
-        used = np.flatnonzero(path.reshape(-1, len(self._design))[:, 1:].any(axis=0))
+        used = np.flatnonzero(path.reshape(-1, len(self._design)).any(axis=0)[1:])
         coefs = path[..., 1 + used]
-        return Path(start + path[..., 0] - coefs @ self._centre[used], self._kept[used], coefs)
+        intercepts = fold.constant() + path[..., 0] - coefs @ self._centre[used]
+        return Path(intercepts, self._kept[used], coefs)
 
-    def _null_model(self, own: RowFamily) -> tuple[np.ndarray, np.ndarray, float, float]:
+    def _null_model(self, fold: Family) -> tuple[np.ndarray, np.ndarray, float, float]:
         """The outcome to fit, the starting coefficients, their loss and the absolute tolerance."""
-        y, coef, mean = self.family.y, np.zeros(len(self._design)), own.average()
-        loss = weighted_mean(own.deviance(mean), own.weights)[0] / 2
-        if isinstance(own, Gaussian):
-            return y - mean, coef, loss, self.tol * np.sqrt(2 * loss)
-        coef[0] = own.constant()
-        return y, coef, loss, self.tol * min(1.0, np.sqrt(2 * loss))
+        coef = np.zeros(len(self._design))
+        mean = fold.average()
+        loss = weighted_mean(fold.deviance(mean), fold.weights)[0] / 2
+        if isinstance(fold, Gaussian):
+            return self.family.y - mean, coef, loss, self.tol * np.sqrt(2 * loss)
+        coef[0] = fold.constant()
+        return self.family.y, coef, loss, self.tol * min(1.0, np.sqrt(2 * loss))
 
     def _newton(
-        self,
-        lambdas: np.ndarray,
-        rows: np.ndarray,
-        own: RowFamily,
-        max_terms: int,
-        path: np.ndarray,
+        self, lambdas: np.ndarray, rows: np.ndarray, fold: Family, max_terms: int, path: np.ndarray
     ) -> tuple[int, bool]:
-        y, coef, null_loss, tol = self._null_model(own)
-        start = coef[0]
+        assert isinstance(fold, RowFamily)
+        y, coef, null_loss, tol = self._null_model(fold)
+        null_intercept = coef[0]
         counts = np.bincount(rows, minlength=len(y))
-        share = counts * self.family.weights / own.weights.sum()
-        sd = _sd(self._design, share)
-        weights = np.where(sd > LEAST_SD, sd * self._kept_weights, NEVER)
+        share = counts * self.family.weights / fold.weights.sum()
+        means, sds = weighted_moments(self._design, share)
+        weights = np.where(sds > LEAST_SD, sds * self._kept_weights, NEVER)
         weights[0] = 0
         settings = (weights, lambdas, tol, MAX_NEWTON_STEPS, max_terms, coef, path)
         if self._gram is None:
+            # With an exposure these are upper bounds, which is all that the solver needs.
+            norms = np.hypot(means, sds) * np.sqrt(fold.exposure.max())
             share *= self.family.exposure
-            ending = likelihood_path(own.code, self._design, y, share, null_loss, *settings)
+            ending = likelihood_path(fold.code, self._design, norms, y, share, null_loss, *settings)
         else:
-            gram = self._gram_of(rows, counts, sd)
+            gram = self._gram_of(rows, counts, sds)
             ending = gram_path(gram, self._design @ (share * y), *settings)
-        path[:, 0] -= start
+        path[:, 0] -= null_intercept
         return ending
 
-    def _gram_of(self, rows: np.ndarray, counts: np.ndarray, sd: np.ndarray) -> np.ndarray:
-        """The total less the part of the rows left out, unless that would be slower or inexact."""
+    def _gram_of(self, rows: np.ndarray, counts: np.ndarray, sds: np.ndarray) -> np.ndarray:
+        """A fold's Gram matrix: the total less the rows left out, if that is quick and exact."""
         assert self._gram is not None
-        cancels = (sd > LEAST_SD) & (len(rows) * sd**2 < 1e-5 * self._gram.diagonal())
+        cancels = (sds > LEAST_SD) & (len(rows) * sds**2 < 1e-5 * self._gram.diagonal())
         if counts.max() > 1 or 2 * len(rows) < len(counts) or cancels.any():
             part = self._design.take(rows, axis=1)
             gram = part @ part.T
@@ -198,40 +204,45 @@ class PathProblem:
     def _standardised(
         self, rows: np.ndarray, weights: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A copy of the design on some rows, and the means and sds that it was freed of."""
-        design, share = self._design.take(rows, axis=1), weights / weights.sum()
-        mean = design.mean(axis=1) if (weights == 1).all() else design @ share
-        sd = _sd(design, share)
-        sd[sd <= LEAST_SD] = np.inf
-        mean[0], sd[0] = 0, 1
-        design -= mean[:, None]
-        design /= sd[:, None]
-        return design, mean, sd
+        """A standardised copy of the design on some rows, with its former means and sds."""
+        design = self._design.take(rows, axis=1)
+        means, sds = weighted_moments(design, weights / weights.sum())
+        sds[sds <= LEAST_SD] = np.inf
+        means[0] = 0
+        sds[0] = 1
+        design -= means[:, None]
+        design /= sds[:, None]
+        return design, means, sds
 
     def _proximal(
-        self, lambdas: np.ndarray, rows: np.ndarray, own: Family, max_terms: int, path: np.ndarray
+        self,
+        lambdas: np.ndarray,
+        rows: np.ndarray,
+        fold: JointFamily,
+        max_terms: int,
+        path: np.ndarray,
     ) -> tuple[int, bool]:
-        assert isinstance(own, JointFamily)
-        design, mean, sd = self._standardised(rows, own.weights)
-        weights, by_score = self._kept_weights, path.reshape(len(path), -1, len(sd))
+        design, means, sds = self._standardised(rows, fold.weights)
+        by_class = path.reshape(len(path), -1, len(design))
         ending = proximal_path(
-            own, design, weights, lambdas, self.tol, MAX_SWEEPS, max_terms, by_score
+            fold, design, self._kept_weights, lambdas, self.tol, MAX_SWEEPS, max_terms, by_class
         )
-        path /= sd
-        path[..., 0] -= own.constant() + path @ mean
+        path /= sds
+        path[..., 0] -= fold.constant() + path @ means
         return ending
 
     def _descent(
-        self, lambdas: np.ndarray, rows: np.ndarray, own: RowFamily, path: np.ndarray
+        self, lambdas: np.ndarray, rows: np.ndarray, fold: Family, path: np.ndarray
     ) -> tuple[int, bool]:
-        y, coef, null_loss, tol = self._null_model(own)
-        start = coef[0]
-        design, mean, sd = self._standardised(rows, own.weights)
+        assert isinstance(fold, RowFamily)
+        y, coef, null_loss, tol = self._null_model(fold)
+        null_intercept = coef[0]
+        design, means, sds = self._standardised(rows, fold.weights)
         ending = descent_path(
-            own.code,
+            fold.code,
             design,
             y[rows],
-            own.mass / own.weights.mean(),
+            fold.mass / fold.weights.sum(),
             null_loss,
             SHAPES[self.penalty.shape],
             float(self.penalty.l1_ratio),
@@ -243,28 +254,23 @@ class PathProblem:
             coef,
             path,
         )
-        path /= sd
-        path[:, 0] -= start + path @ mean
+        path /= sds
+        path[:, 0] -= null_intercept + path @ means
         return ending
 
 
-def _sd(matrix: np.ndarray, share: np.ndarray) -> np.ndarray:
-    sd = np.empty(len(matrix))
-    weighted_sd(matrix, share, sd)
-    return sd
-
-
-def _without_twins(
-    matrix: np.ndarray, terms: np.ndarray, sd: np.ndarray, weights: np.ndarray
+def _without_duplicates(
+    matrix: np.ndarray, terms: np.ndarray, sds: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """Of terms that are equal once standardised, up to sign, the first with the least weight.
 
-    The lasso needs no other. Twins are found by their equal projections on random directions.
+    The lasso needs no other. They are found by their equal projections on random directions.
     """
-    probes = np.random.default_rng(0).standard_normal((2, matrix.shape[1]))
-    probes -= probes.mean(axis=1, keepdims=True)
-    marks = np.abs(probes @ matrix.T)[:, terms] / (sd[terms] * np.sqrt(matrix.shape[1]))
-    order = np.argsort(marks[0])
-    differs = (np.abs(np.diff(marks[:, order], prepend=-1)) > 1e-10).any(axis=0)
-    group, terms = np.cumsum(differs), terms[order]
-    return np.sort(terms[np.lexsort((terms, weights[terms], group))][differs])
+    directions = np.random.default_rng(0).standard_normal((2, matrix.shape[1]))
+    directions -= directions.mean(axis=1, keepdims=True)
+    projections = np.abs(directions @ matrix.T)[:, terms] / (sds[terms] * np.sqrt(matrix.shape[1]))
+    order = np.argsort(projections[0])
+    starts_group = (np.abs(np.diff(projections[:, order], prepend=-1)) > 1e-10).any(axis=0)
+    terms = terms[order]
+    by_preference = np.lexsort((terms, weights[terms], np.cumsum(starts_group)))
+    return np.sort(terms[by_preference][starts_group])

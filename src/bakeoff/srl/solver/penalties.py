@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bakeoff.srl.solver.kernels import internal
+from bakeoff.srl.solver.kernels import compiled
 
 LASSO, MCP, SCAD = range(3)
 SHAPES = {"lasso": LASSO, "mcp": MCP, "scad": SCAD}
@@ -21,7 +21,7 @@ class Penalty:
         return self.shape == "lasso" and self.l1_ratio == 1
 
 
-@internal
+@compiled
 def shrink(shape: int, score: float, threshold: float, ridge: float, concavity: float) -> float:
     """A standardised term's penalised coefficient, given its unpenalised one."""
     size = abs(score)

@@ -28,16 +28,18 @@ def _step(
     for _ in range(MAX_SWEEPS):
         moved = 0.0
         for j in range(terms):
-            curvature, squares = scale * gram[j, j], 0.0
             if gram[j, j] < 1e-13 * len(gram):  # as is the intercept of a Cox model
                 continue
+            curvature = scale * gram[j, j]
+            squares = 0.0
             for k in range(scores):
                 squares += (gradient[k, j] + curvature * coef[k, j]) ** 2
             length = np.sqrt(squares)
             kept = 1 - penalty[j] / length if length > penalty[j] * (1 + SLACK) else 0.0
             for k in range(scores):
                 new = kept * (gradient[k, j] / curvature + coef[k, j])
-                move, coef[k, j] = new - coef[k, j], new
+                move = new - coef[k, j]
+                coef[k, j] = new
                 if move != 0:
                     add_multiple(-scale * move, gram[j], gradient[k])
                     moved += curvature * move**2
@@ -53,12 +55,15 @@ def _extrapolate(coef: np.ndarray, before: np.ndarray, terms: np.ndarray, ahead:
         agreement = 0.0
         for k in range(len(coef)):
             guess = coef[k, j] + ahead * (coef[k, j] - before[k, terms[j]])
-            agreement, coef[k, j] = agreement + guess * coef[k, j], guess
-        for k in range(len(coef)):
-            coef[k, j] *= j == 0 or agreement > 0
+            agreement += guess * coef[k, j]
+            coef[k, j] = guess
+        if j > 0 and agreement <= 0:
+            for k in range(len(coef)):
+                coef[k, j] = 0.0
 
 
-def _lengths(coef: np.ndarray) -> np.ndarray:
+def _norms(coef: np.ndarray) -> np.ndarray:
+    """Each term's Euclidean norm over the classes."""
     return np.abs(coef[0]) if len(coef) == 1 else np.sqrt((coef * coef).sum(axis=0))
 
 
@@ -66,71 +71,88 @@ class _WorkingSet:
     """The terms that have been let in are moved to the top of the design, the intercept first."""
 
     def __init__(self, family: JointFamily, design: np.ndarray, weights: np.ndarray) -> None:
-        self.family, self.design, self.weights = family, design, weights.copy()
+        self.family = family
+        self.design = design
+        self.weights = weights.copy()
         self.total = family.weights.sum()
-        self.terms, self.size = np.arange(len(design)), 1
+        self.terms = np.arange(len(design))
+        self.size = 1
         self.coef = np.reshape(family.constant(), (-1, 1))
         self.scale = 1.0
         self.move_to(self.coef)
         self._renew_gram()
 
     def move_to(self, coef: np.ndarray) -> None:
+        """Take these coefficients, and evaluate the loss and its gradient there."""
         inside = self.design[: self.size]
-        self.coef, self.eta = coef, coef @ inside
+        self.coef = coef
+        self.eta = coef @ inside
         loss, self.residual = self.family.evaluate(self.eta)
-        self.loss, self.gradient = loss / self.total, self.residual @ inside.T / self.total
+        self.loss = loss / self.total
+        self.gradient = self.residual @ inside.T / self.total
 
     def _renew_gram(self) -> None:
-        inside, self.metric = self.design[: self.size], self.family.metric(self.eta)
-        self.gram, self.extra_steps = self.metric(inside) @ inside.T / self.total, 0
+        inside = self.design[: self.size]
+        self.metric = self.family.metric(self.eta)
+        self.gram = self.metric(inside) @ inside.T / self.total
+        self.extra_steps = 0
 
-    def pressure(self) -> np.ndarray:
+    def entry_lambdas(self) -> np.ndarray:
         """For each term outside, the lambda under which it would enter."""
         outside = self.residual @ self.design[self.size :].T
-        return _lengths(outside) / (self.total * self.weights[self.size :])
+        return _norms(outside) / (self.total * self.weights[self.size :])
 
-    def admit(self, pressure: np.ndarray, threshold: float) -> bool:
+    def admit(self, entry_lambdas: np.ndarray, threshold: float) -> bool:
         """If a term passes the threshold, let in the strongest of those that nearly do."""
-        if not len(pressure) or pressure[pressure.argmax()] <= threshold * (1 + SLACK):
+        if entry_lambdas.max(initial=-np.inf) <= threshold * (1 + SLACK):
             return False
-        old, near = self.size, np.flatnonzero(pressure > NEARLY * threshold)
-        chosen = old + near[np.argsort(-pressure[near], kind="stable")[: 8 + old // 4]]
+        old = self.size
+        near = np.flatnonzero(entry_lambdas > NEARLY * threshold)
+        chosen = old + near[np.argsort(-entry_lambdas[near], kind="stable")[: 8 + old // 4]]
         self.size += len(chosen)
         places = np.arange(old, self.size)
         sources = np.append(chosen[chosen >= self.size], places[(places != chosen[:, None]).all(0)])
         for array in (self.design, self.weights, self.terms):
             array[sources] = array[sources[::-1]]
-        new, gram = self.design[old : self.size], np.empty((self.size, self.size))
+        new = self.design[old : self.size]
+        gram = np.empty((self.size, self.size))
         gram[old:] = self.metric(new) @ self.design[: self.size].T / self.total
-        gram[:old, :old], gram[:old, old:] = self.gram, gram[old:, :old].T
-        self.gram, self.coef = gram, np.hstack([self.coef, np.zeros((len(self.coef), len(new)))])
+        gram[:old, :old] = self.gram
+        gram[:old, old:] = gram[old:, :old].T
+        self.gram = gram
+        self.coef = np.hstack([self.coef, np.zeros((len(self.coef), len(new)))])
         self.gradient = np.hstack([self.gradient, self.residual @ new.T / self.total])
         return True
 
     def minimise(self, strength: float, tol: float, max_steps: int) -> bool:
-        """Whether it converged. The last step is too short to be worth evaluating."""
+        """Step towards the optimum at one lambda, and return whether it was reached."""
         penalty = strength * self.weights[: self.size]
-        charged = penalty @ _lengths(self.coef)
-        objectives = [self.loss + charged]
+        cost = penalty @ _norms(self.coef)
+        objectives = [self.loss + cost]
         for step in range(max_steps):
-            self.extra_steps += step >= 2
+            if step >= 2:
+                self.extra_steps += 1
             if self.extra_steps > 4 + self.size // (4 * len(self.coef)):
                 self._renew_gram()
-            start, gradient = self.coef, self.gradient
-            coef, expected = start.copy(), gradient.copy()
+            start = self.coef
+            gradient = self.gradient
+            coef = start.copy()
+            expected = gradient.copy()
             _step(self.gram, self.scale, expected, penalty, coef)
-            move, new_charge = coef - start, penalty @ _lengths(coef)
+            move = coef - start
+            new_cost = penalty @ _norms(coef)
             # Among collinear terms, a step can lower the penalty and leave the fit as it is.
-            promised = np.vdot(move, gradient) + charged - new_charge
-            if promised < tol**2 + ROUNDING * charged:
-                self.coef = coef
+            decrease = np.vdot(move, gradient) + cost - new_cost
+            if decrease < tol**2 + ROUNDING * cost:
+                self.coef = coef  # too short a step to be worth evaluating
                 return True
             self.move_to(coef)
             modelled = np.vdot(move, gradient - expected)
             ratio = np.vdot(move, gradient - self.gradient) / modelled if modelled > tol**2 else 1
-            if self.loss + new_charge <= max(objectives[-MEMORY:]) + 100 * ROUNDING:
-                objectives.append(self.loss + new_charge)
-                self.scale, charged = self.scale * min(max(ratio, 0.01), 100), new_charge
+            if self.loss + new_cost <= max(objectives[-MEMORY:]) + 100 * ROUNDING:
+                objectives.append(self.loss + new_cost)
+                self.scale *= min(max(ratio, 0.01), 100)
+                cost = new_cost
             else:
                 self.move_to(start)
                 self.scale *= min(max(ratio, 2), 10)
@@ -152,20 +174,23 @@ def proximal_path(
     Term 0 is the intercept, and the rest are standardised. It shuffles the terms of `design`.
     """
     fit = _WorkingSet(family, design, weights)
-    null_loss, pressure = fit.loss, fit.pressure()
+    null_loss = fit.loss
+    entry_lambdas = fit.entry_lambdas()
     tol *= min(1.0, np.sqrt(2 * max(null_loss, 1e-12)))
     for at, strength in enumerate(lambdas):
-        fit.admit(pressure, strength * strength / lambdas[max(at - 1, 0)])  # the strong rule
+        fit.admit(entry_lambdas, strength * strength / lambdas[max(at - 1, 0)])  # the strong rule
         guess = fit.coef.copy()
         if at >= 2:
             ahead = (strength - lambdas[at - 1]) / (lambdas[at - 1] - lambdas[at - 2])
             _extrapolate(guess, path[at - 2], fit.terms, ahead)
         fit.move_to(guess)
-        while converged := fit.minimise(strength, tol, max_steps):
-            pressure = fit.pressure()
-            if not fit.admit(pressure, strength):
+        converged = fit.minimise(strength, tol, max_steps)
+        while converged:
+            entry_lambdas = fit.entry_lambdas()
+            if not fit.admit(entry_lambdas, strength):
                 break
             fit.move_to(fit.coef)
+            converged = fit.minimise(strength, tol, max_steps)
         if at > 0 and fit.loss < SATURATED * null_loss:
             return at, True
         path[at][:, fit.terms[: fit.size]] = fit.coef
