@@ -10,7 +10,7 @@ from bakeoff.reading.columns import dates
 from bakeoff.reading.columns.column import Column
 from bakeoff.reading.columns.labels import MISSING_LABEL, are_two_capitals, label_key, label_text
 from bakeoff.reading.columns.numbers import MISSING, Reading
-from bakeoff.reading.guards.subjects import agreement, row_groups
+from bakeoff.reading.guards.old_subjects import agreement, row_groups
 from bakeoff.reading.objections import Objection
 from bakeoff.reading.target import Target
 

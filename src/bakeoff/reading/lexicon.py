@@ -43,7 +43,7 @@ NEGATIVE = re.compile(r"(no|non|not|never)(\b|_)|(negative|absent|control|none|n
 # Events after which a row is no longer followed, and others that a study may wait for.
 ENDING = (
     r"events?|deaths?|dth|died|dead|deceased|expired|mortality|relapsed?|recurr(ed|ence)|"
-    r"progress(ed|ion)|fail(ed|ure)?|(ver|ge)storben|tot|d[ée]c[éèe]d[ée]e?|d[ée]c[èe]s|muert[oae]"
+    r"progress(ed|ion)|fail(ed|ure)?|(ver|ge)storben|d[ée]c[éèe]d[ée]e?|d[ée]c[èe]s|muert[oae]"
 )
 EVENT = (
     rf"{ENDING}|churn(ed)?|cancell?ed|default(ed)?|prepaid|attrit(ed|ion)|exited|quit|resigned|"

@@ -7,9 +7,9 @@ from bakeoff.reading.columns.column import Column
 from bakeoff.reading.companions import are_time_and_event, survey_weight, unnamed_event
 from bakeoff.reading.grouping import unfit_groups
 from bakeoff.reading.guards.identifiers import misleading_number
-from bakeoff.reading.guards.leaks import is_follow_up, leak_finder
 from bakeoff.reading.guards.missing_codes import missing_codes
-from bakeoff.reading.guards.subjects import Subjects, find_subjects
+from bakeoff.reading.guards.old_leaks import is_follow_up, leak_finder
+from bakeoff.reading.guards.old_subjects import Subjects, find_subjects
 from bakeoff.reading.matching import quoted_list
 from bakeoff.reading.objections import Objection, flag
 from bakeoff.reading.target import Target

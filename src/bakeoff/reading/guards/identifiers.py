@@ -68,8 +68,10 @@ def row_label(column: Column, has_time: bool) -> str | None:
     return None
 
 
-def misleading_number(column: Column) -> Objection | None:
+def misleading_number(column: Column, _: object = None) -> Objection | None:
     """Object to numbers that could be measurements, but whose name says that they are not."""
+    if column.is_factor:
+        return None
     name, values, rows = column.name, column.distinct, column.counts.sum()
     is_moment = values[0] > 1e8 and values[-1] < 3 * values[0]
     is_rising = len(values) == rows and bool((np.diff(column.codes) > 0).all())

@@ -16,6 +16,8 @@ DIGIT_CODES = [7, 8, 9]
 
 def missing_codes(column: Column) -> Objection | None:
     """Object to code-like values that lie where the column's other values do not reach."""
+    if column.is_factor:
+        return None
     is_code = _far_codes(column.distinct, column.counts)
     is_code[~is_code] = _codes_past_a_scale(column.distinct[~is_code], column.counts[~is_code])
     if not is_code.any():

@@ -25,3 +25,8 @@ def equal_pairs(codes: np.ndarray) -> int:
 def agreement(codes: np.ndarray) -> float:
     """Give the chance that two different rows have the same code."""
     return equal_pairs(codes) / max(len(codes) * (len(codes) - 1) / 2, 1)
+
+
+def first_rows(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Give the positions of the rows that repeat no earlier row in all these codes."""
+    return np.flatnonzero(~pd.Series(row_groups(columns)).duplicated())

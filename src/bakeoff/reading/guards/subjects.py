@@ -1,214 +1,244 @@
-"""Finding a column that marks repeated subjects, whom a model could recognise in test rows.
+"""The guard against a column that marks repeated subjects, whom a model could recognise.
 
-An ordinary factor also has repeated values and an effect on the outcome, so it takes more: the name
-of a key, values like codes, rows laid out by design, or traits that go with each value.
+An ordinary factor also has repeated values and an effect on the outcome, so it takes more.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from bakeoff.reading import limits
 from bakeoff.reading.columns.column import Column
+from bakeoff.reading.guards.groups import LEAST_REDUNDANT, is_counter, why_unfit
 from bakeoff.reading.guards.identifiers import named_as_key, named_as_subject
-from bakeoff.reading.matching import is_called
+from bakeoff.reading.guards.pairs import first_rows
+from bakeoff.reading.guards.table import Table
+from bakeoff.reading.matching import is_called, quoted_list
+from bakeoff.reading.objections import Objection, flag
 
 CODE = re.compile(r"\D{1,12}\d{2,}|[0-9a-f-]{8,}", re.IGNORECASE)  # P001, or a hash
 CALENDAR = re.compile(r"(.* )?(time|period|wave|date|day|week|month|quarter|year|yr)")
 MOST_SUSPECTS = 20  # each is compared with every column, so this keeps the work linear
-MOST_PAIRS = 2_000
+MOST_PAIRS = 2_000  # of rows of one subject, on which the columns are compared
+
+# Factors have a few levels with many rows each, and subjects are many with few rows each.
+FEWEST_SUBJECTS = 8
+MANY_SUBJECTS = 15
+FEW_ROWS = 25
+VERY_FEW_ROWS = 6
+LEAST_REPEATED = 0.1  # share of the rows; fewer cannot move a score much
+LARGEST_SUBJECT = 1 / 3  # of the rows; such a value is "none" or "other"
+LEAST_PANEL_EFFECT = 0.3  # of the outcome's variance, which lies between a panel's units
+
+# How much a predictor may vary within subjects, as a share of how much it varies in all.
+FIXED_CHANGES = 0.05  # a few slips of the pen
+FIXED_VARIANCE = 0.02  # a body's weight, taken at each visit
+STEADY_VARIANCE = 0.15  # a firm's assets, from year to year
+# The chance that two rows agree, under which a column is informative, or a measurement.
+INFORMATIVE = 0.7
+MEASURED = 0.1
 
 
 @dataclass(frozen=True)
-class Subjects:
+class Suspect:
+    """A column whose values may be subjects."""
+
     key: Column
-    traits: list[str]  # other columns by which a model could tell them apart
+    rows: np.ndarray  # those that have a value, and are no copies
+    table: Table
 
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.key.codes[self.rows], minlength=len(self.key.distinct))
 
-@dataclass(frozen=True)
-class _Suspect:
-    key: Column
-    rows: np.ndarray  # those that have a key, and are no copies
-    sizes: np.ndarray
-    is_coded: bool
-    explained: float  # the share of the outcome's variance between the values; 0 if by chance
+    @cached_property
+    def clustering(self) -> float:
+        return self.table.clustering(self.key.codes, self.rows)
 
+    @cached_property
+    def is_coded(self) -> bool:
+        return self.key.is_factor and all(map(CODE.fullmatch, self.key.distinct))
 
-def find_subjects(
-    columns: Sequence[Column],
-    predictors: Sequence[Column],
-    outcome: np.ndarray,
-    kept: Collection[str],
-) -> Subjects | None:
-    """The likeliest key among `columns`, which include those that are no predictors."""
-    # A row saved twice is a copy, and no second visit.
-    coded = [column.codes for column in columns] + [pd.factorize(outcome)[0]]
-    fresh = np.unique(row_groups(coded), return_index=True)[1]
-    suspects = [_suspect(each, fresh, outcome) for each in columns if each.name not in kept]
-    ranked = sorted(
-        filter(None, suspects),
-        key=lambda s: (named_as_key(s.key.name), s.key.is_factor, round(s.explained, 6)),
-        reverse=True,
-    )[:MOST_SUSPECTS]
-    if not (ranked and predictors):
-        return None
-    traits = _Traits(predictors)
-    names = {column.name for column in predictors}
-    for suspect in ranked:
-        fixed, steady = traits.within(suspect)
-        if suspect.key.name not in names and not (suspect.explained and (fixed or steady)):
-            continue  # without the column, nothing tells a model who is who
-        if _marks_subjects(suspect, fixed):
-            return Subjects(suspect.key, fixed)
-        if suspect.explained > 0.3 and steady and _is_panel(suspect, columns):
-            return Subjects(suspect.key, steady)
-    return None
+    @cached_property
+    def is_in_runs(self) -> bool:
+        """Whether the rows of a value stand together, but for a few."""
+        return np.count_nonzero(np.diff(self.key.codes[self.rows])) < 1.2 * len(self.sizes)
 
+    @property
+    def is_planned(self) -> bool:
+        """Whether the rows are in runs, or their numbers vary far less than drawn ones would."""
+        repeated = self.sizes[self.sizes > 1]
+        return self.is_in_runs or repeated.var(ddof=1) < repeated.mean() / 4
 
-def row_groups(columns: Sequence[np.ndarray]) -> np.ndarray:
-    """Equal numbers for the rows that agree in all these codes."""
-    groups = np.zeros(len(columns[0]), int)
-    for codes in columns:
-        groups = pd.factorize(groups * (codes.max() + 2) + codes + 1)[0]
-        if groups.max() + 1 == len(groups):
-            break
-    return groups
+    def has_many_with(self, rows: int) -> bool:
+        """Say whether there are many values, which typically have no more than so many rows."""
+        return len(self.sizes) >= MANY_SUBJECTS and np.median(self.sizes) <= rows
 
-
-def _suspect(key: Column, fresh: np.ndarray, outcome: np.ndarray) -> _Suspect | None:
-    is_label = _is_label(key)
-    if key.is_date or is_called(key.name, CALENDAR) or not (is_label or _stays_for_some_rows(key)):
-        return None
-    rows = fresh[key.codes[fresh] >= 0]
-    sizes = np.bincount(key.codes[rows], minlength=len(key.distinct))
-    repeated = sizes[sizes > 1]
-    if len(repeated) < limits.PARTS or repeated.sum() < 0.1 * len(fresh):
-        return None
-    if sizes.max() > len(fresh) / 3:
-        return None  # no subject is a third of a table; such a value is "none" or "other"
-    is_coded = key.is_factor and all(CODE.fullmatch(level) for level in key.distinct[:200])
-    suspect = _Suspect(key, rows, sizes, is_coded, _explained(key.codes[rows], outcome[rows]))
-    if not is_label:
-        return suspect if _is_small(sizes) and np.median(sizes[sizes > 0]) > 1 else None
-    is_laid_out = _by_design(suspect) or (_is_small(sizes) and (key.is_factor or _is_counter(key)))
-    return suspect if named_as_key(key.name) or is_coded or is_laid_out else None
-
-
-def _is_label(key: Column) -> bool:
-    return key.is_factor or key.is_whole
-
-
-def _stays_for_some_rows(measure: Column) -> bool:
-    """As a household's income does in a panel that has lost its key. A sorted column does too."""
-    steps = np.diff(measure.codes)
-    is_sorted = min(np.sum(steps < 0), np.sum(steps > 0)) < 0.25 * np.count_nonzero(steps)
-    return np.mean(steps == 0) > 0.5 and len(measure.distinct) >= 50 and not is_sorted
-
-
-def _marks_subjects(suspect: _Suspect, traits: list[str]) -> bool:
-    key, sizes, clustered = suspect.key, suspect.sizes, suspect.explained > 0
-    if np.count_nonzero(sizes > 1) < 8:
-        return False
-    named, small = named_as_key(key.name), _is_small(sizes)
-    tiny = small and np.median(sizes) <= 6
-    laid_out = small and _by_design(suspect)
-    # A few numbers of very unequal frequency are a count, such as a family's size.
-    is_count = not key.is_factor and len(sizes) < 20 and sizes.max() > 20 * sizes[sizes > 0].min()
-    return bool(
-        (named_as_subject(key.name) and (key.is_factor or key.distinct[-1] >= 8) and not is_count)
-        or (named and (tiny or laid_out))
-        or (clustered and len(traits) >= 2 and (named or suspect.is_coded or small))
-        or (suspect.is_coded and tiny and (traits or clustered))
-        or (laid_out and clustered and key.is_factor and (suspect.is_coded or traits))
-    )
-
-
-def _is_panel(suspect: _Suspect, columns: Sequence[Column]) -> bool:
-    """Whether another column, such as the year, counts off the rows of each value."""
-    longest, rows = suspect.sizes.max(), suspect.rows
-    if not (suspect.key.is_factor or _in_runs(suspect) or _is_counter(suspect.key)):
-        return False
-    occasions = (
-        c for c in columns if longest <= len(c.distinct) <= min(2 * longest, len(rows) / 3)
-    )
-    return any(
-        row_groups([suspect.key.codes[rows], column.codes[rows]]).max() + 1 >= 0.99 * len(rows)
-        for column in occasions
-    ) or (_in_runs(suspect) and named_as_key(suspect.key.name))
-
-
-def _is_small(sizes: np.ndarray) -> bool:
-    return len(sizes) >= 15 and np.median(sizes) <= 25
-
-
-def _by_design(suspect: _Suspect) -> bool:
-    repeated = suspect.sizes[suspect.sizes > 1]
-    return _in_runs(suspect) or repeated.var(ddof=1) < repeated.mean() / 4
-
-
-def _in_runs(suspect: _Suspect) -> bool:
-    changes = int(np.count_nonzero(np.diff(suspect.key.codes[suspect.rows])))
-    return changes < 1.2 * len(suspect.sizes)
-
-
-def _is_counter(key: Column) -> bool:
-    return len(key.distinct) >= 0.95 * (np.ptp(key.distinct) + 1)
-
-
-def _explained(codes: np.ndarray, outcome: np.ndarray) -> float:
-    """A one-way analysis of variance, at the 1% level."""
-    from scipy.special import fdtrc  # slow to import, and most tables have no suspect
-
-    sizes, centred = np.bincount(codes), outcome - outcome.mean()
-    subjects, rows, total = np.count_nonzero(sizes), len(codes), np.sum(centred**2)
-    if total == 0:
-        return 0.0
-    between = np.sum(np.bincount(codes, centred) ** 2 / np.maximum(sizes, 1))
-    within = max(total - between, 1e-12 * total) / (rows - subjects)
-    is_real = fdtrc(subjects - 1, rows - subjects, between / (subjects - 1) / within) < 0.01
-    return float(1 - within / (total / (rows - 1))) if is_real else 0.0
-
-
-class _Traits:
-    """Which predictors hardly change within a subject, though they differ between subjects."""
-
-    def __init__(self, predictors: Sequence[Column]) -> None:
-        self.names = np.array([column.name for column in predictors], dtype=object)
-        self.is_number = np.array([not column.is_factor for column in predictors])
-        self.ranks = np.array([np.nan_to_num(c.ranks / c.counts.sum()) for c in predictors])
-        self.variance = self.ranks.var(axis=1)
-        self.differ_by_chance = np.array([1 - agreement(column.codes) for column in predictors])
-
-    def within(self, suspect: _Suspect) -> tuple[list[str], list[str]]:
-        """Those that are fixed, and the numbers that merely stay near the subject's own level."""
-        key = suspect.key
+    @cached_property
+    def traits(self) -> dict[str, bool]:
+        """The predictors that stay near a subject's own level, and whether each is fixed."""
         # In random order, or neighbours in a file sorted by date would seem to share the date.
-        # But subjects can share a measurement, and then only their runs tell them apart.
-        rows = suspect.rows
-        if _is_label(key):
-            rows = np.random.default_rng(0).permutation(rows)
-            rows = rows[np.argsort(key.codes[rows], kind="stable")]
-        pairs = np.flatnonzero(np.diff(key.codes[rows]) == 0)
+        rows = np.random.default_rng(0).permutation(self.rows)
+        rows = rows[np.argsort(self.key.codes[rows], kind="stable")]
+        pairs = np.flatnonzero(np.diff(self.key.codes[rows]) == 0)
         pairs = pairs[:: 1 + len(pairs) // MOST_PAIRS]
-        first, second = self.ranks[:, rows[pairs]], self.ranks[:, rows[pairs + 1]]
-        moves = np.mean((first - second) ** 2, axis=1) / (2 * self.variance)
+        first = self.table.ranks[:, rows[pairs]]
+        second = self.table.ranks[:, rows[pairs + 1]]
+        variance = np.mean((first - second) ** 2, axis=1) / 2
         changes = np.mean(first != second, axis=1)
-        is_measured = self.is_number & (self.differ_by_chance > 0.9)
-        is_fixed = (self.differ_by_chance > 0.3) & (changes <= 0.05 * self.differ_by_chance)
-        is_fixed |= is_measured & (moves <= 0.02)  # such as a weight, taken at each visit
-        is_other = self.names != key.name
-        if not key.is_factor:  # an age fixes its square and its band, and marks no subjects
-            own = key.ranks[rows[pairs]]
-            own, centred = own - own.mean(), first - first.mean(axis=1, keepdims=True)
-            scale = np.sqrt(np.sum(centred**2, axis=1) * np.sum(own**2))
-            is_other &= np.abs(centred @ own) < 0.8 * scale
-        is_steady = is_measured & (moves <= 0.15)
-        return list(self.names[is_fixed & is_other]), list(self.names[is_steady & is_other])
+        key_ranks = self.key.ranks[rows[pairs]]
+
+        traits = {}
+        for place, name in enumerate(self.table.predictors):
+            chance = self.table.agreements[name]
+            is_fixed = chance < INFORMATIVE and changes[place] <= FIXED_CHANGES * (1 - chance)
+            is_steady = self.is_measured(name) and variance[place] <= STEADY_VARIANCE
+            if name == self.key.name or not (is_fixed or is_steady):
+                continue
+            # An age fixes its square and its band, and marks no subjects.
+            if self.key.is_factor or abs(_correlation(first[place], key_ranks)) < LEAST_REDUNDANT:
+                traits[name] = is_fixed or variance[place] <= FIXED_VARIANCE
+        return traits
+
+    def is_measured(self, name: str) -> bool:
+        """Say whether a predictor is a number with few ties."""
+        return not self.table.predictors[name].is_factor and self.table.agreements[name] < MEASURED
+
+    @property
+    def fixed(self) -> list[str]:
+        return [name for name, is_fixed in self.traits.items() if is_fixed]
 
 
-def agreement(codes: np.ndarray) -> float:
-    """The chance that two rows have the same code."""
-    return float(np.sum((np.bincount(codes + 1) / len(codes)) ** 2))
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
+    with np.errstate(all="ignore"):
+        return float(np.corrcoef(one, other)[0, 1])
+
+
+def _is_named_as_subject(suspect: Suspect) -> bool:
+    """`patient`, unless it holds a few numbers of very unequal frequency, like a count."""
+    sizes = suspect.sizes[suspect.sizes > 0]
+    is_count = not suspect.key.is_factor and len(sizes) < 20 and sizes.max() > 20 * sizes.min()
+    return named_as_subject(suspect.key.name) and not is_count
+
+
+def _is_named_key(suspect: Suspect) -> bool:
+    """`loan_id`, with a few rows for each value."""
+    is_planned = suspect.has_many_with(FEW_ROWS) and suspect.is_planned
+    return named_as_key(suspect.key.name) and (is_planned or suspect.has_many_with(VERY_FEW_ROWS))
+
+
+def _has_traits(suspect: Suspect) -> bool:
+    """Each value has its own outcome, and its own height and age."""
+    is_like_key = named_as_key(suspect.key.name) or suspect.is_coded
+    if not (is_like_key or suspect.has_many_with(FEW_ROWS)):
+        return False
+    return suspect.clustering > 0 and len(suspect.fixed) >= 2
+
+
+def _is_code(suspect: Suspect) -> bool:
+    """`P001`, with very few rows, which share their outcome or a trait."""
+    if not (suspect.is_coded and suspect.has_many_with(VERY_FEW_ROWS)):
+        return False
+    return suspect.clustering > 0 or bool(suspect.fixed)
+
+
+def _has_planned_visits(suspect: Suspect) -> bool:
+    """Each label has about as many rows, its own outcome, and a code or a trait."""
+    if not (suspect.key.is_factor and suspect.has_many_with(FEW_ROWS) and suspect.is_planned):
+        return False
+    return suspect.clustering > 0 and (suspect.is_coded or bool(suspect.fixed))
+
+
+def _is_panel(suspect: Suspect) -> bool:
+    """Another column, such as the year, counts off the rows of each of what may be few units."""
+    key = suspect.key
+    rows = suspect.rows
+    if suspect.clustering <= LEAST_PANEL_EFFECT or not any(
+        map(suspect.is_measured, suspect.traits)
+    ):
+        return False
+    if suspect.is_in_runs and named_as_key(key.name):
+        return True
+    longest = suspect.sizes.max()
+    occasions = [
+        column.codes[rows]
+        for column in suspect.table.columns.values()
+        if longest <= len(column.distinct) <= min(2 * longest, len(rows) / 3)
+    ]
+    is_unit = key.is_factor or suspect.is_in_runs or is_counter(key)
+    return is_unit and any(
+        len(first_rows([key.codes[rows], each])) >= 0.99 * len(rows) for each in occasions
+    )
+
+
+SIGNS: tuple[Callable[[Suspect], bool], ...] = (
+    _is_named_as_subject,
+    _is_named_key,
+    _has_traits,
+    _is_code,
+    _has_planned_visits,
+)
+
+
+def repeated_subjects(table: Table) -> dict[str, Objection]:
+    """Name the likeliest key of repeated subjects, which may be no predictor, and object to it."""
+    spec = table.spec
+    exempt = [*spec.keep, spec.time, *table.rule.columns]
+    # A row saved twice is a copy, and no second visit.
+    fresh = first_rows([column.codes for column in (*table.columns.values(), table.target)])
+    suspects = [
+        Suspect(column, fresh[column.codes[fresh] >= 0], table)
+        for name, column in table.columns.items()
+        if name not in exempt and (column.is_factor or column.is_whole)
+    ]
+    suspects = [suspect for suspect in suspects if _could_be_key(suspect, len(fresh))]
+    suspects.sort(
+        key=lambda each: (
+            named_as_key(each.key.name),
+            each.key.is_factor,
+            round(each.clustering, 6),
+        ),
+        reverse=True,
+    )
+    for suspect in suspects[:MOST_SUSPECTS]:
+        is_recognised = suspect.key.name in table.predictors or (
+            suspect.clustering and suspect.traits
+        )
+        are_enough = np.count_nonzero(suspect.sizes > 1) >= FEWEST_SUBJECTS
+        if is_recognised and (
+            (are_enough and any(sign(suspect) for sign in SIGNS)) or _is_panel(suspect)
+        ):
+            return {suspect.key.name: _objection(suspect)}
+    return {}
+
+
+def _could_be_key(suspect: Suspect, rows: int) -> bool:
+    key = suspect.key
+    repeated = suspect.sizes[suspect.sizes > 1]
+    if key.is_date or is_called(key.name, CALENDAR) or len(repeated) < limits.PARTS:
+        return False
+    if repeated.sum() < LEAST_REPEATED * rows or repeated.max() > LARGEST_SUBJECT * rows:
+        return False
+    if named_as_key(key.name) or suspect.is_coded or suspect.is_planned:
+        return True
+    return suspect.has_many_with(FEW_ROWS) and (key.is_factor or is_counter(key))
+
+
+def _objection(suspect: Suspect) -> Objection:
+    key = suspect.key
+    name = key.name
+    own = f", each with its own {quoted_list(suspect.traits, 3)}" if suspect.traits else ""
+    text = (
+        f"Column {name!r} seems to mark repeated subjects: {len(key.distinct):,} of them in "
+        f"{len(key.values):,} rows{own}. A model could recognise a subject that it was trained "
+        f"on, even without this column. Pass {flag('group', name)} to test on unseen subjects, "
+        f"or {flag('keep', name)} if it is an ordinary predictor"
+    )
+    # With --time, subjects who come again would leave no past to train on.
+    if suspect.table.spec.time or why_unfit(key, suspect.table):
+        text += ", or if these very subjects are to be predicted."
+        return Objection(text, {"keep": [name]})
+    return Objection(f"{text}.", {"group": name})
