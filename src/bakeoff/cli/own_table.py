@@ -3,78 +3,34 @@
 import contextlib
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bakeoff.cli import reading
-from bakeoff.cli.studies import Cores, exit_if_failed
-from bakeoff.engine.run.launch import prepare_comparison, run_workflow
+from bakeoff.cli.options import with_options
+from bakeoff.cli.studies import exit_if_failed
+from bakeoff.comparison.options import CompareOptions
 
 if TYPE_CHECKING:
     from bakeoff.comparison.verdict import Verdict
 
 
-def _shaping(meaning: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=meaning, rich_help_panel="The equation", **more)
-
-
-def _columns(meaning: str) -> Any:
-    return _shaping(f"{meaning} Repeatable.", metavar="COLUMN", show_default=False)
-
-
+@with_options
 def compare(
-    context: typer.Context,
-    file: reading.File,
-    target: reading.Target,
+    options: CompareOptions,
     out: Annotated[Path, typer.Option(help="The folder for the results.", metavar="DIR")],
-    positive: reading.Positive = None,
-    task: reading.Task = None,
-    event: reading.Event = None,
-    horizon: reading.Horizon = None,
-    exposure: reading.Exposure = None,
-    weights: reading.Weights = None,
-    margin: Annotated[
-        float, typer.Option(help="Points of the score that you would give up for a readable model.")
-    ] = 2.0,
-    threshold: Annotated[
-        float, typer.Option(help="The probability from which a row is called an event.")
-    ] = 0.5,
-    metric: Annotated[
-        str | None, typer.Option(help="Judge by this score, such as log_loss.", metavar="NAME")
-    ] = None,
-    subgroup: reading.Subgroup = None,
-    cores: Cores = None,
-    max_terms: Annotated[int, _shaping("The most terms that it may have.", min=1)] = 20,
-    always: Annotated[list[str] | None, _columns("In the equation, and not shrunk.")] = None,
-    increasing: Annotated[list[str] | None, _columns("It never lowers the prediction.")] = None,
-    decreasing: Annotated[list[str] | None, _columns("It never raises the prediction.")] = None,
-    products: Annotated[bool, _shaping("Whether a term may multiply columns.")] = True,
-    steps: Annotated[bool, _shaping("Whether the prediction may jump at a value.")] = True,
-    group: reading.Group = None,
-    time: reading.Time = None,
-    drop: reading.Drop = None,
-    keep: reading.Keep = None,
-    categorical: reading.Categorical = None,
-    na_values: reading.NaValues = None,
-    sheet: reading.Sheet = None,
-    sep: reading.Sep = None,
-    decimal: reading.Decimal = None,
-    encoding: reading.Encoding = None,
-    skip_rows: reading.SkipRows = 0,
 ) -> None:
     """Find out whether a readable model suffices for your table, and get that model."""
+    from bakeoff.engine.run.launch import prepare_comparison
+
     prepare_comparison()
 
     from bakeoff.api import comparing
     from bakeoff.api.comparison import load
-    from bakeoff.comparison.options import CompareOptions
     from bakeoff.engine.plan.outputs import REPORT
 
-    options = reading.file_options(CompareOptions, context)
     comparing.check_folder(out)
-    with reading.advising(context):
-        dataset = comparing.read(options.file())
+    dataset = comparing.read(options.file())
     rows, predictors = dataset.predictors.shape
     print(f"Comparing models on {rows:,} rows and {predictors:,} predictors.", flush=True)
     plan = comparing.run(options, dataset, out, _launch_here)
@@ -85,6 +41,8 @@ def compare(
 
 
 def _launch_here(_: object, study_file: Path, cores: int | None) -> None:
+    from bakeoff.engine.run.launch import run_workflow
+
     with contextlib.chdir(study_file.parent):  # Snakemake keeps its own files where it is started
         run_workflow([Path(study_file.name)], cores)
 

@@ -6,32 +6,26 @@ from typing import Annotated
 
 import typer
 
-from bakeoff.cli import reading
+from bakeoff.cli.options import with_options
+from bakeoff.reading.user_file import FileOptions
 
 Folder = Annotated[Path, typer.Argument(help="The --out folder of `bakeoff compare`.")]
 
 
+@with_options
 def predict(
-    context: typer.Context,
     folder: Folder,
-    file: reading.File,
+    options: FileOptions,
     out: Annotated[Path, typer.Option(help="The CSV file to write.", metavar="FILE")],
     reasons: Annotated[
         int, typer.Option(help="How many of each row's main reasons to give.", metavar="N", min=0)
     ] = 3,
-    na_values: reading.NaValues = None,
-    sheet: reading.Sheet = None,
-    sep: reading.Sep = None,
-    decimal: reading.Decimal = None,
-    encoding: reading.Encoding = None,
-    skip_rows: reading.SkipRows = 0,
 ) -> None:
     """Score new rows with the readable model that `bakeoff compare` found."""
     from bakeoff.comparison.predict import NOTE, score_file
-    from bakeoff.reading.user_file import FileOptions
     from bakeoff.render.text import count
 
-    scored = score_file(folder, reading.file_options(FileOptions, context), out, reasons)
+    scored = score_file(folder, options, out, reasons)
     print(f"Scored {count(len(scored.added), 'row')}: {out}\n{scored.meaning}")
     if noted := int((scored.added[NOTE] != "").sum()):
         print(f"Missing, new or out-of-range values in {count(noted, 'row')}: see `{NOTE}`.")
@@ -40,25 +34,20 @@ def predict(
             print(f"Skipped {count(rows, 'row')}: {why}.")
 
 
+@with_options
 def validate(
-    context: typer.Context,
     folder: Folder,
-    file: reading.File,
+    options: FileOptions,
     out: Annotated[Path, typer.Option(help="The folder for the results.", metavar="DIR")],
-    subgroup: reading.Subgroup = None,
-    na_values: reading.NaValues = None,
-    sheet: reading.Sheet = None,
-    sep: reading.Sep = None,
-    decimal: reading.Decimal = None,
-    encoding: reading.Encoding = None,
-    skip_rows: reading.SkipRows = 0,
+    subgroup: Annotated[
+        list[str] | None,
+        typer.Option(help="Also score the model in each of its groups.", metavar="COLUMN"),
+    ] = None,
 ) -> None:
     """Test that model on further rows whose outcome is known, and see how they differ."""
     from bakeoff.comparison import validate as step
-    from bakeoff.reading.user_file import FileOptions
 
-    given = reading.file_options(FileOptions, context)
-    validation = step.validate(folder, given, out, subgroup or ()).validation
+    validation = step.validate(folder, options, out, subgroup or ()).validation
     for paragraph in [*validation.in_words, *validation.notes]:
         print(f"{textwrap.fill(paragraph, 88)}\n")
     print(f"The full report: {out / step.REPORT}")

@@ -1,44 +1,44 @@
 """The options of a comparison, under the names that the command gives them."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import PositiveInt, StrictBool, model_validator
 
 from bakeoff.engine.config.analysis_options import check_margin
 from bakeoff.errors import Refused
 from bakeoff.models.contract import Shape
-from bakeoff.reading.formats.grid import as_cell
-from bakeoff.reading.user_file import UserFile
+from bakeoff.reading.user_file import Help, UserFile, as_texts  # noqa: F401  TRANSITIONAL
+
+EQUATION = "The equation (repeat its columns at will)"
 
 
 class CompareOptions(UserFile):
-    margin: float = 2.0
-    threshold: float = 0.5
-    metric: str | None = None
-    cores: PositiveInt | None = None
-    max_terms: PositiveInt = 20
-    always: list[str] = []
-    increasing: list[str] = []
-    decreasing: list[str] = []
-    products: bool = Field(default=True, strict=True)
-    steps: bool = Field(default=True, strict=True)
+    """A table, and how its models are shaped and judged."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _as_if_typed(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """In Python, a label may be 1 or True, a column may be 0, and one column needs no list."""
-        typed = {name: value for name, value in given.items() if value is not None}
-        for name in typed.keys() & cls.model_fields.keys():
-            value, annotation = typed[name], cls.model_fields[name].annotation
-            if name == "na_values" and isinstance(value, Mapping):  # by column, as pandas has it
-                typed[name] = [f"{_text(c)}={v}" for c, own in value.items() for v in as_texts(own)]
-            elif annotation == list[str]:
-                typed[name] = as_texts(value)
-            elif annotation in (str, str | None) and not hasattr(value, "__iter__"):
-                typed[name] = _text(value)
-        return typed
+    margin: Annotated[
+        float, Help("Points of the score that you would give up for a readable model.", "POINTS")
+    ] = 2.0
+    threshold: Annotated[
+        float, Help("The probability from which a row is called an event.", "P")
+    ] = 0.5
+    metric: Annotated[str | None, Help("Judge by this score, such as log_loss.", "NAME")] = None
+    cores: Annotated[PositiveInt | None, Help("Cores to use; by default, all.", "N")] = None
+
+    max_terms: Annotated[PositiveInt, Help("The most terms that it may have.", "N", EQUATION)] = 20
+    always: Annotated[list[str], Help("In the equation, and not shrunk.", "COLUMN", EQUATION)] = []
+    increasing: Annotated[
+        list[str], Help("It never lowers the prediction.", "COLUMN", EQUATION)
+    ] = []
+    decreasing: Annotated[
+        list[str], Help("It never raises the prediction.", "COLUMN", EQUATION)
+    ] = []
+    products: Annotated[
+        StrictBool, Help("Whether a term may multiply columns.", heading=EQUATION)
+    ] = True
+    steps: Annotated[
+        StrictBool, Help("Whether the prediction may jump at a value.", heading=EQUATION)
+    ] = True
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -47,27 +47,18 @@ class CompareOptions(UserFile):
             raise Refused(
                 f"--threshold is a probability between 0 and 1; {self.threshold:g} is not."
             )
-        if both := set(self.increasing) & set(self.decreasing):
+        both = set(self.increasing) & set(self.decreasing)
+        if both:
             raise Refused(f"Column {min(both)!r} is given to both --increasing and --decreasing.")
         return self
 
     def file(self, path: Path | None = None) -> UserFile:
+        """Take the options that say how the table is read, perhaps from another path."""
         own = {name: getattr(self, name) for name in UserFile.model_fields}
         return UserFile.model_validate(own | {"path": path or self.path})
 
     def shape(self) -> Shape:
+        """Take the options that shape the equation."""
         monotone = dict.fromkeys(self.increasing, 1) | dict.fromkeys(self.decreasing, -1)
         own = self.model_dump(include=set(Shape.model_fields))
         return Shape.model_validate(own | {"monotone": monotone})
-
-
-def as_texts(given: Any) -> list[str]:
-    """Of None, one name or label, or many."""
-    many = hasattr(given, "__iter__") and not isinstance(given, str)
-    return [_text(each) for each in (given if many else [given]) if each is not None]
-
-
-def _text(value: Any) -> str:
-    return (
-        value if isinstance(value, str) else str(as_cell(getattr(value, "item", lambda: value)()))
-    )

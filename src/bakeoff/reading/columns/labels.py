@@ -13,7 +13,7 @@ from bakeoff.reading.columns.numbers import read_numbers
 from bakeoff.reading.lexicon import BLANK, NO_LABEL, answer, is_missing, label_key, label_text
 from bakeoff.reading.matching import find, name_key
 
-NUMERAL = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
+NUMERAL = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+(e[-+]?[0-9]{1,3})?")
 
 MISSING_LABEL = re.compile("|".join(map(re.escape, NO_LABEL)))  # TRANSITIONAL
 NOTHING = lexicon.NOTHING  # TRANSITIONAL
@@ -75,7 +75,7 @@ def spelled(
     exact = set(levels)
     by_key = dict(coded or {}) | {label_key(level): level for level in levels}
     by_answer = yes_and_no(levels)
-    by_value = {_value(level): level for level in levels if NUMERAL.fullmatch(level)}
+    by_value = _by_value([level for level in levels if NUMERAL.fullmatch(level)])
 
     def level(text: str) -> str | None:
         key = label_key(text)
@@ -92,6 +92,18 @@ def spelled(
         return by_value.get(_value(key), text) if NUMERAL.fullmatch(key) else text
 
     return [level(text) for text in texts]
+
+
+def _by_value(numerals: list[str]) -> dict[Decimal, str]:
+    """0.3 may also come as a float32 that was widened: 0.30000001192092896, or 15 digits of it."""
+    exact = {_value(level): level for level in numerals}
+    short = {level: value for value, level in exact.items() if 0 < abs(value) < 10**6}
+    widened = {level: float(np.float32(float(value))) for level, value in short.items()}
+    return {
+        Decimal(form.format(value)): level
+        for level, value in widened.items()
+        for form in ("{!r}", "{:.15g}")
+    } | exact
 
 
 def _value(numeral: str) -> Decimal:

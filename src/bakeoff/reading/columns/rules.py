@@ -20,6 +20,7 @@ from bakeoff.reading.columns.column import Column, stray_text
 from bakeoff.reading.columns.numbers import (
     CURRENCY,
     DAYS,
+    LARGEST,
     SECONDS,
     TWO_PARTS,
     Reading,
@@ -62,6 +63,18 @@ class NumberRule(_Ranged):
     def is_duration(self) -> bool:
         return self.unit in (DAYS, SECONDS, TWO_PARTS)
 
+    @property
+    def codes(self) -> list[float]:
+        """The codes for a missing value, such as -999, that cannot be numbers of this column."""
+        codes = pd.Series(CODES)
+        is_wrongly_negative = (codes < 0) & (self.range[0] >= 0)
+        return codes[self.is_far_out(codes) | is_wrongly_negative].tolist()
+
+    @property
+    def largest(self) -> float:
+        """The largest size of a number with no unit. A larger one for a share is a percentage."""
+        return 1.5 * max(map(abs, self.range)) if self.unit == "%" else LARGEST
+
     def apply(self, cells: pd.Series, decimal: str) -> pd.Series:
         """Read the cells as floats. Refuse text, another unit, and codes for a missing value."""
         reading = read_numbers(cells, decimal)
@@ -91,7 +104,7 @@ class NumberRule(_Ranged):
         if self.unit and reading.unit:
             return False
         if self.unit == "%":
-            return bool(reading.values.abs().max() <= 1.5 * np.abs(self.range).max())
+            return bool(reading.values.abs().max() <= self.largest)
         if reading.unit == "%":
             could_be_points = not self.is_far_out(100 * reading.values).any()
             return not could_be_points and not self.is_far_out(reading.values).any()
@@ -102,8 +115,7 @@ class NumberRule(_Ranged):
     def _check_codes(self, values: pd.Series) -> None:
         low, high = self.range
         beyond = values[(values < low) | (values > high)]
-        is_implausible = self.is_far_out(beyond) | ((beyond < 0) & (low >= 0))
-        codes = beyond[is_implausible & beyond.isin(CODES)]
+        codes = beyond[beyond.isin(self.codes)] if len(beyond) else beyond
         if len(codes):
             code = f"{codes.iloc[0]:.15g}"
             raise Refused(

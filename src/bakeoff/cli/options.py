@@ -1,0 +1,78 @@
+"""A command's options, made from the class in which they are declared."""
+
+import inspect
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from typing import Annotated, Any
+
+import typer
+from pydantic.fields import FieldInfo
+
+from bakeoff.errors import Refused
+from bakeoff.invalid_settings import validated
+from bakeoff.reading.objections import Objected, flag
+from bakeoff.reading.user_file import FileOptions, Help
+
+Command = Callable[..., None]
+NAMED = inspect.Parameter.KEYWORD_ONLY
+
+
+def with_options(command: Command) -> Command:
+    """Spell out the command's parameter `options` as a FILE and an option for each other field."""
+    own = inspect.signature(command).parameters
+    kind: type[FileOptions] = own["options"].annotation
+
+    def run(context: typer.Context, **given: Any) -> None:
+        given["path"] = given.pop("file")
+        options = validated(kind, {name: given.pop(name) for name in kind.model_fields})
+        try:
+            command(options=options, **given)
+        except Objected as refusal:
+            if not refusal.changes:
+                raise
+            advice = " ".join(_as_typed(context, refusal.changes))
+            raise Refused(f"{refusal.causes}\nIf you agree, this settles it:\n{advice}") from None
+
+    parameters = [inspect.Parameter("context", NAMED, annotation=typer.Context)]
+    parameters += [each.replace(kind=NAMED) for name, each in own.items() if name != "options"]
+    # The options that are seldom needed come last, in the help as in the advice.
+    fields = sorted(kind.model_fields.items(), key=lambda each: each[0] in FileOptions.model_fields)
+    parameters += [_parameter(name, field) for name, field in fields]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__name__ = command.__name__
+    run.__doc__ = command.__doc__
+    return run
+
+
+def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
+    """Typer passes on the text that was typed, and the class of the options checks it."""
+    about = next(each for each in field.metadata if isinstance(each, Help))
+    if name == "path":
+        argument = typer.Argument(help=about.text, metavar="FILE")
+        return inspect.Parameter("file", NAMED, annotation=Annotated[str, argument])
+    option = typer.Option(
+        help=about.text,
+        metavar=about.metavar,
+        rich_help_panel=about.heading,
+        show_default=not field.is_required() and bool(field.default),
+    )
+    typed = field.annotation if field.annotation in (bool, list[str]) else str
+    default = inspect.Parameter.empty if field.is_required() else field.default
+    return inspect.Parameter(name, NAMED, default=default, annotation=Annotated[typed, option])
+
+
+def _as_typed(context: typer.Context, changes: Mapping[str, Any]) -> Iterator[str]:
+    """Yield the words of the command as it was typed, but for these changes to its options."""
+    values = context.params | dict(changes)
+    file = values.pop("file")
+    yield f"bakeoff {context.info_name}"
+    yield shlex.quote(f"./{file}" if file.startswith("-") else file)
+    for option in context.command.params:
+        value = values.get(str(option.name))
+        if value is None or str(value) == str(option.default):
+            continue
+        if isinstance(value, bool):
+            yield (option.opts if value else option.secondary_opts)[0]
+        else:
+            for item in value if isinstance(value, list | tuple) else [value]:
+                yield flag(option.opts[0].removeprefix("--"), item)
