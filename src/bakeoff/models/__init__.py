@@ -13,11 +13,12 @@ Settings = dict[str, dict[str, Any]]  # by the name of a model, or of a kind
 
 
 def kind_of(name: str) -> type[Model]:
+    """The class of the kind of model in kinds/NAME.py."""
     return importlib.import_module(f"{kinds.__name__}.{name}").Kind
 
 
 def kind_and_settings(name: str, settings: Settings) -> tuple[str, dict[str, Any]]:
-    """A study's model starts from the settings of its kind, and its own keys take their place."""
+    """A model's kind and settings: those of its kind, with its own keys in their place."""
     own = settings.get(name, {})
     kind = str(own.get("kind", name))
     values = settings.get(kind, {}) | {"label": None} | own  # a label names one model only
@@ -25,6 +26,7 @@ def kind_and_settings(name: str, settings: Settings) -> tuple[str, dict[str, Any
 
 
 def configured(name: str, settings: Settings) -> Model:
+    """A study's model of this name, with its settings checked."""
     kind, values = kind_and_settings(name, settings)
     where = f"settings.{name}.kind" if kind != name else f"settings.{name}"
     require_known(where, [kind], KINDS, "a kind of model")

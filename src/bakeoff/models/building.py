@@ -1,7 +1,6 @@
 """Making a user's estimator from its import path and parameters."""
 
 import inspect
-import os
 import pkgutil
 import sys
 from pathlib import Path
@@ -11,8 +10,9 @@ from bakeoff.invalid_settings import nearest
 
 
 def resolve(path: str) -> Any:
-    # A module in the working folder is found, however bakeoff was started.
-    if (folder := os.fspath(Path.cwd())) not in sys.path:
+    """The object at an import path. A module in the working folder is found too."""
+    folder = str(Path.cwd())
+    if folder not in sys.path:
         sys.path.append(folder)
     try:
         return pkgutil.resolve_name(path)
@@ -21,7 +21,7 @@ def resolve(path: str) -> Any:
 
 
 def build(path: str, parameters: dict[str, Any], seed: int) -> Any:
-    """What the class or function takes as keywords goes to it, and the rest to `set_params`."""
+    """Make an estimator. Parameters that its maker does not take go to `set_params`."""
     make = resolve(path)
     try:
         named = inspect.signature(make).parameters

@@ -12,7 +12,7 @@ from pydantic import Field, PositiveInt
 
 from bakeoff.errors import Refused
 from bakeoff.options import Options
-from bakeoff.outcomes import Binary, Multiclass, Outcome, Prediction, Regression
+from bakeoff.outcomes import Outcome, Prediction
 from bakeoff.reading.matching import find
 
 T = TypeVar("T")
@@ -68,6 +68,8 @@ class Training:
 
 @dataclass(frozen=True)
 class Explanation:
+    """What a transparent model tells of itself."""
+
     model: dict[str, Any]  # the estimator's JSON
     coefficients: pd.DataFrame
     equation: str
@@ -77,6 +79,8 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Fitted:
+    """What a fit returns."""
+
     predict: Callable[[pd.DataFrame], Prediction]
     out_of_fold: Prediction  # at the chosen setting, one a training row
     size: int | None  # terms, tree nodes, support vectors or weights
@@ -107,10 +111,13 @@ class Model(Options, ABC):
     IN_FULL: ClassVar[str] = ""  # where the label needs explaining
     # Part of a fit's key. Raise it when the same settings would predict otherwise.
     REVISION: ClassVar[int]
-    OUTCOMES: ClassVar[tuple[type[Outcome], ...]] = (Regression, Binary, Multiclass)
+    # It is "not applicable" to any other kind of outcome.
+    OUTCOMES: ClassVar[tuple[type[Outcome], ...]]
     TAKES_WEIGHTS: ClassVar[bool] = True
     TRANSPARENT: ClassVar[bool] = False
     USES_PREDICTORS: ClassVar[bool] = True
+    # What it always passes to its library, where that differs from the library's defaults.
+    FIXED: ClassVar[dict[str, Any]] = {}
     # Imported once for all fits. Each fit records their versions.
     MODULES: ClassVar[tuple[str, ...]] = ()
     EXTRA: ClassVar[str] = ""  # the extra of ours that installs them, if they are optional
@@ -120,7 +127,8 @@ class Model(Options, ABC):
     label: str | None = Field(default=None, min_length=1, exclude=True)  # in place of LABEL
 
     @abstractmethod
-    def fit(self, training: Training) -> Fitted: ...
+    def fit(self, training: Training) -> Fitted:
+        """Tune on the training rows' folds, and fit to all of those rows."""
 
     @property
     def kind(self) -> str:
@@ -133,12 +141,15 @@ class Model(Options, ABC):
         return Needs()
 
     def lacks(self, outcome: Outcome) -> str | None:
-        """Why it is not applicable to this outcome, if it is not."""
+        """The reason why it is not applicable to this outcome, or None if it is."""
         if type(outcome) not in self.OUTCOMES:
             return f"it does not take a {outcome.label.lower()} outcome"
-        return None if outcome.weights is None or self.TAKES_WEIGHTS else "it does not take weights"
+        if outcome.weights is not None and not self.TAKES_WEIGHTS:
+            return "it does not take weights"
+        return None
 
     def libraries(self) -> set[str]:
+        """The top-level modules whose versions a fit records."""
         return {module.partition(".")[0] for module in self.MODULES}
 
     def require_installed(self) -> None:
@@ -150,7 +161,7 @@ class Model(Options, ABC):
         return [self.kind, self.REVISION]
 
     def settings(self, outcome: type[Outcome] | None = None) -> dict[str, Any]:
-        """Those that matter for this kind of outcome, as JSON."""
+        """The settings that matter for this kind of outcome, as JSON."""
         return self.model_dump(mode="json")
 
     def search(self) -> dict[str, Any] | None:

@@ -32,12 +32,14 @@ class MatrixEncoder:
                 self.fill[name] = np.median(known)
                 if ranks:
                     self.ranked[name] = np.unique(np.nan_to_num(values, nan=self.fill[name]))
-            self.incomplete += [name] * (len(known) < len(values))
+            if len(known) < len(values):
+                self.incomplete.append(name)
         widths = (len(self.indicated.get(name, [name])) for name in self.fill)
         self.width = sum(widths) + len(self.incomplete)
 
     def __call__(self, predictors: pd.DataFrame) -> np.ndarray:
-        columns, blocks = {name: _numbers(predictors[name]) for name in self.fill}, []
+        columns = {name: _numbers(predictors[name]) for name in self.fill}
+        blocks = []
         for name, values in columns.items():
             values = np.where(np.isnan(values), self.fill[name], values)
             if name in self.indicated:
@@ -51,7 +53,8 @@ class MatrixEncoder:
 
 def _numbers(column: pd.Series) -> np.ndarray:
     """A factor's codes, or the numbers themselves; NaN for a missing cell."""
-    if isinstance(cells := column.array, pd.Categorical):
+    cells = column.array
+    if isinstance(cells, pd.Categorical):
         return np.where(cells.codes < 0, np.nan, cells.codes)
     return column.to_numpy(float)
 

@@ -20,8 +20,9 @@ class Imports:
 
 
 def imports_of(paths: Iterable[str]) -> Imports:
-    """Read from the source, so that an import inside a function counts too."""
-    found, waiting = Imports({}, set()), [path.replace(":", ".") for path in paths]
+    """All that these paths import. It reads source, so an import inside a function counts too."""
+    found = Imports({}, set())
+    waiting = [path.replace(":", ".") for path in paths]
     while waiting:
         parts = waiting.pop().split(".")
         if parts[0] in sys.stdlib_module_names:
@@ -30,10 +31,13 @@ def imports_of(paths: Iterable[str]) -> Imports:
             found.libraries.add(parts[0])
             continue
         for name in (".".join(parts[:end]) for end in range(1, len(parts) + 1)):
-            if name not in found.own and (spec := _spec(name)) and spec.has_location:
-                path = Path(str(spec.origin))
-                found.own[name] = hashlib.sha256(path.read_bytes()).hexdigest()
-                waiting += _imported_by(path, spec.parent) if path.suffix == ".py" else []
+            spec = None if name in found.own else _spec(name)
+            if spec is None or not spec.has_location:
+                continue
+            path = Path(str(spec.origin))
+            found.own[name] = hashlib.sha256(path.read_bytes()).hexdigest()
+            if path.suffix == ".py":
+                waiting += _imported_by(path, spec.parent)
     return found
 
 
@@ -54,7 +58,7 @@ def _installed() -> list[tuple[importlib.metadata.Distribution, str]]:
 
 
 def _is_library(module: str) -> bool:
-    """Installed from an index. A package from a folder or from git changes under one version."""
+    """Whether it came from an index. One from a folder or from git changes under one version."""
     released = (
         importlib.metadata.distribution(name).read_text("direct_url.json") is None
         for name in distributions(module)

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.models.contract import Explanation, Fitted, Model, Training
-from bakeoff.outcomes import OUTCOMES, Binary, Prediction, Regression
+from bakeoff.outcomes import Binary, Count, Multiclass, Prediction, Regression, Survival
 
 
-class Equation(Model):
-    """Its settings are its estimator's parameters."""
+class Transparent(Model):
+    """A model whose settings are its estimator's parameters."""
 
     TRANSPARENT = True
     MODULES = ("bakeoff.srl", "numba", "sklearn")
-    OUTCOMES = tuple(OUTCOMES.values())
+    OUTCOMES = (Regression, Binary, Multiclass, Count, Survival)
     ESTIMATORS: ClassVar[str]  # how their names in bakeoff.srl begin
 
     def fit(self, training: Training) -> Fitted:
@@ -55,14 +55,20 @@ class Equation(Model):
         """What cross-validation chose, and from what."""
 
     def _by_size(self, estimator: Any, new: pd.DataFrame) -> dict[int, np.ndarray]:
+        """The responses of the best equation of at most so many terms, if it knows them."""
         return {}
 
     @classmethod
     def warm_up(cls, settings: dict[str, Any]) -> None:
         solver = {key: settings[key] for key in ("penalty", "l1_ratio") if key in settings}
-        random, rows = np.random.default_rng(0), np.arange(40)
-        x, levels = random.normal(size=40), pd.Categorical(random.choice(["a", "b"], 40))
+        random = np.random.default_rng(0)
+        rows = np.arange(40)
+        x = random.normal(size=40)
+        levels = pd.Categorical(random.choice(["a", "b"], 40))
         y = x + random.normal(size=40)
         folds = [(rows[:20], rows[20:]), (rows[20:], rows[:20])]
         for outcome in (Regression(y), Binary((y > 0) * 1.0)):
             cls(**solver).fit(Training(pd.DataFrame({"x": x, "g": levels}), outcome, folds, seed=0))
+
+
+Equation = Transparent

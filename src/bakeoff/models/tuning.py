@@ -19,6 +19,8 @@ LEAST_GAIN = 1e-4  # the share by which further rounds must lower the loss
 
 
 class Trained(NamedTuple):
+    """A model that is ready to predict."""
+
     predict: Callable[[Inputs], np.ndarray]  # the responses, as the outcome defines them
     size: int | None
 
@@ -38,6 +40,8 @@ class Watching(NamedTuple):
 
 
 class Tried(NamedTuple):
+    """A candidate after cross-validation."""
+
     candidate: Candidate  # with its rounds, if it was stopped early
     responses: np.ndarray  # out of fold
     models: list[Trained]  # one a fold, if they are kept
@@ -48,12 +52,14 @@ Learner = Callable[[Inputs, Outcome, list[Candidate], int], Iterable[Trained | G
 
 
 class Tuned(Model):
+    """A model whose settings are chosen from a grid by cross-validation."""
+
     binary_metric: Literal["log_loss", "accuracy"] = "log_loss"
     max_tuning_rows: int | None = Field(default=None, ge=100)
 
     def settings(self, outcome: type[Outcome] | None = None) -> dict[str, Any]:
-        idle = set() if outcome in (None, Binary) else {"binary_metric"}
-        return self.model_dump(mode="json", exclude=idle)
+        unused = set() if outcome in (None, Binary) else {"binary_metric"}
+        return self.model_dump(mode="json", exclude=unused)
 
     def search(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude={"binary_metric"})
@@ -73,12 +79,14 @@ class Tuned(Model):
 
         With `average`, the mean of its models in the folds takes the place of the refit.
         """
-        x, outcome = encode(training.predictors), training.outcome
+        x = encode(training.predictors)
+        outcome = training.outcome
         interpreter = partial(outcome.interpreter, are_decisions=decision_values)
         cross_validate = partial(_cross_validate, training, x, learner, keep=average)
 
         folds = thinned_folds(training, self.max_tuning_rows if len(candidates) > 1 else None)
-        tuning, tried = training.finished_search, []
+        tuning = training.finished_search
+        tried = []
         if tuning is None:
             tried = cross_validate(folds, candidates)
             tuning = _tuning(outcome, folds, interpreter, tried)
@@ -86,8 +94,10 @@ class Tuned(Model):
         if tried and folds is training.folds:
             chosen = tried[best]
         else:
-            sides = zip(training.folds if average else folds, training.folds, strict=True)
-            [chosen] = cross_validate([(a[0], b[1]) for a, b in sides], [candidates[best]])
+            # Every row needs an out-of-fold response, though tuning saw only a sample.
+            trains = [train for train, _ in (training.folds if average else folds)]
+            held_outs = [held_out for _, held_out in training.folds]
+            [chosen] = cross_validate(list(zip(trains, held_outs, strict=True)), [candidates[best]])
         if average:
             final = _averaged(chosen.models)
         else:
@@ -117,11 +127,12 @@ def combinations(grid: dict[str, list[Any]]) -> list[Candidate]:
 
 
 def one_by_one(train: Callable[[Inputs, Outcome, Candidate, int], Trained]) -> Learner:
+    """A learner that shares no work among the candidates."""
     return lambda x, y, tried, seed: (train(x, y, candidate, seed) for candidate in tried)
 
 
 def unchecked() -> AbstractContextManager[None]:
-    """On a small table, scikit-learn checks our settings for longer than it fits."""
+    """Skip scikit-learn's checks of parameters, which outlast a fit on a small table."""
     import sklearn
 
     return sklearn.config_context(skip_parameter_validation=True)
@@ -138,7 +149,10 @@ def thinned_folds(training: Training, max_rows: int | None) -> Folds:
     shuffle = np.random.default_rng(training.seed).random(len(y))
     order = np.lexsort((shuffle, y, training.outcome.strata(), fold_of))
     sample = order[np.linspace(0, len(y) - 1, max_rows).astype(int)]
-    return [(np.intersect1d(a, sample), np.intersect1d(b, sample)) for a, b in training.folds]
+    return [
+        (np.intersect1d(train, sample), np.intersect1d(held_out, sample))
+        for train, held_out in training.folds
+    ]
 
 
 def _cross_validate(
@@ -149,6 +163,7 @@ def _cross_validate(
     candidates: list[Candidate],
     keep: bool,
 ) -> list[Tried]:
+    """Each candidate's out-of-fold responses; with `keep`, its models too."""
     y = training.outcome
     tried = [Tried(candidate, y.no_responses(), []) for candidate in candidates]
     growing: dict[int, list[Growing]] = {}
@@ -161,10 +176,15 @@ def _cross_validate(
                 continue
             trained = model.train(new, y.take(held_out)) if isinstance(model, Watching) else model
             tried[number].responses[held_out] = trained.predict(new)
-            tried[number].models.extend([trained] if keep else [])
+            if keep:
+                tried[number].models.append(trained)
     for number, in_folds in growing.items():
-        rows, responses = np.concatenate([held_out for _, held_out in folds]), y.no_responses()
-        stages = [m.stages(x.take(b, axis=0)) for m, (_, b) in zip(in_folds, folds, strict=True)]
+        rows = np.concatenate([held_out for _, held_out in folds])
+        stages = [
+            model.stages(x.take(held_out, axis=0))
+            for model, (_, held_out) in zip(in_folds, folds, strict=True)
+        ]
+        responses = y.no_responses()
         rounds, responses[rows] = _stop_early(y.take(rows), stages, in_folds[0].patience)
         stopped = [model.stopped(rounds) for model in in_folds if keep]
         tried[number] = Tried(candidates[number] | {"rounds": rounds}, responses, stopped)
@@ -180,9 +200,12 @@ def _stop_early(
     outcome: Outcome, stages: list[Iterator[tuple[int, np.ndarray]]], patience: int
 ) -> tuple[int, np.ndarray]:
     """Grow all folds in step, until their pooled loss has stopped falling."""
-    best_loss, best_rounds, best = np.inf, 0, outcome.no_responses()
+    best_loss = np.inf
+    best_rounds = 0
+    best = outcome.no_responses()
     for in_folds in zip(*stages, strict=True):
-        rounds, pooled = in_folds[0][0], np.concatenate([response for _, response in in_folds])
+        rounds = in_folds[0][0]
+        pooled = np.concatenate([response for _, response in in_folds])
         loss = outcome.loss(outcome.prediction(pooled))
         if loss < best_loss * (1 - LEAST_GAIN):
             best_loss, best_rounds, best = loss, rounds, pooled

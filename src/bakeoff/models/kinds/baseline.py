@@ -3,20 +3,22 @@
 import numpy as np
 
 from bakeoff.models.contract import Fitted, Model, Training
-from bakeoff.outcomes import OUTCOMES
+from bakeoff.outcomes import Binary, Count, Multiclass, Regression, Survival
 
 
 class Kind(Model):
-    LABEL, IN_FULL = "Baseline", "one prediction for every row"
+    LABEL = "Baseline"
+    IN_FULL = "one prediction for every row"
     REVISION = 1
-    OUTCOMES = tuple(OUTCOMES.values())
+    OUTCOMES = (Regression, Binary, Multiclass, Count, Survival)
     TRANSPARENT = True
     USES_PREDICTORS = False
     COST = 0.0
 
     def fit(self, training: Training) -> Fitted:
         outcome = training.outcome
-        out_of_fold, guess = outcome.no_responses(), outcome.baseline()
+        guess = outcome.baseline()
+        out_of_fold = outcome.no_responses()
         for train, held_out in training.folds:
             out_of_fold[held_out] = outcome.take(train).baseline()
         interpret = outcome.interpreter(out_of_fold)

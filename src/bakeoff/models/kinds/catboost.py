@@ -10,7 +10,7 @@ from bakeoff.models.contract import Fitted, Share, Training, Values
 from bakeoff.models.encoding import Scaler
 from bakeoff.models.tuning import Candidate, Trained, Tuned, Watching, combinations
 from bakeoff.options import Options
-from bakeoff.outcomes import Outcome
+from bakeoff.outcomes import Binary, Multiclass, Outcome, Regression
 
 
 class Grid(Options):
@@ -21,6 +21,8 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL = "CatBoost"
     REVISION = 1
+    OUTCOMES = (Regression, Binary, Multiclass)
+    FIXED = {"one_hot_max_size": 10, "max_ctr_complexity": 1, "border_count": 128}
     MODULES = ("catboost",)
     EXTRA = "catboost"
     COST = 0.25
@@ -51,18 +53,17 @@ class Kind(Tuned):
             model = (CatBoostClassifier if classes else CatBoostRegressor)(
                 iterations=self.max_rounds,
                 early_stopping_rounds=self.patience,
-                one_hot_max_size=10,
-                max_ctr_complexity=1,
-                border_count=128,
                 random_seed=seed,
                 thread_count=1,
                 logging_level="Silent",
                 allow_writing_files=False,
+                **self.FIXED,
                 **candidate,
             )
             if classes:  # it refuses to be stopped on a class that it was not trained on
                 known = np.flatnonzero(np.isin(y.values, rows.get_label()))
-                x, y = x.take(known), y.take(known)
+                x = x.take(known)
+                y = y.take(known)
             model.fit(rows, eval_set=pool(x, y))
             size = int(model.get_tree_leaf_counts().sum())
             return Trained(lambda new: target.undo(y.respond(model, new)), size)

@@ -13,11 +13,12 @@ from bakeoff.models.contract import Fitted, Needs, Training, Values
 from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.imports import Imports, imports_of
 from bakeoff.models.tuning import Candidate, Inputs, Trained, Tuned, combinations, one_by_one
-from bakeoff.outcomes import OUTCOMES, Binary, Outcome
+from bakeoff.outcomes import OUTCOMES, Binary, Multiclass, Outcome, Regression
 
 
 class Kind(Tuned):
     REVISION = 1
+    OUTCOMES = (Regression, Binary, Multiclass)
     MODULES = ("sklearn",)
 
     regressor: str | None = None
@@ -51,23 +52,25 @@ class Kind(Tuned):
         return self
 
     def fit(self, training: Training) -> Fitted:
-        kind, has_classes = type(training.outcome), training.outcome.class_rows()
+        kind = type(training.outcome)
+        has_classes = bool(training.outcome.class_rows())
         candidates = self._candidates(kind)
         has_probabilities = hasattr(self._estimator(kind, candidates[0]), "predict_proba")
 
         def train(x: Inputs, outcome: Outcome, candidate: Candidate, seed: int) -> Trained:
-            model, (y, keywords) = self._estimator(kind, candidate, seed), outcome.for_estimator()
+            model = self._estimator(kind, candidate, seed)
+            y, keywords = outcome.for_estimator()
             # A frame is copied, since an estimator may change what it is given.
-            prepared = Scaler(x, self.scale) if self.input == "matrix" else _afresh
+            prepared = Scaler(x, self.scale) if self.input == "matrix" else _copied
             model.fit(prepared(x), y.astype(int) if has_classes else y, **keywords)
             return Trained(lambda new: outcome.respond(model, prepared(new)), self._size(model))
 
         return self.tune(
             training,
-            MatrixEncoder(training.predictors) if self.input == "matrix" else _afresh,
+            MatrixEncoder(training.predictors) if self.input == "matrix" else _copied,
             candidates,
             one_by_one(train),
-            decision_values=bool(has_classes) and not has_probabilities,
+            decision_values=has_classes and not has_probabilities,
         )
 
     def is_transparent(self) -> bool:
@@ -79,13 +82,15 @@ class Kind(Tuned):
     def lacks(self, outcome: Outcome) -> str | None:
         from sklearn.utils.validation import has_fit_parameter
 
-        if why := super().lacks(outcome):
-            return why
+        reason = super().lacks(outcome)
+        if reason:
+            return reason
         if outcome.role not in self._paths():
             return f"its settings name no {outcome.role.lower()}"
         estimator = self._estimator(type(outcome), self._candidates(type(outcome))[0])
-        takes_weights = has_fit_parameter(estimator, "sample_weight")
-        return None if outcome.weights is None or takes_weights else "it does not take weights"
+        if outcome.weights is not None and not has_fit_parameter(estimator, "sample_weight"):
+            return "it does not take weights"
+        return None
 
     def libraries(self) -> set[str]:
         return super().libraries() | self._imports.libraries
@@ -121,12 +126,12 @@ class Kind(Tuned):
 
 
 def _for_task(values: dict[str, Any], kind: type[Outcome]) -> dict[str, Any]:
-    """Several classes have the values of two, unless they have their own."""
+    """The values for one kind of outcome. Several classes have those of two by default."""
     if not all(key in OUTCOMES and isinstance(each, dict) for key, each in values.items()):
         return values
     stand_in = values.get(Binary.task, {}) if kind.role == Binary.role else {}
     return values.get(kind.task, stand_in)
 
 
-def _afresh(frame: pd.DataFrame) -> pd.DataFrame:
+def _copied(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(drop=True)

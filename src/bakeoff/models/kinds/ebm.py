@@ -11,12 +11,14 @@ from pydantic import PositiveInt
 
 from bakeoff.models.contract import Fitted, Training
 from bakeoff.models.tuning import Candidate, Trained, Tuned, one_by_one
-from bakeoff.outcomes import Outcome
+from bakeoff.outcomes import Binary, Multiclass, Outcome, Regression
 
 
 class Kind(Tuned):
-    LABEL, IN_FULL = "EBM", "explainable boosting machine"
+    LABEL = "EBM"
+    IN_FULL = "explainable boosting machine"
     REVISION = 1
+    OUTCOMES = (Regression, Binary, Multiclass)
     MODULES = ("interpret.glassbox",)
     EXTRA = "ebm"
     COST = 0.3

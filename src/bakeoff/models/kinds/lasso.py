@@ -6,7 +6,8 @@ from bakeoff.models.kinds import srl
 
 
 class Kind(srl.Kind):
-    LABEL, IN_FULL = "Lasso", ""
+    LABEL = "Lasso"
+    IN_FULL = ""
 
     interactions: NonNegativeInt = 0
     poly: PositiveInt = 1

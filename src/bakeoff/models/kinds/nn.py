@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt
@@ -12,7 +12,7 @@ from bakeoff.models.contract import Fitted, Training, Values
 from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one, unchecked
 from bakeoff.options import Options
-from bakeoff.outcomes import Outcome
+from bakeoff.outcomes import Binary, Multiclass, Outcome, Regression
 
 
 class Grid(Options):
@@ -21,9 +21,12 @@ class Grid(Options):
 
 
 class Kind(Tuned):
-    LABEL, IN_FULL = "NN", "neural network"
+    LABEL = "NN"
+    IN_FULL = "neural network"
     REVISION = 1
+    OUTCOMES: ClassVar[tuple[type[Outcome], ...]] = (Regression, Binary, Multiclass)
     MODULES: ClassVar[tuple[str, ...]] = ("sklearn.neural_network",)
+    FIXED: ClassVar[dict[str, Any]] = {"activation": "logistic", "solver": "lbfgs"}
     COST = 0.02
 
     grid: Grid = Grid()
@@ -47,15 +50,15 @@ class Kind(Tuned):
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-        (y, keywords), classes = outcome.for_estimator(), outcome.class_rows()
+        y, keywords = outcome.for_estimator()
+        classes = outcome.class_rows()
         model = (MLPClassifier if classes else MLPRegressor)(
             hidden_layer_sizes=(candidate["size"],),
-            activation="logistic",
-            solver="lbfgs",
             # MLP* halves both the penalty and the squared error, but not the log loss.
             alpha=candidate["decay"] * (2 if classes else 1),
             max_iter=self.iterations,
             random_state=seed,
+            **self.FIXED,
         )
         with warnings.catch_warnings(), unchecked():
             warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is the method

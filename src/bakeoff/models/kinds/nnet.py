@@ -16,9 +16,12 @@ STARTING_RANGE = 0.7
 
 
 class Kind(nn.Kind):
-    LABEL, IN_FULL = "", ""
+    LABEL = ""
+    IN_FULL = ""
     REVISION = 1
-    OUTCOMES, TAKES_WEIGHTS = (Regression, Binary), False
+    OUTCOMES = (Regression, Binary)
+    TAKES_WEIGHTS = False
+    FIXED = {}
     MODULES = ("bakeoff.models.bfgs", "numba")
 
     @classmethod
@@ -33,13 +36,13 @@ class Kind(nn.Kind):
         def with_bias(rows: np.ndarray) -> np.ndarray:
             return np.ascontiguousarray(np.column_stack([np.ones(len(rows)), rows]))
 
-        y, binary = outcome.values, isinstance(outcome, Binary)
+        binary = isinstance(outcome, Binary)
         count = candidate["size"] * (x.shape[1] + 2) + 1
         # Each setting starts afresh, as in R: one bad start then cannot spoil a whole grid.
         random = np.random.default_rng([seed, candidate["size"], round(candidate["decay"] * 1e9)])
         start = random.uniform(-STARTING_RANGE, STARTING_RANGE, count)
         decay = float(candidate["decay"])
-        weights = minimise(start, with_bias(x), y, decay, binary, self.iterations)
+        weights = minimise(start, with_bias(x), outcome.values, decay, binary, self.iterations)
 
         def predict(new: np.ndarray) -> np.ndarray:
             output = forward(weights, with_bias(new))[1]

@@ -8,14 +8,17 @@ import pandas as pd
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from bakeoff.models.contract import Adaptation, Fitted, Shape, Share, Training, added
-from bakeoff.models.transparent import Equation
+from bakeoff.models.transparent import Transparent
 from bakeoff.outcomes import Binary, Prediction, Regression
 
-MOST_PRODUCTS, MOST_PRODUCT_CELLS = 5_000, 50_000_000
+# Past either limit, `bakeoff compare` offers it no products.
+MOST_PRODUCTS = 5_000
+MOST_PRODUCT_CELLS = 50_000_000
 
 
-class Kind(Equation):
-    LABEL, IN_FULL = "SRL", "sparsity-ranked lasso"
+class Kind(Transparent):
+    LABEL = "SRL"
+    IN_FULL = "sparsity-ranked lasso"
     REVISION = 1
     ESTIMATORS = "SparsityRanked"
 
@@ -41,14 +44,14 @@ class Kind(Equation):
         if not (self.least_squares and isinstance(outcome, Binary)):
             return super().fit(training)
 
-        def as_chances(numbers: Prediction) -> Prediction:
+        def as_probabilities(numbers: Prediction) -> Prediction:
             return outcome.prediction(np.clip(numbers["score"], 0, 1))
 
         fitted = super().fit(replace(training, outcome=Regression(outcome.values, outcome.weights)))
         return replace(
             fitted,
-            predict=lambda new: as_chances(fitted.predict(new)),
-            out_of_fold=as_chances(fitted.out_of_fold),
+            predict=lambda new: as_probabilities(fitted.predict(new)),
+            out_of_fold=as_probabilities(fitted.out_of_fold),
         )
 
     def _parameters(self) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from bakeoff.models.transparent import Equation
 
 
 class Kind(Equation):
-    LABEL, IN_FULL = "SRL+", "a short equation with curves, sets of levels and products"
+    LABEL = "SRL+"
+    IN_FULL = "a short equation with curves, sets of levels and products"
     REVISION = 2
     ESTIMATORS = "SRLPlus"
     COST = 0.06

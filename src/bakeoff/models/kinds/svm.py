@@ -9,7 +9,7 @@ from bakeoff.models.contract import Fitted, Training, Values
 from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, one_by_one, unchecked
 from bakeoff.options import Options
-from bakeoff.outcomes import Outcome
+from bakeoff.outcomes import Binary, Multiclass, Outcome, Regression
 
 
 class Grid(Options):
@@ -17,8 +17,11 @@ class Grid(Options):
 
 
 class Kind(Tuned):
-    LABEL, IN_FULL = "SVM", "linear support vector machine"
+    LABEL = "SVM"
+    IN_FULL = "linear support vector machine"
     REVISION = 1
+    OUTCOMES = (Regression, Binary, Multiclass)
+    FIXED = {"kernel": "linear"}
     MODULES = ("sklearn.svm", "sklearn.linear_model")
     COST = 0.02
 
@@ -28,8 +31,7 @@ class Kind(Tuned):
     def fit(self, training: Training) -> Fitted:
         def train(x: np.ndarray, y: Outcome, candidate: Candidate, _: int) -> Trained:
             scale = not (self.constant_column_stops_scaling and (np.ptp(x, axis=0) == 0).any())
-            scaler = Scaler(x, scale)
-            return train_machine(x, y, scaler, scale, kernel="linear", **candidate)
+            return train_machine(x, y, Scaler(x, scale), scale, **self.FIXED, **candidate)
 
         encoder = MatrixEncoder(training.predictors)
         candidates = combinations(self.grid.model_dump())
@@ -40,6 +42,7 @@ class Kind(Tuned):
 def train_machine(
     x: np.ndarray, y: Outcome, scale_x: Scaler, scale_y: bool, **parameters: Any
 ) -> Trained:
+    """Fit libsvm's classifier or regressor, whichever the outcome calls for."""
     from sklearn.svm import SVC, SVR
 
     # libsvm's own programs stop at this many steps; scikit-learn would go on without end.
@@ -49,5 +52,5 @@ def train_machine(
         machine = SVC(**parameters).fit(scale_x(x), values, **keywords)
         return Trained(lambda new: y.respond(machine, scale_x(new)), len(machine.support_))
     outcome = Scaler(values, scale_y)
-    machine = SVR(epsilon=0.1, **parameters).fit(scale_x(x), outcome(values), **keywords)
+    machine = SVR(**parameters).fit(scale_x(x), outcome(values), **keywords)
     return Trained(lambda new: outcome.undo(machine.predict(scale_x(new))), len(machine.support_))

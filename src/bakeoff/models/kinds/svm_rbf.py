@@ -9,7 +9,7 @@ from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.kinds import svm
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations, unchecked
 from bakeoff.options import Options
-from bakeoff.outcomes import Outcome
+from bakeoff.outcomes import Binary, Multiclass, Outcome, Regression
 
 MOST_ROWS = 5_000  # its time grows faster than the square of the rows
 
@@ -20,8 +20,10 @@ class Grid(Options):
 
 
 class Kind(Tuned):
-    LABEL, IN_FULL = "SVM (RBF)", "support vector machine with a radial kernel"
+    LABEL = "SVM (RBF)"
+    IN_FULL = "support vector machine with a radial kernel"
     REVISION = 1
+    OUTCOMES = (Regression, Binary, Multiclass)
     MODULES = svm.Kind.MODULES
     COST = 0.1
 

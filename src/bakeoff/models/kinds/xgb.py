@@ -11,14 +11,14 @@ from bakeoff.models.contract import Fitted, Share, Training, Values
 from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.tuning import Candidate, Trained, Tuned, combinations
 from bakeoff.options import Options
-from bakeoff.outcomes import OUTCOMES, Count, Multiclass, Outcome, Regression
+from bakeoff.outcomes import Binary, Count, Multiclass, Outcome, Regression, Survival
 
-OBJECTIVES = {
-    "regression": "reg:squarederror",
-    "binary": "binary:logistic",
-    "multiclass": "multi:softprob",
-    "count": "count:poisson",
-    "survival": "count:poisson",
+OBJECTIVES: dict[type[Outcome], str] = {
+    Regression: "reg:squarederror",
+    Binary: "binary:logistic",
+    Multiclass: "multi:softprob",
+    Count: "count:poisson",
+    Survival: "count:poisson",
 }
 
 
@@ -31,9 +31,11 @@ class Grid(Options):
 
 
 class Kind(Tuned):
-    LABEL, IN_FULL = "XGB", "extreme gradient boosting"
+    LABEL = "XGB"
+    IN_FULL = "extreme gradient boosting"
     REVISION = 1
-    OUTCOMES = tuple(OUTCOMES[task] for task in OBJECTIVES)
+    OUTCOMES = tuple(OBJECTIVES)
+    FIXED = {"tree_method": "exact", "base_score": 0.5}
     MODULES = ("xgboost",)
     COST = 0.08
 
@@ -46,14 +48,14 @@ class Kind(Tuned):
         def learner(
             x: np.ndarray, y: Outcome, tried: list[Candidate], seed: int
         ) -> Iterator[Trained]:
-            """Settings that differ only in their rounds share one booster."""
-            data, most_rounds = target.data(x, y), max(each["rounds"] for each in tried)
+            """Train the candidates. Those that differ only in their rounds share one booster."""
+            data = target.data(x, y)
+            most_rounds = max(candidate["rounds"] for candidate in tried)
             boosters: dict[tuple[float, ...], Any] = {}
             for candidate in tried:
                 key = tuple(value for name, value in candidate.items() if name != "rounds")
                 if key not in boosters:
-                    parameters = candidate | {"tree_method": "exact", "base_score": 0.5}
-                    boosters[key] = target.booster(data, seed, parameters)
+                    boosters[key] = target.booster(data, seed, candidate | self.FIXED)
                     boost(boosters[key], data, range(most_rounds))
                 # Counting is slow, and only the final fit's size is kept.
                 size = count_nodes(boosters[key]) if len(tried) == 1 else None
@@ -67,7 +69,8 @@ class BoosterTarget:
     """An outcome as xgboost takes it. Rates weighted by exposure are counts with an offset."""
 
     def __init__(self, outcome: Outcome, scale: bool) -> None:
-        self.outcome, self.objective = outcome, {"objective": OBJECTIVES[outcome.task]}
+        self.outcome = outcome
+        self.objective = {"objective": OBJECTIVES[type(outcome)]}
         self.scaler = Scaler(outcome.values, scale and isinstance(outcome, Regression))
         if isinstance(outcome, Count):
             self.scaler.sd = outcome.baseline()

@@ -38,7 +38,8 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL = "XGB (tuned)"
     REVISION = 1
-    OUTCOMES, MODULES = xgb.Kind.OUTCOMES, xgb.Kind.MODULES
+    OUTCOMES = xgb.Kind.OUTCOMES
+    MODULES = xgb.Kind.MODULES
     COST = 0.12
 
     grid: Grid = Grid()
@@ -48,10 +49,11 @@ class Kind(Tuned):
     average: bool = added(False)  # the folds' boosters, in place of one more on all rows
 
     def for_table(self, predictors: pd.DataFrame, shape: Shape) -> Adaptation:
-        # A long table has fewer folds to average, and supports finer and deeper trees.
+        """Give a long table finer and deeper trees. It has too few folds to average."""
+        if len(predictors) <= LONG_TABLE:
+            return {}, ""
         grid = self.grid.model_dump() | {"depth": [4, 8], "eta": [0.1]}
-        finer = {"grid": grid, "average": False, "bins": 256, "patience": 40}
-        return finer if len(predictors) > LONG_TABLE else {}, ""
+        return {"grid": grid, "average": False, "bins": 256, "patience": 40}, ""
 
     def fit(self, training: Training) -> Fitted:
         target = xgb.BoosterTarget(training.outcome, scale=True)
@@ -63,7 +65,8 @@ class Kind(Tuned):
             booster = target.booster(data, seed, candidate | {"max_bin": self.bins})
 
             def stages(x: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-                held_out, step = target.data(x), min(ROUNDS_A_CHECK, max(self.patience // 2, 1))
+                held_out = target.data(x)
+                step = min(ROUNDS_A_CHECK, max(self.patience // 2, 1))
                 for done in range(0, self.max_rounds, step):
                     xgb.boost(booster, data, range(done, done + step))
                     predicted = booster.predict(held_out, validate_features=False)
@@ -79,13 +82,14 @@ class Kind(Tuned):
             return [growing(data, each, seed if average else training.seed) for each in tried]
 
         def refit(x: np.ndarray, y: Outcome, chosen: Candidate, seed: int) -> Trained:
-            data, rounds = target.data(x, y), chosen["rounds"]
+            data = target.data(x, y)
+            rounds = chosen["rounds"]
             booster = target.booster(data, seed, chosen | {"max_bin": self.bins})
             xgb.boost(booster, data, range(rounds))
             return stopped(booster, rounds, xgb.count_nodes(booster))
 
         encoder = MatrixEncoder(training.predictors, all_levels=True, ranks=True)
-        candidates, final = combinations(self.grid.model_dump()), one_by_one(refit)
+        candidates = combinations(self.grid.model_dump())
         return self.tune(
-            training, encoder, candidates, learner, final_learner=final, average=average
+            training, encoder, candidates, learner, final_learner=one_by_one(refit), average=average
         )
