@@ -4,7 +4,6 @@ import ast
 import hashlib
 import importlib.metadata
 import importlib.util
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -41,20 +40,12 @@ def imports_of(paths: Iterable[str]) -> Imports:
     return found
 
 
-@cache
 def distributions(module: str) -> list[str]:
-    """Those that install it. `packages_distributions` would delay the first fit by a second."""
-    is_listed = re.compile(rf"\n{re.escape(module)}[/.\n]").search
-    return [each.name for each, listed in _installed() if is_listed(listed)]
+    """The names of the installed packages that provide a top-level module."""
+    return _distributions_by_module().get(module, [])
 
 
-@cache
-def _installed() -> list[tuple[importlib.metadata.Distribution, str]]:
-    """Each with the lines that name its modules and files."""
-    return [
-        (each, f"\n{each.read_text('top_level.txt') or ''}\n{each.read_text('RECORD') or ''}")
-        for each in importlib.metadata.distributions()
-    ]
+_distributions_by_module = cache(importlib.metadata.packages_distributions)
 
 
 def _is_library(module: str) -> bool:
