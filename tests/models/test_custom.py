@@ -1,3 +1,6 @@
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +8,7 @@ from sklearn.dummy import DummyRegressor
 
 from bakeoff.engine.config.loading import load_config
 from bakeoff.errors import Refused
-from bakeoff.models import building, configured
+from bakeoff.models import configured
 from bakeoff.models.contract import Training
 from bakeoff.outcomes import Binary, Multiclass, Regression
 from bakeoff.store.keys import fit_key
@@ -39,7 +42,7 @@ class Spy(DummyRegressor):
 
 
 def test_it_gets_the_frame_and_its_keywords_and_cannot_spoil_the_next_fold(monkeypatch):
-    monkeypatch.setattr(building, "resolve", lambda path: Spy)
+    monkeypatch.setitem(sys.modules, "spy", SimpleNamespace(Spy=Spy))
     x = np.r_[np.nan, np.arange(59.0)]
     table = pd.DataFrame({"x": x, "g": pd.Categorical(["a", None, "b"] * 20)})
     model = custom(regressor="spy.Spy", input="frame", parameters={"verbose": -1}, size="leaves_")
