@@ -3,12 +3,10 @@
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/data.smk"
-include: "workflow/rules/fit.smk"
+include: "workflow/rules/fits.smk"
 include: "workflow/rules/scores.smk"
 # Many datasets end in tables and a report; one table may end in a verdict, with its own report.
 include: "workflow/rules/verdict.smk" if PLAN.config.analysis.verdict else "workflow/rules/report.smk"
-include: "workflow/rules/hooks.smk"
 
 
 rule all:
@@ -22,3 +20,15 @@ rule all:
 rule tables:
     input:
         ANSWERS,
+
+
+onstart:
+    HOOKS.start()
+
+
+onsuccess:
+    HOOKS.end(succeeded=True)
+
+
+onerror:
+    HOOKS.end(succeeded=False)

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from bakeoff.datasets.sources import pmlb, pmlb_files
-from bakeoff.datasets.sources.catalog import catalog
+from bakeoff.datasets.sources.pmlb import catalog
 from bakeoff.errors import Refused
 
 ROWS = b"x\tg\ttarget\n1.5\t10\t1\n2.5\t9\t2\n\t9\t2\n3.5\t9\t1\n"

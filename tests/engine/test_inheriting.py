@@ -3,7 +3,7 @@ import re
 import pytest
 import yaml
 
-from bakeoff.api import plan_study
+from bakeoff.api.studies import plan_study
 from bakeoff.engine.resources import REFERENCE
 from bakeoff.errors import Refused
 

@@ -1,10 +1,8 @@
 import pytest
 
-from bakeoff.api import plan_study
+from bakeoff.api.studies import books_of, plan_study
 from bakeoff.engine.config.loading import load_config
-from bakeoff.engine.plan import outputs
 from bakeoff.engine.plan.planning import make_plan
-from bakeoff.engine.run import startup
 from bakeoff.errors import Refused
 from bakeoff.models import configured
 
@@ -92,4 +90,4 @@ def test_a_study_will_not_write_over_its_own_input(tmp_path):
     load(tmp_path, "name: a\nfolder: .\nfiles: {a: {path: scores.csv, target: y}}")
     plan = plan_study([tmp_path / "study.yaml"])
     with pytest.raises(Refused, match="scores.csv is an input"):
-        startup.outdated(plan, outputs.possible(plan, []))
+        books_of(plan)

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from bakeoff.api import plan_study
-from bakeoff.datasets.sources.catalog import catalog
+from bakeoff.api.studies import plan_study
+from bakeoff.datasets.sources.pmlb import catalog
 from bakeoff.engine.config.loading import load_config
 from bakeoff.engine.plan.planning import make_plan, select
 from bakeoff.engine.resources import STUDIES

@@ -1,47 +1,57 @@
-AUDITED = [path for _, path in PLAN.config.audit if path]
-ANSWERS = [RESULTS / outputs.REPORT, RESULTS / outputs.PREDICTIONS]
+ANSWERS = [RESULTS / layout.REPORT, RESULTS / layout.PREDICTIONS]
+
+
+def exhibits():
+    """List the tables and figures that are sure to be made, or are asked for.
+
+    Which others there are depends on the scores, so only `--report` can list them.
+    """
+    reporting = any(argument.startswith("--report") for argument in sys.argv)
+    paths = studies.exhibits(PLAN)
+    certain = studies.exhibits(PLAN, only_certain=True)
+    asked = [path for path in paths if path in certain or str(path) in sys.argv]
+    made = [p for p in paths if reporting and p.suffix in (".csv", ".png") and p.exists()]
+    shown = [report(str(path), category=path.parent.name) for path in made]
+    return shown + [path for path in asked if path not in made]
 
 
 rule collect_predictions:
     input:
-        plan=rules.store_plan.output,
+        HOOKS.redo(RESULTS / layout.PREDICTIONS),
         fits=[job.record for job in PLAN.fits],
     output:
-        RESULTS / outputs.PREDICTIONS,
+        RESULTS / layout.PREDICTIONS,
     log:
         WORK / "collect_predictions.log",
     localrule: True
     run:
-        in_process(log, collect.predictions, PLAN)
+        HOOKS.analyse(log, collect.predictions)
 
 
 rule find_duplicates:
     input:
-        plan=rules.store_plan.output,
-        data=[ancient(job.record) for job in PLAN.fetches.values()],
+        HOOKS.redo(RESULTS / layout.DUPLICATES),
+        tables=[ancient(job.record) for job in PLAN.fetches.values()],
     output:
-        RESULTS / outputs.DUPLICATES,
+        RESULTS / layout.DUPLICATES,
     log:
         WORK / "find_duplicates.log",
     localrule: True
     run:
-        in_process(log, collect.duplicates, PLAN)
+        HOOKS.analyse(log, collect.duplicates)
 
 
 rule write_report:
     input:
-        plan=rules.store_plan.output,
         scores=rules.collect_scores.output,
         duplicates=rules.find_duplicates.output,
         predictions=rules.collect_predictions.output,
-        published=AUDITED,
+        published=[path for _, path in PLAN.config.audit if path],
     output:
         *exhibits(),
-        page=RESULTS / outputs.REPORT,
+        page=RESULTS / layout.REPORT,
     log:
         WORK / "write_report.log",
     localrule: True
     run:
-        from bakeoff.meta_analysis import report_step
-
-        in_process(log, report_step.main, PLAN)
+        HOOKS.analyse(log, studies.answer)

@@ -2,33 +2,28 @@
 
 import os
 import tempfile
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from bakeoff.api.comparison import Comparison, FitsFailed
-from bakeoff.comparison import study as own_table
+from bakeoff.api.studies import books_of
+from bakeoff.comparison import study
 from bakeoff.comparison.options import CompareOptions
 from bakeoff.datasets.dataset import Dataset
-from bakeoff.engine.config.loading import config_of
-from bakeoff.engine.plan import outputs
 from bakeoff.engine.plan.plan import Plan
 from bakeoff.engine.plan.planning import make_plan
-from bakeoff.engine.run import progress
-from bakeoff.engine.run.launch import run_apart
-from bakeoff.engine.steps import fetch
-from bakeoff.errors import Refused
+from bakeoff.engine.resources import COMPARE
+from bakeoff.engine.run import progress, summary
+from bakeoff.engine.run.launch import Workflow
+from bakeoff.engine.steps import data
 from bakeoff.invalid_settings import validated
 from bakeoff.models.contract import Shape
 from bakeoff.reading.formats.frames import as_pandas, as_parquet
 from bakeoff.reading.formats.table import frame_table
-from bakeoff.reading.load import load
 from bakeoff.reading.user_file import UserFile
-from bakeoff.store import lock
-from bakeoff.store.ownership import MANIFEST, Owner
-
-FRAME = "frame.parquet"  # in a comparison's folder, the table that came from Python
-Launch = Callable[[Plan, Path, int | None], None]  # runs the plan of this study file on these cores
+from bakeoff.store import layout
+from bakeoff.store.ownership import Owner
 
 
 def compare(
@@ -36,82 +31,117 @@ def compare(
 ) -> Comparison:
     """Find out whether a readable model suffices for a table, and get that model.
 
-    `frame` is a data frame of pandas, polars or pyarrow, or the path of a file. `options` are those
-    of `bakeoff compare`, such as `group="patient"`, `drop=["id"]` or `max_terms=10`. Without `out`,
-    the results last as long as the returned object.
+    Parameters
+    ----------
+    frame : data frame or path
+        A data frame of pandas, polars or pyarrow, or the path of a file.
+    target : str
+        The column to predict.
+    out : path, optional
+        The folder for the results. Without it, they last as long as the returned object.
+    **options
+        Those of `bakeoff compare`, such as ``group="patient"``, ``drop=["id"]`` or
+        ``max_terms=10``.
 
-    It raises `Refused` for a table or an option that it will not run, and `FitsFailed` if some
-    model could not be fitted.
+    Returns
+    -------
+    Comparison
+        The verdict, the scores and the readable model.
 
-    >>> result = bakeoff.compare(loans, "defaulted", out="results/loans")
-    >>> result.verdict.in_words, result.model.equation(), result.predict(new_loans)
+    Raises
+    ------
+    Refused
+        For a table or an option that cannot be run. The message names the cause.
+    FitsFailed
+        If some model could not be fitted. Its `comparison` has the verdict of the others.
+
+    Examples
+    --------
+    >>> result = bakeoff.compare(loans, "defaulted", out="results/loans")  # doctest: +SKIP
+    >>> print(result.model.equation())  # doctest: +SKIP
+    >>> result.predict(new_loans)  # doctest: +SKIP
     """
     scratch = tempfile.TemporaryDirectory(prefix="bakeoff-")
     is_file = isinstance(frame, str | os.PathLike)
-    path = Path(frame).expanduser() if is_file else Path(scratch.name, FRAME)
-    given = validated(CompareOptions, options | {"path": path, "target": target})
+    path = Path(frame).expanduser() if is_file else Path(scratch.name, layout.FRAME)
     folder = Path(scratch.name, "comparison") if out is None else Path(out).expanduser()
     try:
-        check_folder(folder)
-        content = None if is_file else as_parquet(frame_table(as_pandas(frame)).cells)
-        if content:
-            path.write_bytes(content)
-        plan = run(given, read(given.file()), folder, _launch_apart, content)
+        given = validated(CompareOptions, options | {"path": path, "target": target})
+        if not is_file:
+            path.write_bytes(as_parquet(frame_table(as_pandas(frame)).cells))
+        prepared = prepare(given, folder, keep_table=not is_file)
+        with Workflow(preload=COMPARE) as workflow:
+            run(prepared, workflow)
     except BaseException:
         scratch.cleanup()
         raise
     if out is not None:
         scratch.cleanup()
     result = Comparison(folder, scratch)
-    if failures := progress.failures(plan.all_fits):
+    if failures := summary.failures(prepared.plan.all_fits):
         raise FitsFailed("\n".join(failures), result)
     return result
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """A comparison that is read, checked and planned. Nothing is written yet."""
+
+    dataset: Dataset
+    plan: Plan
+    files: dict[Path, bytes]  # its study file, and any table that came from Python
+    cores: int | None
+
+
 def read(file: UserFile) -> Dataset:
-    """The table, unless a comparison would have to refuse it."""
-    dataset = load(file)
-    own_table.checked(own_table.study_for(file, dataset, Shape()), dataset)
+    """Read a table, unless a comparison would have to refuse it."""
+    dataset = Dataset.of_file(file)
+    study.checked(study.study_for(file, dataset, Shape()), dataset)
     return dataset
 
 
-def run(
-    options: CompareOptions, dataset: Dataset, out: Path, launch: Launch, frame: bytes | None = None
-) -> Plan:
-    """Compare the models on `dataset`. `frame` is its file, if the folder is to keep that."""
-    folder, shape = out.resolve(), options.shape().of(dataset.predictors, dataset.outcome)
-    file = options.file(Path(FRAME) if frame else options.path.resolve())
-    judged = options.margin, options.threshold, options.metric
-    kept = own_table.study_for(file, dataset, shape, *judged)
-    # The workflow starts in the folder; our own plan needs paths that hold from here.
-    from_here = {"folder": folder, "files": {own_table.TABLE: {"path": str(options.path)}}}
-    plan = make_plan(config_of([kept, from_here]))
-    files = {folder / own_table.STUDY: own_table.study_text(kept).encode()}
-    lock.hold(folder)
-    try:
-        outputs.owner(plan.config).claim(outputs.possible(plan, []))
-        Owner(folder, "`bakeoff compare`").write(files | ({folder / FRAME: frame} if frame else {}))
-        job = plan.fetches[own_table.TABLE]
-        if not job.record.exists():  # so that the file is read only once
-            fetch.store(job, dataset)
-        launch(plan, folder / own_table.STUDY, options.cores)
-    finally:
-        lock.release(folder)
-    return plan
+def prepare(options: CompareOptions, out: Path, keep_table: bool = False) -> Prepared:
+    """Read the table and plan its comparison. `keep_table` puts a copy of it into the folder."""
+    study.check_folder(out)
+    folder = out.resolve()
+    dataset = Dataset.of_file(options.file())
+    shape = options.shape().of(dataset.predictors, dataset.outcome)
+    path = options.path.resolve()
+    file = options.file(Path(layout.FRAME) if keep_table else path)
+    kept = study.study_for(file, dataset, shape, options.margin, options.threshold, options.metric)
+    # The study file's paths start at its folder, and the plan's must hold from anywhere.
+    from_anywhere = {"folder": folder, "files": {study.TABLE: {"path": str(path)}}}
+    plan = make_plan(study.checked(kept, dataset, from_anywhere))
+    files = {folder / layout.COMPARISON_STUDY: study.study_text(kept).encode()}
+    if keep_table:
+        files[folder / layout.FRAME] = path.read_bytes()
+        study.move_table(plan, folder / layout.FRAME)
+    return Prepared(dataset, plan, files, options.cores)
 
 
-def check_folder(folder: Path) -> None:
-    """Results go to a new or empty folder, or to one that an earlier comparison made."""
-    if folder.exists() and not folder.is_dir():
-        raise Refused(f"--out: {folder} is a file. Name a new or empty folder.")
-    names = {path.name for path in folder.glob("*")} - {lock.LOCK, MANIFEST}
-    if names - {own_table.STUDY, FRAME} and not (folder / "datasets" / own_table.TABLE).is_dir():
-        raise Refused(
-            f"--out: {folder} holds files that `bakeoff compare` did not write. "
-            "Name a new or empty folder."
-        )
+def run(prepared: Prepared, workflow: Workflow, *old: Any) -> Any:
+    """Fit the models, and store the verdict."""
+    if old:  # until cli/own_table.py has moved
+        prepared = prepare(prepared, old[0])  # type: ignore[arg-type]
+        with Workflow(preload=COMPARE) as workflow:
+            run(prepared, workflow)
+        return prepared.plan
+    plan = prepared.plan
+    folder = plan.config.results
+    fetch = plan.fetches[study.TABLE]
+    owner = Owner(folder, "`bakeoff compare`")
+    owner.check(prepared.files)
+    with books_of(plan).running(), tempfile.TemporaryDirectory(prefix="bakeoff-") as scratch:
+        study.forget_former_table(plan)
+        owner.discard(keep=[*prepared.files, *fetch.source.paths()])
+        owner.write(prepared.files)
+        if not fetch.record.exists():  # so that the file is read only once
+            data.store(fetch, prepared.dataset)
+        # Snakemake keeps its own logs in the folder in which it works.
+        arguments = ["--cores", prepared.cores or "all", "--directory", scratch]
+        with progress.Bar([fit for fit in plan.all_fits if not fit.record.exists()]):
+            workflow.run(folder / layout.PLAN, arguments)
+    return None
 
 
-def _launch_apart(plan: Plan, study_file: Path, cores: int | None) -> None:
-    with progress.Bar(progress.unfinished(plan.all_fits)):
-        run_apart(study_file, cores)
+check_folder = study.check_folder  # until cli/own_table.py has moved

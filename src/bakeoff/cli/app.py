@@ -1,6 +1,8 @@
 """The `bakeoff` command. Each subcommand imports what it needs, so that help is quick."""
 
 import gc
+import signal
+import sys
 from typing import Any
 
 import typer
@@ -21,6 +23,7 @@ for command in (*OWN_TABLE, studies.run, studies.status, tables.tables, studies.
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports make no garbage, and the search for it slows them
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that a run can end its jobs
     with exit_on_known_errors():
         try:
             app()

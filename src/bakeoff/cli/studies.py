@@ -5,16 +5,18 @@ import re
 import textwrap
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bakeoff.engine.resources import DEFAULT_CONFIG, shipped_studies
-from bakeoff.engine.run.launch import run_workflow
+from bakeoff.engine.run.launch import Workflow
 from bakeoff.errors import Refused
+from bakeoff.store.files import write_text
+from bakeoff.store.layout import SCORES
 
 if TYPE_CHECKING:
-    from bakeoff.engine.plan.plan import Fit, Plan
+    from bakeoff.engine.plan.plan import Fit
 
 Study = Annotated[
     str,
@@ -23,6 +25,10 @@ Study = Annotated[
     ),
 ]
 Cores = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
+
+
+def _cluster(meaning: str, *names: str) -> Any:
+    return typer.Option(*names, help=meaning, rich_help_panel="On a cluster")
 
 
 def run(
@@ -34,48 +40,34 @@ def run(
     retry_failed: Annotated[
         bool, typer.Option("--retry-failed", help="Refit what failed or ran out of time.")
     ] = False,
-    slurm: Annotated[bool, typer.Option("--slurm", help="Submit the fits to Slurm.")] = False,
+    slurm: Annotated[bool, _cluster("Submit the fits to Slurm.", "--slurm")] = False,
+    account: Annotated[str | None, _cluster("The account to charge.")] = None,
+    partition: Annotated[str | None, _cluster("The partition to submit to.")] = None,
+    profile: Annotated[Path | None, _cluster("A Snakemake profile, over our own.")] = None,
 ) -> None:
     """Run a study, or finish one that was stopped. Results go to results/<study>/."""
-    from bakeoff.engine.plan import outputs
-    from bakeoff.engine.run import summary
-    from bakeoff.engine.run.status import status_of
-    from bakeoff.engine.steps.score import with_inherited
-    from bakeoff.invalid_settings import require_known
-    from bakeoff.store.records import WITHOUT_A_RESULT
+    if not slurm and (account or partition or profile):
+        raise Refused("--account, --partition and --profile are for --slurm.")
+    with Workflow() as workflow:
+        from bakeoff.api.studies import Request, plan_study, run_study
+        from bakeoff.engine.run import summary
+        from bakeoff.engine.run.cluster import Slurm
+        from bakeoff.engine.steps.score import with_inherited
 
-    plan = _plan(study)
-    require_known("--dataset", dataset or [], plan.fetches, "a dataset of this study")
-    require_known("--model", model or [], plan.config.models, "a model of this study")
-    fits, targets = plan.all_fits, []
+        plan = plan_study(_files(study))
+        cluster = Slurm(account, partition, profile) if slurm else None
+        request = Request(dataset or (), model or (), force, retry_failed, cores, cluster)
+        fits = run_study(plan, request, workflow)
     if dataset or model:
-        fits = [fit for fit in plan.fits if not dataset or fit.dataset in dataset]
-        fits = [fit for fit in fits if not model or fit.model in model]
-        # Whatever follows from these fits and from finished ones is brought up to date with them.
-        chosen = {fit.folder for fit in fits}
-        left = [f for f in plan.all_fits if f.folder not in chosen and status_of(f)[0] == "left"]
-        waiting = {fit.dataset for fit in left if fit in plan.fits}
-        whole = {fit.dataset for fit in fits} - waiting
-        if left:
-            targets = [fit.record for fit in fits]
-            targets += [plan.config.results / outputs.dataset_scores(name) for name in whole]
-    again = [
-        fit.record
-        for fit in fits
-        if force or (retry_failed and status_of(fit)[0] in WITHOUT_A_RESULT)
-    ]
-    gpus = max((fit.needs.gpus for fit in plan.all_fits), default=0)
-    run_workflow(_files(study), cores, targets, again, slurm, gpus)
-    if dataset or model:
-        shown = [name for name in plan.fetches if not dataset or name in dataset]
-        summary.print_scores(with_inherited(plan, shown, fits, model))
+        scores = with_inherited(plan, dataset or list(plan.fetches), fits)
+        summary.print_scores(scores[scores["model"].isin(model or plan.config.models)])
     else:
         summary.print_study(plan)
     exit_if_failed(fits)
 
 
 def exit_if_failed(fits: "list[Fit]") -> None:
-    from bakeoff.engine.run.progress import print_failures
+    from bakeoff.engine.run.summary import print_failures
 
     if print_failures(fits):
         raise typer.Exit(1)
@@ -86,24 +78,23 @@ def status(study: Study = "pmlb", cores: Cores = None) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from bakeoff.engine.plan.inheriting import in_words
-    from bakeoff.engine.plan.outputs import SCORES
-    from bakeoff.engine.run.progress import print_failures
-    from bakeoff.engine.run.startup import is_current
-    from bakeoff.engine.run.status import progress_of, status_of
+    from bakeoff.api.studies import plan_study
+    from bakeoff.engine.run import summary
+    from bakeoff.engine.run.bookkeeping import is_current
+    from bakeoff.engine.run.progress import LEFT, seconds_left, status_of
 
-    plan = _plan(study)
-    fits, seconds = plan.all_fits, []
+    plan = plan_study(_files(study))
+    fits = plan.all_fits
+    seconds = []
     table = Table("Model", "Done", "Failed", "Timeout", "Left", title=plan.config.name)
     for model in dict.fromkeys(fit.model for fit in fits):
-        progress = progress_of([fit for fit in fits if fit.model == model])
-        counts = [progress.counts[state] for state in ("failed", "timeout", "left")]
-        counts.insert(0, progress.counts.total() - sum(counts))
-        table.add_row(model, *map(str, counts))
-        seconds += progress.seconds_left
+        own = [fit for fit in fits if fit.model == model]
+        statuses = [status_of(fit) for fit in own]
+        not_done = [statuses.count(each) for each in ("failed", "timeout", LEFT)]
+        table.add_row(model, str(len(own) - sum(not_done)), *map(str, not_done))
+        seconds += seconds_left(own)
     Console().print(table)
-    if plan.inheritance:
-        print(in_words(plan.inheritance, plan.config.extends))
+    summary.print_inheritance(plan)
     cores = cores or os.cpu_count() or 1
     if seconds:
         to_go = timedelta(seconds=round(max(sum(seconds) / cores, max(seconds))))
@@ -112,21 +103,19 @@ def status(study: Study = "pmlb", cores: Cores = None) -> None:
         print(f"All {len(fits)} fits have ended; none is left.")
     if (plan.config.results / SCORES).exists() and (seconds or not is_current(plan)):
         print(f"The scores and tables in {plan.config.results} are from before a change.")
-    print_failures([fit for fit in fits if status_of(fit)[0] != "left"])
+    summary.print_failures([fit for fit in fits if status_of(fit) != LEFT])
 
 
 def init(
     file: Annotated[Path, typer.Argument(help="The study file to write.")] = Path("my-study.yaml"),
 ) -> None:
     """Write a commented study file to edit."""
-    from bakeoff.store.files import write_text
-
     name = re.sub(r"[^\w.+-]+", "-", file.stem).strip(".+-")
     if file.exists():
         raise Refused(f"{file} exists. Name another file, or remove this one.")
     if name in ("", *shipped_studies()):
         raise Refused(f"A study cannot be called '{name}'. Name another file.")
-    keys = DEFAULT_CONFIG.read_text().partition("name: pmlb\n")[2]
+    keys = DEFAULT_CONFIG.read_text(encoding="utf-8").partition("name: pmlb\n")[2]
     # Written out, the paper's values would override the fair ones that a study of files gets,
     # and ask for the fits of the paper's case studies.
     blocks = r"^(cleaning|settings|case_studies):\n(  .*\n)+"
@@ -146,9 +135,3 @@ def _files(study: str) -> list[Path]:
             f"'{study}' is neither a file nor a study. {nearest(study, shipped_studies())}"
         )
     return shipped_studies()[study]
-
-
-def _plan(study: str) -> "Plan":
-    from bakeoff.api import plan_study
-
-    return plan_study(_files(study))

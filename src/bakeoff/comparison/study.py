@@ -1,23 +1,30 @@
-"""The study that `bakeoff compare` runs on one table."""
+"""The study that `bakeoff compare` runs on one table, and the folder that holds it."""
+
+import shutil
+from pathlib import Path
 
 import yaml
 
 from bakeoff.comparison.verdict import FEWEST_PARTS
 from bakeoff.datasets.dataset import Dataset
+from bakeoff.datasets.sources.source import FileSource
 from bakeoff.datasets.splits import make_split, tuning_folds
 from bakeoff.engine.config.config import Config, Overlay
-from bakeoff.engine.config.loading import config_of, merged
+from bakeoff.engine.config.loading import config_of, defaults_for, merged
+from bakeoff.engine.plan.plan import Fetch, Plan
 from bakeoff.engine.resources import COMPARE
-from bakeoff.errors import Refused
+from bakeoff.errors import Damaged, Refused
 from bakeoff.models import configured
 from bakeoff.models.contract import LONG_TABLE, Shape
 from bakeoff.reading.user_file import UserFile
+from bakeoff.store import layout
+from bakeoff.store.records import read_record, remove_result
+from bakeoff.store.upgrade.folders import SHELF
 
 TABLE = "table"  # seeds derive from a dataset's name, so it is never the file's
-STUDY, FINAL = "compare.yaml", "final"
+FINAL = "final"  # the variant that fits the transparent models to all rows
 HEADING = "# Written by `bakeoff compare`, and written again by each run into this folder.\n"
-
-MEDIUM_TABLE = 2_000
+MEDIUM_TABLE = 2_000  # rows
 
 
 def study_for(
@@ -28,6 +35,7 @@ def study_for(
     threshold: float = 0.5,
     metric: str | None = None,
 ) -> Overlay:
+    """Adapt workflow/compare.yaml to this table, and to the equation that the user wants."""
     if metric:
         dataset.outcome.metric_named(metric)  # to refuse it before any fit
     study = yaml.safe_load(COMPARE.read_bytes())
@@ -35,16 +43,22 @@ def study_for(
         study["splits"] |= {"repeats": 1, "folds": 3}
     elif len(dataset.outcome) > MEDIUM_TABLE:
         study["splits"]["repeats"] = 2
-    config, settings, final, notes = config_of([study]), {}, [], []
-    for name in config.models:
-        model = configured(name, config.settings)
+    usual = merged(defaults_for(study), study)["settings"]
+    settings = {}
+    transparent = []
+    notes = []
+    for name in study["models"]:
+        model = configured(name, usual)
+        if reason := model.lacks(dataset.outcome):
+            notes.append(f"{model.LABEL} is not applicable: {reason}.")
+            continue
         changes, note = model.for_table(dataset.predictors, shape)
-        if why := model.lacks(dataset.outcome):
-            changes, note = None, f"{model.LABEL} is not applicable: {why}."
-        notes += [note] if note else []
+        if note:
+            notes.append(note)
         if changes is not None:
             settings[name] = changes
-            final += [name] if model.is_transparent() else []
+            if model.is_transparent():
+                transparent.append(name)
     own = {
         "files": {TABLE: file.model_dump(mode="json", exclude_defaults=True)},
         "models": list(settings),
@@ -54,28 +68,79 @@ def study_for(
             "metric": metric,
             "verdict": {"threshold": threshold, "notes": notes},
         },
-        "variants": {FINAL: {"models": final}},
+        "variants": {FINAL: {"models": transparent}},
     }
     return merged(study, own)
 
 
-def checked(study: Overlay, dataset: Dataset) -> Config:
-    """The study's config, unless its splits would leave a model nothing to learn or to score."""
-    config = config_of([study])
+def checked(study: Overlay, dataset: Dataset, *more: Overlay) -> Config:
+    """Make the config, unless its splits would leave a model nothing to learn or to score."""
+    config = config_of([study, *more])
     split = make_split(dataset, TABLE, config.seed, config.splits)
     for _, training in split[split["test"] == 0].groupby("repeat"):
         tuning_folds(dataset, training, "", config.seed, config.splits)
     sides = split.groupby(["test", "repeat"])["row"]
     varies = sides.apply(lambda rows: dataset.outcome.take(rows.to_numpy()).varies())
     if not varies[0].all() or varies[1].sum() < FEWEST_PARTS:
-        where = "in the earliest rows, or in most later ones" if dataset.time is not None else ""
+        in_time = dataset.time is not None
+        where = "in the earliest rows, or in most later ones" if in_time else "in most test parts"
         raise Refused(
-            f"{dataset.about['target']!r} has only one value {where or 'in most test parts'}, "
-            "or no event, so the models cannot be trained and scored. More rows with other values "
-            "are needed."
+            f"{config.files[TABLE].target!r} has only one value {where}, or no event, so the "
+            "models cannot be trained and scored. More rows with other values are needed."
         )
     return config
 
 
 def study_text(study: Overlay) -> str:
     return HEADING + yaml.safe_dump(study, allow_unicode=True, sort_keys=False)
+
+
+def move_table(plan: Plan, path: Path) -> None:
+    """Point the plan to a copy of its table. No key changes, since keys follow the content."""
+    file = plan.config.files[TABLE].model_copy(update={"path": path})
+    plan.fetches[TABLE].source = FileSource(file=file)
+    for each in (plan, plan.variants[FINAL]):
+        each.config = each.config.model_copy(update={"files": {TABLE: file}})
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that is neither new, nor empty, nor an earlier comparison's."""
+    if folder.exists() and not folder.is_dir():
+        raise Refused(f"--out: {folder} is a file. Name a new or empty folder.")
+    first = {layout.LOCK, layout.MANIFEST, layout.PLAN, layout.COMPARISON_STUDY, layout.FRAME}
+    names = {path.name for path in folder.glob("*")}
+    if names - first and not (folder / "datasets" / TABLE).is_dir():
+        raise Refused(
+            f"--out: {folder} holds files that `bakeoff compare` did not write. "
+            "Name a new or empty folder."
+        )
+
+
+def forget_former_table(plan: Plan) -> None:
+    """If the folder was last used for another table, remove its rows, splits, fits and logs."""
+    folder = plan.config.results
+    home = folder / "datasets" / TABLE
+    if not _held_another_table(folder, plan.fetches[TABLE]):
+        return
+    for pattern in (layout.WORK, ".snakemake", f"{SHELF}*"):
+        for path in folder.glob(pattern):
+            shutil.rmtree(path)
+    # The rows go last, so that a run which is killed here leaves the next one a sign to go on.
+    planned = {job.folder for job in plan.jobs}
+    for pattern in ("fits/*/*/", "splits/*/", "data/*/"):
+        for result in set(home.glob(pattern)) - planned:
+            remove_result(result)
+
+
+def _held_another_table(folder: Path, fetch: Fetch) -> bool:
+    others = set(fetch.folder.parent.glob("*/")) - {fetch.folder}
+    if not others:
+        return False
+    # An earlier release gave the same file, read with the same options, another key.
+    try:
+        earlier = yaml.safe_load((folder / layout.COMPARISON_STUDY).read_bytes())["files"][TABLE]
+        source = FileSource(file=UserFile(**earlier))
+        contents = {tuple(read_record(other)["inputs"].values()) for other in others}
+    except (Damaged, OSError, yaml.YAMLError, ValueError, KeyError, TypeError):
+        return True
+    return contents != {tuple(fetch.inputs.values())} or source.reading() != fetch.source.reading()

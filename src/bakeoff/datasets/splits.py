@@ -6,13 +6,13 @@ place of `fold` for that model.
 
 import hashlib
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.datasets.design import Splits
-from bakeoff.datasets.supplied_splits import read_splits
 from bakeoff.errors import Refused
 
 Pair = tuple[np.ndarray, np.ndarray]
@@ -20,7 +20,7 @@ FEWEST_TRAINING_ROWS = 10
 
 
 def derive_seed(*parts: object) -> int:
-    """The same seed in every process, unlike `hash`."""
+    """Derive a seed that is the same in every process, unlike `hash`."""
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:4]) >> 2
 
 
@@ -49,7 +49,7 @@ def make_split(dataset: Dataset, name: str, seed: int, design: Splits) -> pd.Dat
 def tuning_folds(
     dataset: Dataset, training: pd.DataFrame, model: str, seed: int, design: Splits
 ) -> list[Pair]:
-    """Positions within `training`, the training rows of one repeat of a split."""
+    """Return each fold's two sides as positions within `training`, one repeat's training rows."""
     rows = training["row"].to_numpy()
     if f"{model}_fold" in training:
         parts = training[f"{model}_fold"].to_numpy(int)
@@ -99,7 +99,7 @@ def _parts(
     random: np.random.Generator,
     quantiles: bool = False,
 ) -> np.ndarray:
-    """Deal the rows into parts. In time order there is one more, which is only ever trained on."""
+    """Assign each row to a part. In time order there is one more, which is only trained on."""
     y = dataset.outcome.take(rows)
     if dataset.time is not None:
         time = dataset.time[rows]
@@ -117,9 +117,11 @@ def _grouped_parts(
 ) -> np.ndarray:
     """Each group joins the part with the fewest events, if it has any, or else the fewest rows."""
     _, group_of = np.unique(groups, return_inverse=True)
-    sizes, group_events = np.bincount(group_of), np.bincount(group_of, events)
+    sizes = np.bincount(group_of)
+    group_events = np.bincount(group_of, events)
     part_of = np.empty(len(sizes), dtype=int)
-    part_rows, part_events = np.zeros(count), np.zeros(count)
+    part_rows = np.zeros(count)
+    part_events = np.zeros(count)
     for group in np.lexsort((random.random(len(sizes)), group_events == 0)):
         part = np.lexsort((part_rows, part_events * (group_events[group] > 0)))[0]
         part_of[group] = part
@@ -143,7 +145,7 @@ def _pairs(dataset: Dataset, rows: np.ndarray, parts: np.ndarray) -> list[Pair]:
 
 
 def _apart(dataset: Dataset, rows: np.ndarray, train: np.ndarray, test: np.ndarray) -> Pair:
-    """Positions on each side. A group that is tested on is never trained on."""
+    """Return the positions on each side. A group that is tested on is never trained on."""
     if dataset.groups is not None:
         groups = dataset.groups[rows]
         train = train & ~np.isin(groups, groups[test])
@@ -153,3 +155,43 @@ def _apart(dataset: Dataset, rows: np.ndarray, train: np.ndarray, test: np.ndarr
 def _as_frame(repeat: int, train: np.ndarray, test: np.ndarray) -> pd.DataFrame:
     rows = np.union1d(train, test)
     return pd.DataFrame({"repeat": repeat, "row": rows, "test": np.isin(rows, test).astype(int)})
+
+
+def read_splits(path: Path, name: str, n_rows: int) -> pd.DataFrame:
+    """Read a user's splits: `dataset,row,test`, and optionally `repeat` and folds."""
+    table = _split_file(path)
+    split = table[table["dataset"] == name]
+    if split.empty:
+        raise Refused(f"{path} has no rows for the dataset {name}.")
+    folds = [column for column in split if column == "fold" or column.endswith("_fold")]
+    split = split[["repeat", "row", "test", *folds]]
+    try:
+        split = split.apply(pd.to_numeric).astype("Int64")
+    except (TypeError, ValueError) as error:
+        raise Refused(f"{path} must hold whole numbers for {name}: {error}") from error
+    training = split[split["test"] == 0]
+    faults = {
+        "every line needs its repeat, row and test": split.iloc[:, :3].isna().any(axis=None),
+        "test must be 0 or 1": not split["test"].isin([0, 1]).all(),
+        f"row must count from 0 to {n_rows - 1}": not split["row"].between(0, n_rows - 1).all(),
+        "a row stands twice in one repeat": split.duplicated(["repeat", "row"]).any(),
+        "a training row has no fold": training[folds].isna().any(axis=None),
+    }
+    for fault, found in faults.items():
+        if found:
+            raise Refused(f"{path}, dataset {name}: {fault}.")
+    return split.sort_values(["repeat", "row"], ignore_index=True)
+
+
+def _split_file(path: Path) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(path, dtype=str)
+    except (OSError, EOFError, ValueError) as error:
+        raise Refused(f"{path} cannot be read as CSV: {error}") from error
+    table.columns = table.columns.str.strip()
+    if not {"dataset", "row", "test"} <= set(table.columns):
+        raise Refused(
+            f"{path} needs a comma-separated header with dataset, row and test; "
+            f"it has {', '.join(table.columns)}."
+        )
+    return table if "repeat" in table else table.assign(repeat="0")

@@ -9,6 +9,8 @@ DATASETS = "datasets.csv"
 PROVENANCE = "provenance.json"
 REPORT = "report.html"
 WORK = ".bakeoff"  # a folder of logs
+LOCK = ".lock"
+MANIFEST = ".bakeoff-files"
 
 # Only in a study of many datasets
 DUPLICATES = "duplicates.csv"
@@ -32,6 +34,7 @@ SPLIT = "split.csv"
 TUNING = "tuning.csv"
 COEFFICIENTS = "coefficients.csv"
 MODELS = "models.json"
+RESULT_FILES = [LOG, TABLE, SPLIT, PREDICTIONS, TUNING, COEFFICIENTS, MODELS, RECORD]
 
 
 def dataset_scores(dataset: str) -> str:

@@ -4,7 +4,6 @@ A folder's manifest has a line for each file written there: its maker, path and 
 is written before the file, so a run that is killed between the two leaves no stranger behind.
 """
 
-import hashlib
 import json
 import sys
 from collections.abc import Collection, Iterable, Mapping
@@ -14,11 +13,11 @@ from itertools import count
 from pathlib import Path
 
 from bakeoff.errors import Refused
-from bakeoff.store.files import sha256, write_bytes, write_text
+from bakeoff.store.files import checksum, sha256, write_bytes, write_text
+from bakeoff.store.layout import MANIFEST
 from bakeoff.store.upgrade import folders as old_folders
 
-MANIFEST = ".bakeoff-files"
-Manifest = dict[Path, tuple[str, set[str]]]  # each file's maker, and every checksum that it had
+Manifest = dict[Path, tuple[str, list[str]]]  # each file's maker, and the checksums that it had
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,10 @@ class Owner:
 
     def check(self, paths: Iterable[Path]) -> list[Path]:
         """Refuse if another's file is among these paths. Return ours that have changed."""
-        manifest, earlier = self.manifest(), old_folders.makers(self.folder)
-        changed, foreign = [], []
+        manifest = self.manifest()
+        earlier = old_folders.makers(self.folder)
+        changed = []
+        foreign = []
         for path in filter(_is_taken, paths):
             maker, checksums = manifest.get(path, (earlier.get(path), None))
             if maker != self.maker or not path.is_file():
@@ -53,40 +54,43 @@ class Owner:
     def write(self, files: Mapping[Path, bytes]) -> None:
         self.claim(files)
         self.folder.mkdir(parents=True, exist_ok=True)
+        lines = [self._line(self.maker, path, checksum(data)) for path, data in files.items()]
         with (self.folder / MANIFEST).open("a", encoding="utf-8") as manifest:
-            checksums = {path: hashlib.sha256(data).hexdigest() for path, data in files.items()}
-            manifest.write("".join(self._line(self.maker, *each) for each in checksums.items()))
+            manifest.write("".join(lines))
         for path, data in files.items():
             write_bytes(path, data)
 
     def written(self) -> list[Path]:
         return [path for path, (maker, _) in self.manifest().items() if maker == self.maker]
 
-    def discard(self, keep: Collection[Path] = ()) -> list[Path]:
-        """Remove what this maker wrote earlier, and return what there was."""
-        outdated = [path for path in self.written() if path not in keep]
+    def discard(self, keep: Collection[Path] = ()) -> None:
+        """Remove what this maker wrote earlier."""
+        outdated = {path for path in self.written() if path not in keep}
+        if not outdated:
+            return
         self.claim(outdated)
-        present = list(filter(Path.exists, outdated))
-        for path in present:
-            path.unlink()
-        if outdated:
-            left = {path: entry for path, entry in self.manifest().items() if path not in outdated}
-            lines = (self._line(m, p, sha) for p, (m, shas) in left.items() for sha in sorted(shas))
-            write_text(self.folder / MANIFEST, "".join(lines))
-        return present
+        for path in outdated:
+            path.unlink(missing_ok=True)
+        lines = [
+            self._line(maker, path, digest)
+            for path, (maker, checksums) in self.manifest().items()
+            if path not in outdated
+            for digest in checksums
+        ]
+        write_text(self.folder / MANIFEST, "".join(lines))
 
     def manifest(self) -> Manifest:
         found: Manifest = {}
         path = self.folder / MANIFEST
         for line in path.read_bytes().splitlines() if path.is_file() else []:
             with suppress(ValueError, TypeError):  # a line that a kill cut short
-                maker, name, checksum = json.loads(line)
-                _, earlier = found.get(self.folder / name, ("", set()))
-                found[self.folder / name] = maker, earlier | {checksum}
+                maker, name, digest = json.loads(line)
+                _, earlier = found.get(self.folder / name, ("", []))
+                found[self.folder / name] = maker, [*earlier, digest]
         return found
 
-    def _line(self, maker: str, path: Path, checksum: str) -> str:
-        return "\n" + json.dumps([maker, path.relative_to(self.folder).as_posix(), checksum])
+    def _line(self, maker: str, path: Path, digest: str) -> str:
+        return "\n" + json.dumps([maker, path.relative_to(self.folder).as_posix(), digest])
 
 
 def set_aside(path: Path, why: str = "is damaged or was edited") -> None:

@@ -1,4 +1,4 @@
-"""Reading the tables, splits, fits and scores that a study has stored."""
+"""Reading the tables, splits and fits that a study has stored."""
 
 import json
 from dataclasses import dataclass
@@ -9,14 +9,10 @@ import pandas as pd
 
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.errors import Refused
+from bakeoff.store.csv_files import read_csv
+from bakeoff.store.layout import COEFFICIENTS, MODELS, PREDICTIONS, SPLIT, TABLE, TUNING
 from bakeoff.store.records import read_record
 
-TABLE = "table.parquet"
-SPLIT = "split.csv"
-PREDICTIONS = "predictions.parquet"
-TUNING = "tuning.csv"
-COEFFICIENTS = "coefficients.csv"
-MODELS = "models.json"
 TEXT_IN_SCORES = dict.fromkeys(["study", "dataset", "model", "label", "reason", "split"], str)
 
 
@@ -42,7 +38,7 @@ def read_lines(path: Path) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class StoredFit:
-    """Each table has a `repeat` column, and is empty if the fit left none."""
+    """One fit's files. Each table has a `repeat` column, and is empty if the fit left none."""
 
     folder: Path
     record: dict[str, Any]
@@ -66,7 +62,7 @@ class StoredFit:
         return self._table(COEFFICIENTS)
 
     def models(self) -> list[dict[str, Any]]:
-        """A transparent model's JSON, for each repeat that has one."""
+        """Read a transparent model's JSON, for each repeat that has one."""
         return list(json.loads((self.folder / MODELS).read_bytes()).values())
 
     def _table(self, name: str) -> pd.DataFrame:
@@ -75,4 +71,4 @@ class StoredFit:
         path = self.folder / name
         if name == PREDICTIONS:
             return pd.read_parquet(path, use_threads=False)
-        return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype={"term": str})
+        return read_csv(path, text=["term"])

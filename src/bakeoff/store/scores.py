@@ -10,8 +10,9 @@ import pandas as pd
 from bakeoff.errors import Refused
 from bakeoff.outcomes import METRICS, OUTCOMES
 from bakeoff.reading.columns.numbers import decimal_mark, read_numbers
-from bakeoff.reading.formats.table import read_table
+from bakeoff.reading.formats.table import read_file
 from bakeoff.reading.matching import name_key, quoted_list
+from bakeoff.reading.user_file import FileOptions
 from bakeoff.store.csv_files import unguarded
 from bakeoff.store.records import STATUSES
 
@@ -31,7 +32,7 @@ def read_scores(path: Path, models: Collection[str] = ()) -> pd.DataFrame:
     The result has the file's columns, and always `repeat` and `status`. A model whose name differs
     from one in `models` only by letter case or spacing takes that name.
     """
-    table = read_table(path, REQUIRED)
+    table = read_file(FileOptions(path=path), REQUIRED)
     cells = table.cells.rename(columns=lambda name: name_key(name).replace(" ", "_"))
     try:
         _check_columns(cells)

@@ -8,7 +8,3 @@ group-components:
 retries: 2 # one less than ATTEMPTS there
 latency-wait: 60 # seconds for a result to appear on a shared file system
 keep-going: true
-# If your cluster needs them:
-# default-resources:
-#   slurm_account: my-account
-#   slurm_partition: short

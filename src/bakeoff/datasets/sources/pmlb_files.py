@@ -3,10 +3,13 @@
 import csv
 import hashlib
 import os
-import sys
 from functools import cache
 from pathlib import Path
-from time import sleep
+
+import requests
+from platformdirs import user_cache_path
+from requests.adapters import HTTPAdapter
+from urllib3 import BaseHTTPResponse, Retry
 
 from bakeoff.errors import Refused
 
@@ -18,7 +21,7 @@ CLONE_ADVICE = (
 )
 PINS = Path(__file__).with_name("pmlb-sha256.csv")
 DECLARED = "sha256.csv"  # in a local copy: the files that differ from PMLB's on purpose
-PATIENCE, LONGEST_BACKOFF = 3700, 240  # seconds; GitHub counts its quota by the hour
+PASSING = [429, 500, 502, 503, 504]  # HTTP statuses that are worth another try
 
 Checksums = dict[str, str]  # by file name
 
@@ -53,14 +56,15 @@ def _listed(path: Path) -> dict[str, Checksums]:
 
 
 def local_folder(name: str) -> Path | None:
-    """The dataset's folder in the user's copy of PMLB, if they have named one."""
+    """Return the dataset's folder in the user's copy of PMLB, if they have named one."""
     root = os.environ.get(LOCAL_COPY_VARIABLE)
     return Path(root).expanduser() / "datasets" / name if root else None
 
 
 def local_checksums(folder: Path) -> Checksums:
-    """Of a local dataset's files, each of which is PMLB's own or is declared to differ."""
-    name, declaration = folder.name, folder.parents[1] / DECLARED
+    """Hash a local dataset's files, each of which must be PMLB's own or be declared to differ."""
+    name = folder.name
+    declaration = folder.parents[1] / DECLARED
     declared = _listed(declaration).get(name, {}) if declaration.is_file() else {}
     found = {}
     for path in files_of(folder):
@@ -80,8 +84,6 @@ def local_checksums(folder: Path) -> Checksums:
 
 
 def cache_folder(url: str) -> Path:
-    from platformdirs import user_cache_path
-
     return user_cache_path("bakeoff") / _sha256(url.encode())[:12]
 
 
@@ -101,8 +103,6 @@ def require_reachable(url: str, names: list[str]) -> None:
     """Stop before any job if these datasets can come neither from the cache nor the network."""
     if not any(_uncached(name, url) for name in names):
         return
-    import requests
-
     try:
         requests.head(url, timeout=4)
     except requests.RequestException as error:
@@ -121,32 +121,37 @@ def _uncached(name: str, url: str) -> list[Path]:
     ]
 
 
-def _get(address: str) -> bytes:
-    """GitHub throttles anonymous downloads, so a refusal that will pass is waited out."""
-    import requests
-    from urllib3.exceptions import InvalidHeader
-    from urllib3.util import Retry
+class _Patience(Retry):
+    """Waits out a refusal that will pass, and says so. GitHub throttles anonymous downloads."""
 
-    waited, backoff = 0.0, 1
-    while True:
-        asked = None
+    RETRY_AFTER_STATUS_CODES = frozenset([403, 429, 503])
+
+    def sleep(self, response: BaseHTTPResponse | None = None) -> None:
+        seconds = (response and self.get_retry_after(response)) or self.get_backoff_time()
+        trouble = f"HTTP {response.status}" if response else "no answer"
+        print(f"{self.history[-1].url}: {trouble}. Waiting {seconds:.0f} s.", flush=True)
+        super().sleep(response)
+
+
+def _get(address: str) -> bytes:
+    # The waits add up to over an hour, by which GitHub counts its quota.
+    retry = _Patience(
+        total=23, backoff_factor=1, backoff_max=240, status_forcelist=PASSING, raise_on_status=False
+    )
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=retry))
         try:
-            answer = requests.get(address, timeout=30)
+            answer = session.get(address, timeout=30)
             if answer.ok:
                 return answer.content
-            trouble, asked = f"HTTP {answer.status_code}", Retry().get_retry_after(answer.raw)
-            passing = answer.status_code == 429 or answer.status_code >= 500 or asked is not None
-        except (requests.RequestException, InvalidHeader) as error:
-            trouble, passing = type(error).__name__, True
-        backoff = min(2 * backoff, LONGEST_BACKOFF)
-        waited += (wait := asked or backoff)
-        if not passing or waited > PATIENCE:
-            raise Refused(
-                f"Could not download {address}: {trouble}. What has arrived is kept, so you can "
-                f"run again later. {CLONE_ADVICE}"
-            )
-        print(f"{address}: {trouble}. Waiting {wait:.0f} s.", file=sys.stderr, flush=True)
-        sleep(wait)
+            trouble = f"HTTP {answer.status_code}"
+        except requests.RequestException as error:
+            trouble = type(error).__name__
+    raise Refused(
+        f"Could not download {address}: {trouble}. What has arrived is kept, so you can run again "
+        f"later. {CLONE_ADVICE}"
+    )
 
 
 def _sha256(content: bytes) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.datasets.sources import bundled, pmlb, pmlb_files, real_tables
-from bakeoff.datasets.sources.catalog import catalog
+from bakeoff.datasets.sources.pmlb import catalog
 from bakeoff.options import Options
 from bakeoff.reading.matching import name_key
 from bakeoff.reading.user_file import REVISION, UserFile
@@ -116,9 +116,7 @@ class FileSource(Source):
         return [REVISION, file.model_dump(mode="json", exclude={"path"}, exclude_defaults=True)]
 
     def load(self) -> Dataset:
-        from bakeoff.reading.load import load
-
-        return load(self.file)
+        return Dataset.of_file(self.file)
 
 
 AnySource = PmlbSource | BundledSource | RealSource | FileSource

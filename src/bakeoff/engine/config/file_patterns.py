@@ -14,7 +14,7 @@ TABLE_FILE = re.compile(
 
 
 def expanded(files: Any) -> Any:
-    """Each table that is found gets the entry's options, and the name of its file."""
+    """Give each table that an entry finds that entry's options, and the name of its file."""
     if not isinstance(files, dict):
         return files
     found: dict[str, Any] = {}
@@ -36,7 +36,8 @@ def _tables(key: str, entry: Any) -> list[tuple[str, Any]]:
         paths = list(map(Path, glob.glob(path, recursive=True)))  # noqa: PTH207  it may be absolute
     else:
         return [(key, entry)]
-    if not (paths := sorted(filter(Path.is_file, paths))):
+    paths = sorted(filter(Path.is_file, paths))
+    if not paths:
         raise Refused(f"files.{key}: {path} holds no table.")
     return [(_name(each), entry | {"path": str(each)}) for each in paths]
 

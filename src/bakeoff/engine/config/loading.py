@@ -10,7 +10,7 @@ import yaml
 
 from bakeoff.engine.config.config import Config, Overlay
 from bakeoff.engine.config.file_patterns import expanded
-from bakeoff.engine.plan.inheriting import folder_of, stored_config
+from bakeoff.engine.provenance import finished_study, stored_config
 from bakeoff.engine.resources import DEFAULT_CONFIG, FAIR_DEFAULTS, REFERENCE, shipped_studies
 from bakeoff.errors import Refused
 from bakeoff.invalid_settings import require_known, validated
@@ -38,24 +38,14 @@ def load_config(study_files: Sequence[Path] = (), overrides: Overlay | None = No
 
 
 def config_of(overlays: list[Overlay]) -> Config:
-    """config.yaml, then any fair defaults or extended study, then each of these."""
-    usual, own = _read(DEFAULT_CONFIG), reduce(merged, overlays, Overlay())
-    base = _inherited(own["extends"]) if isinstance(own.get("extends"), str) else {}
-    defaults = own.get("defaults") or base.get("defaults")
-    defaults = defaults or ("fair" if own.get("files") else "paper")
-    if base and defaults != base["defaults"]:
-        raise Refused(
-            f"defaults: the extended study has the {base['defaults']} ones. Drop this key."
-        )
-    if defaults == "fair":
-        usual = merged(usual, _read(FAIR_DEFAULTS))
-    usual = merged(usual, base)
-    if "name" in own and "case_studies" not in own:
-        usual = merged(usual, {"case_studies": CASE_STUDIES_WITHOUT_FITS})
-    values = reduce(merged, overlays, usual) | {"defaults": defaults}
+    """Make the config in which each of these overlays changes the defaults in turn."""
+    own = reduce(merged, overlays, Overlay())
+    usual = defaults_for(own)
+    values = reduce(merged, overlays, usual) | {"defaults": usual["defaults"]}
     values["files"] = expanded(values["files"])
-    if base and isinstance(newcomers := own.get("models", []), list):
-        earlier = [name for name in base["models"] if name not in newcomers]
+    newcomers = own.get("models", [])
+    if own.get("extends") and isinstance(newcomers, list):
+        earlier = [name for name in usual["models"] if name not in newcomers]
         values |= {"models": earlier + newcomers, "newcomers": newcomers}
     config = _checked(values)
     for name, settings in config.settings.items():
@@ -64,13 +54,28 @@ def config_of(overlays: list[Overlay]) -> Config:
     return config
 
 
+def defaults_for(own: Overlay) -> Overlay:
+    """Read what a study's own keys change: config.yaml, any fair defaults, any extended study."""
+    base = _inherited(own["extends"]) if isinstance(own.get("extends"), str) else {}
+    implied = base.get("defaults") or ("fair" if own.get("files") else "paper")
+    defaults = own.get("defaults") or implied
+    if base and defaults != implied:
+        raise Refused(f"defaults: the extended study has the {implied} ones. Drop this key.")
+    usual = _read(DEFAULT_CONFIG)
+    if defaults == "fair":
+        usual = merged(usual, _read(FAIR_DEFAULTS))
+    if "name" in own and "case_studies" not in own:
+        usual = merged(usual, {"case_studies": CASE_STUDIES_WITHOUT_FITS})
+    return merged(usual, base) | {"defaults": defaults}
+
+
 def _inherited(extends: str) -> Overlay:
-    """The keys of a finished study that decide its scores and their analysis."""
-    folder = folder_of(extends)
+    """Read the keys of a finished study that decide its scores and their analysis."""
+    folder = finished_study(extends)
     if folder.resolve().parent == REFERENCE.resolve():
         stored = load_config(shipped_studies()[folder.name]).model_dump(mode="json")
     else:
-        stored = {"defaults": "paper"} | stored_config(folder)
+        stored = stored_config(folder)
     # A stack needs out-of-fold predictions, which only the fits' own folders hold.
     stored = merged(stored, {"analysis": {"stack": False, "verdict": None}})
     return {key: value for key, value in stored.items() if key not in NOT_INHERITED}
@@ -110,12 +115,13 @@ def _checked(values: Overlay) -> Config:
 
 
 class _Loader(yaml.SafeLoader):
-    """PyYAML lets a second key silently erase the first."""
+    """Refuses a second key, which PyYAML would let erase the first."""
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         seen = set()
         for key, _ in node.value:
-            if (name := str(key.value)) in seen:
+            name = str(key.value)
+            if name in seen:
                 raise yaml.YAMLError(
                     f"the key `{name}` stands a second time in line {key.start_mark.line + 1}. "
                     "Join the two."
@@ -133,13 +139,16 @@ def _read(path: Path) -> Overlay:
         raise Refused(f"{path} must hold YAML keys and values, starting with its own `name`.")
     for keys in PATH_KEYS:
         _anchor(values, keys, path.parent)
-    if isinstance(extends := values.get("extends"), str) and extends not in shipped_studies():
+    extends = values.get("extends")
+    if isinstance(extends, str) and extends not in shipped_studies():
         _anchor(values, ("extends",), path.parent)
-        values["extends"] = "./" * (values["extends"] in shipped_studies()) + values["extends"]
+        if values["extends"] in shipped_studies():  # it is a folder of that name
+            values["extends"] = f"./{values['extends']}"
     return values
 
 
 def _anchor(values: Any, keys: tuple[str, ...], folder: Path) -> None:
+    """Make the paths under these keys, where * is any key, start from `folder`."""
     if not isinstance(values, dict):
         return
     for key in list(values) if keys[0] == "*" else keys[:1]:
@@ -151,7 +160,7 @@ def _anchor(values: Any, keys: tuple[str, ...], folder: Path) -> None:
 
 
 def _parsed(value: Any) -> Any:
-    """Snakemake hands over nested `--config` values as strings."""
+    """Read the words among nested `--config` values, which Snakemake hands over as strings."""
     if isinstance(value, dict):
         return {key: _parsed(inner) for key, inner in value.items()}
     if isinstance(value, list):

@@ -4,7 +4,7 @@ A folder is named by its result's key, so what has not changed is not made again
 stored as `plan.json`, by which a later run tells whether the tables still stand.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from bakeoff.datasets.sources.source import AnySource
 from bakeoff.engine.config.config import Config
 from bakeoff.models import Model, kind_of
 from bakeoff.models.contract import Needs
-from bakeoff.store.records import RECORD
+from bakeoff.store import layout
 
 DESCRIBED_ONLY = "described, but not fitted"
 
@@ -26,7 +26,7 @@ class Job(BaseModel):
 
     @property
     def record(self) -> Path:
-        return self.folder / RECORD
+        return self.folder / layout.RECORD
 
 
 class Fetch(Job):
@@ -45,6 +45,8 @@ class Fit(Job):
     model: str
     kind: str
     settings: dict[str, Any]
+    revision: int
+    libraries: list[str]  # by the names that the model imports
     transparent: bool
     cleaning: Cleaning
     split: Split
@@ -73,12 +75,13 @@ class Inheritance(BaseModel):
 
     folder: Path
     checksum: str  # of its scores, so that new ones make the tables again
+    is_verified: bool  # whether that study recorded the checksum
     models: dict[str, list[str]]  # whose scores are taken over, by dataset
     afresh: dict[str, list[str]]  # the datasets or models that are fitted again, by the reason
 
 
 class Plan(BaseModel):
-    format: int = 2
+    format: int = 3
     config: Config
     selection: list[Choice]
     fetches: dict[str, Fetch]
@@ -99,6 +102,13 @@ class Plan(BaseModel):
     @property
     def jobs(self) -> list[Job]:
         return [*self.fetches.values(), *self.splits, *self.all_fits]
+
+    def outputs(self, answers: Iterable[Path]) -> list[Path]:
+        """List the files that may follow from the fits, given those of the last step."""
+        names = [layout.PLAN, layout.SCORES, layout.SELECTION, layout.DATASETS, layout.PROVENANCE]
+        names += map(layout.dataset_scores, self.fetches)
+        names += map(layout.variant_scores, self.variants)
+        return [*(self.config.results / name for name in names), *answers]
 
     def write(self, files: Mapping[str, str | bytes]) -> None:
         """Write these files, by their names, into the study's folder."""

@@ -1,13 +1,74 @@
-"""What a fit asks of a cluster. Each further attempt asks for more."""
+"""Running on Slurm: how Snakemake reaches it, and what each attempt at a fit asks of it."""
 
+import importlib.util
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
 from math import ceil
+from pathlib import Path
 
 from bakeoff.engine.plan.plan import Fit, Plan
+from bakeoff.engine.resources import PROFILES
+from bakeoff.errors import Refused
 from bakeoff.models.contract import Needs
 
 ATTEMPTS = 3
 SMALL_SECONDS = 60
 SLOW_NODE = 4  # how many times the guessed seconds a first attempt gets
+STATUS_SECONDS = 40  # before the plugin first asks how its jobs are doing
+
+
+@dataclass(frozen=True)
+class Slurm:
+    account: str | None = None
+    partition: str | None = None
+    profile: Path | None = None  # the user's own, whose keys take the place of ours
+
+    def arguments(self) -> list[object]:
+        """Return Snakemake's arguments for this cluster, unless it cannot be used."""
+        if not importlib.util.find_spec("snakemake_executor_plugin_slurm"):
+            raise Refused(
+                "--slurm needs Snakemake's Slurm plugin: install bakeoff's `slurm` extra."
+            )
+        if not shutil.which("sbatch"):
+            raise Refused("--slurm: there is no `sbatch` here. Run it where you submit jobs.")
+        arguments: list[object] = ["--profile", PROFILES / "slurm"]
+        if self.profile:
+            if not self.profile.exists():
+                raise Refused(f"--profile: {self.profile} does not exist.")
+            arguments += ["--profile", self.profile.resolve()]
+        named = {"slurm_account": self.account, "slurm_partition": self.partition}
+        # Snakemake evaluates a resource as Python, so 12-34 would be a number without its quotes.
+        resources = [f"{key}={value!r}" for key, value in named.items() if value]
+        if resources:
+            arguments += ["--default-resources", *resources]
+        return arguments + _status_arguments()
+
+
+def _status_arguments() -> list[object]:
+    """Choose how to learn that a job has ended. The plugin would ask a failing sacct for ever."""
+    if _output_of("sacct", "-X", "--noheader", "--clusters", "all") is not None:
+        return []
+    age = re.search(r"MinJobAge\s*=\s*(\d+)", _output_of("scontrol", "show", "config") or "")
+    # It goes back to sacct unless an ended job stays in the queue for three of its intervals.
+    interval = min(int(age[1]) // 3, STATUS_SECONDS) if age else 0
+    if not interval or _output_of("squeue", "--noheader", "--name", "bakeoff") is None:
+        raise Refused(
+            "--slurm: this cluster cannot tell when a job has ended. `sacct` fails, and `squeue` "
+            "can stand in only if it works and `scontrol show config` has a MinJobAge of 3 or more."
+        )
+    return [
+        "--slurm-status-command=squeue",
+        f"--slurm-init-seconds-before-status-checks={interval}",
+    ]
+
+
+def _output_of(*command: str) -> str | None:
+    try:
+        return subprocess.check_output(command, stderr=subprocess.DEVNULL, text=True, timeout=60)
+    except (OSError, subprocess.SubprocessError):
+        return None
 
 
 def is_small(fit: Fit) -> bool:
@@ -17,7 +78,8 @@ def is_small(fit: Fit) -> bool:
 
 def megabytes(plan: Plan, fit: Fit, attempt: int) -> int:
     # A cluster job holds several Snakemake processes besides the fit's own.
-    libraries, data = 2000, plan.fetches[fit.dataset].cells / 200
+    libraries = 2000
+    data = plan.fetches[fit.dataset].cells / 200
     return ceil((libraries + data) * 2 ** (attempt - 1))
 
 

@@ -1,98 +1,131 @@
-"""Starting the workflow for a command. As a program, it runs one study for `run_apart`."""
+"""Running the workflow for a command or for Python. As a program, this is the workflow's side.
 
-import io
+Snakemake gets a process of its own, because it changes the environment, the logging and the
+handlers of signals, and because each fit would otherwise run the caller's script again.
+"""
+
+import gc
+import importlib
+import json
 import logging
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Sequence
-from contextlib import redirect_stderr
+from contextlib import suppress
 from pathlib import Path
-from unittest.mock import patch
+from typing import Self
 
-from bakeoff.engine.resources import COMPARE, PROFILES, SNAKEFILE
+import yaml
+
+from bakeoff.engine.resources import PROFILES, SNAKEFILE
 from bakeoff.engine.run import watch
-from bakeoff.errors import Refused, Stopped, exit_on_known_errors
-from bakeoff.store import lock
+from bakeoff.errors import Refused, Stopped
 
-# Tells the Snakefile that the command prints the closing summary, even if no job had to run.
-LAUNCHED_VARIABLE = "BAKEOFF_LAUNCHED"
-
-
-def run_workflow(
-    study_files: Sequence[Path],
-    cores: int | None,
-    targets: Sequence[Path | str] = (),
-    again: Sequence[Path] = (),
-    slurm: bool = False,
-    gpus: int = 0,
-) -> None:
-    """Run Snakemake in this process, so that whatever ends one ends both. Exits if it fails."""
-    from snakemake.cli import args_to_api, parse_args
-    from snakemake.logging import logger
-
-    arguments = ["--snakefile", SNAKEFILE, "--workflow-profile", PROFILES / "default"]
-    arguments += ["--profile", PROFILES / "slurm"] if slurm else ["--cores", str(cores or "all")]
-    # On one machine, the fits that ask for a GPU take turns.
-    arguments += ["--resources", f"gpu={gpus}"] if gpus and not slurm else []
-    arguments += ["--configfile", *study_files] if study_files else []
-    arguments += ["--forcerun", *again] if again else []
-    arguments += ["--", *targets] if targets else []
-    logger.addFilter(lambda record: record.levelno >= logging.ERROR)
-    with patch.dict(os.environ, {LAUNCHED_VARIABLE: "1"}):
-        os.environ.pop("SNAKEMAKE_PROFILE", None)  # it is for the user's own workflows
-        with redirect_stderr(io.StringIO()):  # it would say which profile it uses
-            parser, parsed = parse_args([str(argument) for argument in arguments])
-        if not args_to_api(parsed, parser):
-            sys.exit(1)
+# It names the plan.json of a run that has begun. A Snakemake that finds it only does the jobs.
+PLAN_VARIABLE = "BAKEOFF_PLAN"
 
 
-def prepare_comparison() -> None:
-    """Start loading the models' libraries, while this process reads the table and plans."""
-    import yaml
+class Workflow:
+    """A Snakemake process that loads its libraries while the caller reads and plans.
 
-    kinds = yaml.safe_load(COMPARE.read_bytes())["models"]
-    watch.prepare([(kind, {}) for kind in kinds])
-    watch.start_server()
-
-
-def run_apart(study_file: Path, cores: int | None) -> None:
-    """Run a comparison whose folder we have locked, and leave this process as it is.
-
-    Snakemake changes the environment, the logging and the handlers of signals, and each fit would
-    run the caller's script again.
+    With `preload`, a study file, the libraries of that study's models are loaded too. The process
+    ends when the `with` block does, or when the caller dies.
     """
-    command = [sys.executable, "-P", "-m", __name__, study_file.name, str(cores or 0)]
-    with (
-        tempfile.TemporaryFile() as log,
-        subprocess.Popen(
-            command,
-            cwd=study_file.parent,
-            env=os.environ | {"TQDM_DISABLE": "1"},
-            stdin=subprocess.PIPE,  # it ends when this is closed
-            stdout=log,
-            stderr=log,
-        ) as workflow,
-    ):
-        code = workflow.wait()
-        log.seek(0)
-        said = log.read().decode(errors="replace").strip()
-    if code:
-        raise (Refused if code == 2 else Stopped)(said.removeprefix("Error: "))
-    if said:  # such as that an edited file was set aside
-        print(said, file=sys.stderr)
+
+    def __init__(self, preload: Path | None = None) -> None:
+        if not hasattr(os, "fork") or not all(map(_can_import, ["fcntl", "resource"])):
+            raise Refused(
+                "Fitting needs Linux or macOS; on Windows, use WSL. `inspect`, `predict`, "
+                "`validate`, `export` and `tables` work here."
+            )
+        kinds = yaml.safe_load(preload.read_bytes())["models"] if preload else []
+        environment = os.environ | watch.ONE_THREAD
+        environment.pop("SNAKEMAKE_PROFILE", None)  # it is for the user's own workflows
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._has_work = False
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, *kinds],
+            env=environment,
+            stdin=subprocess.PIPE,
+            stderr=self._errors,
+            bufsize=0,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._has_work:
+            self._process.kill()
+        self._process.communicate()
+        self._errors.close()
+
+    def run(self, plan_file: Path, arguments: Sequence[object]) -> None:
+        """Do the jobs of a stored plan. `arguments` are those of the `snakemake` command."""
+        assert self._process.stdin
+        fixed = ["--snakefile", SNAKEFILE, "--workflow-profile", PROFILES / "default"]
+        request = json.dumps([plan_file.resolve(), *fixed, *arguments], default=str)
+        self._has_work = True
+        try:
+            with suppress(BrokenPipeError):  # it has ended, and has said why
+                self._process.stdin.write(request.encode() + b"\n")
+            self._process.wait()
+        finally:  # after an interruption too, it must end while the caller still holds the lock
+            self._process.communicate()
+        self._errors.seek(0)
+        lines = self._errors.read().decode(errors="replace").splitlines()
+        said = "\n".join(line for line in lines if not line.startswith("Using ")).strip()
+        if self._process.returncode:
+            raise Stopped(said.removeprefix("Error: ") or "The workflow was stopped.")
+        if said:
+            print(said, file=sys.stderr)
 
 
-def _end_with_the_caller() -> None:
+def _can_import(module: str) -> bool:
+    try:
+        importlib.import_module(module)
+    except ImportError:
+        return False
+    return True
+
+
+def _serve(kinds: list[str]) -> None:
+    """Load the libraries, wait for the caller's request, and hand it to Snakemake."""
+    gc.set_threshold(100_000)  # imports make no garbage, and the search for it slows them
+    if kinds:
+        watch.start_server([(kind, {}) for kind in kinds])
+    from snakemake.cli import main
+
+    importlib.import_module("bakeoff.engine.run.hooks")
+    request = sys.stdin.readline()
+    if not request:
+        return
+    os.environ[PLAN_VARIABLE], *arguments = json.loads(request)
+    arguments = list(map(str, arguments))
+    threading.Thread(target=_end_with_caller, args=["--profile" in arguments], daemon=True).start()
+    logging.disable(logging.WARNING)
+    try:
+        main(arguments)
+    finally:
+        gc.freeze()  # Python then ends without searching all that was imported
+
+
+def _end_with_caller(has_cluster_jobs: bool) -> None:
     os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+    # On SIGTERM, the hooks make Snakemake cancel its cluster jobs.
+    os.kill(os.getpid(), signal.SIGTERM if has_cluster_jobs else signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_the_caller, daemon=True).start()
-    prepare_comparison()
-    lock.held_by_caller(Path())
-    with exit_on_known_errors():
-        run_workflow([Path(sys.argv[1])], int(sys.argv[2]))
+    _serve(sys.argv[1:])
+
+
+def prepare_comparison() -> None:  # until cli/own_table.py has moved
+    pass
+
+
+run_workflow = prepare_comparison

@@ -14,51 +14,51 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from multiprocessing import forkserver
 from multiprocessing.connection import Connection, wait
-from multiprocessing.util import get_temp_dir
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from bakeoff.errors import KNOWN_ERRORS
 
-CONTEXT = multiprocessing.get_context("forkserver")
 MODELS_VARIABLE = "BAKEOFF_PRELOAD"
-THREAD_VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
-THREAD_VARIABLES += ["VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"]
-INTERRUPTIONS = (-signal.SIGINT, -signal.SIGTERM, -signal.SIGHUP)
+THREAD_VARIABLES = [
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMBA_NUM_THREADS",
+]
+ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 LONGEST_SOCKET_FOLDER = 60  # the server's socket lies below it, and has a path of at most 104 bytes
 # Starting a process collects the exit codes of the others, and is not safe beside a join.
 _PROCESSES = threading.Lock()
+_STOP_HEARD, _STOP_SAID = multiprocessing.Pipe(duplex=False)
 
 
 @dataclass(frozen=True)
-class Accident:
+class Failure:
     status: str
     reason: str
 
 
-def prepare(models: list[tuple[str, dict[str, Any]]]) -> None:
-    """Call it before the server starts, which loads these kinds of model, with these settings."""
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
-    os.environ[MODELS_VARIABLE] = json.dumps(models)
+def start_server(models: list[tuple[str, dict[str, Any]]]) -> None:
+    """Start the server, unless it runs, and return at once. It loads these kinds and settings."""
+    from multiprocessing import forkserver  # Windows lacks it
+
     # Each process imports the program that was started, which may be Snakemake.
     program = ["snakemake.cli"] if "snakemake" in Path(sys.argv[0]).parts[-2:] else []
-    CONTEXT.set_forkserver_preload([*program, "bakeoff.engine.run.preload"])
-
-
-def start_server() -> None:
-    """It returns at once, and does nothing if the server runs."""
     with _PROCESSES:
-        if len(os.fsencode(tempfile.gettempdir())) > LONGEST_SOCKET_FOLDER:
-            with patch.object(tempfile, "tempdir", "/tmp"):
-                get_temp_dir()  # multiprocessing keeps its first answer
+        os.environ.update(ONE_THREAD | {MODELS_VARIABLE: json.dumps(models)})
+        multiprocessing.set_forkserver_preload([*program, "bakeoff.engine.run.preload"])
+        usual = tempfile.gettempdir()
+        if len(os.fsencode(usual)) > LONGEST_SOCKET_FOLDER:
+            tempfile.tempdir = "/tmp"
         forkserver.ensure_running()
+        tempfile.tempdir = usual
 
 
 def allow_threads(wanted: int) -> None:
-    """In a fit's process, for the libraries that are loaded and for those to come."""
+    """Raise the limit on a fit's threads, for the libraries that are loaded and those to come."""
     if wanted > 1:
         from joblib import cpu_count
         from threadpoolctl import threadpool_limits
@@ -69,37 +69,48 @@ def allow_threads(wanted: int) -> None:
         os.environ.update({name: str(threads) for name in THREAD_VARIABLES if "NUMBA" not in name})
 
 
-def run_watched(work: Callable[[], None], time_limit: float | None) -> Accident | None:
-    """Trouble with files, or an interruption, is no fault of the fit's, and is raised here."""
-    receiver, sender = CONTEXT.Pipe(duplex=False)
+def stop_all() -> None:
+    """Interrupt the fits that run, and any that start later."""
+    _STOP_SAID.send("stop")
+
+
+def run_watched(work: Callable[[], None], time_limit: float | None) -> Failure | None:
+    """Do the work in a forked process, and return how it failed, if it did.
+
+    Trouble with files, or an interruption, is no fault of the fit's, and is raised.
+    """
+    receiver, sender = multiprocessing.Pipe(duplex=False)
     with receiver, sender:
-        child = CONTEXT.Process(target=_as_child, args=(work, sender))
-        start_server()
+        child = multiprocessing.get_context("forkserver").Process(
+            target=_as_child, args=(work, sender)
+        )
         with _PROCESSES:
             child.start()
-        ended = wait([child.sentinel], time_limit)
+        ready = wait([child.sentinel, _STOP_HEARD], time_limit)
         with _PROCESSES:
-            if not ended:
+            if child.sentinel not in ready:
                 child.kill()
             child.join()
         messages = []
         while receiver.poll():
             messages.append(receiver.recv())
+    if not ready:
+        return Failure("timeout", f"not finished within the time limit of {time_limit:g} s")
     code = child.exitcode or 0
-    if not ended:
-        return Accident("timeout", f"not finished within the time limit of {time_limit:g} s")
-    if not messages or code in INTERRUPTIONS:
+    interruptions = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    if _STOP_HEARD in ready or not messages or -code in interruptions:
         raise InterruptedError("the fit was interrupted")
     if messages[-1] != "started":
         raise OSError(messages[-1])
-    if code == 0:
-        return None
-    # If the whole run is being killed, our turn comes at once, and the fit is not to blame.
-    time.sleep(2)
+    return _crash(code) if code else None
+
+
+def _crash(code: int) -> Failure:
+    time.sleep(2)  # if the whole run is being killed, our turn comes, and the fit is not to blame
     if code > 0:
-        return Accident("failed", f"the fit exited with code {code}")
+        return Failure("failed", f"the fit exited with code {code}")
     hint = ", perhaps for lack of memory" if code == -signal.SIGKILL else ""
-    return Accident("failed", f"killed by {signal.Signals(-code).name}{hint}")
+    return Failure("failed", f"killed by {signal.Signals(-code).name}{hint}")
 
 
 def _as_child(work: Callable[[], None], messages: Connection) -> None:

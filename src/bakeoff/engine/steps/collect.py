@@ -5,59 +5,61 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.datasets.sources.catalog import catalog
+from bakeoff.datasets.sources.pmlb import catalog
 from bakeoff.datasets.sources.pmlb_files import pinned
 from bakeoff.datasets.sources.source import PmlbSource
-from bakeoff.engine.plan import outputs
-from bakeoff.engine.plan.inheriting import inherited_predictions, inherited_provenance
+from bakeoff.engine.plan.inheriting import taken_over
 from bakeoff.engine.plan.plan import DESCRIBED_ONLY, Plan
+from bakeoff.engine.provenance import Provenance
 from bakeoff.engine.steps.score import arranged, scores_of
-from bakeoff.store import environment
-from bakeoff.store.csv_files import to_csv
-from bakeoff.store.files import json_text, sha256
+from bakeoff.store import environment, layout
+from bakeoff.store.csv_files import read_csv, to_csv
+from bakeoff.store.files import checksum, json_text, sha256
 from bakeoff.store.records import read_record
-from bakeoff.store.results import StoredFit, read_dataset, read_lines
+from bakeoff.store.results import StoredFit, read_dataset
+from bakeoff.store.scores import TEXT
+from bakeoff.store.upgrade.provenance import FORMAT
 
 
 def scores(plan: Plan) -> None:
-    paths = [plan.config.results / outputs.dataset_scores(name) for name in plan.fetches]
-    by_dataset = [read_lines(path) for path in paths]
+    paths = [plan.config.results / layout.dataset_scores(name) for name in plan.fetches]
+    by_dataset = [read_csv(path, TEXT) for path in paths]
     tables = {
-        outputs.variant_scores(label): scores_of(variant.fits, variant.config)
+        layout.variant_scores(label): scores_of(variant.fits, variant.config)
         for label, variant in plan.variants.items()
     }
-    tables[outputs.SELECTION] = pd.DataFrame(choice.model_dump() for choice in plan.selection)
-    tables[outputs.DATASETS] = _datasets(plan)
-    tables[outputs.SCORES] = arranged(pd.concat(by_dataset, ignore_index=True))
-    files: dict[str, str | bytes] = {name: to_csv(table) for name, table in tables.items()}
-    files[outputs.PROVENANCE] = json_text(_provenance(plan))
-    outputs.write(plan.config, files)
+    tables[layout.SELECTION] = pd.DataFrame(choice.model_dump() for choice in plan.selection)
+    tables[layout.DATASETS] = _datasets(plan)
+    tables[layout.SCORES] = arranged(pd.concat(by_dataset, ignore_index=True))
+    files = {name: to_csv(table) for name, table in tables.items()}
+    seal = {"format": FORMAT, "scores_sha256": checksum(files[layout.SCORES].encode())}
+    plan.write(files | {layout.PROVENANCE: json_text(seal | _provenance(plan))})
 
 
 def duplicates(plan: Plan) -> None:
     from bakeoff.datasets.duplicates import find_duplicates  # slow to import; one table needs none
 
     datasets = {name: read_dataset(job.folder) for name, job in plan.fetches.items()}
-    outputs.write(plan.config, {outputs.DUPLICATES: to_csv(find_duplicates(datasets))})
+    plan.write({layout.DUPLICATES: to_csv(find_duplicates(datasets))})
 
 
 def predictions(plan: Plan) -> None:
-    """Of test rows, without predictors, so that they can be passed on and resampled."""
-    tested = [pd.DataFrame(columns=["dataset", "model"])]
-    if plan.inheritance and len(inherited := inherited_predictions(plan.inheritance)):
-        tested.append(inherited)
+    """Store the test rows' predictions, without predictors, so that they can be passed on."""
+    inherited = taken_over(plan, layout.PREDICTIONS)
+    tested = [inherited] if len(inherited) else []
     for fit in plan.fits:
-        if len(rows := StoredFit.read(fit.folder).predictions()):
+        rows = StoredFit.read(fit.folder).predictions()
+        if len(rows):
             rows = rows[rows["part"] == "test"].drop(columns=["part", "fold"])
             tested.append(rows.assign(dataset=fit.dataset, model=fit.model))
-    table = pd.concat(tested[1:] or tested)
+    table = pd.concat(tested or [inherited])
     table = table[["dataset", "model", *table.columns.drop(["dataset", "model"])]]
     content = table.to_parquet(index=False, compression="zstd", compression_level=15)
-    outputs.write(plan.config, {outputs.PREDICTIONS: content})
+    plan.write({layout.PREDICTIONS: content})
 
 
 def _datasets(plan: Plan) -> pd.DataFrame:
-    """Before any cleaning."""
+    """Describe each dataset as it is before any cleaning."""
     lines = []
     for choice in plan.selection:
         line = {"dataset": choice.dataset, "fitted": choice.included}
@@ -77,14 +79,15 @@ def _datasets(plan: Plan) -> pd.DataFrame:
 
 def _provenance(plan: Plan) -> dict[str, Any]:
     records = [read_record(fit.folder) for fit in plan.all_fits]
-    inherited = inherited_provenance(plan.inheritance) if plan.inheritance else {}
+    inherited = _inherited_models(plan)
     models = {name: [facts] for name, facts in inherited.items()}
     for record in records:
         packages = record["environment"]["packages"]
         own = {"kind": record["kind"], "revision": record["revision"], "packages": packages}
         models.setdefault(record["model"], []).append(own)
     inputs = {name: job.inputs for name, job in plan.fetches.items()}
-    if splits := plan.config.splits.file:
+    splits = plan.config.splits.file
+    if splits:
         inputs["(splits)"] = {splits.name: sha256(splits)}
     environments = [record["environment"] for record in records] or [environment.environment([])]
     environments += [{"packages": facts["packages"]} for facts in inherited.values()]
@@ -99,3 +102,12 @@ def _provenance(plan: Plan) -> dict[str, Any]:
             if isinstance(job.source, PmlbSource) and job.inputs != pinned(name)
         ],
     }
+
+
+def _inherited_models(plan: Plan) -> dict[str, dict[str, Any]]:
+    """Read what each model whose scores are taken over was fitted with."""
+    if not plan.inheritance:
+        return {}
+    taken = set().union(*plan.inheritance.models.values())
+    stored = Provenance.read(plan.inheritance.folder / layout.PROVENANCE)
+    return {name: facts for name, facts in stored.models.items() if name in taken}

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import sys
 import time
 from collections.abc import Iterator
@@ -15,41 +14,42 @@ import pandas as pd
 
 from bakeoff.engine.plan.plan import Fit
 from bakeoff.engine.run import watch
-from bakeoff.engine.run.progress import LOG, PART_DONE
+from bakeoff.engine.run.progress import PART_DONE
 from bakeoff.engine.steps.fitting import Repeat, fit_repeats
-from bakeoff.store import results as stored
+from bakeoff.store import layout
 from bakeoff.store.csv_files import to_csv
 from bakeoff.store.environment import environment
 from bakeoff.store.records import read_record, write_record
+from bakeoff.store.results import read_dataset, read_split
 
 
-def prepare(fits: list[Fit]) -> None:
+def start_server(fits: list[Fit]) -> None:
     # A library that opens the GPU as it is imported cannot be forked.
     models = {fit.model: (fit.kind, fit.settings) for fit in fits if not fit.needs.gpus}
-    watch.prepare(list(models.values()))
+    watch.start_server(list(models.values()))
 
 
 def main(fit: Fit, time_limit: float | None, attempts_left: int) -> None:
-    model = fit.built()
-    facts = {"revision": model.REVISION, "environment": environment(model.libraries())}
-    accident = watch.run_watched(partial(_fit_and_store, fit, facts), time_limit)
+    facts = {"revision": fit.revision, "environment": environment(fit.libraries)}
+    failure = watch.run_watched(partial(_fit_and_store, fit, facts), time_limit)
     if fit.record.exists():
         return
-    accident = accident or watch.Accident("failed", "the fit exited without a result")
+    failure = failure or watch.Failure("failed", "the fit exited without a result")
     if attempts_left:
-        raise ChildProcessError(f"{fit.dataset} {fit.model}: {accident.reason}; trying again")
+        raise ChildProcessError(f"{fit.dataset} {fit.model}: {failure.reason}; trying again")
     repeats = [
-        {"repeat": repeat, "status": accident.status, "reason": accident.reason}
+        {"repeat": repeat, "status": failure.status, "reason": failure.reason}
         for repeat in read_record(fit.split.folder)["repeats"]
     ]
     _store(fit, repeats, {}, time_limit=time_limit, **facts)
 
 
 def _fit_and_store(fit: Fit, facts: dict[str, Any]) -> None:
-    dataset, split = stored.read_dataset(fit.split.data), stored.read_split(fit.split.folder)
+    dataset = read_dataset(fit.split.data)
+    split = read_split(fit.split.folder)
     watch.allow_threads(fit.needs.threads)
     repeats = []
-    with _output_to(fit.folder / LOG):
+    with _output_to(fit.folder / layout.LOG):
         for repeat in fit_repeats(fit, dataset, split):
             repeats.append(repeat)
             print(PART_DONE, flush=True)
@@ -57,27 +57,30 @@ def _fit_and_store(fit: Fit, facts: dict[str, Any]) -> None:
 
 
 def _files(repeats: list[Repeat]) -> dict[str, bytes]:
+    numbered = {repeat.summary["repeat"]: repeat for repeat in repeats}
     files = {}
-    for name in (stored.PREDICTIONS, stored.TUNING, stored.COEFFICIENTS):
+    for name in (layout.PREDICTIONS, layout.TUNING, layout.COEFFICIENTS):
         key = Path(name).stem
-        tables = {o.summary["repeat"]: o.tables[key] for o in repeats if key in o.tables}
+        tables = {number: own.tables[key] for number, own in numbered.items() if key in own.tables}
         if any(len(table) for table in tables.values()):
             table = pd.concat(tables, names=["repeat"]).reset_index("repeat")
-            as_csv = name.endswith(".csv")
-            files[name] = to_csv(table).encode() if as_csv else table.to_parquet(index=False)
-    if models := {o.summary["repeat"]: o.model for o in repeats if o.model}:
-        files[stored.MODELS] = json.dumps(models).encode()
+            is_csv = name.endswith(".csv")
+            files[name] = to_csv(table).encode() if is_csv else table.to_parquet(index=False)
+    models = {number: own.model for number, own in numbered.items() if own.model}
+    if models:
+        files[layout.MODELS] = json.dumps(models).encode()
     return files
 
 
 def _store(fit: Fit, repeats: list[dict[str, Any]], files: dict[str, bytes], **more: Any) -> None:
-    unfinished = [repeat for repeat in repeats if repeat["status"] != "ok"]
-    status = unfinished[0]["status"] if unfinished else "ok"
+    status = next((repeat["status"] for repeat in repeats if repeat["status"] != "ok"), "ok")
     record = {"dataset": fit.dataset, "model": fit.model, "kind": fit.kind, "status": status}
     write_record(fit.folder, record | {"settings": fit.settings, **more, "repeats": repeats}, files)
 
 
 def _usage() -> dict[str, float]:
+    import resource  # Windows lacks it
+
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     bytes_a_unit = 1 if sys.platform == "darwin" else 1024
     return {"cpu_seconds": time.process_time(), "peak_mb": round(peak * bytes_a_unit / 2**20)}

@@ -16,8 +16,8 @@ from bakeoff.datasets.cleaning import clean, retyped
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.datasets.splits import derive_seed, tuning_folds
 from bakeoff.engine.plan.plan import Fit
-from bakeoff.models.contract import Model, Training
-from bakeoff.outcomes import Prediction
+from bakeoff.models.contract import Explanation, Fitted, Folds, Model, Training
+from bakeoff.outcomes import Outcome, Prediction
 from bakeoff.store.records import NOT_APPLICABLE
 from bakeoff.store.results import StoredFit
 
@@ -26,6 +26,8 @@ Columns = dict[str, np.ndarray]
 
 @dataclass
 class Repeat:
+    """What one fit leaves: its line of the record, and its rows of the stored tables."""
+
     summary: dict[str, Any]
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     model: dict[str, Any] | None = None  # a transparent model's JSON
@@ -43,7 +45,7 @@ def fit_repeats(fit: Fit, dataset: Dataset, split: pd.DataFrame) -> Iterator[Rep
                     raise  # no fault of the model's
                 traceback.print_exc()
                 repeat = Repeat({"status": "failed", "reason": f"{type(error).__name__}: {error}"})
-        messages = sorted({f"{w.category.__name__}: {w.message}" for w in caught})
+        messages = sorted({f"{each.category.__name__}: {each.message}" for each in caught})
         repeat.summary = {"repeat": number, **repeat.summary, "warnings": messages}
         yield repeat
 
@@ -51,11 +53,12 @@ def fit_repeats(fit: Fit, dataset: Dataset, split: pd.DataFrame) -> Iterator[Rep
 def cleaned_predictors(
     fit: Fit, dataset: Dataset, train: np.ndarray, rows: np.ndarray
 ) -> pd.DataFrame:
-    predictors, cleaning = dataset.predictors, fit.cleaning
-    if cleaning.factors is not None:
-        predictors = retyped(predictors, cleaning.factors)
-    known = predictors if cleaning.learn_from == "all_rows" else predictors.take(train)
-    return clean(predictors.take(rows), known, cleaning.rare_share).reset_index(drop=True)
+    """Return the predictors of `rows` as a model that is trained on `train` gets them."""
+    predictors = dataset.predictors
+    if fit.cleaning.factors is not None:
+        predictors = retyped(predictors, fit.cleaning.factors)
+    known = predictors if fit.cleaning.learn_from == "all_rows" else predictors.take(train)
+    return clean(predictors.take(rows), known, fit.cleaning.rare_share).reset_index(drop=True)
 
 
 def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, number: int) -> Repeat:
@@ -63,25 +66,19 @@ def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, num
     if reason := model.lacks(outcome):
         return Repeat({"status": NOT_APPLICABLE, "reason": reason})
     training_rows = split[split["test"] == 0]
-    train, test = training_rows["row"].to_numpy(), split["row"][split["test"] == 1].to_numpy()
+    train = training_rows["row"].to_numpy()
     seed = derive_seed(fit.split.seed, fit.dataset, number, fit.model)
     folds = tuning_folds(dataset, training_rows, fit.model, seed, fit.split.design)
-    predictors, searched = cleaned_predictors(fit, dataset, train, train), _searched(fit, number)
+    predictors = cleaned_predictors(fit, dataset, train, train)
+    training = Training(
+        predictors, outcome.take(train), folds, seed, number, _searched(fit, number)
+    )
 
     started = time.process_time()  # fits use one thread, and a busy machine should not count
-    fitted = model.fit(Training(predictors, outcome.take(train), folds, seed, number, searched))
+    fitted = model.fit(training)
     seconds = time.process_time() - started
 
-    def columns(rows: np.ndarray, part: str, fold: np.ndarray, prediction: Prediction) -> Columns:
-        observed = outcome.take(rows).arrays()
-        about = {"row": rows, "part": np.full(len(rows), part), "fold": fold}
-        return about | {"y": observed.pop("values")} | observed | dict(prediction)
-
-    fold_of = np.full(len(train), -1)
-    for fold, (_, held_out) in enumerate(folds):
-        fold_of[held_out] = fold
-    cv = columns(train, "cv", fold_of, fitted.out_of_fold)
-    cv = {name: values[~np.isnan(cv["score"])] for name, values in cv.items()}
+    cv = _out_of_fold(fitted, outcome, train, folds)
     summary = {
         "status": "ok",
         "fit_seconds": seconds,
@@ -89,29 +86,59 @@ def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, num
         "size": fitted.size,
         "chosen": fitted.chosen,
     }
-    repeat, parts = Repeat(summary, {"tuning": fitted.tuning}), [cv]
-    if explanation := fitted.explanation:
-        repeat.model, repeat.tables["coefficients"] = explanation.model, explanation.coefficients
-        summary["equation"] = explanation.equation
-        summary["terms_by_kind"] = dict(Counter(explanation.coefficients["kind"]).most_common())
+    repeat = Repeat(summary, {"tuning": fitted.tuning, "predictions": pd.DataFrame(cv)})
+    if fitted.explanation:
+        _add_explanation(repeat, fitted.explanation)
+    test = split["row"][split["test"] == 1].to_numpy()
     if len(test):
-        new = cleaned_predictors(fit, dataset, train, test)
-        prediction = fitted.predict(new)
-        if not np.isfinite(prediction["score"]).all():
-            raise ArithmeticError("the model predicted values that are not finite")
-        parts.append(columns(test, "test", np.full(len(test), -1), prediction))
-        if explanation and (by_size := explanation.by_size(new)):
-            summary["score_by_size"] = {
-                size: outcome.take(test).headline_score(each, outcome)
-                for size, each in by_size.items()
-            }
-    joined = {name: np.concatenate([part[name] for part in parts]) for name in cv}
-    repeat.tables["predictions"] = pd.DataFrame(joined)
+        _add_test(repeat, fitted, outcome, test, cleaned_predictors(fit, dataset, train, test))
     return repeat
 
 
+def _out_of_fold(fitted: Fitted, outcome: Outcome, train: np.ndarray, folds: Folds) -> Columns:
+    fold_of = np.full(len(train), -1)
+    for fold, (_, held_out) in enumerate(folds):
+        fold_of[held_out] = fold
+    columns = _columns(outcome, train, "cv", fold_of, fitted.out_of_fold)
+    is_predicted = ~np.isnan(columns["score"])
+    return {name: values[is_predicted] for name, values in columns.items()}
+
+
+def _add_explanation(repeat: Repeat, explanation: Explanation) -> None:
+    repeat.model = explanation.model
+    repeat.tables["coefficients"] = explanation.coefficients
+    repeat.summary["equation"] = explanation.equation
+    repeat.summary["terms_by_kind"] = dict(Counter(explanation.coefficients["kind"]).most_common())
+
+
+def _add_test(
+    repeat: Repeat, fitted: Fitted, outcome: Outcome, test: np.ndarray, predictors: pd.DataFrame
+) -> None:
+    prediction = fitted.predict(predictors)
+    if not np.isfinite(prediction["score"]).all():
+        raise ArithmeticError("the model predicted values that are not finite")
+    tested = _columns(outcome, test, "test", np.full(len(test), -1), prediction)
+    cv = repeat.tables["predictions"]
+    repeat.tables["predictions"] = pd.DataFrame(
+        {name: np.concatenate([cv[name], tested[name]]) for name in cv}
+    )
+    by_size = fitted.explanation.by_size(predictors) if fitted.explanation else {}
+    if by_size:
+        repeat.summary["score_by_size"] = {
+            size: outcome.take(test).headline_score(each, outcome) for size, each in by_size.items()
+        }
+
+
+def _columns(
+    outcome: Outcome, rows: np.ndarray, part: str, fold: np.ndarray, prediction: Prediction
+) -> Columns:
+    observed = outcome.take(rows).arrays()
+    place = {"row": rows, "part": np.full(len(rows), part), "fold": fold}
+    return place | {"y": observed.pop("values")} | observed | dict(prediction)
+
+
 def _searched(fit: Fit, repeat: int) -> pd.DataFrame | None:
-    """Each setting's scores in each fold, if another fit has already found them."""
+    """Read each setting's scores in each fold, if another fit has already found them."""
     if fit.same_search is None:
         return None
     tuning = StoredFit.read(fit.same_search.folder).tuning()

@@ -1,39 +1,39 @@
 """Turn stored fits into lines of `scores.csv`. As a step, it does so for one dataset."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from bakeoff.engine.config.config import Config
-from bakeoff.engine.plan import outputs
-from bakeoff.engine.plan.inheriting import inherited_lines
+from bakeoff.engine.plan.inheriting import taken_over
 from bakeoff.engine.plan.plan import Fit, Plan
 from bakeoff.outcomes import Outcome
+from bakeoff.store import layout
 from bakeoff.store.csv_files import to_csv
 from bakeoff.store.results import StoredFit, read_dataset
+from bakeoff.store.scores import join_scores
 
 FIRST_COLUMNS = [
     *("study", "dataset", "task", "model", "repeat", "status"),
     *("cv_r2", "test_r2", "test_rmse", "test_auc", "fit_seconds", "n_terms"),
 ]
 LAST_COLUMNS = ["reason", "split", "libraries", "fit"]
+FROM_THE_RECORD = ["repeat", "status", "reason", "fit_seconds", "cv_loss", "size"]
 
 
 def main(plan: Plan, dataset: str) -> None:
     scores = with_inherited(plan, [dataset], plan.fits_on(dataset))
-    outputs.write(plan.config, {outputs.dataset_scores(dataset): to_csv(scores)})
+    plan.write({layout.dataset_scores(dataset): to_csv(scores)})
 
 
-def with_inherited(
-    plan: Plan, datasets: list[str], fits: list[Fit], models: list[str] | None = None
-) -> pd.DataFrame:
-    """The lines of these fits, and those that the study takes over for the datasets and models."""
-    own = [scores_of(fits, plan.config)] if fits else []
+def with_inherited(plan: Plan, datasets: list[str], fits: list[Fit]) -> pd.DataFrame:
+    """Score these fits, and join the lines that the study takes over for these datasets."""
+    lines = scores_of(fits, plan.config)
     if not plan.inheritance:
-        return own[0]
-    inherited = [inherited_lines(plan.inheritance, name) for name in datasets]
-    lines = pd.concat([*inherited, *own], ignore_index=True)
-    lines = lines[lines["model"].isin(models or plan.config.models)]
+        return lines
+    inherited = taken_over(plan, layout.SCORES)
+    lines = join_scores(inherited[inherited["dataset"].isin(datasets)], lines).scores
     for model, settings in plan.config.settings.items():
         if settings.get("label"):
             lines.loc[lines["model"] == model, "label"] = settings["label"]
@@ -48,6 +48,7 @@ def scores_of(fits: list[Fit], config: Config) -> pd.DataFrame:
 
 
 def arranged(scores: pd.DataFrame) -> pd.DataFrame:
+    """Put the columns in order, and count 0 terms of each kind that an equation lacks."""
     middle = [name for name in scores if name not in FIRST_COLUMNS + LAST_COLUMNS]
     scores = scores.reindex(columns=FIRST_COLUMNS + middle + LAST_COLUMNS)
     kinds = [name for name in scores if name.startswith("n_terms_")]
@@ -57,43 +58,14 @@ def arranged(scores: pd.DataFrame) -> pd.DataFrame:
     return scores.astype(dict.fromkeys(counts, "Int64"))
 
 
-def _lines(fit: Fit, outcome: Outcome, config: Config) -> list[dict[str, Any]]:
-    stored, scoring = StoredFit.read(fit.folder), config.scoring
-    predictions, packages = stored.predictions(), stored.record["environment"]["packages"]
-    tuning = stored.tuning() if scoring.cv_r2 == "best_fold_mean" else None
-    lines, one_scale = [], scoring.r2_variance == "all_rows"
-    for repeat in stored.repeats:
-        line = {
-            "study": config.name,
-            "dataset": fit.dataset,
-            "task": outcome.task,
-            "model": fit.model,
-            "transparent": fit.transparent,
-            "split": fit.split.folder.name,
-            "libraries": "; ".join(f"{name} {version}" for name, version in packages.items()),
-            "fit": fit.folder.relative_to(config.results).as_posix(),
-        }
-        line |= {"label": fit.label} if fit.label else {}
-        kept = ("repeat", "status", "reason", "fit_seconds", "cv_loss", "size")
-        line |= {key: repeat[key] for key in kept if key in repeat}
-        if repeat["status"] == "ok":
-            own = predictions[predictions["repeat"] == repeat["repeat"]]
-            line |= test_scores(outcome, own, one_scale, fit.model in scoring.auc_from_labels)
-            grid = None if tuning is None else tuning[tuning["repeat"] == repeat["repeat"]]
-            line |= tuning_score(outcome, own, grid)
-        if "terms_by_kind" in repeat:
-            by_kind = {f"n_terms_{name}": n for name, n in repeat["terms_by_kind"].items()}
-            line |= {"n_terms": repeat["size"], **by_kind}
-        elif fit.transparent and repeat.get("size"):
-            line["n_terms"] = repeat["size"]
-        lines.append(line)
-    return lines
-
-
 def test_scores(
     whole: Outcome, predictions: pd.DataFrame, one_scale: bool = False, by_labels: bool = False
 ) -> dict[str, float]:
-    """`by_labels` takes the headline from predicted labels, as the paper did for the SVM."""
+    """Score one repeat's test rows, given the outcome of all rows.
+
+    `one_scale` measures R² against the variance of all rows. `by_labels` takes the headline from
+    predicted labels, as the paper did for the SVM.
+    """
     test = predictions[predictions["part"] == "test"]
     if test.empty:
         return {}
@@ -106,11 +78,43 @@ def test_scores(
 def tuning_score(
     whole: Outcome, predictions: pd.DataFrame, grid: pd.DataFrame | None = None
 ) -> dict[str, float]:
-    """Pooled over the folds; or, given a grid's scores by fold, the best setting's mean."""
+    """Score the pooled folds or, given a grid's scores by fold, take the best setting's mean."""
     cv = predictions[predictions["part"] == "cv"]
     if whole.tuning_score is None or cv.empty:
         return {}
     name = whole.tuning_score.name
-    if grid is not None and (column := name.removeprefix("cv_")) in grid:
+    column = name.removeprefix("cv_")
+    if grid is not None and column in grid:
         return {name: float(grid.groupby("candidate")[column].mean().max())}
     return {name: whole.take(cv["row"].to_numpy()).headline_score(cv)}
+
+
+def _lines(fit: Fit, outcome: Outcome, config: Config) -> Iterator[dict[str, Any]]:
+    stored = StoredFit.read(fit.folder)
+    predictions = stored.predictions()
+    tuning = stored.tuning() if config.scoring.cv_r2 == "best_fold_mean" else None
+    one_scale = config.scoring.r2_variance == "all_rows"
+    by_labels = fit.model in config.scoring.auc_from_labels
+    packages = stored.record["environment"]["packages"]
+    shared = {
+        "study": config.name,
+        "dataset": fit.dataset,
+        "task": outcome.task,
+        "model": fit.model,
+        "transparent": fit.transparent,
+        "split": fit.split.folder.name,
+        "libraries": "; ".join(f"{name} {version}" for name, version in packages.items()),
+        "fit": fit.folder.relative_to(config.results).as_posix(),
+    }
+    if fit.label:
+        shared["label"] = fit.label
+    for repeat in stored.repeats:
+        line = shared | {key: repeat[key] for key in FROM_THE_RECORD if key in repeat}
+        if repeat["status"] == "ok":
+            own = predictions[predictions["repeat"] == repeat["repeat"]]
+            grid = None if tuning is None else tuning[tuning["repeat"] == repeat["repeat"]]
+            line |= test_scores(outcome, own, one_scale, by_labels)
+            line |= tuning_score(outcome, own, grid)
+        if "terms_by_kind" in repeat or (fit.transparent and repeat.get("size")):
+            line["n_terms"] = repeat["size"]
+        yield line | {f"n_terms_{kind}": n for kind, n in repeat.get("terms_by_kind", {}).items()}

@@ -6,37 +6,48 @@ keys, so they move to a folder of their own before new ones are written.
 
 import json
 import sys
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 SHELF = "release-0.1.0"
+TABLES_MARK = "..sections.json.files"
 UNLISTED = ("duplicates.csv", "record.json", "compare.yaml", "datasets/*/scores.csv")
 
 
+def recorded_files(folder: Path) -> dict[str, str]:
+    """Read the checksums of a study's top-level files, by their names."""
+    return _read(folder / "record.json").get("files", {})
+
+
 def makers(folder: Path) -> dict[Path, str]:
-    """The files that release 0.1.0 wrote here, with their makers. What marks them comes last."""
-    plan, files = _read(folder / "plan.json"), []
+    """Find the files that release 0.1.0 wrote here, and their makers. Their mark comes last."""
+    plan = _read(folder / "plan.json")
     if "analysis_code" in plan and "format" not in plan:
-        maker, mark = f"the study {plan['config']['name']}", folder / "plan.json"
-        files += [folder / name for name in _read(folder / "record.json").get("files", {})]
+        maker = f"the study {plan['config']['name']}"
+        mark = folder / "plan.json"
+        files = [folder / name for name in recorded_files(folder)]
         files += [path for pattern in UNLISTED for path in folder.glob(pattern)]
-    elif (mark := folder / "..sections.json.files").is_file():
+    elif (folder / TABLES_MARK).is_file():
         maker = "`bakeoff tables`"
+        mark = folder / TABLES_MARK
+        files = []
     else:
         return {}
     lists = [*folder.glob(".*.files"), *folder.glob("sections/.*.files")]
     for path in lists:
-        names = _read(path)
-        files += [folder / n[3:] if n.startswith("../") else path.parent / n for n in names]
+        for name in _read(path):
+            files.append(folder / name[3:] if name.startswith("../") else path.parent / name)
     return dict.fromkeys([*files, *(path for path in lists if path != mark), mark], maker)
 
 
 def shelve(folder: Path, maker: str) -> None:
-    if not (files := [path for path, by in makers(folder).items() if by == maker]):
+    """Move this maker's files of that release into a folder of their own."""
+    files = [path for path, by in makers(folder).items() if by == maker]
+    if not files:
         return
-    names = (folder / (SHELF + "+" * tries) for tries in count())
-    shelf = next(name for name in names if not name.exists())
+    shelf = folder / SHELF
+    while shelf.exists():
+        shelf = shelf.with_name(f"{shelf.name}+")
     for path in filter(Path.exists, files):
         moved = shelf / path.relative_to(folder)
         moved.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,153 @@
+"""What the Snakefile calls: as jobs are chosen, before the first, for each, and after the last."""
+
+import importlib
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from snakemake.exceptions import WorkflowError
+
+from bakeoff.engine.plan.plan import Fit, Job, Plan
+from bakeoff.engine.run import progress, summary, watch
+from bakeoff.engine.run.bookkeeping import Books
+from bakeoff.engine.run.launch import PLAN_VARIABLE
+from bakeoff.engine.steps import data, fit, score
+from bakeoff.errors import KNOWN_ERRORS, exit_on_known_errors
+from bakeoff.store import layout
+
+SECONDS_TO_STOP = 20  # after a signal, for cancelling a cluster's jobs
+
+
+class Hooks:
+    """One reading of the Snakefile.
+
+    `books` is None where another process keeps them: the command that started this Snakemake, or
+    the Snakemake that submitted this cluster job. `libraries` are those that the analysis needs.
+    """
+
+    def __init__(self, plan: Plan, books: Books | None, libraries: Sequence[str]) -> None:
+        self.plan = plan
+        self._books = books
+        self._wanted: dict[Path, Job] = {}
+        self._has_started = False
+        self._open = ExitStack()
+        self._loader = threading.Thread(target=_import_all, args=[libraries], daemon=True)
+        self._loader_lock = threading.Lock()
+
+    def redo(self, output: Path) -> list[Path]:
+        """Give an output that is damaged or outdated a brand-new input, so that its job runs."""
+        if not self._books or output not in self._books.outdated or not output.exists():
+            return []
+        trigger = self.plan.config.results / layout.WORK / "redo"
+        trigger.parent.mkdir(exist_ok=True)
+        trigger.touch()
+        return [trigger]
+
+    def want(self, job: Job) -> list[Path]:
+        """Note that the targets need this result, and `redo` it if it is unusable."""
+        self._wanted[job.folder] = job
+        return self.redo(job.record)
+
+    def start(self) -> None:
+        self._has_started = True
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, _interrupt)
+        unusable = {job.folder for job in self._books.unusable} if self._books else set()
+        forced = not {"--forceall", "-F"}.isdisjoint(sys.argv)
+        due = [f for f in self._fits() if forced or f.folder in unusable or not f.record.exists()]
+        if due:
+            fit.start_server(due)
+        if not self._books:
+            return
+        with exit_on_known_errors():
+            data.check_ahead(self.plan, {job.dataset for job in self._wanted.values()})
+            self._open.enter_context(self._books.running())
+        os.environ[PLAN_VARIABLE] = str((self.plan.config.results / layout.PLAN).resolve())
+        summary.print_inheritance(self.plan)
+        if "--verbose" not in sys.argv:
+            logging.disable(logging.INFO)  # one bar takes the place of three lines a job
+        self._open.enter_context(progress.Bar(due))
+
+    def step(self, log: Sequence[str], work: Callable[..., None], *arguments: Any) -> None:
+        """Do a job in this process. In one of its own, it would spend its time on imports."""
+        _cancel_polling()
+        try:
+            work(*arguments)
+        except KNOWN_ERRORS as error:
+            _append(Path(log[0]), f"Error: {error}")
+            raise WorkflowError(str(error)) from None
+        _append(Path(log[0]), "Done.")
+
+    def fit(self, log: Sequence[str], job: Fit, attempts_left: int) -> None:
+        """Do a fit. Only a cluster tries a killed one again, since only it can give it more."""
+        fit.start_server(self._fits())
+        if self._has_started:
+            attempts_left = 0
+            self._load_ahead()
+        self.step(log, fit.main, job, self.plan.config.time_limit, attempts_left)
+
+    def analyse(self, log: Sequence[str], work: Callable[..., None], *arguments: Any) -> None:
+        """Do a job that follows the fits."""
+        with self._loader_lock:  # two threads that import one library can leave it half made
+            if self._loader.is_alive():
+                self._loader.join()
+        self.step(log, work, self.plan, *arguments)
+
+    def end(self, succeeded: bool) -> None:
+        _cancel_polling()
+        self._open.close()
+        if not self._books or not succeeded:
+            return
+        fits = self._fits()
+        has_all_fits = {fit.folder for fit in fits} >= {fit.folder for fit in self.plan.fits}
+        if has_all_fits and (self.plan.config.results / layout.SCORES).exists():
+            summary.print_study(self.plan)
+        elif fits:
+            summary.print_scores(score.scores_of(fits, self.plan.config))
+        summary.print_failures(fits)
+
+    def _fits(self) -> list[Fit]:
+        return [job for job in self._wanted.values() if isinstance(job, Fit)]
+
+    def _load_ahead(self) -> None:
+        """Import the analysis's libraries while the fits run, once no fetch can be importing."""
+        with self._loader_lock:
+            others = (job for job in self._wanted.values() if not isinstance(job, Fit))
+            if self._loader.ident is None and all(job.record.exists() for job in others):
+                self._loader.start()
+
+
+def _append(log: Path, line: str) -> None:
+    with log.open("a", encoding="utf-8") as file:
+        print(line, file=file)
+
+
+def _import_all(modules: Sequence[str]) -> None:
+    for module in modules:
+        importlib.import_module(module)
+
+
+def _interrupt(*_: object) -> None:
+    """End the run as Ctrl-C does. After SIGTERM, Snakemake would wait for all its jobs."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    signal.alarm(SECONDS_TO_STOP)
+    watch.stop_all()
+    raise KeyboardInterrupt
+
+
+def _cancel_polling() -> None:
+    """Cancel the timers with which Snakemake polls its limit on jobs a second.
+
+    It starts one more endless chain of them for each finished job, and soon spends a whole core on
+    them. No option turns that off. None is needed, since the end of this job wakes it too.
+    """
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
