@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bakeoff.reading.load import load
+from bakeoff.datasets.dataset import Dataset
 from bakeoff.reading.user_file import UserFile
 
 RUNS = 3  # the quickest counts
@@ -41,7 +41,7 @@ def seconds(make: Callable[[int, int], pd.DataFrame], shape: tuple[int, int], fi
     times = []
     for _ in range(RUNS):
         start = time.process_time()
-        load(UserFile(path=file, target="y"))
+        Dataset.of_file(UserFile(path=file, target="y"))
         times.append(time.process_time() - start)
     return min(times)
 

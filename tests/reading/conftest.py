@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.reading.load import load
+from bakeoff.datasets.dataset import Dataset
 from bakeoff.reading.user_file import UserFile
 
 
@@ -32,7 +32,7 @@ def read(tmp_path):
         if isinstance(content, str):
             content = content.encode()
         (tmp_path / name).write_bytes(content)
-        return load(UserFile(path=tmp_path / name, target=target, **options))
+        return Dataset.of_file(UserFile(path=tmp_path / name, target=target, **options))
 
     return read
 

@@ -3,10 +3,10 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from bakeoff.datasets.dataset import Dataset
 from bakeoff.errors import Refused
 from bakeoff.reading import limits
 from bakeoff.reading.formats.frames import as_parquet, frame_cells, read_arrow
-from bakeoff.reading.load import load
 from bakeoff.reading.user_file import UserFile
 
 REGIONS = {1: "Nord", 2: "Süd", 3: "West"}
@@ -22,7 +22,7 @@ def survey():
 
 
 def loaded(path, **options):
-    return load(UserFile(path=path, **{"target": "ill"} | options))
+    return Dataset.of_file(UserFile(path=path, **{"target": "ill"} | options))
 
 
 @pytest.mark.parametrize("name", ["a.sav", "a.ZSAV", "a.dta"])

@@ -1,24 +1,32 @@
-"""From a user's file to a dataset, or to a refusal that names the way forward."""
+"""From a user's file to its training rows, or to a refusal that names the way forward."""
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
-from bakeoff.datasets.dataset import Dataset
 from bakeoff.errors import Refused
-from bakeoff.reading.assembly import dataset_of
 from bakeoff.reading.formats.table import FileTable, read_file
 from bakeoff.reading.objections import Objected, Objection, remedied
+from bakeoff.reading.training import Training, training_rows
 from bakeoff.reading.user_file import UserFile
 
 
-def load(spec: UserFile) -> Dataset:
+def load(spec: UserFile) -> Any:  # TRANSITIONAL
+    from bakeoff.datasets.dataset import Dataset
+
+    return Dataset.of_file(spec)
+
+
+def read_training(spec: UserFile) -> Training:
+    """Read a user's table. A refusal lists every objection, and options that settle them all."""
+
     @lru_cache(maxsize=1)
     def table(sheet: str | None, skip_rows: int) -> FileTable:
         file = spec.model_copy(update={"sheet": sheet, "skip_rows": skip_rows})
         return read_file(file, [spec.target])
 
-    def attempt(options: UserFile) -> Dataset:
-        return dataset_of(table(options.sheet, options.skip_rows), options)
+    def attempt(options: UserFile) -> Training:
+        return training_rows(table(options.sheet, options.skip_rows), options)
 
     try:
         return attempt(spec)
@@ -27,13 +35,14 @@ def load(spec: UserFile) -> Dataset:
 
 
 def _with_all_objections(
-    first: Objected, spec: UserFile, attempt: Callable[[UserFile], Dataset]
+    first: Objected, spec: UserFile, attempt: Callable[[UserFile], Training]
 ) -> Objected:
     """Take the advice until the table passes, since one objection may hide another."""
-    latest, options = first.objections, spec
+    latest = first.objections
+    options = spec
     found = {each.text: each for each in latest}
-    while (changed := remedied(options, latest)) != options:
-        options = changed
+    while remedied(options, latest) != options:
+        options = remedied(options, latest)
         try:
             attempt(options)
         except Refused as error:

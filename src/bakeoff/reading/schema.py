@@ -58,7 +58,9 @@ class Schema(Options):
     def only(self, used: Mapping[str, Collection[str]]) -> Self:
         """Keep what a stored model needs. `used` has its predictors, with the levels it names."""
         columns = {
-            name: rule.knowing(used[name]) if isinstance(rule, FactorRule) else rule
+            name: rule.with_levels([*rule.levels, *used[name]])
+            if isinstance(rule, FactorRule)
+            else rule
             for name, rule in self.columns.items()
             if name in used
         }

@@ -60,7 +60,8 @@ class Reading:
     def is_numeric(self) -> bool:
         return self.unread.empty and self.values.notna().any()
 
-    def of(self, rows: pd.Index) -> "Reading":  # TRANSITIONAL
+    def of(self, rows: pd.Index) -> "Reading":
+        """Keep only these rows."""
         if len(rows) == len(self.values):
             return self
         return Reading(self.values.loc[rows], self.unread[self.unread.index.isin(rows)], self.unit)

@@ -165,9 +165,9 @@ class FactorRule(Options):
             coded={label_key(codes[level]): level for level in levels if level in codes},
         )
 
-    def knowing(self, levels: Iterable[str]) -> Self:
-        """Make a rule that also names these levels."""
-        return self.model_copy(update={"levels": list(dict.fromkeys([*self.levels, *levels]))})
+    def with_levels(self, levels: Iterable[str]) -> Self:
+        """Make a rule that names these levels."""
+        return self.model_copy(update={"levels": list(dict.fromkeys(levels))})
 
     def spelled(self, texts: Sequence[str]) -> list[str | None]:
         """Give the level that each text spells: None if it is missing, and itself if it is new."""
