@@ -7,8 +7,8 @@ import pytest
 from typer.testing import CliRunner
 
 from bakeoff.cli.app import app
+from bakeoff.datasets.dataset import Dataset
 from bakeoff.errors import Refused
-from bakeoff.reading.load import load
 from bakeoff.reading.user_file import UserFile
 
 ROWS = 120
@@ -103,5 +103,5 @@ def test_no_command_is_advised_that_would_fail(table, tmp_path):
 def test_a_study_is_told_the_options_to_write(table, tmp_path):
     table.assign(copy=table.y).to_csv(tmp_path / "t.csv", index=False)
     with pytest.raises(Refused) as refusal:
-        load(UserFile(path=tmp_path / "t.csv", target="y"))
+        Dataset.of_file(UserFile(path=tmp_path / "t.csv", target="y"))
     assert str(refusal.value).endswith('{"drop": ["copy"]}')

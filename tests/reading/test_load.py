@@ -6,7 +6,6 @@ import pytest
 
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.errors import Refused
-from bakeoff.reading.load import load
 from bakeoff.reading.user_file import UserFile
 
 
@@ -86,10 +85,10 @@ def test_acceptance_tables(shared, same):
         expect = case["expect"]
         if expect["exit"] == 2:
             with pytest.raises(Refused) as refusal:
-                load(spec)
+                Dataset.of_file(spec)
             assert all(part in str(refusal.value) for part in expect["stderr_has"]), case
             continue
-        dataset = load(spec)
+        dataset = Dataset.of_file(spec)
         first.setdefault(case["file"], dataset)
         assert (dataset.outcome.task, len(dataset.outcome.values)) == (
             expect["task"],

@@ -1,6 +1,5 @@
-"""The commands for a table of one's own."""
+"""The command that compares models on a table of one's own."""
 
-import contextlib
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,8 @@ import typer
 from bakeoff.cli.options import with_options
 from bakeoff.cli.studies import exit_if_failed
 from bakeoff.comparison.options import CompareOptions
+from bakeoff.engine.resources import COMPARE
+from bakeoff.store import layout
 
 if TYPE_CHECKING:
     from bakeoff.comparison.verdict import Verdict
@@ -21,30 +22,21 @@ def compare(
     out: Annotated[Path, typer.Option(help="The folder for the results.", metavar="DIR")],
 ) -> None:
     """Find out whether a readable model suffices for your table, and get that model."""
-    from bakeoff.engine.run.launch import prepare_comparison
+    # Imported here, so that the other commands need nothing of POSIX.
+    from bakeoff.engine.run.launch import Workflow
 
-    prepare_comparison()
+    with Workflow(preload=COMPARE) as workflow:
+        from bakeoff.api import comparing
+        from bakeoff.api.comparison import load
 
-    from bakeoff.api import comparing
-    from bakeoff.api.comparison import load
-    from bakeoff.engine.plan.outputs import REPORT
-
-    comparing.check_folder(out)
-    dataset = comparing.read(options.file())
-    rows, predictors = dataset.predictors.shape
-    print(f"Comparing models on {rows:,} rows and {predictors:,} predictors.", flush=True)
-    plan = comparing.run(options, dataset, out, _launch_here)
+        prepared = comparing.prepare(options, out)
+        rows, predictors = prepared.dataset.predictors.shape
+        print(f"Comparing models on {rows:,} rows and {predictors:,} predictors.", flush=True)
+        comparing.run(prepared, workflow)
 
     _print_verdict(load(out).verdict)
-    print(f"The full report: {out / REPORT}")
-    exit_if_failed(plan.all_fits)
-
-
-def _launch_here(_: object, study_file: Path, cores: int | None) -> None:
-    from bakeoff.engine.run.launch import run_workflow
-
-    with contextlib.chdir(study_file.parent):  # Snakemake keeps its own files where it is started
-        run_workflow([Path(study_file.name)], cores)
+    print(f"The full report: {out / layout.REPORT}")
+    exit_if_failed(prepared.plan.all_fits)
 
 
 def _print_verdict(verdict: "Verdict") -> None:
