@@ -15,18 +15,18 @@ dependencies:
       - matplotlib>=3.9
       - narwhals>=2.0
       - numba>=0.61
-      - numpy>=2.0
+      - numpy>=2.0.2
       - pandas>=3.1
       - platformdirs>=4
       - pmlb==1.0.1.post3
       - pyarrow>=24
       - pydantic>=2.12
-      - pyreadstat>=1.3
+      - pyreadstat>=1.3.4
       - python-calamine>=0.12.0
-      - pyyaml>=6
-      - requests>=2.32
+      - pyyaml>=6.0.1
+      - requests>=2.32.2
       - rich>=13.7
-      - scikit-learn>=1.7,<1.10
+      - scikit-learn>=1.7
       - scipy>=1.14
       - snakemake>=9.27,<10
       - statsmodels>=0.14.4

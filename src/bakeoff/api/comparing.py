@@ -119,13 +119,8 @@ def prepare(options: CompareOptions, out: Path, keep_table: bool = False) -> Pre
     return Prepared(dataset, plan, files, options.cores)
 
 
-def run(prepared: Prepared, workflow: Workflow, *old: Any) -> Any:
+def run(prepared: Prepared, workflow: Workflow) -> None:
     """Fit the models, and store the verdict."""
-    if old:  # until cli/own_table.py has moved
-        prepared = prepare(prepared, old[0])  # type: ignore[arg-type]
-        with Workflow(preload=COMPARE) as workflow:
-            run(prepared, workflow)
-        return prepared.plan
     plan = prepared.plan
     folder = plan.config.results
     fetch = plan.fetches[study.TABLE]
@@ -141,7 +136,3 @@ def run(prepared: Prepared, workflow: Workflow, *old: Any) -> Any:
         arguments = ["--cores", prepared.cores or "all", "--directory", scratch]
         with progress.Bar([fit for fit in plan.all_fits if not fit.record.exists()]):
             workflow.run(folder / layout.PLAN, arguments)
-    return None
-
-
-check_folder = study.check_folder  # until cli/own_table.py has moved

@@ -122,10 +122,3 @@ def _end_with_caller(has_cluster_jobs: bool) -> None:
 
 if __name__ == "__main__":
     _serve(sys.argv[1:])
-
-
-def prepare_comparison() -> None:  # until cli/own_table.py has moved
-    pass
-
-
-run_workflow = prepare_comparison
