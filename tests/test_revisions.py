@@ -54,7 +54,8 @@ QUICK = {
 }
 # What the reader is asked for, in a file as `messy_file` writes it.
 READINGS = {
-    "number": {"target": "Cost", "time": "seen"},
+    "number": {"target": "Cost"},
+    "in time": {"target": "Cost", "time": "seen"},
     "two classes": {"target": "ill", "weights": "w"},
     "several classes": {"target": "grade", "group": "patient"},
     "count": {"target": "visits", "task": "count", "exposure": "years"},
@@ -138,7 +139,7 @@ def messy_file(columns):
             "days": random.integers(1, 400, 90),
             "status": random.choice(["dead", "alive"], 90),
         }
-    )[list(dict.fromkeys(["ward", "Cost", "share", "dose", *columns]))]
+    )[list(dict.fromkeys(["ward", "Cost", "share", "dose", "seen", *columns]))]
     table.loc[90, ["ward", "Cost"]] = ["Total", f"€{cost.sum() + 45}"]
     return "Ward report\n" + table.to_csv(sep=";", index=False, float_format="%g")
 
@@ -200,6 +201,14 @@ def halved(original):
     return lambda *arguments: tuple(part / 2 for part in original(*arguments))
 
 
+def a_day_late(original):
+    def read_dates(*arguments):
+        days, form = original(*arguments)
+        return days + 1, form
+
+    return read_dates
+
+
 def unweighted(original):
     return lambda outcome: (original(outcome)[0], None)
 
@@ -216,6 +225,7 @@ FAULTS = [
     ("srl, survival", Cox, "evaluate", halved),
     ("srl_plus, survival", Survival, "for_estimator", without("sample_weight")),
     ("reading, number", dates, "holds_dates", lambda _: lambda cells: False),
+    ("reading, in time", dates, "read_dates", a_day_late),
     ("reading, number", totals, "total_rows", lambda _: lambda *given, **named: []),
     ("reading, count", lexicon, "MISSING_WORDS", lambda _: frozenset([""])),
     ("reading, two classes", lexicon, "NO_LABEL", lambda _: frozenset([""])),
