@@ -60,7 +60,7 @@ def server(toy, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as served:
         served.answers = {"toy.tsv.gz": [TABLE], "metadata.yaml": [METADATA]}
         served.requests, served.url, served.waits = [], f"http://127.0.0.1:{served.server_port}", []
-        monkeypatch.setattr(pmlb_files, "sleep", served.waits.append)
+        monkeypatch.setattr("time.sleep", served.waits.append)
         threading.Thread(target=served.serve_forever, args=(0.01,)).start()
         yield served
         served.shutdown()
@@ -89,8 +89,8 @@ def test_a_damaged_cache_is_fetched_again(server):
 def test_throttling_is_outlasted_for_minutes_and_the_wait_is_shown(server, capsys):
     server.answers["toy.tsv.gz"] = [*[(429,)] * 8, (403, "90"), (503,), TABLE]
     assert len(pmlb.read(pmlb_files.download("toy", server.url)).outcome) == 3
-    assert server.waits == [2, 4, 8, 16, 32, 64, 128, 240, 90, 240]
-    assert "HTTP 403. Waiting 90 s." in capsys.readouterr().err
+    assert server.waits == [2, 4, 8, 16, 32, 64, 128, 90, 240]
+    assert "HTTP 403. Waiting 90 s." in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("status", [404, 429])
@@ -99,7 +99,7 @@ def test_what_has_arrived_is_kept_when_the_rest_cannot(server, tmp_path, status)
     with pytest.raises(Refused, match=f"metadata.yaml: HTTP {status}.*{pmlb_files.COMMIT}"):
         pmlb_files.download("toy", server.url)
     assert [path.name for path in (tmp_path / "cache/toy").iterdir()] == ["toy.tsv.gz"]
-    assert bool(server.waits) == (status == 429)
+    assert (sum(server.waits) > 3600) if status == 429 else not server.waits
 
 
 @pytest.mark.parametrize(("name", "content", "cause"), FAULTS)

@@ -1,4 +1,8 @@
+import json
 import re
+import shutil
+import tarfile
+from pathlib import Path
 
 import pytest
 import yaml
@@ -6,6 +10,8 @@ import yaml
 from bakeoff.api.studies import plan_study
 from bakeoff.engine.resources import REFERENCE
 from bakeoff.errors import Refused
+from bakeoff.models import kind_of
+from bakeoff.store.files import sha256
 
 REBUILT = ["519_vinnie", "banana", "titanic"]
 SIX = ["srl", "lasso", "nn", "rf", "svm", "xgb"]
@@ -79,3 +85,42 @@ def test_what_cannot_be_extended_is_refused(plan, keys, message):
 def test_a_study_file_gets_the_fits_of_case_studies_only_by_asking(plan):
     assert not plan(extends=None, models=SIX).variants
     assert "figure7" in plan(extends=None, models=SIX, case_studies={}).variants
+
+
+@pytest.mark.parametrize("kind", ["svm", "nn"])
+def test_scores_of_another_revision_are_fitted_again(plan, monkeypatch, kind):
+    monkeypatch.setattr(kind_of(kind), "REVISION", 99)
+    made = plan(datasets=["hungarian"])
+    assert others(made) == {("hungarian", kind)}
+    [(reason, models)] = made.inheritance.afresh.items()
+    assert "another revision" in reason and models == [kind]
+
+
+def edit(scores):
+    header, first, *rest = scores.read_text().splitlines(keepends=True)
+    scores.write_text("".join([header, first.replace(",0.", ",0.9", 1), *rest]))
+
+
+@pytest.mark.parametrize("study", [path.name for path in REFERENCE.iterdir()])
+def test_a_shipped_study_has_the_checksum_of_its_scores(study):
+    provenance = json.loads((REFERENCE / study / "provenance.json").read_text())
+    assert provenance["scores_sha256"] == sha256(REFERENCE / study / "scores.csv")
+
+
+def test_edited_scores_are_refused(plan):
+    shutil.copytree(REFERENCE / "pmlb", "received", ignore=shutil.ignore_patterns("*.png"))
+    assert plan(extends="received").inheritance.is_verified
+    edit(Path("received/scores.csv"))
+    with pytest.raises(Refused, match="received/scores.csv was edited"):
+        plan(extends="received")
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "3d0cdec"])
+def test_an_earlier_releases_study_is_extended_unless_it_was_edited(plan, release):
+    with tarfile.open(Path(__file__).parents[1] / f"fixtures/release-{release}.tar.xz") as archive:
+        archive.extractall(filter="data")
+    [scores] = Path().glob("results/*/scores.csv")
+    assert plan(extends=str(scores.parent)).inheritance.is_verified
+    edit(scores)
+    with pytest.raises(Refused, match="was edited"):
+        plan(extends=str(scores.parent))

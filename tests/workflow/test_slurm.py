@@ -37,7 +37,7 @@ def test_sigterm_cancels_the_jobs_that_a_users_own_profile_submitted(study, call
     (study.folder / "mine/config.yaml").write_text("default-resources: {slurm_partition: long}")
     study.environment["MOCK_SLURM_HOLD"] = "yes"
     mock = study.start(MOCK, *RUN, "--profile", "mine")
-    while len(calls("squeue")) < 2:  # the first only tries the command
+    while not any("--states=all" in call for call in calls("squeue")):
         assert mock.poll() is None, mock.communicate()[0]
         time.sleep(0.1)
     [command] = psutil.Process(mock.pid).children()
@@ -56,7 +56,7 @@ def test_a_cluster_that_cannot_report_on_jobs_is_refused_before_any(study, calls
 def test_what_is_missing_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(Refused, match="no `sbatch`"):
-        Slurm().arguments()
+        Slurm().arguments(tmp_path)
     monkeypatch.setitem(sys.modules, "snakemake_executor_plugin_slurm", None)
     with pytest.raises(Refused, match="`slurm` extra"):
-        Slurm().arguments()
+        Slurm().arguments(tmp_path)

@@ -105,7 +105,7 @@ def prepare(options: CompareOptions, out: Path, keep_table: bool = False) -> Pre
     study.check_folder(out)
     folder = out.resolve()
     dataset = Dataset.of_file(options.file())
-    shape = options.shape().of(dataset.predictors, dataset.outcome)
+    shape = study.fitted_to(options.shape(), dataset)
     path = options.path.resolve()
     file = options.file(Path(layout.FRAME) if keep_table else path)
     kept = study.study_for(file, dataset, shape, options.margin, options.threshold, options.metric)

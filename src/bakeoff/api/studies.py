@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from bakeoff.engine.plan.plan import Fit, Plan
 from bakeoff.engine.plan.planning import make_plan
 from bakeoff.engine.run import progress, summary
 from bakeoff.engine.run.bookkeeping import Books
-from bakeoff.engine.run.cluster import Slurm
+from bakeoff.engine.run.cluster import Slurm, cancel_jobs
 from bakeoff.engine.run.launch import PLAN_VARIABLE, Workflow
 from bakeoff.engine.steps.data import check_ahead
 from bakeoff.invalid_settings import require_known
@@ -23,7 +24,12 @@ from bakeoff.store import layout
 from bakeoff.store.records import WITHOUT_A_RESULT
 
 # What the steps after the fits spend a second on importing.
-LIBRARIES = ["sklearn.metrics", "matplotlib.figure", "matplotlib.backends.backend_svg"]
+LIBRARIES = [
+    "sklearn.metrics",
+    "matplotlib.figure",
+    "matplotlib.backends.backend_svg",
+    "statsmodels.genmod.generalized_linear_model",
+]
 
 
 def plan_study(study_files: Sequence[Path] = (), overrides: Overlay | None = None) -> Plan:
@@ -97,17 +103,20 @@ def run_study(plan: Plan, request: Request, workflow: Workflow) -> list[Fit]:
         for fit in fits
         if request.force or (request.retry_failed and progress.status_of(fit) in WITHOUT_A_RESULT)
     ]
-    arguments = request.slurm.arguments() if request.slurm else _local(plan, request.cores)
+    folder = plan.config.results
+    arguments = request.slurm.arguments(folder) if request.slurm else _local(plan, request.cores)
     if again:
         arguments += ["--forcerun", *(fit.record for fit in again)]
     books = books_of(plan)
-    check_ahead(plan, {fit.dataset for fit in fits} if request.datasets else plan.fetches)
-    with books.running():
+    check_ahead(plan, request.datasets or plan.fetches)
+    with books.running(), ExitStack() as ending:
+        if request.slurm:
+            cancel_jobs(folder)  # those of a run that was killed
+            ending.callback(cancel_jobs, folder)
         summary.print_inheritance(plan)
-        due = again + [fit for fit in fits if fit not in again and not fit.record.exists()]
+        due = fits if request.force else again + [fit for fit in fits if not fit.record.exists()]
         with progress.Bar(due):
-            targets = _targets(plan, fits)
-            workflow.run(plan.config.results / layout.PLAN, [*arguments, "--", *targets])
+            workflow.run(folder / layout.PLAN, [*arguments, "--", *_targets(plan, fits)])
     return fits
 
 

@@ -16,6 +16,7 @@ from bakeoff.engine.resources import COMPARE
 from bakeoff.errors import Damaged, Refused
 from bakeoff.models import configured
 from bakeoff.models.contract import LONG_TABLE, Shape
+from bakeoff.reading.matching import find
 from bakeoff.reading.user_file import UserFile
 from bakeoff.store import layout
 from bakeoff.store.records import read_record, remove_result
@@ -25,6 +26,28 @@ TABLE = "table"  # seeds derive from a dataset's name, so it is never the file's
 FINAL = "final"  # the variant that fits the transparent models to all rows
 HEADING = "# Written by `bakeoff compare`, and written again by each run into this folder.\n"
 MEDIUM_TABLE = 2_000  # rows
+
+
+def fitted_to(shape: Shape, dataset: Dataset) -> Shape:
+    """Spell the columns of a wanted equation as the table does, unless it cannot have that one."""
+    predictors = dataset.predictors
+    flags = "--increasing or --decreasing"
+    monotone = {
+        find(name, predictors.columns, f"{flags}: no predictor"): sign
+        for name, sign in shape.monotone.items()
+    }
+    factors = predictors[list(monotone)].select_dtypes("category").columns
+    if len(factors):
+        raise Refused(f"{flags}: {factors[0]!r} holds labels, which have no order.")
+    if monotone and len(dataset.outcome.class_rows()) > 2:
+        raise Refused(f"{flags}: several classes have no direction. Choose one with --positive.")
+    named = (find(name, predictors.columns, "--always: no predictor") for name in shape.always)
+    always = list(dict.fromkeys(named))
+    levels = predictors[always].select_dtypes("category").nunique()
+    needed = len(always) + (levels - 2).sum()
+    if needed > shape.max_terms:
+        raise Refused(f"--always needs {needed} terms, but --max-terms is {shape.max_terms}.")
+    return shape.model_copy(update={"always": always, "monotone": monotone})
 
 
 def study_for(

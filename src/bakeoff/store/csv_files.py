@@ -27,13 +27,7 @@ def to_csv(frame: pd.DataFrame) -> str:
 
 def read_csv(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
     """Read what `to_csv` wrote. The columns in `text` stay text even if they look like numbers."""
-    frame = pd.read_csv(
-        path,
-        dtype=dict.fromkeys(text, str),
-        keep_default_na=False,
-        na_values=[""],
-        float_precision="round_trip",
-    )
+    frame = pd.read_csv(path, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""])
     for name in frame.select_dtypes("str"):
         frame[name] = unguarded(frame[name])
     return frame

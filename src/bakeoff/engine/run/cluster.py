@@ -1,5 +1,6 @@
 """Running on Slurm: how Snakemake reaches it, and what each attempt at a fit asks of it."""
 
+import getpass
 import importlib.util
 import re
 import shutil
@@ -12,6 +13,7 @@ from bakeoff.engine.plan.plan import Fit, Plan
 from bakeoff.engine.resources import PROFILES
 from bakeoff.errors import Refused
 from bakeoff.models.contract import Needs
+from bakeoff.store.files import fingerprint
 
 ATTEMPTS = 3
 SMALL_SECONDS = 60
@@ -25,8 +27,8 @@ class Slurm:
     partition: str | None = None
     profile: Path | None = None  # the user's own, whose keys take the place of ours
 
-    def arguments(self) -> list[object]:
-        """Return Snakemake's arguments for this cluster, unless it cannot be used."""
+    def arguments(self, folder: Path) -> list[object]:
+        """Return Snakemake's arguments for the study in `folder`, unless Slurm cannot be used."""
         if not importlib.util.find_spec("snakemake_executor_plugin_slurm"):
             raise Refused(
                 "--slurm needs Snakemake's Slurm plugin: install bakeoff's `slurm` extra."
@@ -43,7 +45,22 @@ class Slurm:
         resources = [f"{key}={value!r}" for key, value in named.items() if value]
         if resources:
             arguments += ["--default-resources", *resources]
-        return arguments + _status_arguments()
+        return [*arguments, *_status_arguments(), f"--slurm-jobname-prefix={_job_prefix(folder)}"]
+
+
+def cancel_jobs(folder: Path) -> None:
+    """Cancel what is left of this study in the queue.
+
+    The plugin would miss any job about which it is asking Slurm at that moment.
+    """
+    queue = _output_of("squeue", "--noheader", "--user", getpass.getuser(), "--format=%i|%j")
+    jobs = re.findall(rf"^(\S+)\|{_job_prefix(folder)}", queue or "", re.MULTILINE)
+    if jobs:
+        _output_of("scancel", *jobs)
+
+
+def _job_prefix(folder: Path) -> str:
+    return f"bakeoff-{fingerprint(str(folder.resolve()))}"
 
 
 def _status_arguments() -> list[object]:

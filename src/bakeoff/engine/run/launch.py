@@ -9,7 +9,6 @@ import importlib
 import json
 import logging
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -68,7 +67,7 @@ class Workflow:
         """Do the jobs of a stored plan. `arguments` are those of the `snakemake` command."""
         assert self._process.stdin
         fixed = ["--snakefile", SNAKEFILE, "--workflow-profile", PROFILES / "default"]
-        request = json.dumps([plan_file.resolve(), *fixed, *arguments], default=str)
+        request = json.dumps([str(each) for each in (plan_file.resolve(), *fixed, *arguments)])
         self._has_work = True
         try:
             with suppress(BrokenPipeError):  # it has ended, and has said why
@@ -105,8 +104,7 @@ def _serve(kinds: list[str]) -> None:
     if not request:
         return
     os.environ[PLAN_VARIABLE], *arguments = json.loads(request)
-    arguments = list(map(str, arguments))
-    threading.Thread(target=_end_with_caller, args=["--profile" in arguments], daemon=True).start()
+    threading.Thread(target=_end_with_caller, daemon=True).start()
     logging.disable(logging.WARNING)
     try:
         main(arguments)
@@ -114,10 +112,9 @@ def _serve(kinds: list[str]) -> None:
         gc.freeze()  # Python then ends without searching all that was imported
 
 
-def _end_with_caller(has_cluster_jobs: bool) -> None:
+def _end_with_caller() -> None:
     os.read(sys.stdin.fileno(), 1)
-    # On SIGTERM, the hooks make Snakemake cancel its cluster jobs.
-    os.kill(os.getpid(), signal.SIGTERM if has_cluster_jobs else signal.SIGKILL)
+    os._exit(1)
 
 
 if __name__ == "__main__":
