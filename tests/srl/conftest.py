@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from bakeoff.srl.terms.pieces import variable
+from bakeoff.srl.terms.notation import variable
 
 
 @pytest.fixture

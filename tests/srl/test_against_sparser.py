@@ -10,7 +10,7 @@ import pytest
 from sklearn.model_selection import PredefinedSplit
 
 from bakeoff.srl import SparsityRankedClassifier, SparsityRankedRegressor
-from bakeoff.srl.terms.pieces import Level
+from bakeoff.srl.terms.pieces.levels import Level
 
 FIXTURE = Path(__file__).parent / "fixtures" / "sparser-cases.json.gz"
 SIMULATED = json.loads(gzip.decompress(FIXTURE.read_bytes()))

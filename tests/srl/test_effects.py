@@ -45,7 +45,7 @@ def test_hidden_products_and_unknown_names_are_reported(mixed):
 def test_with_one_predictor_partial_residuals_are_the_outcome(mixed):
     X, y = mixed
     model = SparsityRankedRegressor().fit(X[["dose"]], y)
-    np.testing.assert_allclose(partial_residuals(model, "dose", None, None, X, y)["effect"], y)
+    np.testing.assert_allclose(model.plot_effect("dose", data=(X, y)).collections[1].get_offsets()[:, 1], y)
 
 
 def test_plots_show_names_as_text(mixed):

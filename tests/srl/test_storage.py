@@ -14,7 +14,9 @@ from bakeoff.srl.base import TermRegressor
 from bakeoff.srl.selection import CrossValidation, Tuning
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
-from bakeoff.srl.terms.pieces import Piece, Term, variable
+from bakeoff.srl.terms.notation import variable
+from bakeoff.srl.terms.pieces.base import Piece
+from bakeoff.srl.terms.term import Term
 
 # Models that the first release fitted to simulated data, new rows, and its predictions for them.
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1-models.json.gz"

@@ -1,10 +1,13 @@
 """The sparsity-ranked lasso. It imports nothing else of bakeoff, so it can be used alone.
 
-The estimators are loaded on first use: a `bare` model needs neither scikit-learn nor numba.
+The estimators are loaded on first use: an `Equation` needs neither scikit-learn nor numba.
 """
 
+import json
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from bakeoff.srl.upgrade import upgraded
 
 if TYPE_CHECKING:
     from bakeoff.srl.plus.estimators import SRLPlusClassifier, SRLPlusRegressor, SRLPlusSurvival
@@ -26,10 +29,40 @@ __all__ = [
 
 
 def from_json(text: str) -> Any:
-    """The fitted estimator whose `to_json()` gave this text, or that a `model.json` holds."""
-    from bakeoff.srl import storage
+    """The fitted estimator that some JSON describes.
 
-    return storage.load(text, [__getattr__(name) for name in __all__ if name != "from_json"])
+    Parameters
+    ----------
+    text : str
+        What an estimator's `to_json()` gave, or a comparison's `model.json`, from any release.
+
+    Returns
+    -------
+    estimator
+        It predicts, explains and plots, but for its path.
+
+    Raises
+    ------
+    ValueError
+        If the text is no saved model, or is damaged. The message says where.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from bakeoff.srl import SparsityRankedRegressor
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> model = SparsityRankedRegressor().fit(X, y)
+    >>> bool((from_json(model.to_json()).predict(X) == model.predict(X)).all())
+    True
+    """
+    try:
+        saved = upgraded(json.loads(text))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"The saved model is damaged: it is not JSON ({error}).") from None
+    name = saved.get("estimator")
+    if name not in __all__ or name == "from_json":
+        raise ValueError(f"The saved model is damaged: there is no estimator {name!r}.")
+    return __getattr__(name).from_dict(saved)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""What every estimator here shares: checking input, predicting, and explaining a sum of terms."""
+"""What every estimator shares: checking its input, and explaining and saving its equation."""
 
 import json
 from abc import ABC, abstractmethod
@@ -8,46 +8,54 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, assert_all_finite, check_consistent_length, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
 from bakeoff.srl import storage
-from bakeoff.srl.bare import BareModel
-from bakeoff.srl.explain import effects, equation, grouping, summary
+from bakeoff.srl.equation import Equation, nonzero_terms
+from bakeoff.srl.explain import effects, printing
+from bakeoff.srl.explain.summary import Summary, Tuning, measured
+from bakeoff.srl.frames import array_names, as_frame, own_names
+from bakeoff.srl.parameters import check_parameters
 from bakeoff.srl.sample import Sample, row_amounts
-from bakeoff.srl.selection import CrossValidation, Tuning, make_folds
-from bakeoff.srl.solver.cox import Cox
-from bakeoff.srl.solver.families import Binomial, Family, Gaussian, Multinomial, Poisson
+from bakeoff.srl.selection import CrossValidation, Fold, make_folds
+from bakeoff.srl.solver.families import Family, Gaussian
 from bakeoff.srl.terms.columns import Encoded, Factor
-from bakeoff.srl.terms.frames import array_names, as_frame, own_names
-from bakeoff.srl.terms.sums import TermSum
+from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.term import Term
+from bakeoff.srl.upgrade import upgraded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+NAMED_TERMS = 8  # in a plot of the path
+
 
 @cache
 def _thread_pools() -> ThreadpoolController:
-    """NumPy and SciPy each have one. A fit uses them in turn, and their idle threads, which spin,
-    would make it twice as slow.
-    """
+    """NumPy and SciPy have one each, whose idle threads would spin and slow a fit by half."""
     return ThreadpoolController()
 
 
-class TermModel(BareModel, BaseEstimator, ABC):
-    """A `BareModel` with the search that finds it."""
+class TermModel(BaseEstimator, ABC):
+    """An `Equation` with the search that finds it. A subclass is a dataclass of its parameters."""
 
     cv: Any
     random_state: Any
+
+    equation_: Equation  # the selected terms, the most important first
+    terms_: list[Term]  # those and any other candidates, in the search's order
+    coef_: np.ndarray  # 0 for a term that is not selected; with several classes, a row a term
+    z_: np.ndarray
     local_fdr_: np.ndarray
     candidate_counts_: dict[str, int]  # by kind
     tuning_: Tuning
-    fold_models_: list[TermSum]  # at the chosen setting; they share `encoder_` and `link_`
+    fold_models_: list[Equation]  # at the chosen setting
 
-    # The names of an estimator's own attributes that `to_json` keeps, whole or for selected terms.
+    _links: ClassVar[tuple[str, ...]]  # those that its outcome may have
+    # The names of a search's own attributes that `to_dict` keeps, whole or for selected terms.
     _saved: ClassVar[tuple[str, ...]] = ()
     _saved_by_term: ClassVar[tuple[str, ...]] = ()
 
@@ -61,55 +69,63 @@ class TermModel(BareModel, BaseEstimator, ABC):
 
     @abstractmethod
     def _fit(self, sample: Sample) -> None:
-        """Set the declared attributes; call `_keep_validation` and `_measure`."""
+        """Call `_keep_equation` and `_keep_validation`, and set the other declared attributes."""
+
+    def _folds(self, frame: pd.DataFrame, outcome: np.ndarray, groups: Any) -> list[Fold]:
+        stratify = not isinstance(self, RegressorMixin)
+        return make_folds(self.cv, outcome, groups, stratify, self.random_state)
+
+    def _completed(self, equation: Equation, sample: Sample, table: Encoded) -> Equation:
+        """The selected equation, with what its kind of outcome adds to it."""
+        return equation
 
     def _remark(self) -> str:
-        """What the estimator adds to the summary's first line."""
+        """What the search adds to the summary's first line."""
         return ""
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Fit the models and choose one by cross-validation. Rows of one group stay in one fold.
-
-        Whole-number weights count as repeated rows, up to 20,000 rows in all or five times as many
-        as X has. Of any other weights only the proportions matter.
-        """
-        return self._fit_rows(X, y, groups, sample_weight)
-
-    def _fit_rows(self, X: Any, y: Any, groups: Any, weights: Any, **more: Any) -> Self:
-        self._validate_params()
+    def _fit_rows(self, X: Any, y: Any, groups: Any, weights: Any, **of_outcome: Any) -> Self:
+        check_parameters(self)
         if y is None:
             raise ValueError("The model requires y to be passed, but the target y is None.")
         frame = as_frame(X)
         check_consistent_length(frame, y if hasattr(y, "__len__") else np.asarray(y), groups)
         if weights is not None:
             weights = row_amounts(weights, len(frame), "sample_weight")
-        family, outcome = self._outcome(y, weights, **more)
+        family, outcome = self._outcome(y, weights, **of_outcome)
         if len(frame) < 2:
             raise ValueError("Cross-validation needs at least 2 rows, but got 1 sample.")
         self.n_features_in_ = frame.shape[1]
         self.column_names_ = frame.columns.tolist()
-        self.__dict__.pop("feature_names_in_", None)
-        if (names := own_names(X)) and all(isinstance(name, str) for name in names):
+        vars(self).pop("feature_names_in_", None)
+        names = own_names(X)
+        if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)
-        stratify = not isinstance(self, RegressorMixin)
-        folds = make_folds(self.cv, outcome, groups, stratify, self.random_state)
+        folds = self._folds(frame, outcome, groups)
         with _thread_pools().limit(limits=1, user_api="blas"):
             self._fit(Sample.of(frame, family, folds))
         return self
 
-    def _measure(self, sample: Sample, table: Encoded) -> None:
-        self.rows_, self.importance_ = grouping.measure(self, sample, table)
+    def _keep_equation(self, equation: Equation, sample: Sample, table: Encoded) -> None:
+        """Adopt an equation, in which candidates that were not selected have a coefficient of 0."""
+        self.terms_ = list(equation.terms)
+        self.coef_ = equation.coefs
+        chosen = nonzero_terms(equation.coefs)
+        selected = measured(equation.take(chosen), table, sample.present, sample.family.weights)
+        ranking = selected.ranking(np.asarray(selected.importance))
+        self._positions = chosen[ranking]  # in `terms_`, of each term of `equation_`
+        self.equation_ = self._completed(selected.take(ranking), sample, table)
 
     def _keep_validation(self, validation: CrossValidation, sample: Sample, index: int) -> None:
-        family, held_out = sample.family, sample.family.take(validation.rows)
-        self.cv_error_, self.cv_se_ = validation.error, validation.se
+        family = sample.family
+        self.cv_error_ = validation.error
+        self.cv_se_ = validation.se
         by_row = validation.by_row(index, len(family)).T
         self.cv_predictions_ = np.empty((len(sample.given), *by_row.shape[1:]))
         self.cv_predictions_[sample.rows] = by_row
-        if len(unfitted := sample.unfitted):  # they are new to the model itself
-            table = self.encoder_.encode(sample.given.iloc[unfitted])
-            eta = self._selected().values(table, len(unfitted))
-            self.cv_predictions_[unfitted] = self._response(eta)
+        if len(sample.unfitted):  # these rows are new to the model itself
+            unfitted = sample.given.iloc[sample.unfitted]
+            self.cv_predictions_[sample.unfitted] = self._response(self.equation_, unfitted)
+        held_out = family.take(validation.rows)
         null_losses = held_out.deviance(family.average())
         self.null_error_ = float(np.average(null_losses, weights=held_out.weights))
         if isinstance(family, Gaussian):
@@ -118,15 +134,47 @@ class TermModel(BareModel, BaseEstimator, ABC):
             unexplained = np.exp(min(self.cv_error_[index] - self.null_error_, 0))
         self.cv_r2_ = float(np.clip(1 - unexplained, 0, 1))
 
-    def _response(self, eta: np.ndarray) -> np.ndarray:
-        """In the form of `cv_predictions_`."""
-        return (eta if self.link_ == Cox.link else self._mean(eta)).T
+    def _response(self, equation: Equation, frame: pd.DataFrame) -> np.ndarray:
+        """What an equation predicts, in the form of `cv_predictions_`."""
+        return equation.predict(frame).T
+
+    @property
+    def link_(self) -> str:
+        """The link's name: "identity", "logit", "log", "multinomial" or "hazard"."""
+        return self.equation_.link.name
+
+    @property
+    def intercept_(self) -> Any:
+        """A number, or one for each class."""
+        return self.equation_.intercept
+
+    @property
+    def encoder_(self) -> Encoder:
+        """What was learned of each column."""
+        return self.equation_.encoder
+
+    @property
+    def rows_(self) -> np.ndarray:
+        """For each of `terms_`, the training rows that it rests on if it is selected."""
+        return self._by_term(self.equation_.rows)
+
+    @property
+    def importance_(self) -> np.ndarray:
+        """For each of `terms_`, the sd of what its group adds to the linear predictor."""
+        return self._by_term(self.equation_.importance)
+
+    def _by_term(self, of_selected: np.ndarray | None) -> np.ndarray:
+        if of_selected is None:
+            raise AttributeError("The terms of this saved model were not measured.")
+        values = np.zeros(len(self.terms_), of_selected.dtype)
+        values[self._positions] = of_selected
+        return values
 
     @property
     def fold_support_(self) -> np.ndarray:
-        """Folds by terms: whether the fold's model has the term."""
+        """Folds by `terms_`: whether the fold's model has the term."""
         in_folds = [set(model.terms) for model in self.fold_models_]
-        return np.array([[term in own for term in self.terms_] for own in in_folds], bool)
+        return np.array([[term in terms for term in self.terms_] for terms in in_folds], bool)
 
     def _new_rows(self, X: Any) -> pd.DataFrame:
         """A frame's columns are found by name, and an array's by position."""
@@ -135,7 +183,8 @@ class TermModel(BareModel, BaseEstimator, ABC):
         unnamed = self.column_names_ == array_names(self.n_features_in_)
         if own_names(X) and (hasattr(self, "feature_names_in_") or not unnamed):
             given = set(frame.columns.tolist())
-            if missing := [c.name for c in self.encoder_.columns if c.name not in given]:
+            missing = [name for name in self.encoder_.by_name if name not in given]
+            if missing:
                 raise ValueError(f"X lacks these columns: {missing}.")
         elif frame.shape[1] == self.n_features_in_:
             frame = frame.set_axis(self.column_names_, axis=1)
@@ -144,55 +193,130 @@ class TermModel(BareModel, BaseEstimator, ABC):
                 f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
-        used = self._selected().columns
-        for column in self.encoder_.columns:
-            if isinstance(column, Factor) and column.name in used:
-                column.check_coding(frame[column.name])
+        for name, column in self.equation_.columns.items():
+            if isinstance(column, Factor):
+                column.check_coding(frame[name])
         return frame
 
     def _linear_predictor(self, X: Any) -> np.ndarray:
         frame = self._new_rows(X)
-        return self._selected().values(self.encoder_.encode(frame), len(frame))
+        # Every column is encoded, so that bad cells are refused whichever terms were selected.
+        return self.equation_.linear_predictor(self.encoder_.encode(frame), len(frame))
 
-    def summary(self) -> summary.Summary:
-        """The selected terms by predictor, the most important first, and counts by kind."""
+    def summary(self) -> Summary:
+        """The selected terms by predictor, the most important first, and their counts by kind.
+
+        Returns
+        -------
+        Summary
+            It prints as a report, and has the tables as `terms` and `counts`.
+
+        Examples
+        --------
+        >>> print(model.summary().terms["term"].tolist())
+        ['bmi', 's5', 'bp']
+        """
         check_is_fitted(self)
-        return summary.summarise(self)
+        at = self.tuning_.index
+        tuning = (
+            f"at {self.tuning_.name} = {self.tuning_.values[at]:.4g}{self._remark()}\n"
+            f"CV error {self.cv_error_[at]:.4g} (SE {self.cv_se_[at]:.2g}), "
+            f"CV R² {self.cv_r2_:.3f}: tuning scores, so somewhat flattered"
+        )
+        z = self.z_[self._positions]
+        local_fdr = self.local_fdr_[self._positions]
+        return Summary.of(self.equation_, z, local_fdr, self.candidate_counts_, tuning)
 
     def equation(self, digits: int = 6) -> str:
-        """The model as Python arithmetic in the columns' original units and levels."""
+        """The model as Python arithmetic for one row, in the columns' own units and levels.
+
+        Parameters
+        ----------
+        digits : int
+            The significant digits of each coefficient. Knots and ranges are printed in full.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> model.equation().splitlines()[0]
+        'prediction = ('
+        """
         check_is_fitted(self)
-        return equation.equation(self, digits)
+        return printing.equation_text(self.equation_, digits)
 
     def equation_table(self, digits: int = 6) -> pd.DataFrame:
-        """The equation's `term` and `coefficient`: the intercept, then as in the summary.
+        """The equation as a table: the intercept, then the terms in the summary's order.
 
-        With more than two classes there is a column for each, in place of `coefficient`.
+        Parameters
+        ----------
+        digits : int
+            The significant digits of the fitted numbers within a term's text.
+
+        Returns
+        -------
+        DataFrame
+            `term` and `coefficient`. With more than two classes each has a column of coefficients.
+
+        Examples
+        --------
+        >>> model.equation_table()["term"].tolist()
+        ['(intercept)', 'bmi', 's5', 'bp']
         """
         check_is_fitted(self)
-        return equation.equation_table(self, digits)
+        return printing.equation_table(self.equation_, digits)
 
     def contributions(self, X: Any) -> pd.DataFrame:
-        """What each predictor or product adds to each row's linear predictor, and the intercept.
+        """What the intercept and each predictor or product add to each row's linear predictor.
 
-        A row sums to the prediction, or as `link_` says to the log of the prediction, the odds or
-        the relative hazard. With more than two classes, `contributions(X)[label]` is such a frame
-        for that class's score.
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+
+        Returns
+        -------
+        DataFrame
+            A row sums to the prediction or, as `link_` says, to the log of the prediction, the odds
+            or the relative hazard. With more than two classes, `contributions(X)[label]` is such a
+            frame for that class's score.
+
+        Examples
+        --------
+        >>> np.allclose(model.contributions(X).sum(axis=1), model.predict(X))
+        True
         """
-        return grouping.contributions(self, self._new_rows(X))
+        frame = self._new_rows(X)
+        return self.equation_.contributions(frame)
 
     def effect_curves(
         self, column: str, by: str | None = None, by_values: Sequence[Any] | None = None
     ) -> pd.DataFrame:
-        """The model as `column` varies, with the other predictors at their typical values.
+        """The model as one predictor varies, with the others at their typical values.
 
-        Gives `value`, `by` (if asked for), `effect` on the link scale, and `prediction`. If
-        the model has `fold_models_`, their range is `low` to `high` on the link scale, and
-        `prediction_low` to `prediction_high`. With more than two classes there is a curve for each
-        `class`, of its score and its probability.
+        Parameters
+        ----------
+        column : str
+        by : str, optional
+            Another predictor, with a curve at each of its `by_values`.
+        by_values : sequence, optional
+            By default a factor's levels, or a number's median and its first and last decile.
+
+        Returns
+        -------
+        DataFrame
+            `value`, `by`, `effect` (on the link's scale) and `prediction`. The folds' models span
+            `low` to `high`, and `prediction_low` to `prediction_high`. With more than two classes
+            each `class` has a curve, of its score and its probability.
+
+        Examples
+        --------
+        >>> model.effect_curves("bmi")["prediction"].is_monotonic_increasing
+        True
         """
         check_is_fitted(self)
-        return effects.effect_curves(self, column, by, by_values)
+        return effects.effect_curves(self.equation_, column, by, by_values, self.fold_models_)
 
     def plot_effect(
         self,
@@ -202,112 +326,167 @@ class TermModel(BareModel, BaseEstimator, ABC):
         data: tuple[Any, Any] | None = None,
         ax: "Axes | None" = None,
     ) -> "Axes":
-        """Draw `effect_curves`, with the partial residuals of `data=(X, y)` if it is given."""
+        """Draw `effect_curves`.
+
+        Parameters
+        ----------
+        column, by, by_values
+            As for `effect_curves`.
+        data : (X, y), optional
+            Rows whose partial residuals are drawn as points. Not with more than two classes.
+        ax : matplotlib Axes, optional
+            By default a new figure's.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> model.plot_effect("bmi", by="bp", data=(X, y)).get_xlabel()
+        'bmi'
+        """
         from bakeoff.srl.explain import plots
 
         check_is_fitted(self)
-        return plots.plot_effect(self, column, by, by_values, data, ax)
+        equation = self.equation_
+        curves = effects.effect_curves(equation, column, by, by_values, self.fold_models_)
+        points = None
+        if data is not None:
+            table, residuals = self._residuals(*data)
+            points = effects.partial_residuals(equation, table, residuals, column, by, by_values)
+        scale = "prediction" if equation.link.has_scores else "effect"  # a lone score means nothing
+        ax = ax or plots.new_axes()
+        plots.draw_effect(ax, curves, effects.find_column(equation, column), by, scale, points)
+        ax.set_ylabel(equation.link.axis_label)
+        return ax
+
+    def _residuals(self, X: Any, y: Any) -> tuple[Encoded, np.ndarray]:
+        """Some rows encoded, and their residuals on a scale like the linear predictor's."""
+        if self.equation_.link.has_scores:
+            raise ValueError(
+                "A model of more than two classes has no partial residuals. Omit data."
+            )
+        table = self.encoder_.encode(self._new_rows(X))
+        family = self._family_of(y)
+        residuals = family.residual(family.prediction(self.equation_.linear_predictor(table)))
+        if self.link_ == "log":  # in the outcome's units they would dwarf the curve
+            residuals /= family.y - residuals
+        return table, residuals
 
     def plot_cv(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the cross-validated error against the setting that it chose."""
+        """Draw the cross-validated error against the setting that it chose.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            By default a new figure's.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> model.plot_cv().get_xlabel()
+        'lambda (dashed: chosen)'
+        """
         from bakeoff.srl.explain import plots
 
         check_is_fitted(self)
-        return plots.plot_cv(self, ax)
+        ax = ax or plots.new_axes()
+        plots.draw_cv(ax, self.tuning_, self.cv_error_, self.cv_se_)
+        return ax
+
+    def _plot_path(self, path: np.ndarray, ax: "Axes | None") -> "Axes":
+        """Draw coefficients: settings by terms by any classes. `terms_` are the first terms."""
+        from bakeoff.srl.explain import plots
+
+        surest = sorted(self._positions.tolist(), key=lambda j: -abs(np.nan_to_num(self.z_[j])))
+        names = {j: self.terms_[j].name for j in surest[:NAMED_TERMS]}
+        ax = ax or plots.new_axes()
+        plots.draw_path(ax, self.tuning_, path, names)
+        return ax
 
     def to_json(self, training_rows: bool = False) -> str:
-        """Text for `from_json`. Only impute="knn" needs the training rows, and your consent."""
+        """The model as text, for `bakeoff.srl.from_json`. It holds no training row.
+
+        Parameters
+        ----------
+        training_rows : bool
+            Your consent to save the training rows, which only `impute="knn"` needs.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> from bakeoff.srl import from_json
+        >>> from_json(model.to_json()).equation() == model.equation()
+        True
+        """
+        return json.dumps(self.to_dict(training_rows), indent=1, allow_nan=False)
+
+    def to_dict(self, training_rows: bool = False) -> dict[str, Any]:
+        """What `to_json` writes, as plain dictionaries and lists. It takes the same parameter.
+
+        Examples
+        --------
+        >>> model.to_dict()["link_"]
+        'identity'
+        """
         check_is_fitted(self)
-        return json.dumps(storage.as_plain(self, training_rows), indent=1, allow_nan=False)
+        if self.encoder_.donors is not None and not training_rows:
+            raise ValueError(
+                'A model with impute="knn" needs its training rows. Pass training_rows=True to '
+                'save them with it, or fit with impute="simple".'
+            )
+        # Folds given as index pairs are per row, and a splitter or a generator is not plain.
+        parameters = {
+            name: value
+            for name, value in self.get_params(deep=False).items()
+            if name not in ("cv", "random_state") or isinstance(value, int | np.integer | None)
+        }
+        equation = self.equation_.take(np.argsort(self._positions))
+        saved = storage.equation_entries(equation, self.fold_models_)
+        saved |= {"estimator": type(self).__name__, "parameters": parameters}
+        fitted = vars(self)
+        saved |= {name: fitted[name] for name in (*storage.SEARCH, *self._saved) if name in fitted}
+        for name in (*storage.SEARCH_BY_TERM, *self._saved_by_term):
+            saved[name] = fitted[name][np.sort(self._positions)]
+        return storage.plain(saved)
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """The fitted estimator that `to_dict` describes. A ValueError names any damage.
+
+        Examples
+        --------
+        >>> type(model).from_dict(model.to_dict()).equation() == model.equation()
+        True
+        """
+        saved = upgraded(saved)
+        checked = storage.Saved.read(saved)
+        equation = checked.equation()
+        model = cls()
+        with storage.reporting_damage():
+            if checked.link_ not in cls._links:
+                raise ValueError(f"a {cls.__name__} has no {checked.link_} link")
+            model.set_params(**checked.parameters)
+            for name in (*storage.SEARCH, *storage.SEARCH_BY_TERM, "classes_"):
+                if name in saved:
+                    setattr(model, name, checked.attribute(name))
+            for name in (*cls._saved, *cls._saved_by_term):
+                setattr(model, name, checked.along_search(name, saved, name in cls._saved_by_term))
+        model.terms_ = list(equation.terms)
+        model.coef_ = equation.coefs
+        model._positions = np.array(checked.ranking(equation), int)
+        model.equation_ = equation.take(model._positions)
+        model.fold_models_ = checked.fold_equations()
+        return model
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-class TermRegressor(RegressorMixin, TermModel):
-    family: str
-
-    def fit(
-        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None, exposure: Any = None
-    ) -> Self:
-        """Fit the models and choose one by cross-validation. Rows of one group stay in one fold.
-
-        Whole-number weights count as repeated rows, up to 20,000 rows in all or five times as many
-        as X has. Of any other weights only the proportions matter. With `exposure`, y is a Poisson
-        count whose mean is exposure * exp(equation), and `cv_predictions_` are rates.
-        """
-        return self._fit_rows(X, y, groups, sample_weight, exposure=exposure)
-
-    def _outcome(
-        self, y: Any, weights: np.ndarray | None, exposure: Any = None
-    ) -> tuple[Family, np.ndarray]:
-        y = _numbers(y)
-        if exposure is None and self.family == "gaussian":
-            return Gaussian(y, weights), y
-        if y.min() < 0 or y.max() == 0:
-            raise ValueError("A Poisson outcome must be at least 0, and somewhere above it.")
-        exposure = row_amounts(1 if exposure is None else exposure, len(y), "exposure")
-        if impossible := np.count_nonzero(y[exposure == 0]):
-            raise ValueError(
-                f"Events need some exposure, but it is zero in {impossible} such rows."
-            )
-        return Poisson(y / np.where(exposure > 0, exposure, 1), weights, exposure), y
-
-    def _family_of(self, y: Any, weights: np.ndarray | None = None) -> Family:
-        return (Poisson if self.link_ == Poisson.link else Gaussian)(_numbers(y), weights)
-
-    def predict(self, X: Any, exposure: Any = None) -> np.ndarray:
-        """The expected outcome of each row: for counts, at its `exposure` or else at one unit."""
-        eta = self._linear_predictor(X)
-        if exposure is None:
-            return self._mean(eta)
-        if self.link_ != Poisson.link:
-            raise ValueError("This model is not one of counts, so it takes no exposure.")
-        return self._mean(eta) * row_amounts(exposure, len(eta), "exposure")
-
-
-def _numbers(y: Any) -> np.ndarray:
-    y = column_or_1d(y, dtype=float, warn=True)
-    assert_all_finite(y, input_name="y")
-    return np.ascontiguousarray(y)
-
-
-class TermClassifier(ClassifierMixin, TermModel):
-    def _outcome(self, y: Any, weights: np.ndarray | None) -> tuple[Family, np.ndarray]:
-        y = column_or_1d(y, warn=True)
-        if pd.isna(y).any():
-            raise ValueError("Input y contains NaN. Drop the rows whose outcome is missing.")
-        if y.dtype.kind == "f":
-            assert_all_finite(y, input_name="y")
-        classes, codes = np.unique(y, return_inverse=True)
-        if len(classes) > 2:
-            check_classification_targets(y)
-        if len(classes) < 2:
-            raise ValueError("y has only one class, and a classifier needs two.")
-        self.classes_ = classes
-        return self._family_of(y, weights), codes.astype(float)
-
-    def _family_of(self, y: Any, weights: np.ndarray | None = None) -> Family:
-        y = np.ravel(y)
-        indicators = np.array([y == label for label in self.classes_], float)
-        if len(indicators) == 2:
-            return Binomial(indicators[1], weights)
-        return Multinomial(indicators, weights)
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """The log odds of `classes_[1]`; with more than two classes, rows by their scores."""
-        return self._linear_predictor(X).T
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Rows by `classes_`."""
-        eta = self._linear_predictor(X)
-        if eta.ndim > 1:
-            return self._mean(eta).T
-        return np.column_stack([self._mean(-eta), self._mean(eta)])
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The likeliest class of each row."""
-        eta = self._linear_predictor(X)
-        return self.classes_[eta.argmax(axis=0) if eta.ndim > 1 else (eta > 0).astype(int)]

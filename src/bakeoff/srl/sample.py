@@ -70,10 +70,6 @@ class Sample:
         return cls(given, rows, given.iloc[rows], family.take(rows, weights[rows]), folds)
 
     @cached_property
-    def is_first_copy(self) -> np.ndarray:
-        return np.diff(self.rows, prepend=-1) > 0
-
-    @cached_property
     def present(self) -> dict[str, np.ndarray]:
         """For each column, whether each row has a value."""
         return dict(zip(self.frame.columns.tolist(), self.frame.notna().to_numpy().T, strict=True))

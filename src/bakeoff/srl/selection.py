@@ -24,6 +24,8 @@ def make_folds(
 ) -> list[Fold]:
     """Folds from a number, a splitter or index pairs."""
     rows = np.arange(len(y))
+    if isinstance(cv, Integral) and int(cv) < 2:
+        raise ValueError(f"cv must be at least 2 folds, but is {cv}.")
     if isinstance(cv, Integral) and groups is None:
         order = check_random_state(random_state).permutation(rows)
         if stratify:
@@ -50,15 +52,6 @@ def map_folds(work: Callable[[Job], Result], folds: Sequence[Job], n_jobs: Any) 
         return [work(fold) for fold in folds]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, folds))
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """The setting that cross-validation chose, such as lambda or a number of terms."""
-
-    name: str
-    values: tuple[float, ...]  # from the simplest model to the richest
-    index: int  # of the chosen one
 
 
 @dataclass(frozen=True)

@@ -1,222 +1,452 @@
-"""A fitted model as versioned JSON: its selected terms and its CV curve, and nothing per row."""
+"""An equation as plain JSON and back. Nothing that is loaded is used before it is checked."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
-from functools import partial
+from functools import cache, cached_property
 from math import isfinite
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    NonNegativeInt,
+    Tag,
+    TypeAdapter,
+    ValidationError,
+)
 
-from bakeoff.srl.bare import BareModel
-from bakeoff.srl.plus import pieces  # noqa: F401 (its pieces join the family of Piece)
+from bakeoff.srl.baseline import Baseline
+from bakeoff.srl.equation import Equation
+from bakeoff.srl.explain.summary import Tuning
 from bakeoff.srl.terms.columns import Column, Factor, Numeric, without_levels
 from bakeoff.srl.terms.encoding import Encoder
-from bakeoff.srl.terms.pieces import Piece, Term
-from bakeoff.srl.terms.sums import TermSum, nonzero_terms
+from bakeoff.srl.terms.expressions import Call, Input, Label, Missing, nodes
+from bakeoff.srl.terms.links import LINKS
+from bakeoff.srl.terms.pieces.base import PIECES, Piece, Source
+from bakeoff.srl.terms.pieces.levels import positions_of
+from bakeoff.srl.terms.term import Term
+from bakeoff.srl.upgrade import FORMAT, VERSION, Json, upgraded
 
-if TYPE_CHECKING:
-    from bakeoff.srl.base import TermModel
-
-FORMAT, VERSION = "bakeoff.srl", 2
 MAX_FOLDS = 30  # leave-one-out would otherwise save a model for each row
-ALWAYS = (
-    "link_",
-    "intercept_",
+# What every search reports beside its equation: on the whole, and for each term.
+SEARCH = (
+    "column_names_",
+    "n_features_in_",
+    "feature_names_in_",
     "tuning_",
     "cv_error_",
     "cv_se_",
     "null_error_",
     "cv_r2_",
     "candidate_counts_",
-    "column_names_",
-    "n_features_in_",
 )
-OPTIONAL = ("classes_", "feature_names_in_", "baseline_")
-BY_TERM = ("coef_", "z_", "local_fdr_", "rows_", "importance_")
+SEARCH_BY_TERM = ("z_", "local_fdr_")
+STRICT = ConfigDict(strict=True, allow_inf_nan=False)
 
 
-def as_plain(model: "TermModel", training_rows: bool = False) -> dict[str, Any]:
-    """What `to_json` writes."""
-    donors = model.encoder_.donors
-    if donors is not None and not training_rows:
-        raise ValueError(
-            'A model with impute="knn" needs its training rows. Pass training_rows=True to save '
-            'them with it, or fit with impute="simple".'
-        )
-    chosen, selected, fitted = nonzero_terms(model.coef_), model._selected(), vars(model)
-    kept = {
+def plain(value: Any) -> Any:
+    """What JSON can hold. It has no NaN."""
+    if isinstance(value, float):
+        return float(value) if isfinite(value) else None
+    if is_dataclass(value):
+        tag = {"type": value.tag} if isinstance(value, Piece | Column) else {}
+        return tag | {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, pd.DataFrame):
+        return {"type": "DataFrame", "data": plain(value.to_dict("list"))}
+    if isinstance(value, np.ndarray | np.generic | pd.Index):
+        return plain(value.tolist())
+    if isinstance(value, dict):
+        return {str(name): plain(part) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(part) for part in value]
+    return value
+
+
+def equation_entries(equation: Equation, folds: Sequence[Equation]) -> Json:
+    """The entries of a saved model that hold its equation, and enough of its folds for a band."""
+    used = equation.columns
+    folds = [fold.fixed_outside(used) for fold in folds[:MAX_FOLDS]]
+    read = {name for each in (equation, *folds) for name in each.columns}
+    positions: dict[Term, int] = {}
+    models = [
+        {
+            "terms": [positions.setdefault(term, len(positions)) for term in fold.terms],
+            "coefs": fold.coefs,
+            "intercept": fold.intercept,
+            "bounds": fold.bounds,
+        }
+        for fold in folds
+    ]
+    entries = {
         "format": FORMAT,
         "version": VERSION,
-        "estimator": type(model).__name__,
-        "parameters": _parameters(model),
-        "columns": _columns(model.encoder_, selected.columns),
-        "terms": selected.terms,
-        **{name: fitted[name] for name in (*ALWAYS, *OPTIONAL, *model._saved) if name in fitted},
-        **{n: fitted[n][chosen] for n in (*BY_TERM, *model._saved_by_term) if n in fitted},
-        "folds": _folds(model) if "fold_models_" in fitted else None,
-        "training_rows": donors,
+        "columns": _public_columns(equation.encoder, read),
+        "link_": equation.link.name,
+        "terms": equation.terms,
+        "coef_": equation.coefs,
+        "intercept_": equation.intercept,
+        "bounds": equation.bounds,
+        "rows_": equation.rows,
+        "importance_": equation.importance,
+        "folds": {"terms": list(positions), "models": models} if models else None,
+        "training_rows": equation.encoder.donors,
     }
-    return _plain(kept)
+    if equation.classes:
+        entries["classes_"] = equation.classes
+    if equation.baseline is not None:
+        entries["baseline_"] = equation.baseline.as_frame()
+    return entries
 
 
-def _parameters(model: "TermModel") -> dict[str, Any]:
-    """Folds given as index pairs are per row, and a splitter or a generator is not plain."""
-    return {
-        name: value
-        for name, value in model.get_params(deep=False).items()
-        if name not in ("cv", "random_state") or isinstance(value, int | np.integer | None)
-    }
-
-
-def _columns(encoder: Encoder, used: set[str]) -> list[Column]:
+def _public_columns(encoder: Encoder, read: set[str]) -> list[Column]:
     """An unused factor's levels stay private, unless the search for neighbours needs them."""
     return [
         replace(without_levels(column.name), has_blanks=column.has_blanks)
-        if isinstance(column, Factor) and column.name not in used and encoder.donors is None
+        if isinstance(column, Factor) and column.name not in read and encoder.donors is None
         else column
         for column in encoder.columns
     ]
 
 
-def _folds(model: "TermModel") -> dict[str, Any]:
-    """Enough for the band of an effect, so unused columns are fixed at their typical values."""
-    used, typical = model._selected().columns, model.encoder_.typical_rows(1)
-    position: dict[Term, int] = {}
-    models = [
-        {
-            "terms": [position.setdefault(term, len(position)) for term in fold.terms],
-            "coefs": fold.coefs,
-            "intercept": fold.intercept,
-        }
-        for fold in (whole.only(used, typical) for whole in model.fold_models_[:MAX_FOLDS])
-    ]
-    return {"terms": list(position), "models": models}
+def _reason(error: ValidationError) -> str:
+    first = error.errors()[0]
+    message = first["msg"].removeprefix("Value error, ")
+    place = ".".join(map(str, first["loc"]))
+    return f"{place}: {message[0].lower()}{message[1:]}"
 
 
-def _plain(value: Any) -> Any:
-    """What JSON can hold. It has no NaN."""
-    if isinstance(value, float):
-        return float(value) if isfinite(value) else None
-    if isinstance(value, str | int):
-        return value
-    if is_dataclass(value):
-        parts = {field.name: getattr(value, field.name) for field in fields(value)}
-        return {"type": type(value).__name__, **_plain(parts)}
-    if isinstance(value, pd.DataFrame):
-        return {"type": "DataFrame", "data": _plain(value.to_dict("list"))}
-    if isinstance(value, np.ndarray | np.generic | pd.Index):
-        return _plain(value.tolist())
-    if isinstance(value, dict):
-        return {str(name): _plain(part) for name, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(part) for part in value]
-    return value
+@cache
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(dict[str, annotation], config=STRICT)
 
 
-def upgraded(saved: Any) -> dict[str, Any]:
-    """Any released form of a saved model in today's, with a model.json's further keys kept."""
-    if isinstance(saved, dict) and isinstance(inner := saved.get("estimator"), dict):
-        saved = saved | inner  # the first model.json held the estimator under a key
-    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-        raise ValueError("This JSON is not a saved bakeoff.srl model.")
-    if saved.get("version") not in (1, VERSION):
-        raise ValueError(
-            f"The model was saved in format version {saved.get('version')}, "
-            f"and this release reads versions up to {VERSION}."
+def _validated(name: str, value: Any, annotation: Any) -> Any:
+    try:
+        return _adapter(annotation).validate_json(json.dumps({name: value}))[name]
+    except ValidationError as error:
+        raise ValueError(_reason(error)) from None
+
+
+def _piece(saved: Any) -> Piece:
+    """A piece from its JSON, with each field checked against its annotation."""
+    tag = saved.get("type") if isinstance(saved, dict) else None
+    _require(isinstance(tag, str) and tag in PIECES, f"there is no piece of type {tag!r}")
+    annotations = {field.name: field.type for field in fields(PIECES[str(tag)])}
+    _require(saved.keys() - {"type"} == annotations.keys(), f"a {tag} has {list(annotations)}")
+    values = {}
+    for name, annotation in annotations.items():
+        if annotation == Source:
+            annotation = Piece if isinstance(saved[name], dict) else str
+        if annotation is Piece:
+            values[name] = _piece(saved[name])
+        else:
+            values[name] = _validated(name, saved[name], annotation)
+    return PIECES[str(tag)](**values)
+
+
+def _column_tag(saved: Any) -> Any:
+    return str(saved.get("type")) if isinstance(saved, dict) else None
+
+
+TaggedColumn = Annotated[
+    Annotated[Numeric, Tag(Numeric.tag)] | Annotated[Factor, Tag(Factor.tag)],
+    Discriminator(_column_tag),
+]
+Numbers = list[float | None]  # None is NaN
+Coefs = list[float] | list[list[float]]
+Bounds = tuple[float | None, float | None] | None
+
+
+class _Entry(BaseModel):
+    model_config = STRICT
+
+
+class _Term(_Entry):
+    kind: str
+    pieces: Annotated[list[Annotated[Any, AfterValidator(_piece)]], Field(min_length=1)]
+
+    def built(self) -> Term:
+        return Term(self.kind, tuple(self.pieces))
+
+
+class _Fold(_Entry):
+    terms: list[NonNegativeInt]
+    coefs: Coefs
+    intercept: float | list[float]
+    bounds: Bounds = None
+
+
+class _Folds(_Entry):
+    terms: list[_Term]
+    models: list[_Fold]
+
+
+class _Table(_Entry):
+    data: dict[str, list[bool | int | float | str | None]]
+
+
+class _Hazards(_Entry):
+    time: Annotated[list[float], Field(min_length=1)]
+    cumulative_hazard: list[float]
+
+
+class _Baseline(_Entry):
+    data: _Hazards
+
+
+class Saved(_Entry):
+    """The entries that every saved model has, in today's version."""
+
+    estimator: str
+    parameters: dict[str, Any]
+    column_names_: list[str]
+    n_features_in_: int
+    feature_names_in_: list[str] | None = None
+    columns: list[TaggedColumn]
+    training_rows: list[Numbers] | None
+    link_: str
+    terms: list[_Term]
+    coef_: Coefs
+    intercept_: float | list[float]
+    bounds: Bounds
+    classes_: list[bool | int | float | str] = []
+    baseline_: _Baseline | None = None
+    folds: _Folds | None
+    rows_: list[NonNegativeInt] | None
+    importance_: list[float] | None
+    z_: Numbers
+    local_fdr_: Numbers
+    tuning_: Tuning
+    cv_error_: Numbers
+    cv_se_: Numbers
+    null_error_: float | None
+    cv_r2_: float | None
+    candidate_counts_: dict[str, int]
+
+    @classmethod
+    def read(cls, saved: Any) -> Self:
+        """Upgrade parsed JSON, and check its types and lengths."""
+        try:
+            model = cls.model_validate_json(json.dumps(upgraded(saved)))
+        except ValidationError as error:
+            raise damaged(_reason(error)) from None
+        with reporting_damage():
+            model._check()
+        return model
+
+    def _check(self) -> None:
+        names = self.column_names_
+        _require(len(set(names)) == len(names) == self.n_features_in_, "its columns are miscounted")
+        _require(
+            self.feature_names_in_ in (None, names), "feature_names_in_ differ from its columns"
         )
-    return _from_version_1(saved) if saved["version"] == 1 else saved
+        described = [column.name for column in self.columns]
+        _require(len(set(described)) == len(described), "a column is described twice")
+        for column in self.columns:
+            _require(column.name in names, f"it was fitted to no column {column.name!r}")
+            _require(column.is_consistent(), f"the entries of column {column.name!r} disagree")
+        for name in ("z_", "local_fdr_", "rows_", "importance_"):
+            values = getattr(self, name)
+            _require(values is None or len(values) == len(self.terms), f"{name} needs one a term")
+        settings = len(self.tuning_.values)
+        _require(len(self.cv_error_) == len(self.cv_se_) == settings, "its CV curve is cut short")
+        _require(0 <= self.tuning_.index < settings, "the chosen setting is not on its CV curve")
+        _require(self.link_ in LINKS, f"there is no link {self.link_!r}")
+        classes = {"logit": 2, "multinomial": max(np.size(self.intercept_), 3)}.get(self.link_, 0)
+        _require(
+            len(set(self.classes_)) == len(self.classes_) == classes,
+            f"the {self.link_} link needs {classes} different classes_",
+        )
+        _require(
+            (self.link_ == "hazard") == bool(self.baseline_), "baseline_ does not fit its link"
+        )
+
+    def attribute(self, name: str) -> Any:
+        """An entry as an estimator holds it."""
+        value = getattr(self, name)
+        if not isinstance(value, list) or name == "column_names_":
+            return value
+        return np.array(value, float if None in value else None)
+
+    def along_search(self, name: str, saved: Json, by_term: bool) -> Any:
+        """A search's own entry: a number, or a list or a table with a row a setting or a term."""
+        _require(name in saved, f"it lacks {name!r}")
+        value = _validated(name, saved[name], float | Numbers | _Table | None)
+        if value is None or isinstance(value, float):
+            return value
+        value = np.array(value, float) if isinstance(value, list) else pd.DataFrame(value.data)
+        length = len(self.terms if by_term else self.tuning_.values)
+        _require(len(value) == length, f"{name} needs {length} entries")
+        return value
+
+    def equation(self) -> Equation:
+        """The equation, with its terms in the order in which they were saved."""
+        with reporting_damage():
+            return replace(
+                self._equation(self.terms, self.coef_, self.intercept_, self.bounds),
+                baseline=self._baseline(),
+                rows=None if self.rows_ is None else np.array(self.rows_, int),
+                importance=None if self.importance_ is None else np.array(self.importance_),
+            )
+
+    def ranking(self, equation: Equation) -> list[int]:
+        """The most important terms first. Where that was not measured, their z stands in."""
+        sizes = self.z_ if self.importance_ is None else self.importance_
+        return equation.ranking(np.nan_to_num(np.abs(np.array(sizes, float))))
+
+    def fold_equations(self) -> list[Equation]:
+        if self.folds is None:
+            return []
+        equations = []
+        with reporting_damage():
+            for fold in self.folds.models:
+                _require(max(fold.terms, default=-1) < len(self.folds.terms), "a fold lacks a term")
+                terms = [self.folds.terms[j] for j in fold.terms]
+                equations.append(self._equation(terms, fold.coefs, fold.intercept, fold.bounds))
+        return equations
+
+    def _equation(self, terms: list[_Term], coefs: Any, intercept: Any, bounds: Bounds) -> Equation:
+        link = LINKS[self.link_]
+        shape = (len(self.classes_),) if link.has_scores else ()
+        _require(np.shape(intercept) == shape, "the intercept does not fit its link")
+        _require(
+            len(coefs) == len(terms) and all(np.shape(coef) == shape for coef in coefs),
+            "its coefficients do not match its terms",
+        )
+        if bounds is not None:
+            ends = [end for end in bounds if end is not None]
+            _require(bool(ends) and ends == sorted(ends) and not shape, "its bounds are no range")
+        equation = Equation(
+            self._encoder,
+            link,
+            tuple(term.built() for term in terms),
+            np.array(coefs, float).reshape(-1, *shape),
+            np.array(intercept, float)[()],
+            tuple(self.classes_),
+            bounds,
+        )
+        for term in equation.terms:
+            _check_term(term, self._encoder)
+        return equation
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        if self.training_rows is None:
+            return Encoder(self.columns)
+        lengths = set(map(len, self.training_rows))
+        _require(
+            len(self.training_rows) == len(self.columns) and len(lengths) <= 1,
+            "training_rows do not match its columns",
+        )
+        return Encoder(self.columns, np.array(self.training_rows, float))
+
+    def _baseline(self) -> Baseline | None:
+        if self.baseline_ is None:
+            return None
+        times, hazards = self.baseline_.data.time, self.baseline_.data.cumulative_hazard
+        rises = times == sorted(times) and hazards == sorted(hazards)
+        _require(len(times) == len(hazards) and rises and hazards[0] >= 0, "baseline_ must rise")
+        return Baseline(np.array(times), np.array(hazards))
 
 
-def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
-    """Every model had a lambda path, and the sparsity-ranked lasso had only sparseR's ways."""
-    lambdas, parameters = saved["lambdas_"], saved["parameters"]
-    if saved["estimator"].startswith("SparsityRanked"):
-        parameters = parameters | {"rare_share": 0.05, "clip": False}
-    tuning = {"name": "lambda", "values": lambdas, "index": lambdas.index(saved["lambda_"])}
-    return saved | {
-        "version": 2,
-        "parameters": parameters,
-        "terms": [{"type": "Term", **term} for term in saved["terms"]],
-        "tuning_": {"type": "Tuning", **tuning},
-        "folds": None,
-    }
+def _check_term(term: Term, encoder: Encoder) -> None:
+    """A term must read its columns as they are described, and have a value over their range."""
+    for node in nodes(term.expression):
+        if isinstance(node, Call) and node.function == "clip":
+            low, high = node.arguments[1:]
+            _require(low <= high, f"a range in {term.name} runs backwards")  # type: ignore[operator]
+        if not isinstance(node, Input | Label | Missing):
+            continue
+        column = encoder.by_name.get(node.column)
+        _require(column is not None, f"{term.name} reads the unknown column {node.column!r}")
+        if isinstance(node, Label):
+            levels = positions_of(column.levels) if isinstance(column, Factor) else {}
+            agrees = bool(levels) and node.positions.items() <= levels.items()
+        elif isinstance(node, Missing):
+            agrees = column is not None and column.has_blanks
+        else:
+            agrees = isinstance(column, Numeric)
+        _require(agrees, f"{term.name} does not agree with the column {node.column!r}")
+    table = encoder.only(term.columns).typical_rows(3)
+    for name in term.columns:
+        column = encoder.by_name[name]
+        if isinstance(column, Numeric):
+            table[name][1:] = column.low, column.high
+    with np.errstate(all="ignore"):
+        has_values = isinstance(term.unit, float) and np.isfinite(term.values(table)).all()
+    _require(has_values and term.unit > 0, f"{term.name} has no value for some ordinary rows")
 
 
-def load(text: str, estimators: list[type["TermModel"]]) -> "TermModel":
-    from bakeoff.srl.selection import Tuning
-
-    with _reporting_damage():
-        saved = upgraded(json.loads(text))
-        model = {cls.__name__: cls for cls in estimators}[saved["estimator"]](**saved["parameters"])
-        _restore(model, saved, {*model._saved, *model._saved_by_term})
-        model.tuning_ = _built(saved["tuning_"], {"Tuning": Tuning})
-    return model
+def _require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
 
 
-def load_bare(saved: Any) -> BareModel:
-    """From parsed JSON, and without loading an estimator."""
-    model = BareModel()
-    with _reporting_damage():
-        _restore(model, upgraded(saved))
-    return model
-
-
-def load_terms(saved: Any) -> tuple[Term, ...]:
-    return _built(upgraded(saved)["terms"], _classes())
+def damaged(reason: object) -> ValueError:
+    return ValueError(f"The saved model is damaged: {reason}.")
 
 
 @contextmanager
-def _reporting_damage() -> Iterator[None]:
+def reporting_damage() -> Iterator[None]:
     try:
         yield
-    except (KeyError, IndexError, TypeError) as error:
-        raise ValueError(f"The saved model is damaged: {error!r}.") from None
+    except (ArithmeticError, ValueError) as error:
+        raise damaged(error) from None
 
 
-def _family(cls: Any) -> list[Any]:
-    return [cls, *(member for child in cls.__subclasses__() for member in _family(child))]
+def load_equation(saved: Any) -> Equation:
+    """The equation in an estimator's parsed JSON. It needs neither scikit-learn nor numba.
+
+    Parameters
+    ----------
+    saved : dict
+        What `to_dict()` returns or a `model.json` holds, in any released version.
+
+    Returns
+    -------
+    Equation
+
+    Raises
+    ------
+    ValueError
+        If the JSON is no saved model, or is damaged. The message says where.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from bakeoff.srl import SparsityRankedRegressor
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> saved = SparsityRankedRegressor(max_terms=2).fit(X, y).to_dict()
+    >>> list(load_equation(saved).columns)
+    ['bmi', 's5']
+    """
+    model = Saved.read(saved)
+    equation = model.equation()
+    return equation.take(model.ranking(equation))
 
 
-def _classes() -> dict[str, Any]:
-    return {cls.__name__: cls for cls in (Numeric, Factor, Term, pd.DataFrame, *_family(Piece))}
+def load_folds(saved: Any) -> list[Equation]:
+    """The equations of a saved model's folds, which give `effect_curves` its band."""
+    return Saved.read(saved).fold_equations()
 
 
-def _built(value: Any, classes: dict[str, Any]) -> Any:
-    if isinstance(value, list):
-        return tuple(_built(part, classes) for part in value)
-    if not isinstance(value, dict):
-        return value
-    if (cls := classes[value["type"]]) is pd.DataFrame:
-        return cls(value["data"])
-    return cls(**{name: _built(part, classes) for name, part in value.items() if name != "type"})
+# TRANSITIONAL
+def as_plain(model: Any) -> Json:
+    return model.to_dict()
 
 
-def _restore(model: Any, saved: dict[str, Any], own: Collection[str] = ()) -> None:
-    """Set all that was saved but `tuning_`, whose class belongs to the searches."""
-    built = partial(_built, classes=_classes())
-    if lacking := [name for name in (*ALWAYS, "coef_") if name not in saved]:
-        raise KeyError(*lacking)
-    for name in saved.keys() & {*ALWAYS, *OPTIONAL, *BY_TERM, *own} - {"tuning_"}:
-        value = saved[name]
-        if isinstance(value, list) and name != "column_names_":
-            value = np.array(value, float if None in value else None)
-        setattr(model, name, built(value) if isinstance(value, dict) and "type" in value else value)
-    donors, folds = saved["training_rows"], saved["folds"]
-    columns = list(built(saved["columns"]))
-    model.encoder_ = Encoder(columns, None if donors is None else np.array(donors, float))
-    model.terms_ = list(built(saved["terms"]))
-    model.coef_ = model.coef_.reshape(-1, *np.shape(model.intercept_))  # even with no term
-    if folds is not None:
-        terms = built(folds["terms"])
-        model.fold_models_ = [
-            TermSum(
-                tuple(terms[j] for j in fold["terms"]),
-                built(fold["coefs"]),
-                built(fold["intercept"]),
-            )
-            for fold in folds["models"]
-        ]
+def load_terms(saved: Any) -> Any:
+    return load_equation(saved).terms
+
+
+def load_bare(saved: Any) -> Any:
+    from bakeoff.srl.bare import BareModel
+
+    return BareModel(load_equation(saved), load_folds(saved), upgraded(saved)["column_names_"])

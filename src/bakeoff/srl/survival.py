@@ -1,29 +1,33 @@
 """What the estimators of a time to an event share: the outcome, absolute risk and Harrell's C."""
 
 import warnings
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import Tags, check_array
+from sklearn.utils import Tags, assert_all_finite
 
 from bakeoff.srl.base import TermModel
+from bakeoff.srl.baseline import Baseline
 from bakeoff.srl.concordance import concordance
+from bakeoff.srl.equation import Equation
+from bakeoff.srl.frames import as_frame
 from bakeoff.srl.sample import Sample, row_amounts
 from bakeoff.srl.solver.cox import Cox
-from bakeoff.srl.terms.columns import Encoded
-from bakeoff.srl.terms.rounding import round_quantiles
-
-GRID_SHARES = np.linspace(0, 1, 101)
+from bakeoff.srl.terms.columns import Encoded, as_numbers
 
 
 def events_and_times(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """From two fields or columns. The event is the one of 0s and 1s, or the first if both are."""
-    if fields := getattr(getattr(y, "dtype", None), "names", None):
-        y = np.column_stack([y[name] for name in fields])
+    if isinstance(y, np.ndarray) and y.dtype.names:
+        y = pd.DataFrame(y)
     if np.ndim(y) != 2 or np.shape(y)[1] != 2:
         raise ValueError("y needs two columns or fields: the event (0 or 1), and the time.")
-    events, times = np.ascontiguousarray(check_array(y, dtype=float, input_name="y").T)
+    events, times = (np.ascontiguousarray(as_numbers(cells)) for _, cells in as_frame(y).items())
+    assert_all_finite(events + times, input_name="y")
     if not np.isin(events, (0, 1)).all():
         events, times = times, events
     if not np.isin(events, (0, 1)).all():
@@ -33,7 +37,138 @@ def events_and_times(y: Any) -> tuple[np.ndarray, np.ndarray]:
     return events, times
 
 
+def _check_horizon(horizon: float) -> None:
+    if not horizon >= 0:
+        raise ValueError(f"horizon must be a time of 0 or more, but is {horizon}.")
+
+
 class TermSurvival(TermModel):
+    _links = (Cox.link,)
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        sample_weight: Any = None,
+        horizons: Sequence[float] = (),
+    ) -> Self:
+        """Fit the candidate models, and choose one by cross-validation.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+            Columns of dtype category, string or bool are factors. Cells may be missing.
+        y : structured array of (event, time), or two columns in either order
+            The event is the column of 0s and 1s, and is 0 where the time is censored.
+        groups : array of shape (rows,), optional
+            The rows of a group stay in one fold.
+        sample_weight : array of shape (rows,), optional
+            Only the weights' proportions matter.
+        horizons : sequence of float, optional
+            Further times at which `baseline_`, and so `predict_risk`, must be exact.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> from bakeoff.srl import SparsityRankedSurvival
+        >>> fitted = SparsityRankedSurvival().fit(X, outcome, horizons=[123.4])
+        >>> 123.4 in fitted.baseline_["time"].tolist()
+        True
+        """
+        self._horizons = np.ravel(horizons).astype(float)
+        for horizon in self._horizons:
+            _check_horizon(horizon)
+        return self._fit_rows(X, y, groups, sample_weight)
+
+    @property
+    def baseline_(self) -> pd.DataFrame:
+        """The `cumulative_hazard` by each `time`, of a row whose log relative hazard is 0."""
+        return self._baseline().as_frame()
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The log relative hazard of each row. Its mean over the training rows is 0.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+
+        Examples
+        --------
+        >>> bool(abs(survival.predict(X).mean()) < 1e-9)
+        True
+        """
+        return self._linear_predictor(X)
+
+    def predict_risk(self, X: Any, horizon: float) -> np.ndarray:
+        """The chance of the event by a time: 1 - exp(-H(horizon) * exp(predict(X))).
+
+        H is `baseline_`. It jumps at the times that several rows share, and is exact there and at
+        the `horizons` of `fit`. Elsewhere it is within a few events of the exact step function.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+        horizon : float
+            Past the longest training time the risk stays level, with a warning.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+
+        Examples
+        --------
+        >>> bool((survival.predict_risk(X, 100) < survival.predict_risk(X, 200)).all())
+        True
+        """
+        eta = self.predict(X)
+        _check_horizon(horizon)
+        baseline = self._baseline()
+        if horizon > baseline.times[-1]:
+            warnings.warn(
+                f"No training row was followed past {baseline.times[-1]:g}, so the risk by "
+                f"{horizon:g} is given as the risk by then.",
+                stacklevel=2,
+            )
+        return -np.expm1(-baseline.at(horizon) * self.equation_.link.mean(eta))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Harrell's C: the share of pairs in which the earlier event has the higher hazard.
+
+        Equal hazards count a half. A row that is censored at the time of an event outlived it.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for `fit`. A pair's weight is the product of its rows' weights.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> survival.score(X, outcome) > 0.7
+        True
+        """
+        risks = self.predict(X)
+        events, times = events_and_times(y)
+        if len(risks) != len(times):
+            raise ValueError(f"X has {len(risks)} rows, but y has {len(times)}.")
+        weights = 1 if sample_weight is None else sample_weight
+        return concordance(events, times, risks, row_amounts(weights, len(risks), "sample_weight"))
+
+    def _baseline(self) -> Baseline:
+        assert self.equation_.baseline is not None
+        return self.equation_.baseline
+
     def _outcome(self, y: Any, weights: np.ndarray | None) -> tuple[Cox, np.ndarray]:
         family = self._family_of(y, weights)
         if not family.y @ family.weights:
@@ -43,46 +178,15 @@ class TermSurvival(TermModel):
     def _family_of(self, y: Any, weights: np.ndarray | None = None) -> Cox:
         return Cox(*events_and_times(y), weights)
 
-    def _measure(self, sample: Sample, table: Encoded) -> None:
-        super()._measure(sample, table)
-        family, selected = sample.family, self._selected()
+    def _completed(self, equation: Equation, sample: Sample, table: Encoded) -> Equation:
+        family = sample.family
         assert isinstance(family, Cox)
-        times = family.times[sample.is_first_copy]
-        grid = np.unique(round_quantiles(times, GRID_SHARES) if np.ptp(times) else times)
-        hazard = family.cumulative_hazard(selected.values(table, len(family)), grid)
-        self.baseline_ = pd.DataFrame({"time": grid, "cumulative_hazard": hazard})
+        hazard = partial(family.cumulative_hazard, equation.linear_predictor(table, len(family)))
+        baseline = Baseline.of(hazard, family.y, family.times, self._horizons)
+        return replace(equation, baseline=baseline)
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The log relative hazard of each row. Its mean over the training rows is 0."""
-        return self._linear_predictor(X)
-
-    def predict_risk(self, X: Any, horizon: float) -> np.ndarray:
-        """The chance of the event by `horizon`: 1 - exp(-H(horizon) * exp(predict(X))).
-
-        H is `baseline_`, joined by straight lines. It stays level after the longest training time.
-        """
-        relative = self._mean(self.predict(X))
-        times = self.baseline_["time"]
-        if not horizon >= 0:
-            raise ValueError(f"horizon must be a time of 0 or more, but is {horizon}.")
-        if horizon > times.max():
-            warnings.warn(
-                f"No training row was followed past {times.max():g}, so the risk by {horizon:g} "
-                "is given as the risk by then.",
-                stacklevel=2,
-            )
-        return -np.expm1(-self._hazard_by(horizon) * relative)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Harrell's C: the share of pairs in which the earlier event has the higher hazard.
-
-        Equal hazards count a half. A row censored at the time of an event outlived it.
-        """
-        risks, (events, times) = self.predict(X), events_and_times(y)
-        if len(risks) != len(times):
-            raise ValueError(f"X has {len(risks)} rows, but y has {len(times)}.")
-        weights = 1 if sample_weight is None else sample_weight
-        return concordance(events, times, risks, row_amounts(weights, len(risks), "sample_weight"))
+    def _response(self, equation: Equation, frame: pd.DataFrame) -> np.ndarray:
+        return equation.linear_predictor(equation.encode(frame), len(frame))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -6,7 +6,7 @@ import pytest
 from bakeoff.srl import SRLPlusClassifier as Classifier
 from bakeoff.srl import SRLPlusRegressor as Regressor
 from bakeoff.srl import from_json
-from bakeoff.srl.plus.pieces import Code, Step, StepSign
+from bakeoff.srl.terms.pieces.numbers import Code, Step, StepSign
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -2,24 +2,24 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.bare import BareModel
-from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric, blank_key
-
-if TYPE_CHECKING:
-    from bakeoff.srl.base import TermModel
+from bakeoff.srl.equation import Equation
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric
+from bakeoff.srl.terms.expressions import blank_key
 
 GRID_POINTS = 101
 FENCE = 1.5  # a value is wild this many interdecile ranges beyond a decile
 MISSING = "(missing)"
 
 
-def find_column(model: BareModel, name: str) -> Column:
-    columns = {column.name: column for column in model.encoder_.columns}
+def find_column(equation: Equation, name: str) -> Column:
+    """A predictor that the model was given, whether or not a term reads it."""
+    equation = getattr(equation, "equation_", equation)  # TRANSITIONAL
+    columns = equation.encoder.by_name
     if str(name) not in columns:
         raise ValueError(f"The model has no predictor {name!r}. It has {list(columns)}.")
     return columns[str(name)]
@@ -86,66 +86,77 @@ def _on_grid(column: Column, table: Encoded) -> np.ndarray:
 
 
 def effect_curves(
-    model: BareModel, name: str, by: str | None, by_values: Sequence[Any] | None
+    equation: Equation,
+    name: str,
+    by: str | None = None,
+    by_values: Sequence[Any] | None = None,
+    folds: Sequence[Equation] = (),
 ) -> pd.DataFrame:
+    """The equation along one predictor, as an estimator's `effect_curves` describes it."""
+    if hasattr(equation, "equation_"):  # TRANSITIONAL
+        equation, folds = equation.equation_, equation.fold_models_  # type: ignore
     if by == name or (by is None and by_values is not None):
         raise ValueError("by must name another predictor.")
-    column = find_column(model, name)
+    column = find_column(equation, name)
     grid = _grid(column)
     varied = {"value": (column, grid)}
     if by is not None:
-        by_column = find_column(model, by)
+        by_column = find_column(equation, by)
         cells = _by_cells(by_column, by_values)
         varied["value"] = column, np.tile(grid, len(cells))
         varied["by"] = by_column, np.repeat(cells, len(grid))
+    _warn_of_hidden_terms(equation, column.name, {each.name for each, _ in varied.values()})
     n_rows = len(varied["value"][1])
-    table = model.encoder_.typical_rows(n_rows)
+    table = equation.typical_rows(n_rows)
     for points in varied.values():
         table |= _encoded(*points)
 
-    selected, shown = model._selected(), {column.name for column, _ in varied.values()}
-    own = [term for term in selected.terms if column.name in term.columns]
-    if hidden := [term.name for term in own if set(term.columns) - shown]:
-        warnings.warn(
-            f"The effect of {name} also depends on terms that are not shown: {', '.join(hidden)}.",
-            stacklevel=3,
-        )
-    effect = selected.values(table, n_rows)
-    curves = {"effect": effect, "prediction": model._mean(effect)}
-    if hasattr(model, "fold_models_"):
-        effects = np.array([effect, *(fold.values(table, n_rows) for fold in model.fold_models_)])
-        means = model._mean(effects)
+    effects = np.array([each.linear_predictor(table) for each in (equation, *folds)])
+    means = equation.link.mean(effects)
+    curves = {"effect": effects[0], "prediction": means[0]}
+    if folds:
         curves |= {"low": effects.min(axis=0), "high": effects.max(axis=0)}
         curves |= {"prediction_low": means.min(axis=0), "prediction_high": means.max(axis=0)}
     places = {heading: _shown(*points) for heading, points in varied.items()}
-    if effect.ndim > 1:
-        places = {heading: np.tile(cells, len(effect)) for heading, cells in places.items()}
-        places["class"] = np.repeat(model.classes_, n_rows)
+    if equation.link.has_scores:
+        classes = equation.classes
+        places = {heading: np.tile(cells, len(classes)) for heading, cells in places.items()}
+        places["class"] = np.repeat(classes, n_rows)
     return pd.DataFrame(places | {heading: curve.ravel() for heading, curve in curves.items()})
 
 
+def _warn_of_hidden_terms(equation: Equation, name: str, shown: set[str]) -> None:
+    terms = [term for term in equation.terms if name in term.columns]
+    hidden = [term.name for term in terms if not shown.issuperset(term.columns)]
+    if hidden:
+        warnings.warn(
+            f"The effect of {name} also depends on terms that are not shown: {', '.join(hidden)}.",
+            stacklevel=4,
+        )
+
+
 def partial_residuals(
-    model: "TermModel", name: str, by: str | None, by_values: Sequence[Any] | None, X: Any, y: Any
+    equation: Equation,
+    table: Encoded,
+    residuals: np.ndarray,
+    name: str,
+    by: str | None,
+    by_values: Sequence[Any] | None,
 ) -> pd.DataFrame:
     """Each row's `cell`, its nearest `curve`, and its residual added to that curve (`effect`)."""
-    if model.link_ == "multinomial":
-        raise ValueError("A model of more than two classes has no partial residuals. Omit data.")
-    table, outcome = model.encoder_.encode(model._new_rows(X)), model._family_of(y)
-    column, selected, n_rows = find_column(model, name), model._selected(), len(outcome)
-    own = _on_grid(column, table)
-    varied = model.encoder_.typical_rows(n_rows) | _encoded(column, own)
-    curve, shown = np.zeros(n_rows, int), ~np.isnan(own)
+    column = find_column(equation, name)
+    cells = _on_grid(column, table)
+    varied = equation.typical_rows(len(cells)) | _encoded(column, cells)
+    curve = np.zeros(len(cells), int)
+    shown = ~np.isnan(cells)
     if by is not None:
-        by_column = find_column(model, by)
-        cells, actual = _by_cells(by_column, by_values), table[by_column.name]
-        if isinstance(by_column, Factor):
-            actual = _on_grid(by_column, table)
-        curve = np.abs(actual[:, None] - cells).argmin(axis=1)
-        varied |= _encoded(by_column, cells[curve])
-        if isinstance(by_column, Factor):
-            shown &= cells[curve] == actual
-    residual = outcome.residual(outcome.prediction(selected.values(table, n_rows)))
-    if model.link_ == "log":  # in the outcome's units it would dwarf the curve
-        residual /= outcome.y - residual
-    effect = selected.values(varied, n_rows) + residual
-    return pd.DataFrame({"cell": own, "curve": curve, "effect": effect})[shown]
+        by_column = find_column(equation, by)
+        on_curves = _by_cells(by_column, by_values)
+        is_factor = isinstance(by_column, Factor)
+        actual = _on_grid(by_column, table) if is_factor else table[by_column.name]
+        curve = np.abs(actual[:, None] - on_curves).argmin(axis=1)
+        varied |= _encoded(by_column, on_curves[curve])
+        if is_factor:
+            shown &= on_curves[curve] == actual
+    effect = equation.linear_predictor(varied) + residuals
+    return pd.DataFrame({"cell": cells, "curve": curve, "effect": effect})[shown]

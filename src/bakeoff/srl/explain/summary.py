@@ -1,23 +1,112 @@
-"""A fitted model's terms and scores, as tables."""
+"""A fitted model's terms as tables: what each rests on, and how much it matters."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.explain.grouping import group_name, ranked_groups
+from bakeoff.srl.equation import Equation, group_name
+from bakeoff.srl.terms.columns import Encoded
+from bakeoff.srl.terms.pieces.numbers import Blank
 
-if TYPE_CHECKING:
-    from bakeoff.srl.base import TermModel
+
+@dataclass(frozen=True)
+class Tuning:
+    """The setting that cross-validation chose, such as lambda or a number of terms."""
+
+    name: str
+    values: tuple[int | float, ...]  # from the simplest model to the richest
+    index: int  # of the chosen one
+
+
+def measured(
+    equation: Equation, table: Encoded, present: Mapping[str, np.ndarray], weights: np.ndarray
+) -> Equation:
+    """The equation with its terms' `rows` and `importance` in a table.
+
+    A row supports a term if the term is not 0 there, and reads only cells that are `present`. With
+    several classes, the importance is the largest of theirs.
+    """
+    shares = weights / weights.sum()
+    rows = np.zeros(len(equation.terms), int)
+    importance = np.zeros(len(equation.terms))
+    for members in equation.members().values():
+        total = np.zeros((*np.shape(equation.intercept), len(shares)))
+        for j in members:
+            pieces = equation.terms[j].pieces
+            values = equation.terms[j].values(table)
+            total += np.multiply.outer(equation.coefs[j], values)
+            supports = (values != 0) | (len(pieces) == 1 and pieces[0].is_centred)
+            for piece in pieces:
+                for column in () if isinstance(piece, Blank) else piece.columns:
+                    supports &= present[column]
+            rows[j] = np.count_nonzero(supports)
+        total -= (total @ shares)[..., None]
+        importance[members] = np.sqrt((total**2 @ shares).max())
+    return replace(equation, rows=rows, importance=importance)
 
 
 @dataclass(frozen=True, repr=False)
 class Summary:
+    """What an estimator's `summary()` returns. Printing it shows all of these.
+
+    Attributes
+    ----------
+    heading : str
+        The model's size, the setting that was chosen, and its cross-validated scores.
+    terms : DataFrame
+        `term`, `kind`, `coefficient`, `z`, `local_fdr`, `predictor` and `rows`.
+    counts : DataFrame
+        For each `kind` of term, how many were `selected`, and how many were `candidates`.
+    fitted_numbers : int
+        The count of coefficients, knots and tables' entries, without the intercept.
+    """
+
     heading: str
-    terms: pd.DataFrame  # term, kind, coefficient, z, local_fdr, predictor, rows
-    counts: pd.DataFrame  # kind, selected, candidates
+    terms: pd.DataFrame
+    counts: pd.DataFrame
+    fitted_numbers: int
+
+    @classmethod
+    def of(
+        cls,
+        equation: Equation,
+        z: np.ndarray,
+        local_fdr: np.ndarray,
+        candidates: Mapping[str, int],
+        tuning: str,
+    ) -> Self:
+        """`z` and `local_fdr` are in the equation's order, and `tuning` ends the heading."""
+        coefs = equation.coefs
+        if equation.link.has_scores:  # the most that it moves one class's log odds against another
+            coefs = np.ptp(coefs, axis=1)
+        groups = equation.members().items()
+        terms = pd.DataFrame(
+            {
+                "term": [term.name for term in equation.terms],
+                "kind": [term.kind for term in equation.terms],
+                "coefficient": coefs,
+                "z": z,
+                "local_fdr": local_fdr,
+                "predictor": [group_name(columns) for columns, members in groups for _ in members],
+                "rows": np.nan if equation.rows is None else equation.rows,
+            }
+        )
+        selected = Counter(term.kind for term in equation.terms)
+        kinds = sorted(candidates, key=lambda kind: kind != "main")
+        counts = pd.DataFrame(
+            [(kind, selected[kind], candidates[kind]) for kind in kinds],
+            columns=["kind", "selected", "candidates"],
+        )
+        numbers = equation.fitted_numbers
+        heading = (
+            f"{len(terms)} of {sum(candidates.values())} terms "
+            f"({numbers} fitted {'number' if numbers == 1 else 'numbers'}) {tuning}"
+        )
+        return cls(heading, terms, counts, numbers)
 
     def __repr__(self) -> str:
         terms = self.terms.drop(columns="predictor").dropna(axis="columns", how="all")
@@ -25,36 +114,3 @@ class Summary:
         tables = [table for table in (self.counts, terms.fillna({"predictor": ""})) if len(table)]
         texts = [table.to_string(index=False, float_format="{:.3g}".format) for table in tables]
         return "\n\n".join([self.heading, *texts])
-
-
-def summarise(model: "TermModel") -> Summary:
-    groups = ranked_groups(model)
-    chosen = np.array([j for members in groups.values() for j in members], int)
-    coefs = model.coef_[chosen]
-    if coefs.ndim > 1:  # the most that the term moves the log odds of one class against another
-        coefs = np.ptp(coefs, axis=1)
-    terms = pd.DataFrame(
-        {
-            "term": [model.terms_[j].name for j in chosen],
-            "kind": [model.terms_[j].kind for j in chosen],
-            "coefficient": coefs,
-            "z": model.z_[chosen],
-            "local_fdr": model.local_fdr_[chosen],
-            "predictor": [group_name(group) for group, members in groups.items() for _ in members],
-            "rows": model.rows_[chosen] if hasattr(model, "rows_") else np.nan,
-        }
-    )
-    selected, candidates = Counter(model.terms_[j].kind for j in chosen), model.candidate_counts_
-    kinds = sorted(candidates, key=lambda kind: kind != "main")
-    counts = pd.DataFrame(
-        [(kind, selected[kind], candidates[kind]) for kind in kinds],
-        columns=["kind", "selected", "candidates"],
-    )
-    tuning, at = model.tuning_, model.tuning_.index
-    heading = (
-        f"{len(terms)} of {sum(candidates.values())} terms "
-        f"at {tuning.name} = {tuning.values[at]:.4g}{model._remark()}\n"
-        f"CV error {model.cv_error_[at]:.4g} (SE {model.cv_se_[at]:.2g}), "
-        f"CV R² {model.cv_r2_:.3f}: tuning scores, so somewhat flattered"
-    )
-    return Summary(heading, terms, counts)

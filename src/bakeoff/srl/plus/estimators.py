@@ -1,81 +1,66 @@
 """srl_plus as scikit-learn estimators."""
 
 from copy import copy
-from numbers import Integral
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import NonNegativeInt, PositiveInt
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from bakeoff.srl.base import TermClassifier, TermModel, TermRegressor
+from bakeoff.srl.base import TermModel
+from bakeoff.srl.classification import TermClassifier
+from bakeoff.srl.equation import Equation
+from bakeoff.srl.explain.summary import Tuning
+from bakeoff.srl.parameters import FamilyName
 from bakeoff.srl.plus.evidence import screened_fdr, term_z
 from bakeoff.srl.plus.frontier import Frontier, search
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.plus.rules import Rules
 from bakeoff.srl.plus.validation import choose_size, held_out
 from bakeoff.srl.plus.vocabulary import Vocabulary
+from bakeoff.srl.regression import TermRegressor
 from bakeoff.srl.sample import Sample
-from bakeoff.srl.selection import CrossValidation, Fold, Tuning, map_folds
+from bakeoff.srl.selection import CrossValidation, Fold, map_folds
 from bakeoff.srl.solver.families import Family, Gaussian, Multinomial
 from bakeoff.srl.survival import TermSurvival
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
-from bakeoff.srl.terms.sums import TermSum
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # The fitted attributes that differ along the frontier.
 BY_SIZE = (
-    *("terms_", "coef_", "intercept_", "z_", "local_fdr_", "rows_", "importance_"),
-    *("cv_predictions_", "cv_r2_", "fold_models_", "baseline_"),
+    *("equation_", "_positions", "terms_", "coef_", "z_", "local_fdr_"),
+    *("cv_predictions_", "cv_r2_", "fold_models_"),
 )
 
 
-class _SRLPlus(TermModel):
-    _parameter_constraints: dict[str, list[Any]] = {
-        "max_terms": [Interval(Integral, 1, None, closed="left")],
-        "always": ["array-like", str, None],
-        "monotone": [dict, None],
-        "interactions": ["boolean", Interval(Integral, 0, None, closed="left")],
-        "steps": ["boolean"],
-        "family": [StrOptions({"gaussian", "poisson"})],
-        "cv": ["cv_object"],
-        "n_jobs": [Integral, None],
-        "random_state": ["random_state"],
-    }
+@dataclass(kw_only=True, eq=False, repr=False)
+class PlusParameters:
+    """Of srl_plus. `SRLPlusRegressor` describes them."""
+
+    max_terms: PositiveInt = 20
+    always: Any = None
+    monotone: dict[Any, Any] | None = None
+    interactions: bool | NonNegativeInt = True
+    steps: bool = True
+    cv: Any = 5
+    n_jobs: int | None = None
+    random_state: Any = 0
+
+
+class _SRLPlus(PlusParameters, TermModel):
     _saved = ("frontier_",)
     frontier_: pd.DataFrame
     _sizes: list[dict[str, Any]]
 
-    def __init__(
-        self,
-        *,
-        max_terms: int = 20,
-        always: Any = None,
-        monotone: dict[Any, int] | None = None,
-        interactions: bool | int = True,
-        steps: bool = True,
-        cv: Any = 5,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.max_terms = max_terms
-        self.always = always
-        self.monotone = monotone
-        self.interactions = interactions
-        self.steps = steps
-        self.cv = cv
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
     def _problem(self, frame: pd.DataFrame, family: Family) -> Problem:
         columns = learn_columns(frame, "zv", rare_share=None, blanks=True)
-        self.encoder_ = Encoder(columns)
-        table = self.encoder_.encode(frame)
+        table = Encoder(columns).encode(frame)
         rules = Rules.checked(
             self.get_params(), self.column_names_, columns, isinstance(family, Multinomial)
         )
@@ -94,7 +79,7 @@ class _SRLPlus(TermModel):
         frontier = search(problem, self.max_terms, seed, may_log=isinstance(family, Gaussian))
         problem = problem.logged() if frontier.is_logged else problem
         sizes = len(frontier.equations)
-        self.link_, self.candidate_counts_ = problem.family.link, problem.vocabulary.counts()
+        self.candidate_counts_ = problem.vocabulary.counts()
 
         def run(fold: Fold) -> tuple[Frontier, np.ndarray]:
             own = search(problem.take(fold[0]), self.max_terms, seed)
@@ -104,13 +89,11 @@ class _SRLPlus(TermModel):
         validation = CrossValidation.of(folds, predictions, family)
         self._sizes = []
         for position, equation in enumerate(frontier.equations):
-            self._keep_equation(equation, problem)
-            self._measure(sample, problem.table)
+            self._keep_equation(equation, sample, problem.table)
+            self._keep_evidence(equation, problem)
             self._keep_validation(validation, sample, position)
             self.fold_models_ = [own.at(position) for own in in_folds]
-            self._sizes.append(
-                {name: getattr(self, name) for name in BY_SIZE if hasattr(self, name)}
-            )
+            self._sizes.append({name: getattr(self, name) for name in BY_SIZE})
         self.frontier_ = pd.DataFrame(
             {
                 "terms": [len(equation.terms) for equation in frontier.equations],
@@ -123,9 +106,7 @@ class _SRLPlus(TermModel):
         losses = scored.weights * scored.deviance(validation.predictions)
         self._adopt(choose_size(frontier.gains, losses))
 
-    def _keep_equation(self, equation: TermSum, problem: Problem) -> None:
-        self.terms_, self.intercept_ = list(equation.terms), np.array(equation.intercept)[()]
-        self.coef_ = np.reshape(equation.coefs, (-1, *self.intercept_.shape))
+    def _keep_evidence(self, equation: Equation, problem: Problem) -> None:
         self.z_ = term_z(problem, equation)
         examined = np.array([self.candidate_counts_[term.kind] for term in equation.terms])
         self.local_fdr_ = screened_fdr(self.z_, examined)
@@ -154,16 +135,7 @@ class _SRLPlus(TermModel):
         """What each equation of `frontier_` predicts, in the form of `cv_predictions_`."""
         self._check_has_sizes()
         frame = self._new_rows(X)
-        table = self.encoder_.encode(frame)
-        sums = (TermSum.of(s["terms_"], s["coef_"], s["intercept_"]) for s in self._sizes)
-        return [self._response(each.values(table, len(frame))) for each in sums]
-
-    @property
-    def designs_(self) -> pd.DataFrame:
-        """`frontier_`, with a name and the link for each of its equations."""
-        names = [f"{terms} terms" for terms in self.frontier_["terms"]]
-        frontier = self.frontier_.assign(design=names, link=self.link_)
-        return frontier[["design", "link", "terms", "cv_error", "chosen"]]
+        return [self._response(size["equation_"], frame) for size in self._sizes]
 
     def plot_frontier(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the cross-validated error against the number of terms."""
@@ -171,8 +143,6 @@ class _SRLPlus(TermModel):
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each term's coefficient against the number of terms."""
-        from bakeoff.srl.explain import plots
-
         self._check_has_sizes()
         terms = self.terms_ + [term for size in self._sizes for term in size["terms_"]]
         # A lookup table's entries differ by size, but it is one term.
@@ -182,9 +152,10 @@ class _SRLPlus(TermModel):
         path = np.zeros((len(self._sizes), len(place), *np.shape(self.intercept_)))
         for coefs, size in zip(path, self._sizes, strict=True):
             coefs[[column[term] for term in size["terms_"]]] = size["coef_"]
-        return plots.plot_path(self, path, ax)
+        return self._plot_path(path, ax)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class SRLPlusRegressor(TermRegressor, _SRLPlus):
     """A short equation of lines, curves, levels and their products.
 
@@ -215,21 +186,7 @@ class SRLPlusRegressor(TermRegressor, _SRLPlus):
     (True, 3)
     """
 
-    def __init__(
-        self,
-        *,
-        max_terms: int = 20,
-        always: Any = None,
-        monotone: dict[Any, int] | None = None,
-        interactions: bool | int = True,
-        steps: bool = True,
-        family: str = "gaussian",
-        cv: Any = 5,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        # scikit-learn reads the parameters from this signature, so it must list them all again.
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+    family: FamilyName = "gaussian"
 
 
 class SRLPlusClassifier(TermClassifier, _SRLPlus):

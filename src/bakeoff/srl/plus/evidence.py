@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from bakeoff.srl.equation import Equation
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.plus.quadratic import contrasts, residual_and_weight
 from bakeoff.srl.plus.regression import Design, curvature
 from bakeoff.srl.ranked.fdr import z_of_chi_square
-from bakeoff.srl.terms.sums import TermSum
 
 
-def term_z(problem: Problem, equation: TermSum) -> np.ndarray:
+def term_z(problem: Problem, equation: Equation) -> np.ndarray:
     """Each coefficient, one Newton step from its shrunken value, over its standard error.
 
     With several classes it has no sign, and is the z with the p-value of the term's chi-square.

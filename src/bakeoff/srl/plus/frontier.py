@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from bakeoff.srl.equation import Equation, nonzero_terms
 from bakeoff.srl.plus.averaging import average
 from bakeoff.srl.plus.draft import Draft
 from bakeoff.srl.plus.growth import Growth, grow
 from bakeoff.srl.plus.offers import is_skewed
-from bakeoff.srl.plus.pieces import Lookup
 from bakeoff.srl.plus.pool import Pool, gather
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.plus.regression import SLIGHT_RIDGE, Design, regress
@@ -22,7 +22,9 @@ from bakeoff.srl.plus.shortening import shortlists
 from bakeoff.srl.plus.vocabulary import Product
 from bakeoff.srl.solver.cox import Cox
 from bakeoff.srl.solver.families import Binomial, Family, Poisson
-from bakeoff.srl.terms.sums import TermSum, nonzero_terms
+from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.links import LINKS
+from bakeoff.srl.terms.pieces.levels import Lookup
 
 MAX_ROWS = 30_000  # terms are sought on a sample of a longer table
 
@@ -30,10 +32,10 @@ MAX_ROWS = 30_000  # terms are sought on a sample of a longer table
 @dataclass(frozen=True)
 class Frontier:
     is_logged: bool  # as in `Problem`
-    equations: list[TermSum]  # from the required terms alone, one term more at a time
+    equations: list[Equation]  # from the required terms alone, one term more at a time
     gains: np.ndarray  # how much of the average each captures, as a chi-square
 
-    def at(self, position: int) -> TermSum:
+    def at(self, position: int) -> Equation:
         return self.equations[min(position, len(self.equations) - 1)]
 
 
@@ -74,7 +76,7 @@ def _expected(family: Family, eta: np.ndarray) -> Family:
 
 def _equation(
     problem: Problem, products: list[Product], coefs: np.ndarray, intercept: Any
-) -> TermSum:
+) -> Equation:
     """A lookup table takes its coefficient into its entries."""
     order = sorted(
         range(len(products)), key=lambda j: problem.vocabulary.reading_order(products[j])
@@ -84,7 +86,8 @@ def _equation(
         if isinstance(table := term.pieces[0], Lookup) and coefs[j]:
             entries = tuple((coefs[j] * np.array(table.entries)).tolist())
             terms[j], coefs[j] = replace(term, pieces=(replace(table, entries=entries),)), 1.0
-    return TermSum.of(terms, coefs, intercept)
+    encoder, link = Encoder(problem.vocabulary.columns), LINKS[problem.family.link]
+    return Equation(encoder, link, tuple(terms), coefs, np.array(intercept)[()]).nonzero()
 
 
 def _fit_all(
@@ -93,7 +96,7 @@ def _fit_all(
     target: Family,
     near: np.ndarray,
     dispersion: float,
-) -> list[TermSum]:
+) -> list[Equation]:
     union = list(dict.fromkeys(product for products in lists for product in products))
     whole, equations = Design.of(problem.matrix(union)), []
     for products in lists:
@@ -123,7 +126,7 @@ def search(whole: Problem, max_terms: int, seed: int, may_log: bool = False) -> 
     rng = np.random.default_rng(seed)
     problem = _sample(whole, rng)
     if not problem.family.varies() or not whole.vocabulary.mains:
-        nothing = TermSum.of([], np.empty(0), whole.constant()[..., 0])
+        nothing = _equation(whole, [], whole.constant()[..., :0].T, whole.constant()[..., 0])
         return Frontier(whole.is_logged, [nothing], np.zeros(1))
     sampled = problem is not whole
     rivals = [problem]

@@ -10,7 +10,7 @@ from bakeoff.srl.plus.offers import FEW_LEVELS
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.plus.rules import MAX_PIECES
 from bakeoff.srl.plus.vocabulary import Product, Vocabulary
-from bakeoff.srl.terms.pieces import Level
+from bakeoff.srl.terms.pieces.levels import Level
 
 MAX_CELLS = 4_000_000  # of the products of one piece fewer
 LEAST_ROWS = 1000

@@ -6,10 +6,10 @@ import numpy as np
 
 from bakeoff.srl.plus.draft import Draft
 from bakeoff.srl.plus.offers import FEW_LEVELS
-from bakeoff.srl.plus.pieces import Levels, Lookup
 from bakeoff.srl.plus.problem import FittedLookup, Problem
 from bakeoff.srl.plus.regression import curvature
 from bakeoff.srl.terms.columns import Factor
+from bakeoff.srl.terms.pieces.levels import Levels, Lookup
 
 PRECISIONS = np.geomspace(1, 3000, 25)  # of the levels' effects, in units of the outcome's spread
 

@@ -9,21 +9,19 @@ import numpy as np
 
 from bakeoff.srl.plus import knots
 from bakeoff.srl.plus.knots import FEW_VALUES, Bounds
-from bakeoff.srl.plus.pieces import (
+from bakeoff.srl.terms.columns import Factor, Numeric, enough_rows
+from bakeoff.srl.terms.pieces.base import Piece
+from bakeoff.srl.terms.pieces.levels import Level, Levels, LevelSign, Lookup, NotLevel
+from bakeoff.srl.terms.pieces.numbers import (
     Code,
     Hinge,
-    Levels,
-    LevelSign,
-    Lookup,
-    NotLevel,
+    Power,
     Ramp,
     RelativeLog,
     Root,
     Step,
     StepSign,
 )
-from bakeoff.srl.terms.columns import Factor, Numeric, enough_rows
-from bakeoff.srl.terms.pieces import Piece, Power, level_of
 
 # About how many really different pieces of a kind compete to fit one column's noise.
 RIVALS = {"main": 1, "log": 2, "root": 2, "power2": 3, "hinge": 8, "ramp": 24, "step": 40}
@@ -144,12 +142,12 @@ def of_factor(column: Factor, cells: np.ndarray, required: bool) -> Iterator[Off
     if size == 2:
         named = 1 if required else 1 - column.typical  # a new level then counts as the commoner
         if len(singles) == 2:
-            yield Offer(level_of(column, named), "main", 1)
-            yield Offer(level_of(column, 1 - named), "main", 1, mirror=True)
+            yield Offer(Level.of(column, named), "main", 1)
+            yield Offer(Level.of(column, 1 - named), "main", 1, mirror=True)
             yield Offer(LevelSign(name, column.levels[0]), "main", 1.5, mirror=True)
         return
     for at in singles if column.levels else []:
-        yield Offer(level_of(column, at), "main", size / 2)
+        yield Offer(Level.of(column, at), "main", size / 2)
         if at < len(column.levels):
             yield Offer(NotLevel(name, at, column.levels[at]), "main", size / 2, mirror=True)
     if required:

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from bakeoff.srl.plus.knots import ends_abruptly
-from bakeoff.srl.plus.pieces import Lookup
 from bakeoff.srl.plus.quadratic import residual_and_weight
 from bakeoff.srl.plus.vocabulary import Product, Vocabulary
 from bakeoff.srl.solver.families import Family, Gaussian, JointFamily, Poisson
 from bakeoff.srl.terms.columns import Encoded
-from bakeoff.srl.terms.pieces import Term
+from bakeoff.srl.terms.pieces.levels import Lookup
+from bakeoff.srl.terms.term import Term
 
 # By link, the variance of a linear predictor that would explain the outcome.
 SPREADS = {"logit": 4.0, "multinomial": 2.0, "hazard": 1.6, "log": 1.0}
@@ -88,7 +88,9 @@ class Problem:
         if isinstance(self.family, Poisson) and product[0] in self.vocabulary.trends:
             column = self.vocabulary.columns[self.vocabulary.column_of[product[0]]]
             # Exponential growth is followed only along something like time.
-            return term if ends_abruptly(column) else term.held({column.name: column})
+            if not ends_abruptly(column):
+                line = self.vocabulary.offers[product[0]].piece
+                return Term(term.kind, (line.held(column.low, column.high),))
         return term
 
     def _piece(self, at: int) -> np.ndarray:
@@ -96,10 +98,8 @@ class Problem:
             return self.term((at,)).values(self.table)
         if at not in self._pieces:
             offer = self.vocabulary.offers[at]
-            cells = self.table[offer.piece.key]
-            self._pieces[at] = offer.piece.values(
-                cells.clip(*offer.bounds) if offer.bounds else cells
-            )
+            piece = offer.piece.held(*offer.bounds) if offer.bounds else offer.piece
+            self._pieces[at] = piece.evaluate(self.table)
         return self._pieces[at]
 
     def matrix(self, products: Sequence[Product]) -> np.ndarray:

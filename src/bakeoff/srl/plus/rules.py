@@ -7,9 +7,19 @@ from typing import Any
 import numpy as np
 
 from bakeoff.srl.plus.offers import Offer
-from bakeoff.srl.plus.pieces import Code, Hinge, LevelSign, Ramp, RelativeLog, Step, StepSign
 from bakeoff.srl.terms.columns import Column, Factor
-from bakeoff.srl.terms.pieces import Blank, Piece, Power
+from bakeoff.srl.terms.pieces.base import Piece
+from bakeoff.srl.terms.pieces.levels import LevelSign
+from bakeoff.srl.terms.pieces.numbers import (
+    Blank,
+    Code,
+    Hinge,
+    Power,
+    Ramp,
+    RelativeLog,
+    Step,
+    StepSign,
+)
 
 MAX_PIECES, MAX_SIGNS = 3, 5  # in a product; and in one of two-valued columns alone
 

@@ -6,7 +6,7 @@ from bakeoff.srl.plus.frontier import Frontier
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.ranked.clipping import held_out_cells
 from bakeoff.srl.selection import Fold
-from bakeoff.srl.terms.pieces import Term
+from bakeoff.srl.terms.term import Term
 
 NEGLIGIBLE = 0.001  # of what the longest equation explains
 CLEARLY = 2  # paired standard errors

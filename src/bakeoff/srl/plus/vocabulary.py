@@ -12,11 +12,13 @@ import numpy as np
 
 from bakeoff.srl.plus import knots, offers
 from bakeoff.srl.plus.offers import Offer
-from bakeoff.srl.plus.pieces import Hinge, LevelSign, Ramp, StepSign
 from bakeoff.srl.plus.rules import MAX_SIGNS, Rules
-from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric, blank_key
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric
 from bakeoff.srl.terms.encoding import observed
-from bakeoff.srl.terms.pieces import Blank, Term, level_of
+from bakeoff.srl.terms.expressions import blank_key, evaluate
+from bakeoff.srl.terms.pieces.levels import Level, LevelSign
+from bakeoff.srl.terms.pieces.numbers import Blank, Hinge, Ramp, StepSign
+from bakeoff.srl.terms.term import Term
 
 Product = tuple[int, ...]  # a term, as the rising positions of its pieces in the vocabulary
 
@@ -43,10 +45,10 @@ def _shapes(found: list[Offer], bins: Encoded, name: str) -> np.ndarray:
         if type(piece) is Ramp:
             ramps.setdefault(piece.rising, {})[at] = piece.low, piece.high, piece.sd
         else:
-            shapes[at] = piece.values(held[bounds] if bounds else bins[piece.key])
+            shapes[at] = piece.evaluate({name: held[bounds]} if bounds else bins)
     for rising, own in ramps.items():
         together = Ramp(name, rising, *np.array(list(own.values())).T[..., None])
-        shapes[list(own)] = together.values(bins[name])
+        shapes[list(own)] = evaluate(together.expression, bins) / together.sd
     return shapes
 
 
@@ -76,7 +78,9 @@ class Vocabulary:
         self.trends = {
             at
             for at in self.mains
-            if at + 1 < len(self.offers) and self.offers[at].piece == self.offers[at + 1].piece
+            if at == self.spans[self.column_of[at]].start
+            and at + 1 < len(self.offers)
+            and self.offers[at].piece == self.offers[at + 1].piece
         }
         # Those that run on where their column's other pieces are held.
         self.tails = {at for at in self.trends if not self.offers[at + 1].mirror}
@@ -138,7 +142,7 @@ class Vocabulary:
         )
         if isinstance(column, Numeric) or len(column.labels) == 2:
             return [span.start]
-        levels = {level_of(column, at) for at in range(1, len(column.labels))}
+        levels = {Level.of(column, at) for at in range(1, len(column.labels))}
         return [at for at in self.mains if self.offers[at].piece in levels]
 
     def of_kind(self, *kinds: str) -> list[int]:
@@ -187,8 +191,7 @@ class Vocabulary:
     def term(self, product: Product) -> Term:
         own = [self.offers[at] for at in product]
         kind = f"interaction{len(own) - 1}" if len(own) > 1 else own[0].kind
-        ranges = tuple((offer.piece.column, *offer.bounds) for offer in own if offer.bounds)
-        return Term(kind, tuple(offer.piece for offer in own), ranges)
+        return Term(kind, tuple(o.piece.held(*o.bounds) if o.bounds else o.piece for o in own))
 
     def reading_order(self, product: Product) -> list[tuple[int, bool, float, int]]:
         """A key that sorts a column's pieces: those with no knot, then by knot, then its blank."""

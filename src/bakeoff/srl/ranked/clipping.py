@@ -1,16 +1,27 @@
 """Products and powers do not extrapolate: their inputs are held within the training range."""
 
+from functools import cache
+
 import numpy as np
 
 from bakeoff.srl.selection import Fold
 from bakeoff.srl.terms.columns import Column, Encoded, Numeric
-from bakeoff.srl.terms.pieces import Term
+from bakeoff.srl.terms.pieces.base import NumberPiece, Piece
+from bakeoff.srl.terms.term import Term
 
 
 def hold_products(terms: list[Term], columns: list[Column]) -> list[Term]:
     """Main effects stay free, so that a model can follow a trend."""
-    by_name = {column.name: column for column in columns}
-    return [term if term.kind == "main" else term.held(by_name) for term in terms]
+    ranges = {c.name: (c.low, c.high) for c in columns if isinstance(c, Numeric)}
+
+    @cache
+    def held(piece: Piece) -> Piece:
+        return piece.held(*ranges[piece.columns[0]]) if isinstance(piece, NumberPiece) else piece
+
+    return [
+        term if term.kind == "main" else Term(term.kind, tuple(map(held, term.pieces)))
+        for term in terms
+    ]
 
 
 def held_out_cells(
@@ -47,6 +58,6 @@ def held_out_values(
     held, nearly_free, strays = held_out_cells(columns, table, fold)
     values = matrix[wanted[:, None], fold[1]]
     for at, j in enumerate(wanted.tolist() if strays else []):
-        if not strays.isdisjoint([piece.column for piece in terms[j].pieces]):
-            values[at] = terms[j].values(held if terms[j].ranges else nearly_free)
+        if not strays.isdisjoint(terms[j].columns):
+            values[at] = terms[j].values(nearly_free if terms[j].kind == "main" else held)
     return values

@@ -17,7 +17,10 @@ from bakeoff.srl.terms.columns import (
     Numeric,
     is_uninformative,
 )
-from bakeoff.srl.terms.pieces import Blank, Piece, Power, Term, main_pieces
+from bakeoff.srl.terms.pieces.base import Piece
+from bakeoff.srl.terms.pieces.levels import Level
+from bakeoff.srl.terms.pieces.numbers import Blank, Power
+from bakeoff.srl.terms.term import Term
 
 RARE_LEVEL = "rare_level"  # a kind of term
 MAX_TERMS = 50_000
@@ -29,15 +32,20 @@ def _is_continuous(column: Column) -> bool:
     return isinstance(column, Numeric) and not column.is_flag
 
 
+def _levels(factor: Factor) -> list[Level]:
+    """An indicator for every level."""
+    return [Level.of(factor, at) for at in range(len(factor.labels))] if factor.levels else []
+
+
 def rare_levels(columns: list[Column], frame: pd.DataFrame) -> list[Piece]:
     """The levels too rare to be multiplied: a hundred towns would make thousands of products."""
-    rare = []
+    rare: list[Piece] = []
     for column in columns:
         if isinstance(column, Factor):
             codes = column.encode(frame[column.name])
             counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(column.labels))
             is_rare = counts < COMMON_SHARE * counts.sum()
-            rare += [piece for at, piece in enumerate(main_pieces(column)) if is_rare[at]]
+            rare += [piece for at, piece in enumerate(_levels(column)) if is_rare[at]]
     return rare
 
 
@@ -45,7 +53,7 @@ def count_terms(
     columns: list[Column], n_rows: int, interactions: int, poly: int, rare: Sequence[Piece]
 ) -> int:
     """The number of candidates before filtering. Refuses a design that is too large."""
-    mains = sum(len(main_pieces(column)) for column in columns)
+    mains = sum(len(_levels(column)) if isinstance(column, Factor) else 1 for column in columns)
     bases = mains - len(rare)
     products = sum(comb(bases, size) for size in range(2, min(interactions + 1, bases) + 1))
     powers = (poly - 1) * sum(map(_is_continuous, columns))
@@ -71,7 +79,7 @@ def _candidates(
     numbers = [column for column in columns if isinstance(column, Numeric)]
     continuous = [Power(c.name, c.mean, c.sd) for c in numbers if not c.is_flag]
     flags = [Power(c.name, c.mean, c.sd) for c in numbers if c.is_flag]
-    levels = [piece for c in columns if isinstance(c, Factor) for piece in main_pieces(c)]
+    levels = [piece for c in columns if isinstance(c, Factor) for piece in _levels(c)]
     levels = [piece for piece in levels if piece not in rare]
 
     unpowered = flags if poly > 1 else [Power(c.name, c.mean, c.sd) for c in numbers]
@@ -104,7 +112,7 @@ def build_design(
     alone = [Term(RARE_LEVEL, (piece,)) for piece in rare]
     alone += [Term("main", (Blank(column.name),)) for column in columns if column.has_blanks]
     terms: list[Term] = []
-    values_of = cache(lambda piece: piece.values(table[piece.key]))
+    values_of = cache(lambda piece: piece.evaluate(table))
     for candidates, test in (
         (_candidates(columns, interactions, poly, set(rare)), rule),
         (alone, "zv"),

@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 
 from bakeoff.srl.ranked.design import RARE_LEVEL
-from bakeoff.srl.terms.pieces import Power, Term
+from bakeoff.srl.terms.pieces.numbers import Power
+from bakeoff.srl.terms.term import Term
 
 
 def _degree(term: Term) -> int:

@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from bakeoff.srl.terms.rounding import round_quantiles
+from bakeoff.srl.terms.expressions import blank_key  # noqa: F401 TRANSITIONAL
+from bakeoff.srl.terms.rounding import as_written, round_quantiles
 
 Key = str | tuple[str, str]
 # By name, each column's filled values: numbers in their original units, or the positions of levels.
@@ -25,10 +26,6 @@ ROUNDING_NOISE = 64 * np.finfo(float).eps
 RUG_SHARES = np.linspace(0.01, 0.99, 25)
 SHARES = np.array([0, 1, 0.1, 0.5, 0.9, *RUG_SHARES])
 TRUTHS = {"true": True, "1": True, "false": False, "0": False}
-
-
-def blank_key(name: str) -> Key:
-    return name, "blank"
 
 
 def enough_rows(n_rows: int) -> float:
@@ -50,6 +47,9 @@ def is_uninformative(values: np.ndarray, n_rows: int, rule: str) -> bool:
 class Numeric:
     """All but the mean and the sd are round numbers; `low` and `high` are rounded outward."""
 
+    tag: ClassVar[str] = "Numeric"
+    clipped: ClassVar[bool] = False  # TRANSITIONAL
+
     name: str
     is_flag: bool  # 0/1 columns are never centred, scaled or raised to a power
     mean: float
@@ -59,24 +59,35 @@ class Numeric:
     typical: float  # the median
     last_decile: float
     high: float
-    clipped: bool = False  # whether new values are held within low and high, in every term
     has_blanks: bool = False  # whether enough cells were blank for that to be a term
     quantiles: tuple[float, ...] = ()  # at RUG_SHARES
 
+    @property
+    def is_two_valued(self) -> bool:
+        """Whether nearly all of its cells are `low` or `high`, as when it is coded 1 and 2."""
+        return self.is_flag or set(self.quantiles) == {self.low, self.high}
+
+    def is_consistent(self) -> bool:
+        return self.low <= self.typical <= self.high and self.sd > 0
+
     def encode(self, cells: pd.Series) -> np.ndarray:
-        values = _numbers(cells)
-        return np.clip(values, self.low, self.high) if self.clipped else values
+        return as_numbers(cells)
 
 
 @dataclass(frozen=True)
 class Factor:
     """One with no levels says only whether a cell is blank."""
 
+    tag: ClassVar[str] = "Factor"
+
     name: str
-    levels: Sequence[str]  # any other level has the position len(levels)
+    levels: tuple[str, ...]  # any other level has the position len(levels)
     pooled: bool  # whether some training rows have such another level
     typical: int  # the commonest
     has_blanks: bool = False
+
+    def is_consistent(self) -> bool:
+        return len(set(self.levels)) == len(self.levels) and 0 <= self.typical < len(self.labels)
 
     def encode(self, cells: pd.Series) -> np.ndarray:
         if isinstance(array := cells.array, pd.Categorical):
@@ -206,15 +217,18 @@ def _refuse_numbers_as_text(name: str, levels: list[str], counts: np.ndarray) ->
         )
 
 
-def _numbers(cells: pd.Series) -> np.ndarray:
-    _checked_type(cells)
+def as_numbers(cells: pd.Series) -> np.ndarray:
+    """A column as floats, with NaN for a blank."""
+    if _checked_type(cells) == "floating":
+        cells = cells.infer_objects()
     try:
         values = cells.to_numpy(dtype=float, na_value=np.nan)
     except ValueError as error:
         raise ValueError(f"Column {cells.name!r} must hold numbers: {error}.") from None
     if np.isinf(values).any():
         raise ValueError(f"Column {cells.name!r} holds infinity. Make those cells finite or NaN.")
-    return values
+    dtype = getattr(cells.dtype, "numpy_dtype", cells.dtype)
+    return as_written(values, dtype) if dtype in (np.float32, np.float16) else values
 
 
 def _level_name(level: Any) -> str:
@@ -224,7 +238,7 @@ def _level_name(level: Any) -> str:
 
 
 def _learn_numeric(cells: pd.Series, rule: str) -> Numeric | None:
-    values = _numbers(cells)
+    values = as_numbers(cells)
     values = values[~np.isnan(values)]
     if is_uninformative(values, len(cells), rule):
         return None
@@ -244,7 +258,7 @@ def _learn_factor(cells: pd.Series, rule: str, rare_share: float | None) -> Fact
     found = cells.cat.categories if declared else cells.dropna().unique()
     names = list(dict.fromkeys(map(_level_name, found)))
     names = names if declared else sorted(names)
-    codes = Factor(name, names, False, 0).encode(cells)
+    codes = Factor(name, tuple(names), False, 0).encode(cells)
     codes = codes[~np.isnan(codes)].astype(int)
     counts = np.bincount(codes, minlength=len(names))
     if not declared:
@@ -262,4 +276,4 @@ def _learn_factor(cells: pd.Series, rule: str, rare_share: float | None) -> Fact
         return None
     others = int(counts[~kept].sum())
     levels = [level for level, keep in zip(names, kept, strict=True) if keep]
-    return Factor(name, levels, others > 0, int(np.append(counts[kept], others).argmax()))
+    return Factor(name, tuple(levels), others > 0, int(np.append(counts[kept], others).argmax()))

@@ -1,11 +1,14 @@
 """From a data frame to a table of complete columns."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.terms.columns import Column, Encoded, Factor, blank_key
+from bakeoff.srl.terms.columns import Column, Encoded, Factor
+from bakeoff.srl.terms.expressions import blank_key
 
 NEIGHBOURS = 5
 
@@ -22,6 +25,10 @@ class Encoder:
 
     columns: list[Column]
     donors: np.ndarray | None = None  # the training rows, as `cells` gives them
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
     def cells(self, frame: pd.DataFrame) -> np.ndarray:
         """Columns by rows, NaN where missing."""
@@ -41,7 +48,7 @@ class Encoder:
                 table[blank_key(column.name)] = blank.astype(float)
         return table
 
-    def only(self, names: set[str]) -> "Encoder":
+    def only(self, names: Collection[str]) -> "Encoder":
         """An encoder for the named columns, and for no more than their neighbours need."""
         if self.donors is not None:
             return self

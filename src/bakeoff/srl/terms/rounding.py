@@ -1,5 +1,7 @@
 """A column's quantiles as round numbers, so that a model holds no one person's value."""
 
+from typing import Any
+
 import numpy as np
 
 QUARTILES = np.array([0.25, 0.5, 0.75])
@@ -40,3 +42,26 @@ def round_quantiles(values: np.ndarray, shares: np.ndarray) -> list[float]:
     rounded = [float(f"{value:.15g}") + 0.0 for value in (steps * unit).tolist()]  # no minus zero
     sharers = np.searchsorted(ordered, exact, "right") - np.searchsorted(ordered, exact)
     return np.where(sharers >= SHARED_BY, exact, rounded).tolist()
+
+
+def as_written(values: np.ndarray, dtype: Any) -> np.ndarray:
+    """Values that came from a narrower float, as the shortest decimals that it stands for.
+
+    As a float32, 0.3 is 0.30000001, which would cross a step at 0.3. Going through text gives the
+    same, and takes ten times as long.
+    """
+    values = values.copy()
+    pending = np.flatnonzero(np.isfinite(values) & (values != 0))
+    precision = np.finfo(dtype).precision
+    for digits in range(precision, precision + 4):
+        exact = values[pending]
+        decimals = digits - 1 - np.floor(np.log10(np.abs(exact)))
+        power = 10.0 ** np.abs(decimals)
+        short = np.where(
+            decimals > 0, np.round(exact * power) / power, np.round(exact / power) * power
+        )
+        with np.errstate(over="ignore"):
+            is_same = short.astype(dtype) == exact
+        values[pending[is_same]] = short[is_same]
+        pending = pending[~is_same]
+    return values

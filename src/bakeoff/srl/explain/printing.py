@@ -1,0 +1,202 @@
+"""An equation as Python arithmetic in the columns' own units, and its terms read back."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.srl.equation import INTERCEPT, Equation, group_name
+from bakeoff.srl.terms.columns import Column, Factor
+from bakeoff.srl.terms.expressions import (
+    Defined,
+    Expression,
+    Input,
+    Leaf,
+    Missing,
+    nodes,
+    parts,
+)
+from bakeoff.srl.terms.notation import DEFINITIONS, Notation, in_full, quoted, rounded, variable
+from bakeoff.srl.terms.parsing import parse_term
+from bakeoff.srl.terms.pieces.base import Clipped, NumberPiece, Piece, Source
+from bakeoff.srl.terms.pieces.numbers import Power
+from bakeoff.srl.terms.term import Term
+
+COMMENT_COLUMN = 64  # comments line up, unless a term reaches past this
+FARTHEST_CENTRE = 100  # in sds; a column that is further from 0 would dwarf the intercept
+
+
+def as_printed(term: Term) -> tuple[Term, float]:
+    """A plain line loses its centre, which moves into the intercept. Returns that centre too.
+
+    Products and powers stay centred: multiplied out, a few terms would become many.
+    """
+    match term.pieces:
+        case [Power(degree=1) as line] if abs(line.mean) < FARTHEST_CENTRE * line.sd:
+            return Term(term.kind, (replace(line, mean=0.0),)), line.mean
+    return term, 0.0
+
+
+def equation_table(equation: Equation, digits: int = 6) -> pd.DataFrame:
+    """The intercept and each term's text, with their coefficients: a column, or one a class."""
+    printer = _Printer(equation, digits)
+    centres = [as_printed(term)[1] for term in equation.terms]
+    coefs = equation.coefs_in_units
+    headings = list(equation.classes) if equation.link.has_scores else ["coefficient"]
+    table = pd.DataFrame([equation.intercept - centres @ coefs, *coefs], columns=headings)
+    table.insert(0, "term", [INTERCEPT, *printer.texts], allow_duplicates=True)
+    return table
+
+
+def equation_text(equation: Equation, digits: int = 6) -> str:
+    """Python that computes one row's linear predictor, with levels as text."""
+    printer = _Printer(equation, digits)
+    left_side = equation.link.left_side
+    notes = printer.fill_notes()
+    if equation.link.has_scores:
+        lines = []
+        for position, label in enumerate(equation.classes):
+            lines += [f"{quoted(str(label))}: (", *printer.sum_lines(position), "),"]
+        lines = [f"{left_side} = {{", *(f"    {line}" for line in lines), "}"]
+        notes.insert(0, "A class's probability is exp(its score), over the sum of those.")
+    else:
+        lines = [f"{left_side} = (", *printer.sum_lines(0), ")"]
+        if equation.classes:
+            notes.insert(0, f"The odds are those of class {quoted(str(equation.classes[1]))}.")
+    for function, bound in zip(("max", "min"), equation.bounds or (), strict=False):
+        if bound is not None:
+            lines.append(f"{left_side} = {function}({left_side}, {in_full(bound)})")
+    comments = [f"# {' '.join(note.splitlines())}" for note in notes]
+    return "\n".join([*printer.definitions, *lines, *comments])
+
+
+def parse_printed(equation: Equation, text: str) -> Term:
+    """A term in the equation's own notation, whose variables are as it defines them."""
+    return parse_term(text, equation.encoder.by_name, _Printer(equation, digits=6).variables)
+
+
+class _Printer:
+    """The text of each term, and the lines above the sum that define its variables."""
+
+    def __init__(self, equation: Equation, digits: int) -> None:
+        self.equation = equation
+        self.digits = digits
+        found = [node for term in equation.terms for node in nodes(term.expression)]
+        node_types = set(map(type, found))
+        self.definitions = [line for cls, line in DEFINITIONS.items() if cls in node_types]
+        self.variables: dict[str, Source] = {}  # by name
+        self._names: dict[Source, str] = {}
+        self._with_blanks = {node.column for node in found if isinstance(node, Missing)}
+        self._in_place = _clips_in_place(equation.terms)
+        self._notation = Notation(self._name_of, digits)
+        self.texts = list(map(self._text, equation.terms))
+
+    def sum_lines(self, of_class: int) -> list[str]:
+        """The indented lines of one linear predictor."""
+        equation = self.equation
+        intercept = np.ravel(equation.intercept)[of_class]
+        body: list[tuple[str, str]] = []  # code, and a comment on it
+        coefs = equation.coefs_in_units
+        for columns, members in equation.members().items():
+            body.append((f"# {group_name(tuple(map(variable, columns)))}", ""))
+            for j in members:
+                coef = np.ravel(coefs[j])[of_class]
+                size = f"{abs(coef):.{self.digits}g}"
+                # With the coefficient as printed, so that its rounding shifts no prediction.
+                intercept -= np.sign(coef) * float(size) * as_printed(equation.terms[j])[1]
+                code = f"{'-' if coef < 0 else '+'} {size} * {self.texts[j]}"
+                body.append((code, self._support(j) if of_class == 0 else ""))
+        width = max((len(code) for code, _ in body if len(code) <= COMMENT_COLUMN), default=0)
+        sizes = equation.coefs if equation.importance is None else equation.importance
+        spread = np.abs(sizes).max(initial=0) or 1.0
+        return [
+            f"    {rounded(intercept, self.digits, spread)}",
+            *(f"    {code:{width}}  {comment}".rstrip() for code, comment in body),
+        ]
+
+    def fill_notes(self) -> list[str]:
+        """How to fill the columns whose blanks have no term."""
+        encoder = self.equation.encoder
+        filled = self.equation.columns.keys() - self._with_blanks
+        notes = []
+        for column in encoder.columns:
+            if column.name in filled:
+                by_neighbours = encoder.donors is not None
+                value = "from the nearest training rows" if by_neighbours else _typical(column)
+                notes.append(f"{variable(column.name)}: if missing, {value}.")
+        return notes
+
+    def _support(self, j: int) -> str:
+        if self.equation.rows is None:
+            return ""
+        rows = self.equation.rows[j]
+        return f"# {rows:,} {'row' if rows == 1 else 'rows'}"
+
+    def _text(self, term: Term) -> str:
+        pieces = as_printed(term)[0].pieces
+        return " * ".join(self._notation.factor(piece.expression) for piece in pieces)
+
+    def _name_of(self, node: Leaf | Defined) -> str:
+        if isinstance(node, Defined):
+            return variable(self._quantity(node.piece))
+        return variable(node.column if isinstance(node, Missing) else self._filled(node.column))
+
+    def _filled(self, column: str) -> str:
+        if column not in self._with_blanks:
+            return column
+        if column not in self._names:
+            typical = _typical(self.equation.encoder.by_name[column])
+            text = f"{typical} if missing({variable(column)}) else {variable(column)}"
+            self._define(column, self._unused(f"{column}_filled"), text)
+        return self._names[column]
+
+    def _quantity(self, piece: Piece) -> str:
+        if piece not in self._names:
+            text = self._notation.text(piece.expression)
+            if piece in self._in_place:
+                self._define(piece, self._filled(piece.columns[0]), text)
+            else:
+                self._define(piece, self._unused(piece.identifier), text)
+        return self._names[piece]
+
+    def _define(self, source: Source, name: str, text: str) -> None:
+        self._names[source] = name
+        self.variables[name] = source
+        self.definitions.append(f"{variable(name)} = {text}")
+
+    def _unused(self, name: str) -> str:
+        while name in self.variables or name in self.equation.encoder.by_name:
+            name += "_"
+        return name
+
+
+def _typical(column: Column) -> str:
+    if isinstance(column, Factor):
+        return quoted(column.labels[column.typical])
+    return in_full(column.typical)
+
+
+def _clips_in_place(terms: tuple[Term, ...]) -> set[Piece]:
+    """The clips that may keep their column's name, since no piece reads anything beyond them."""
+    clips: set[Clipped] = set()
+    free: set[Source] = set()
+
+    def visit(expression: Expression) -> None:
+        match expression:
+            case Defined(Clipped(source=str()) as clip):
+                clips.add(clip)
+            case Input(column):
+                free.add(column)
+            case _:
+                for part in parts(expression):
+                    visit(part)
+
+    for piece in (piece for term in terms for piece in term.pieces):
+        if not (piece.bounded and isinstance(piece, NumberPiece) and piece.source in piece.columns):
+            visit(piece.expression)
+
+    def is_widest(clip: Clipped) -> bool:
+        rivals = (other for other in clips if other.source == clip.source)
+        return all(clip.low <= other.low and other.high <= clip.high for other in rivals)
+
+    return {clip for clip in clips if clip.source not in free and is_widest(clip)}

@@ -1,0 +1,69 @@
+"""The estimators' parameters, declared once. Their annotations say which values are allowed.
+
+Only pydantic is imported, so a study can check its settings without loading an estimator.
+"""
+
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+)
+
+FamilyName = Literal["gaussian", "poisson"]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RankedParameters:
+    """Of the sparsity-ranked lasso. `SparsityRankedRegressor` describes them."""
+
+    interactions: NonNegativeInt = 1
+    poly: PositiveInt = 2
+    gamma: NonNegativeFloat = 0.5
+    cumulative_interactions: bool = False
+    cumulative_poly: bool = True
+    pool: bool = False
+    filter: Literal["zv", "nzv"] = "zv"
+    rare_share: Annotated[float, Field(ge=0, le=1)] | None = None
+    clip: bool = True
+    max_terms: PositiveInt | None = None
+    penalty: Literal["lasso", "mcp", "scad"] = "lasso"
+    l1_ratio: Annotated[float, Field(gt=0, le=1)] = 1.0
+    concavity: Annotated[float, Field(gt=1)] = 3.0
+    cv: Any = 10
+    select: Literal["min", "1se"] = "min"
+    impute: Literal["simple", "knn"] = "simple"
+    n_lambdas: PositiveInt = 100
+    lambda_min_ratio: Annotated[float, Field(gt=0, lt=1)] = 0.005
+    tol: PositiveFloat = 1e-4
+    n_jobs: int | None = None
+    random_state: Any = 0
+
+
+@cache
+def _adapters(cls: type) -> dict[str, TypeAdapter[Any]]:
+    config = ConfigDict(strict=True, allow_inf_nan=False)
+    return {field.name: TypeAdapter(field.type, config=config) for field in fields(cls)}
+
+
+def check_parameters(estimator: Any) -> None:
+    """Raise a ValueError if a field of a dataclass is not as its annotation says."""
+    cls: type = type(estimator)
+    for name, adapter in _adapters(cls).items():
+        value = getattr(estimator, name)
+        try:
+            adapter.validate_python(value.item() if isinstance(value, np.generic) else value)
+        except ValidationError as error:
+            allowed = ", or ".join(each["msg"].removeprefix("Input ") for each in error.errors())
+            raise ValueError(
+                f"The {name!r} parameter of {cls.__name__} {allowed}. Got {value!r}."
+            ) from None
