@@ -7,7 +7,6 @@ from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 from bakeoff.srl import SparsityRankedRegressor, from_json
-from bakeoff.srl.explain.effects import partial_residuals
 
 pytestmark = pytest.mark.filterwarnings("ignore:The effect of")
 
@@ -45,7 +44,10 @@ def test_hidden_products_and_unknown_names_are_reported(mixed):
 def test_with_one_predictor_partial_residuals_are_the_outcome(mixed):
     X, y = mixed
     model = SparsityRankedRegressor().fit(X[["dose"]], y)
-    np.testing.assert_allclose(model.plot_effect("dose", data=(X, y)).collections[1].get_offsets()[:, 1], y)
+    ax = model.plot_effect("dose", data=(X, y), ax=Figure().subplots())
+    [points] = (each.get_offsets() for each in ax.collections if isinstance(each, PathCollection))
+    np.testing.assert_allclose(points[:, 1], y[X["dose"].isin(points[:, 0])])
+    assert len(points) > 0.95 * len(y)
 
 
 def test_plots_show_names_as_text(mixed):

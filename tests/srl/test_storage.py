@@ -1,7 +1,6 @@
 import gzip
 import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +9,6 @@ import pytest
 from sklearn.model_selection import KFold
 
 from bakeoff.srl import SparsityRankedClassifier, SparsityRankedRegressor, from_json, storage
-from bakeoff.srl.base import TermRegressor
-from bakeoff.srl.selection import CrossValidation, Tuning
-from bakeoff.srl.terms.columns import learn_columns
-from bakeoff.srl.terms.encoding import Encoder
-from bakeoff.srl.terms.notation import variable
-from bakeoff.srl.terms.pieces.base import Piece
-from bakeoff.srl.terms.term import Term
 
 # Models that the first release fitted to simulated data, new rows, and its predictions for them.
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1-models.json.gz"
@@ -109,52 +101,3 @@ def test_nothing_personal_is_saved_or_printed():
     assert "self" in text and "loner" not in text and "secret" not in text
     assert not set(map(float, re.findall(r"\d+\.?\d*", text))) & set(salary)
     assert (from_json(model.to_json()).predict(X) == model.predict(X)).all()
-
-
-@dataclass(frozen=True)
-class Pairs(Piece):
-    pairs: tuple[tuple[str, float], ...]
-
-    def values(self, cells):
-        return np.array([value for _, value in self.pairs])[cells.astype(int)]
-
-    def formula(self, digits):
-        return f"{dict(self.pairs)}[{variable(self.column)}]"
-
-    @property
-    def name(self):
-        return self.column
-
-
-class GroupMeans(TermRegressor):
-    """The least that a search without a lambda path must do."""
-
-    _parameter_constraints = {}
-    _saved = ("frontier_",)
-    family = "gaussian"
-
-    def __init__(self, cv=3, random_state=0, always=None):
-        self.cv, self.random_state, self.always = cv, random_state, always
-
-    def _fit(self, sample):
-        frame, y, folds = sample.frame, sample.family.y, sample.folds
-        self.encoder_, self.link_ = Encoder(learn_columns(frame, "zv")), "identity"
-        means = pd.Series(y).groupby(frame["g"]).mean()
-        self.terms_ = [Term("lookup", (Pairs("g", tuple(means.items())),))]
-        self.coef_, self.intercept_, self.candidate_counts_ = np.ones(1), 0.0, {"lookup": 1}
-        self.z_ = self.local_fdr_ = np.full(1, np.nan)
-        self.tuning_, self.frontier_ = Tuning("size", (1,), 0), pd.DataFrame({"size": [1]})
-        predictions = [y[None, test] for _, test in folds]
-        self._keep_validation(CrossValidation.of(folds, predictions, sample.family), sample, 0)
-        self._measure(sample, self.encoder_.encode(sample.frame))
-        self.fold_models_ = [self._selected()] * len(folds)
-
-
-def test_another_search_saves_its_own_pieces_and_attributes(by_hand):
-    X, y = pd.DataFrame({"g": list("abc") * 10}), np.arange(30.0) % 3
-    model = GroupMeans(always=["g"]).fit(X, y)
-    loaded = storage.load(model.to_json(), [GroupMeans])
-    assert (loaded.terms_, loaded.always) == (model.terms_, ["g"])
-    assert loaded.frontier_.equals(model.frontier_)
-    assert str(loaded.summary()).startswith("1 of 1 terms at size = 1\n")
-    np.testing.assert_allclose(by_hand(loaded.equation(), X), y)

@@ -364,9 +364,7 @@ class TermModel(BaseEstimator, ABC):
     def _residuals(self, X: Any, y: Any) -> tuple[Encoded, np.ndarray]:
         """Some rows encoded, and their residuals on a scale like the linear predictor's."""
         if self.equation_.link.has_scores:
-            raise ValueError(
-                "A model of more than two classes has no partial residuals. Omit data."
-            )
+            raise ValueError("More than two classes have no partial residuals. Omit data.")
         table = self.encoder_.encode(self._new_rows(X))
         family = self._family_of(y)
         residuals = family.residual(family.prediction(self.equation_.linear_predictor(table)))

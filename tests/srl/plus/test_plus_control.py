@@ -21,10 +21,10 @@ def test_an_always_column_is_in_every_equation_and_is_not_shrunk(numbers, binary
     model = (Classifier if binary else Regressor)(always=["arm", "site"], cv=2).fit(X, y)
     assert model.frontier_["terms"].min() == 3
     for shorter in map(model.with_terms, model.frontier_["terms"]):
-        for equation in (shorter._selected(), *shorter.fold_models_):
+        for equation in (shorter.equation_, *shorter.fold_models_):
             assert {"arm=treated", "site=b", "site=c"} <= {term.name for term in equation.terms}
         # An unshrunk coefficient leaves no mean residual in its own rows.
-        residual = y - shorter._mean(shorter._linear_predictor(X))
+        residual = y - shorter.equation_.link.mean(shorter._linear_predictor(X))
         assert abs(residual[X["arm"] == "treated"].mean()) < 1e-3
     with pytest.raises(ValueError, match="shortest equation has 3 terms"):
         model.with_terms(2)

@@ -8,6 +8,7 @@ from sklearn.model_selection import KFold
 from bakeoff.srl import SRLPlusClassifier as Classifier
 from bakeoff.srl import SRLPlusRegressor as Regressor
 from bakeoff.srl import from_json
+from bakeoff.srl.explain.printing import equation_text
 from bakeoff.srl.plus.pool import least_rows
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -37,7 +38,7 @@ def test_the_budget_holds_at_every_size_and_in_every_fold(tangled, seed):
     assert model.frontier_.query("chosen")["terms"].item() == len(model.coef_) > 0
     for size in range(budget + 2):
         shorter = model.with_terms(size)
-        for equation in (shorter._selected(), *shorter.fold_models_):
+        for equation in (shorter.equation_, *shorter.fold_models_):
             assert len(equation.terms) <= min(size, budget)
             assert all(len(term.pieces) <= 3 for term in equation.terms)
         curved = np.array([term.kind != "main" for term in shorter.terms_], bool)
@@ -50,7 +51,7 @@ def test_monotone_holds_whatever_the_other_columns_are(tangled, seed):
     signs = {"age": (-1) ** seed, "income": (-1) ** (seed // 2), "race": 1, "flag": -1}
     y = y + signs["age"] * X["age"].to_numpy() / 8
     model = fitted(X, y, seed, monotone=signs, always=["age"] if seed > 3 else None)
-    assert model._selected().columns & set(signs)
+    assert model.equation_.columns.keys() & set(signs)
     rows = wild(X, seed)[:40]
     for name, sign in signs.items():
         grid = np.linspace(X[name].min() - X[name].std(), X[name].max() + X[name].std(), 80)
@@ -69,7 +70,9 @@ def test_contributions_the_printed_equation_and_json_all_give_the_prediction(
     model, rows = fitted(X, y, seed), pd.concat([X[:15], wild(X, seed)[15:45]])
     eta = model._linear_predictor(rows)
     np.testing.assert_allclose(model.contributions(rows).sum(axis=1), eta, atol=1e-10)
-    np.testing.assert_allclose(by_hand(model.equation(14), rows), model._mean(eta), atol=1e-9)
+    np.testing.assert_allclose(
+        by_hand(model.equation(14), rows), model.equation_.link.mean(eta), atol=1e-9
+    )
     loaded = from_json(model.to_json())
     assert (loaded._linear_predictor(rows) == eta).all()
     assert (loaded.equation(), str(loaded.summary())) == (model.equation(), str(model.summary()))
@@ -82,8 +85,8 @@ def test_held_out_outcomes_do_not_shape_their_own_fold(tangled):
     changed = y.copy()
     changed[folds[0][1]] += 3 * X["flag"][folds[0][1]]
     before, after = (Regressor(cv=folds).fit(X, outcome).with_terms(6) for outcome in (y, changed))
-    assert before.fold_models_[0] == after.fold_models_[0]
-    assert before.fold_models_[1] != after.fold_models_[1]
+    assert equation_text(before.fold_models_[0], 17) == equation_text(after.fold_models_[0], 17)
+    assert equation_text(before.fold_models_[1], 17) != equation_text(after.fold_models_[1], 17)
 
 
 def test_names_units_and_threads_change_nothing(mixed):

@@ -1,0 +1,3 @@
+"""TRANSITIONAL."""
+
+from bakeoff.srl.terms.pieces.numbers import *  # noqa: F403
