@@ -20,7 +20,8 @@ from simulated_tables import write_table
 def main(folder: Path, rows: int, columns: int, gigabytes: int) -> None:
     file = write_table(folder / "table.csv", rows, columns - 1)
     command = [Path(sys.executable).with_name("bakeoff"), "compare", file, "--target", "y"]
-    started, peak = time.perf_counter(), 0.0
+    started = time.perf_counter()
+    peak = 0.0
     run = psutil.Popen([*command, "--out", folder / "out", "--cores", "2"])
     while run.poll() is None:
         with suppress(psutil.NoSuchProcess):

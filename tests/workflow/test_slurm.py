@@ -14,6 +14,7 @@ from bakeoff.errors import Refused
 
 MOCK = ROOT / "scripts/mock-slurm"
 RUN = [Path(sys.executable).with_name("bakeoff"), "run", "tiny.yaml", "--slurm"]
+RUN += ["--profile", "mine"]
 
 
 @pytest.fixture
@@ -21,6 +22,10 @@ def calls(study):
     study.config |= {"datasets": ["192_vineyard"], "models": ["baseline"]}
     log = study.folder / "calls.log"
     log.touch()
+    (study.folder / "mine").mkdir()
+    (study.folder / "mine/config.yaml").write_text(
+        "slurm-init-seconds-before-status-checks: 1\ndefault-resources: {slurm_partition: long}"
+    )
     study.environment["MOCK_SLURM_LOG"] = str(log)
     return lambda program: [x for x in log.read_text().splitlines() if x.startswith(f"{program} ")]
 
@@ -33,10 +38,8 @@ def test_a_cluster_without_accounting_finishes_under_the_users_account(study, ca
 
 
 def test_sigterm_cancels_the_jobs_that_a_users_own_profile_submitted(study, calls):
-    (study.folder / "mine").mkdir()
-    (study.folder / "mine/config.yaml").write_text("default-resources: {slurm_partition: long}")
     study.environment["MOCK_SLURM_HOLD"] = "yes"
-    mock = study.start(MOCK, *RUN, "--profile", "mine")
+    mock = study.start(MOCK, *RUN)
     while not any("--states=all" in call for call in calls("squeue")):
         assert mock.poll() is None, mock.communicate()[0]
         time.sleep(0.1)
@@ -48,7 +51,7 @@ def test_sigterm_cancels_the_jobs_that_a_users_own_profile_submitted(study, call
 
 
 def test_a_cluster_that_cannot_report_on_jobs_is_refused_before_any(study, calls):
-    study.environment["MOCK_SLURM_AGE"] = "0"
+    study.environment["MOCK_SLURM_AGE"] = "30"
     assert "cannot tell when a job has ended" in study.call(MOCK, *RUN, code=2)
     assert not calls("sbatch") and not study.results.exists()
 

@@ -20,8 +20,6 @@ from contextlib import contextmanager
 from math import inf
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from bakeoff.engine.plan.plan import Job, Plan
 from bakeoff.errors import Damaged, Refused
 from bakeoff.store import layout
@@ -88,6 +86,8 @@ def is_current(plan: Plan) -> bool:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout  # importing it warns where there is no lock to be had
+
     folder.mkdir(parents=True, exist_ok=True)
     try:
         held = FileLock(folder / layout.LOCK).acquire(blocking=False)

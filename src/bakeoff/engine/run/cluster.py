@@ -18,7 +18,7 @@ from bakeoff.store.files import fingerprint
 ATTEMPTS = 3
 SMALL_SECONDS = 60
 SLOW_NODE = 4  # how many times the guessed seconds a first attempt gets
-STATUS_SECONDS = 40  # before the plugin first asks how its jobs are doing
+LEAST_JOB_AGE = 200  # seconds for which an ended job is listed; the plugin asks at least every 180
 
 
 @dataclass(frozen=True)
@@ -68,17 +68,12 @@ def _status_arguments() -> list[object]:
     if _output_of("sacct", "-X", "--noheader", "--clusters", "all") is not None:
         return []
     age = re.search(r"MinJobAge\s*=\s*(\d+)", _output_of("scontrol", "show", "config") or "")
-    # It goes back to sacct unless an ended job stays in the queue for three of its intervals.
-    interval = min(int(age[1]) // 3, STATUS_SECONDS) if age else 0
-    if not interval or _output_of("squeue", "--noheader", "--name", "bakeoff") is None:
+    if not age or int(age[1]) < LEAST_JOB_AGE:
         raise Refused(
             "--slurm: this cluster cannot tell when a job has ended. `sacct` fails, and `squeue` "
-            "can stand in only if it works and `scontrol show config` has a MinJobAge of 3 or more."
+            f"can stand in only where Slurm's MinJobAge is {LEAST_JOB_AGE} seconds or more."
         )
-    return [
-        "--slurm-status-command=squeue",
-        f"--slurm-init-seconds-before-status-checks={interval}",
-    ]
+    return ["--slurm-status-command=squeue"]
 
 
 def _output_of(*command: str) -> str | None:
