@@ -85,4 +85,4 @@ def test_half_points_with_a_decimal_comma_are_numbers(loans, read):
 
 @pytest.mark.parametrize("cells", [[1.0, 1 + 2e-16, 1 - 1e-16], [0.0, 2.0**-53, -(2.0**-52)]])
 def test_rounding_noise_is_constant(column, cells):
-    assert column(cells).about["dropped_columns"] == {"x": "only one value"}
+    assert column(cells).schema.dropped_columns == {"x": "only one value"}

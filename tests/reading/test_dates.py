@@ -46,7 +46,7 @@ def test_a_date_is_dropped_unless_it_is_kept(loans, read, same, form):
     dated = loans.assign(day=DAYS.strftime(form))
     dataset = read(dated)
     assert same(dataset, read(loans))
-    assert "ignore time" in dataset.about["dropped_columns"]["day"]
+    assert "ignore time" in dataset.schema.dropped_columns["day"]
     assert np.array_equal(read(dated, keep=["day"]).predictors["day"], since_1970(DAYS))
 
 
@@ -55,7 +55,7 @@ def test_the_time_gives_the_order_and_is_a_predictor(loans, read, form):
     dataset = read(loans.assign(day=DAYS.strftime(form)), time="day")
     assert np.array_equal(dataset.time, pd.Series(DAYS).rank(method="dense"))
     assert np.array_equal(dataset.predictors["day"], since_1970(DAYS))
-    assert dataset.about["columns"]["day"]["unit"] == "days since 1970-01-01"
+    assert dataset.schema.columns["day"].unit == "days since 1970-01-01"
 
 
 @pytest.mark.parametrize("form", MONTHLY)
@@ -143,5 +143,5 @@ def test_a_trend_is_no_leak_and_a_dropped_time_still_orders(loans, read):
 
 def test_na_is_no_time(loans, read):
     table = loans.assign(day=DAYS.strftime("%F").where(loans.index >= 30, "NA"))
-    assert read(table, time="day").about["dropped_rows"] == {"no value of day": 30}
-    assert "a date" in read(table).about["dropped_columns"]["day"]
+    assert read(table, time="day").schema.dropped_rows == {"no value of day": 30}
+    assert "a date" in read(table).schema.dropped_columns["day"]

@@ -14,13 +14,13 @@ def test_types_and_missing_cells(loans, read, tmp_path):
     loans.loc[:2, "share"] = ["", "NA", "?"]
     loans.loc[0, "region"] = ""
     dataset = read(loans.assign(children=["0", "1", "2", "3+"] * 50, gene=["AA", "Aa"] * 100))
-    columns = dataset.about["columns"]
-    assert (columns["share"]["missing"], columns["region"]["missing"]) == (3, 1)
-    assert "NA" in columns["region"]["levels"]
-    assert columns["children"]["levels"] == ["0", "1", "2", "3+"]
-    assert columns["gene"]["levels"] == ["AA", "Aa"]
+    columns = dataset.schema.columns
+    assert (columns["share"].missing, columns["region"].missing) == (3, 1)
+    assert "NA" in columns["region"].levels
+    assert columns["children"].levels == ["0", "1", "2", "3+"]
+    assert columns["gene"].levels == ["AA", "Aa"]
     (tmp_path / "stored").write_bytes(dataset.to_parquet())
-    assert Dataset.from_parquet(tmp_path / "stored").about == dataset.about
+    assert Dataset.from_parquet(tmp_path / "stored").schema == dataset.schema
 
 
 def test_the_spelling_of_levels_changes_nothing(loans, read, same):
@@ -34,7 +34,7 @@ def test_stray_text_among_numbers_is_refused(loans, read):
     loans.loc[4, "share"] = "<0.01"
     with pytest.raises(Refused, match="'share'.*row 6 has '<0.01'.*--na-values"):
         read(loans)
-    assert read(loans, na_values=["<0.01"]).about["columns"]["share"]["missing"] == 1
+    assert read(loans, na_values=["<0.01"]).schema.columns["share"].missing == 1
 
 
 def test_categorical_makes_levels_of_numbers(loans, read):
@@ -94,11 +94,11 @@ def test_acceptance_tables(shared, same):
             expect["task"],
             expect["rows_used"],
         ), case
-        assert list(dataset.about["dropped_columns"]) == expect.get(
+        assert list(dataset.schema.dropped_columns) == expect.get(
             "dropped_columns", [spec.group] if spec.group else []
         ), case
         if "positive_class" in expect:
-            assert dataset.about["positive_class"].lower() == expect["positive_class"].lower()
+            assert dataset.schema.outcome.positive_class.lower() == expect["positive_class"].lower()
         if "same_as" in expect:
             assert same(dataset, first[expect["same_as"]]), case
 
@@ -115,6 +115,6 @@ def test_copies_of_coarse_rows_stay_together(read):
 
 def test_values_only_in_rows_with_no_outcome(loans, read):
     labs = pd.DataFrame({"hba1c": np.linspace(5, 9, 30)})
-    dropped = read(pd.concat([loans.assign(blank=None), labs])).about["dropped_columns"]
+    dropped = read(pd.concat([loans.assign(blank=None), labs])).schema.dropped_columns
     assert "only in rows with no outcome" in dropped["hba1c"]
     assert dropped["blank"] == "empty"

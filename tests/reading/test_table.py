@@ -88,7 +88,7 @@ def test_other_formats(loans, read, same):
     assert same(read(gzip.compress(csv(loans).encode()), "table.csv.gz"), clean)
     sheet = read(workbook(Notes=pd.DataFrame({"about": ["text"]}), Data=loans), "table.XLSX")
     assert same(sheet, clean)
-    assert (sheet.about["sheet"], sheet.about["header_row"]) == ("Data", 3)
+    assert (sheet.schema.sheet, sheet.schema.header_row) == ("Data", 3)
 
 
 def test_two_likely_sheets_need_a_choice(loans, read):
@@ -115,11 +115,15 @@ def test_a_last_row_of_the_level_average_is_data(loans, read):
         ("a,y\n1,2\n", "t.xlsx", "workbook"),
         ("a,y\n1,2\n", "t.parquet", "Parquet"),
         ("a,y\n1,2\n", "t.csv.gz", "cannot be read"),
+        ("PK", "t.zip", "archive. Unpack it"),
+        ("", "t.tar.gz", "archive. Unpack it"),
+        ("X", "t.rds", "files are not read"),
+        ("a,y\n1,2\n", "t.feather", "as Feather"),
         (bytes(range(256)) * 4, "t.csv", "--encoding"),
         ("a,y\n" + "1,2\n" * (limits.MOST_ROWS + 1), "t.csv", "limit is 500,000"),
         ("a," * 2000 + "y\n" + "1," * 2000 + "1\n", "t.csv", "limit is 2,000"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_broken_files_are_refused(read, content, name, message):
     with pytest.raises(Refused, match=message):
@@ -141,7 +145,7 @@ def test_headings_under_the_header_are_skipped_on_request(loans, read, same, hea
         read(text)
     dataset = read(text, skip_rows=len(headings))
     assert same(dataset, read(loans))
-    assert dataset.about["dropped_rows"] == {"--skip-rows": len(headings)}
+    assert dataset.schema.dropped_rows == {"--skip-rows": len(headings)}
 
 
 def test_a_header_that_lacks_its_last_name_is_not_shifted(loans, read):
@@ -159,7 +163,7 @@ def test_subtotals_are_known_by_their_sums(loans, read, same, label):
         blocks += [block, total]
     dataset = read(pd.concat(blocks))
     assert same(dataset, read(loans))
-    assert dataset.about["dropped_rows"] == {"a total of other rows": 3}
+    assert dataset.schema.dropped_rows == {"a total of other rows": 3}
 
 
 def test_a_label_with_the_word_total_is_data(loans, read):
@@ -177,9 +181,9 @@ def test_typed_columns_of_parquet(loans, read):
         region=loans.region.astype("category"),
     )
     dataset = read(typed.to_parquet(), "table.parquet")
-    assert list(dataset.about["dropped_columns"]) == ["day"]
+    assert list(dataset.schema.dropped_columns) == ["day"]
     assert np.allclose(dataset.predictors["wait"], loans.income / 24, rtol=1e-12)
-    assert dataset.about["columns"]["late"]["levels"] == ["TRUE", "FALSE"]
+    assert dataset.schema.columns["late"].levels == ["TRUE", "FALSE"]
     assert dataset.predictors["visits"].isna().sum() == 50
 
 
@@ -189,14 +193,14 @@ def test_a_duration_of_any_length_is_a_number(loans, read):
     dataset = read(table)
     assert np.allclose(dataset.predictors["wait"], hours / 24)
     assert np.array_equal(dataset.predictors["shift"], 3600 * abs(hours) + 30)
-    assert dataset.about["columns"]["wait"]["unit"] == "days"
+    assert dataset.schema.columns["wait"].unit == "days"
 
 
 def test_a_central_european_code_page(loans, read):
     towns = {"east": "Łódź", "west": "Kraków", "north": "Gdańsk"}
     dataset = read(csv(loans.replace(towns)).encode("cp1250"))
     assert set(dataset.predictors["region"]) == set(towns.values())
-    assert "--encoding" in dataset.about["notes"][0]
+    assert "--encoding" in dataset.schema.notes[0]
 
 
 def test_pounds_in_a_windows_code_page(loans, read, same):

@@ -1,5 +1,7 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
@@ -75,7 +77,7 @@ def test_parquet_keeps_categories_of_numbers_and_of_letter_case(survey, tmp_path
     factors = loaded(tmp_path / "a.parquet").predictors.select_dtypes("category")
     levels = {name: set(column) for name, column in factors.items()}
     assert levels == {"region": {"1", "2", "3"}, "gene": {"AA", "Aa", "aa", "bb"}}
-    assert loaded(tmp_path / "a.parquet", target="region").about["classes"] == ["1", "2", "3"]
+    assert loaded(tmp_path / "a.parquet", target="region").schema.outcome.classes == ("1", "2", "3")
     assert "region" not in loaded(tmp_path / "a.parquet", weights="region").predictors
     blanked = loaded(tmp_path / "a.parquet", na_values=["region=3", "bb"]).predictors
     assert set(blanked["region"].dropna()) == {"1", "2"} and "bb" not in set(blanked["gene"])
@@ -99,3 +101,102 @@ def test_a_frame_of_any_types_survives_its_file(tmp_path):
     first = ["1.5", 1, 1, "TRUE", "2024-01-31 00:00:00", "(0, 4]", "[1]"]
     assert cells.iloc[0, :-1].tolist() == first
     assert cells.iloc[1, 1:].isna().all() and cells["band"].dtype == "category"
+
+
+def written(table, path, **options):
+    kind = {".sav": "sav", ".dta": "dta", ".xpt": "xport"}[path.suffix]
+    getattr(pyreadstat, f"write_{kind}")(table, path, **options)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "display", "per_second"),
+    [
+        ("a.sav", "TIME8", 1),
+        ("a.sav", "DTIME11", 1),
+        ("a.xpt", "TIME8.", 1),
+        ("a.xpt", "HHMM5.", 1),
+        ("a.dta", "%tcHH:MM:SS", 1000),
+    ],
+)
+def test_a_duration_keeps_its_days(survey, tmp_path, name, display, per_second):
+    seconds = (survey["age"] * 3660 - 90_000).mask(survey.index == 3)
+    table = survey.assign(stay=seconds * per_second)
+    dataset = loaded(written(table, tmp_path / name, variable_format={"stay": display}))
+    np.testing.assert_array_equal(dataset.predictors["stay"], seconds)
+    assert dataset.schema.columns["stay"].unit == "seconds"
+
+
+@pytest.mark.parametrize(
+    ("name", "display", "first", "step", "dates"),
+    [
+        ("a.dta", "%td", 22_000, 1, ["2020-03-26", "2020-03-27"]),
+        ("a.dta", "%tdDD/NN/CCYY", 22_000, 1, ["2020-03-26", "2020-03-27"]),
+        ("a.dta", "%-tdDD_Mon_CCYY", -1, 1, ["1959-12-31", "1960-01-01"]),
+        ("a.dta", "%dD_m_Y", 22_000, 1, ["2020-03-26", "2020-03-27"]),
+        ("a.dta", "%tw", 3171, 1, ["2020-12-23", "2021-01-01"]),
+        ("a.dta", "%tmMon_CCYY", 731, 1, ["2020-12-01", "2021-01-01"]),
+        ("a.dta", "%tq", 243, 1, ["2020-10-01", "2021-01-01"]),
+        ("a.dta", "%th", 121, 1, ["2020-07-01", "2021-01-01"]),
+        ("a.dta", "%tcCCYY-NN-DD_HH", 19008e8, 216e5, ["2020-03-26", "2020-03-26 06:00"]),
+        ("a.sav", "EDATE10", 138045600e2, 86_400, ["2020-03-26", "2020-03-27"]),
+        ("a.sav", "MOYR8", 138045600e2, 86_400, ["2020-03-26", "2020-03-27"]),
+        ("a.xpt", "WORDDATE18.", 22_000, 1, ["2020-03-26", "2020-03-27"]),
+        ("a.xpt", "DATETIME20.", 19008e5, 21_600, ["2020-03-26", "2020-03-26 06:00"]),
+    ],
+)
+def test_every_date_format_is_a_date(survey, tmp_path, name, display, first, step, dates):
+    table = survey.assign(seen=first + step * (survey.index % 40.0))
+    path = written(table, tmp_path / name, variable_format={"seen": display})
+    assert "a date" in loaded(path).schema.dropped_columns["seen"]
+    dataset = loaded(path, time="seen")
+    days = (pd.to_datetime(dates, format="ISO8601") - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    assert dataset.predictors["seen"].tolist()[:2] == days.tolist()
+    assert dataset.schema.read_column("seen", pd.Series(dates)).tolist() == days.tolist()
+
+
+def test_value_labels_keep_their_codes(survey, tmp_path):
+    table = survey.assign(ill=np.resize([1.0, 1, 0], 120), region=survey["region"] % 2)
+    labels = {"ill": {0: "Home", 1: "Ward"}, "region": {0: "yes", 1: "no"}}
+    path = written(table, tmp_path / "a.sav", variable_value_labels=labels)
+    schema = loaded(path).schema
+    assert schema.outcome.positive_class == "Ward"
+    assert loaded(path, positive=0).schema.outcome.positive_class == "Home"
+    assert schema.read_column("region", pd.Series([0, 1])).tolist() == ["yes", "no"]
+
+
+@pytest.mark.parametrize(("positive", "label"), [(1, "TRUE"), (0, "FALSE"), (np.True_, "TRUE")])
+def test_a_truth_value_can_be_named_by_its_number(survey, tmp_path, positive, label):
+    survey.assign(ill=survey["ill"] == 1).to_parquet(tmp_path / "a.parquet")
+    assert loaded(tmp_path / "a.parquet", positive=positive).schema.outcome.positive_class == label
+
+
+@pytest.mark.parametrize("kind", [pa.binary(), pa.dictionary(pa.int8(), pa.binary())])
+def test_text_stored_as_bytes_is_text(survey, tmp_path, kind):
+    regions = pa.array(survey["region"].map(REGIONS).str.encode("utf-8").tolist(), kind)
+    pq.write_table(pa.table(survey).set_column(0, "region", regions), tmp_path / "a.parquet")
+    assert set(loaded(tmp_path / "a.parquet").predictors["region"]) == set(REGIONS.values())
+
+
+def test_feather_is_read(survey, tmp_path):
+    survey.to_feather(tmp_path / "a.feather")
+    assert loaded(tmp_path / "a.feather").predictors["age"].tolist() == survey["age"].tolist()
+
+
+@pytest.mark.parametrize("year", ["9999", "12000"])
+@pytest.mark.parametrize("kind", ["int96", "date", "zoned", "spss"])
+def test_a_far_date_is_named_and_not_wrapped_around(survey, tmp_path, kind, year):
+    days = np.datetime64("2020-01-01") + np.arange(120)
+    days[5] = np.datetime64(f"{year}-12-31")
+    path = tmp_path / ("a.sav" if kind == "spss" else "a.parquet")
+    if kind == "spss":
+        seconds = (days - np.datetime64("1582-10-14")).astype(float) * 86_400
+        written(survey.assign(seen=seconds), path, variable_format={"seen": "DATE11"})
+    else:
+        seen = pa.array(days if kind == "date" else days.astype("datetime64[us]"))
+        seen = seen.cast(pa.timestamp("us", "Europe/Paris")) if kind == "zoned" else seen
+        table = pa.table(survey).append_column("seen", seen)
+        pq.write_table(table, path, use_deprecated_int96_timestamps=kind == "int96")
+    assert "a date" in loaded(path).schema.dropped_columns["seen"]
+    with pytest.raises(Refused, match=f"{year}-12-31.* row 6 of 'seen'"):
+        loaded(path, time="seen")

@@ -1,4 +1,5 @@
 import io
+import zipfile
 
 import openpyxl
 import pytest
@@ -55,7 +56,7 @@ def test_a_header_of_two_rows(sheet, read_book, loans):
     for cells in ("A1:A2", "B1:C1", "D1:D2", "E1:E2"):
         sheet.merge_cells(cells)
     dataset = read_book(sheet)
-    assert list(dataset.about["columns"]) == list(loans.columns[:-1])
+    assert list(dataset.schema.columns) == list(loans.columns[:-1])
     assert len(dataset.outcome) == 200
 
 
@@ -63,6 +64,19 @@ def test_formulas_with_no_saved_value(sheet, read_book):
     sheet["F1"] = "ratio"
     for row in range(2, 202):
         sheet[f"F{row}"] = f"=A{row}/B{row}"
-    assert "formulas" in read_book(sheet).about["dropped_columns"]["ratio"]
+    assert "formulas" in read_book(sheet).schema.dropped_columns["ratio"]
     with pytest.raises(Refused, match="'ratio' holds formulas"):
         read_book(sheet, target="ratio")
+
+
+@pytest.mark.parametrize("main", ["xl/workbook2.xml", "book/main.xml"])
+def test_the_main_part_may_have_any_name(sheet, read, read_book, same, main):
+    folder, name = main.split("/")
+    moved = {"xl/workbook.xml": main, "xl/_rels/workbook.xml.rels": f"{folder}/_rels/{name}.rels"}
+    usual, unusual = io.BytesIO(), io.BytesIO()
+    sheet.parent.save(usual)
+    with zipfile.ZipFile(usual) as source, zipfile.ZipFile(unusual, "w") as target:
+        for part in source.namelist():
+            content = source.read(part).replace(b"xl/workbook.xml", main.encode())
+            target.writestr(moved.get(part, part), content)
+    assert same(read(unusual.getvalue(), "table.xlsx"), read_book(sheet))

@@ -33,11 +33,14 @@ def with_options(command: Command) -> Command:
             advice = " ".join(_as_typed(context, refusal.changes))
             raise Refused(f"{refusal.causes}\nIf you agree, this settles it:\n{advice}") from None
 
-    parameters = [inspect.Parameter("context", NAMED, annotation=typer.Context)]
-    parameters += [each.replace(kind=NAMED) for name, each in own.items() if name != "options"]
-    # The options that are seldom needed come last, in the help as in the advice.
-    fields = sorted(kind.model_fields.items(), key=lambda each: each[0] in FileOptions.model_fields)
-    parameters += [_parameter(name, field) for name, field in fields]
+    declared = [_parameter(name, field) for name, field in kind.model_fields.items()]
+    of_file = len(FileOptions.model_fields)  # these are seldom needed, so they come last
+    parameters = [
+        inspect.Parameter("context", NAMED, annotation=typer.Context),
+        *declared[of_file:],
+        *(each.replace(kind=NAMED) for name, each in own.items() if name != "options"),
+        *declared[:of_file],
+    ]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__name__ = command.__name__
     run.__doc__ = command.__doc__

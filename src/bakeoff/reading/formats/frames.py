@@ -69,6 +69,10 @@ def column_cells(column: pd.Series) -> pd.Series:
     if column.dtype == object:
         cells = list(map(_cell, column.where(column.notna(), None)))
         return pd.Series(cells, column.index, dtype=object, name=column.name)
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        in_utc = column.dt.tz_convert(None)
+        if not in_utc.dropna().dt.year.between(2, 9998).all():  # the years that a zone can have
+            column = in_utc
     codes, distinct = pd.factorize(column)
     found = np.array([*map(_cell, distinct.tolist()), None], dtype=object)
     return pd.Series(found[codes], column.index, dtype=object, name=column.name)
