@@ -39,7 +39,7 @@ def bakeoff(tmp_path_factory):
     ("command", "result"),
     [
         ("--help", None),
-        ("inspect binary.csv --target better", None),
+        ("inspect binary.csv --target better --drop dose", None),
         ("predict binary new.csv --out here.csv", "here.csv"),
         ("validate binary new.csv --out checked", "checked/report.html"),
         ("export binary --out model.xlsx", "model.xlsx"),

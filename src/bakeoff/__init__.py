@@ -13,7 +13,7 @@ _HOMES = {"compare": "api.comparing", "Refused": "errors"}
 
 
 def __getattr__(name: str) -> Any:
-    """Imported on first use, so that the command and the estimators start quickly."""
+    """Import a public name on first use, so that the command and the estimators start quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'bakeoff' has no attribute {name!r}")
     return getattr(importlib.import_module(f"bakeoff.{_HOMES.get(name, 'api.comparison')}"), name)

@@ -8,10 +8,22 @@ from pathlib import Path
 
 
 class Refused(Exception):
-    """Input or config that we will not run. Its message names the cause and the way forward."""
+    """Input or options that bakeoff will not run. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> import bakeoff
+    >>> try:
+    ...     bakeoff.compare("absent.csv", "outcome")
+    ... except bakeoff.Refused as refusal:
+    ...     print(refusal)
+    There is no file ...absent.csv.
+    """
 
 
 class Damaged(Exception):
+    """A stored result does not match its checksum."""
+
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path} is damaged or missing; running the study makes it again.")
 

@@ -26,6 +26,7 @@ def require_known(where: str, words: Iterable[str], valid: Iterable[str], what: 
 
 
 def validated(model: type[M], values: Any, prefix: tuple[str, ...] = ()) -> M:
+    """Validate settings, or refuse them with a line for each fault. `prefix` leads each key."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -36,7 +37,8 @@ def validated(model: type[M], values: Any, prefix: tuple[str, ...] = ()) -> M:
 def _explain(model: type[BaseModel], detail: ErrorDetails, prefix: tuple[str, ...]) -> str:
     # Pydantic names the branches of a union in the location, as in `literal['a']`.
     parts = [str(part) for part in detail["loc"] if not re.search(r"\[|^constrained-", str(part))]
-    key, value = ".".join([*prefix, *parts]), detail["input"]
+    key = ".".join([*prefix, *parts])
+    value = detail["input"]
     if detail["type"] == "extra_forbidden":
         return f"{key}: unknown key. {nearest(parts[-1], _keys_at(model, parts[:-1]))}"
     if detail["type"] == "missing":

@@ -12,13 +12,16 @@ def clean(predictors: pd.DataFrame, learn_from: pd.DataFrame, rare_share: float)
     """Merge rare levels and drop constant columns, judging both by `learn_from` alone."""
     cleaned = {}
     for (name, column), (_, known) in zip(predictors.items(), learn_from.items(), strict=True):
-        if isinstance(cells := column.array, pd.Categorical):
+        cells = column.array
+        if isinstance(cells, pd.Categorical):
             levels, recode = _merge_rare_levels(known.array, rare_share)
-            codes, values = recode[cells.codes], recode[known.array.codes]
+            codes = recode[cells.codes]
+            values = recode[known.array.codes]
             # A new level must not pass for a blank where blanks, or rare levels, mean something.
-            new = (codes < 0) & (cells.codes >= 0)
-            if new.any() and (known.hasnans or not rare_share):
-                codes[new], levels = len(levels), [*levels, _unused_name(levels)]
+            is_new = (codes < 0) & (cells.codes >= 0)
+            if is_new.any() and (known.hasnans or not rare_share):
+                codes[is_new] = len(levels)
+                levels.append(_unused_name(levels))
             cells = pd.Categorical.from_codes(codes, levels)
         else:
             values = known.to_numpy()
@@ -28,7 +31,7 @@ def clean(predictors: pd.DataFrame, learn_from: pd.DataFrame, rare_share: float)
 
 
 def _merge_rare_levels(known: pd.Categorical, rare_share: float) -> tuple[list[str], np.ndarray]:
-    """The new levels, and the new code of each old one; last comes that of a missing cell, -1.
+    """Return the new levels, and the new code of each old one, and last that of a missing cell.
 
     A lone rare level keeps its name and place. A level that `known` lacks joins the merged level
     or, if there is none, becomes a missing cell.
@@ -53,7 +56,7 @@ def _unused_name(levels: list[str]) -> str:
 
 
 def retyped(predictors: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
-    """Exactly these columns as factors, and the others as numbers."""
+    """Make exactly these columns factors, and the others numbers."""
     unknown = set(factors) - set(predictors.columns)
     if unknown:
         raise ValueError(f"cleaning.factors names no column of the data: {sorted(unknown)}")

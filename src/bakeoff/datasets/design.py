@@ -43,7 +43,7 @@ class Splits(Options):
 
     @property
     def most_splits(self) -> int:
-        """Of one dataset, unless `file` has more."""
+        """How many splits one dataset gets at most, unless `file` has more."""
         if self.test_share == 0:
             return 1
         return self.repeats * (1 if self.scheme == "holdout" else self.parts)

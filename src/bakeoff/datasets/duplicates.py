@@ -34,7 +34,7 @@ COLUMNS = [
 
 
 def find_duplicates(datasets: Mapping[str, Dataset]) -> pd.DataFrame:
-    """The evidence on each pair of datasets with the same task and number of rows.
+    """List the evidence on each pair of datasets with the same task and number of rows.
 
     `rows_matched` rows have a twin with the same outcome and the same values in
     `predictors_matched` of the narrower table's `predictors`.
@@ -59,11 +59,13 @@ def _compare(first: Dataset, second: Dataset) -> dict[str, int | bool]:
 def _align(
     outcome: np.ndarray, other_outcome: np.ndarray, ours: list[np.ndarray], theirs: list[np.ndarray]
 ) -> dict[str, int | bool]:
-    rows, predictors = len(outcome), len(ours)
+    """Match as many columns as possible, starting from the outcome."""
+    rows = len(outcome)
+    predictors = len(ours)
     twins, groups = _match(np.zeros((2, rows), dtype=int), outcome, other_outcome, recode=True)
     ours.sort(key=np.max, reverse=True)  # taken from the end: few levels are easier to pair
     for share, recode in PASSES if twins >= MIN_ROWS_MATCHED * rows else ():
-        while ours and (found := _match_any(groups, ours, theirs, share * rows, recode)):
+        while found := _match_any(groups, ours, theirs, share * rows, recode):
             twins, groups = found
     matched = predictors - len(ours)
     # Where rows fall into a few large groups, separate samples nearly agree by chance.
@@ -78,7 +80,7 @@ def _align(
 
 
 def _coded(dataset: Dataset) -> list[np.ndarray]:
-    """The outcome, then each predictor that varies, as ranks of their distinct values."""
+    """Code the outcome, then each predictor that varies, by the ranks of its distinct values."""
     columns = [dataset.outcome.values, *(column for _, column in dataset.predictors.items())]
     outcome, *codes = (pd.factorize(c, sort=True, use_na_sentinel=False)[0] for c in columns)
     return [outcome, *(column for column in codes if column.max() > 0)]
@@ -91,7 +93,7 @@ def _match_any(
     needed: float,
     recode: bool,
 ) -> tuple[int, np.ndarray] | None:
-    """One pass over our columns. Those that match are taken out of both lists."""
+    """Make one pass over our columns, and take those that match out of both lists."""
     found = None
     for i in reversed(range(len(ours))):
         for j in reversed(range(len(theirs))):
@@ -101,13 +103,14 @@ def _match_any(
             twins, finer = _match(groups, *pair, recode)
             if twins >= needed:
                 del ours[i], theirs[j]
-                groups, found = finer, (twins, finer)
+                groups = finer
+                found = twins, finer
                 break
     return found
 
 
 def _most_twins(ours: np.ndarray, theirs: np.ndarray) -> int:
-    """A quick bound from the levels' frequencies alone."""
+    """Bound the number of twins quickly, from the levels' frequencies alone."""
     a, b = (np.sort(np.bincount(column))[::-1] for column in (ours, theirs))
     return int(np.minimum(a[: len(b)], b[: len(a)]).sum())
 
@@ -140,7 +143,7 @@ def _rounded_alike(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np
 
 
 def _recoded(groups: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """Their column in our codes, by the one-to-one pairing of levels that keeps most twins."""
+    """Put their column in our codes, by the one-to-one pairing of levels that keeps most twins."""
     levels = max(ours.max(), theirs.max()) + 1
     counts = np.zeros((2, groups.max() + 1, levels), dtype=int)
     for side, column in enumerate((ours, theirs)):

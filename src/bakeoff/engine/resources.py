@@ -15,5 +15,5 @@ PROFILES = ROOT / "workflow" / "profiles"
 
 
 def shipped_studies() -> dict[str, list[Path]]:
-    """Each one's study files. The default study needs none."""
+    """Map each shipped study to its files. The default study needs none."""
     return {"pmlb": []} | {path.stem: [path] for path in sorted(STUDIES.glob("*.yaml"))}

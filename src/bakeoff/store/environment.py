@@ -3,6 +3,7 @@
 import importlib.metadata
 import os
 import platform
+import shutil
 import subprocess
 from collections.abc import Iterable
 from functools import cache
@@ -17,7 +18,7 @@ IN_EVERY_FIT = {"numpy", "pandas", "scipy"}
 
 
 def environment(libraries: Iterable[str]) -> dict[str, Any]:
-    """`libraries` are the names by which a model imports them."""
+    """Describe the code, the hardware, and these libraries, named as a model imports them."""
     modules = (IN_EVERY_FIT | set(libraries)) - {"bakeoff"}
     names = sorted({name for module in modules for name in distributions(module)})
     packages = {name: _version(name) for name in names}
@@ -25,7 +26,7 @@ def environment(libraries: Iterable[str]) -> dict[str, Any]:
 
 
 def pooled(values: list[Any]) -> Any:
-    """What all agree on stays as it is. Where they differ, each value is listed."""
+    """Merge descriptions: keep what all agree on, and list the values where they differ."""
     if all(isinstance(value, dict) for value in values):
         keys = dict.fromkeys(key for value in values for key in value)
         return {key: pooled([value[key] for value in values if key in value]) for key in keys}
@@ -37,8 +38,9 @@ def pooled(values: list[Any]) -> Any:
 
 @cache
 def code() -> dict[str, str | None]:
-    commit, root = None, PACKAGE.parents[1]
-    if (root / ".git").exists():
+    root = PACKAGE.parents[1]
+    commit = None
+    if (root / ".git").exists() and shutil.which("git"):
         command = ["git", "-C", str(root), "describe", "--always", "--dirty", "--abbrev=12"]
         commit = subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
     versions = {"python": platform.python_version(), "snakemake": _version("snakemake")}
@@ -47,7 +49,7 @@ def code() -> dict[str, str | None]:
 
 @cache
 def source() -> str:
-    """A fingerprint of this package. New code makes the tables again, though never a fit."""
+    """Fingerprint this package. New code makes the tables again, though never a fit."""
     kinds = {".py", ".csv", ".html", ".css", ".js"}
     return fingerprint(
         [sha256(path) for path in sorted(PACKAGE.rglob("*")) if path.suffix in kinds]

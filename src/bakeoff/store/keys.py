@@ -20,7 +20,7 @@ def checksums(source: Source) -> dict[str, str]:
 
 
 def data_key(source: Source, inputs: dict[str, str]) -> str:
-    """`inputs` are the source's checksums. What its files are called plays no part."""
+    """Key a table by its source's checksums, `inputs`. The files' names play no part."""
     return fingerprint(list(inputs.values()), source.reading(), PIPELINE_REVISION)
 
 

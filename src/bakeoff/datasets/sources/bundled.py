@@ -33,7 +33,7 @@ BUNDLED = {
 
 
 def paths(name: str) -> list[Path]:
-    """Found without importing the library, which would cost seconds."""
+    """Find a dataset's files without importing its library, which would cost seconds."""
     library = BUNDLED[name].library
     spec = importlib.util.find_spec(library)
     pattern = f"datasets/data/{name}*" if library == "sklearn" else f"datasets/{name}/*.csv"

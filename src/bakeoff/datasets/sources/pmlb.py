@@ -56,7 +56,7 @@ def catalog() -> dict[str, CatalogEntry]:
 
 
 def objections(entry: CatalogEntry, criteria: Selection) -> list[str]:
-    """Every criterion that the dataset fails."""
+    """List every criterion that the dataset fails."""
     found = []
     cells = entry.rows * entry.features
     if criteria.tasks is not None and entry.task not in criteria.tasks:
@@ -89,7 +89,7 @@ def read(folder: Path, has_classes: bool = False) -> Dataset:
 
 
 def _read_types(path: Path, width: int) -> list[str]:
-    """The type of each predictor, in the order of the columns."""
+    """Read the type of each predictor, in the order of the columns."""
     try:
         features = yaml.safe_load(path.read_bytes())["features"]
         types = [feature["type"] for feature in features if feature["name"] != "target"]

@@ -16,22 +16,22 @@ from bakeoff.reading.user_file import REVISION, UserFile
 class Source(Options, ABC):
     @abstractmethod
     def paths(self) -> list[Path]:
-        """The files on this machine that hold the data."""
+        """List the files on this machine that hold the data."""
 
     def checksums(self) -> dict[str, str] | None:
-        """By file name, if they are known without hashing `paths`."""
+        """Return the checksums by file name, if they are known without hashing `paths`."""
         return None
 
     def reading(self) -> Any:
-        """What else decides the table that the files give, as JSON."""
+        """Return what else decides the table that the files give, as JSON."""
         return None
 
     def cells(self) -> int:
-        """Roughly, before the data is read."""
+        """Guess the number of cells before the data is read."""
         return sum(path.stat().st_size for path in self.paths()) // 4
 
     def task(self) -> str | None:
-        """If it is known before the data is read."""
+        """Return the task, if it is known before the data is read."""
         return None
 
     @abstractmethod
