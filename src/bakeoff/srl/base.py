@@ -213,7 +213,11 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
-        >>> print(model.summary().terms["term"].tolist())
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
+        >>> model.summary().terms["term"].tolist()
         ['bmi', 's5', 'bp']
         """
         check_is_fitted(self)
@@ -241,6 +245,10 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.equation().splitlines()[0]
         'prediction = ('
         """
@@ -262,6 +270,10 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.equation_table()["term"].tolist()
         ['(intercept)', 'bmi', 's5', 'bp']
         """
@@ -284,6 +296,10 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> np.allclose(model.contributions(X).sum(axis=1), model.predict(X))
         True
         """
@@ -312,6 +328,10 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.effect_curves("bmi")["prediction"].is_monotonic_increasing
         True
         """
@@ -343,6 +363,10 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.plot_effect("bmi", by="bp", data=(X, y)).get_xlabel()
         'bmi'
         """
@@ -386,6 +410,10 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.plot_cv().get_xlabel()
         'lambda (dashed: chosen)'
         """
@@ -420,7 +448,10 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
-        >>> from bakeoff.srl import from_json
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor, from_json
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> from_json(model.to_json()).equation() == model.equation()
         True
         """
@@ -431,6 +462,10 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.to_dict()["link_"]
         'identity'
         """
@@ -461,6 +496,10 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> type(model).from_dict(model.to_dict()).equation() == model.equation()
         True
         """

@@ -41,7 +41,9 @@ class TermClassifier(ClassifierMixin, TermModel):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
         >>> from bakeoff.srl import SparsityRankedClassifier
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
         >>> SparsityRankedClassifier().fit(X, y > 140).classes_.tolist()
         [False, True]
         """
@@ -60,7 +62,11 @@ class TermClassifier(ClassifierMixin, TermModel):
 
         Examples
         --------
-        >>> classifier.decision_function(X).shape
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedClassifier
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedClassifier(max_terms=3).fit(X, y > 140)
+        >>> model.decision_function(X).shape
         (442,)
         """
         return self._linear_predictor(X).T
@@ -78,7 +84,11 @@ class TermClassifier(ClassifierMixin, TermModel):
 
         Examples
         --------
-        >>> classifier.predict_proba(X).shape
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedClassifier
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedClassifier(max_terms=3).fit(X, y > 140)
+        >>> model.predict_proba(X).shape
         (442, 2)
         """
         eta = self._linear_predictor(X)
@@ -100,7 +110,11 @@ class TermClassifier(ClassifierMixin, TermModel):
 
         Examples
         --------
-        >>> classifier.predict(X.head(2)).tolist()
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedClassifier
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedClassifier(max_terms=3).fit(X, y > 140)
+        >>> model.predict(X.head(2)).tolist()
         [True, False]
         """
         eta = self._linear_predictor(X)

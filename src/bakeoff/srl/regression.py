@@ -41,8 +41,10 @@ class TermRegressor(RegressorMixin, TermModel):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
         >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> SparsityRankedRegressor().fit(X, y, exposure=X["age"]).link_
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> SparsityRankedRegressor().fit(X, y, exposure=2 + X["age"]).link_
         'log'
         """
         return self._fit_rows(X, y, groups, sample_weight, exposure=exposure)
@@ -62,6 +64,10 @@ class TermRegressor(RegressorMixin, TermModel):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.predict(X).shape
         (442,)
         """

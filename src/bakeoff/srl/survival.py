@@ -74,9 +74,12 @@ class TermSurvival(TermModel):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
         >>> from bakeoff.srl import SparsityRankedSurvival
-        >>> fitted = SparsityRankedSurvival().fit(X, outcome, horizons=[123.4])
-        >>> 123.4 in fitted.baseline_["time"].tolist()
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> outcome = np.column_stack([y < 300, y.clip(upper=300)])  # the event, and its time
+        >>> model = SparsityRankedSurvival().fit(X, outcome, horizons=[123.4])
+        >>> 123.4 in model.baseline_["time"].tolist()
         True
         """
         self._horizons = np.ravel(horizons).astype(float)
@@ -102,7 +105,12 @@ class TermSurvival(TermModel):
 
         Examples
         --------
-        >>> bool(abs(survival.predict(X).mean()) < 1e-9)
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedSurvival
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> outcome = np.column_stack([y < 300, y.clip(upper=300)])  # the event, and its time
+        >>> model = SparsityRankedSurvival(max_terms=3).fit(X, outcome)
+        >>> bool(abs(model.predict(X).mean()) < 1e-9)
         True
         """
         return self._linear_predictor(X)
@@ -125,7 +133,12 @@ class TermSurvival(TermModel):
 
         Examples
         --------
-        >>> bool((survival.predict_risk(X, 100) < survival.predict_risk(X, 200)).all())
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedSurvival
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> outcome = np.column_stack([y < 300, y.clip(upper=300)])  # the event, and its time
+        >>> model = SparsityRankedSurvival(max_terms=3).fit(X, outcome)
+        >>> bool((model.predict_risk(X, 100) < model.predict_risk(X, 200)).all())
         True
         """
         eta = self.predict(X)
@@ -155,7 +168,12 @@ class TermSurvival(TermModel):
 
         Examples
         --------
-        >>> survival.score(X, outcome) > 0.7
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedSurvival
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> outcome = np.column_stack([y < 300, y.clip(upper=300)])  # the event, and its time
+        >>> model = SparsityRankedSurvival(max_terms=3).fit(X, outcome)
+        >>> model.score(X, outcome) > 0.7
         True
         """
         risks = self.predict(X)

@@ -111,6 +111,10 @@ class _SparsityRanked(RankedParameters, TermModel):
 
         Examples
         --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from bakeoff.srl import SparsityRankedRegressor
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.plot_path().get_ylabel()
         'Coefficient'
         """
@@ -200,8 +204,6 @@ class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
 
     Examples
     --------
-    The methods' examples go on from this one.
-
     >>> from sklearn.datasets import load_diabetes
     >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
