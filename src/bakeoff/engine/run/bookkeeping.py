@@ -60,7 +60,8 @@ class Books:
             self.owner.claim(self.outputs)
             self.owner.discard(keep=self.valid)
             for job in self.unusable:
-                _clear(job)
+                if not _is_usable(job, self.plan):  # another run may have just finished it
+                    _clear(job)
             if not is_current(self.plan):
                 self.plan.write({layout.PLAN: self.plan.model_dump_json()})
             written_at = _modified(scores)
