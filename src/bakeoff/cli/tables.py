@@ -38,7 +38,7 @@ def tables(
         list[str] | None,
         typer.Option(
             metavar="MODEL=DATASETS",
-            help="Datasets on which a model was designed. The headline leaves them out.",
+            help="Datasets on which a model was designed. Its comparisons leave them out.",
         ),
     ] = None,
     datasets: Annotated[
@@ -50,11 +50,18 @@ def tables(
 ) -> None:
     """Make every table and figure that stored results allow. It needs no data and no network."""
     from bakeoff.engine.run.summary import print_results
-    from bakeoff.meta_analysis.retabulating import Wishes, make_tables
+    from bakeoff.meta_analysis.retabulating import TablesOptions, make_tables
 
-    lists = _lists("--subset", subset), _lists("--development", development)
-    wishes = Wishes(reference, margin, metric, *lists, datasets, duplicates)
-    joined, left_out = make_tables(sources, out, wishes)
+    options = TablesOptions(
+        reference=reference,
+        margin=margin,
+        metric=metric,
+        subsets=_lists("--subset", subset),
+        development=_lists("--development", development),
+        datasets=datasets,
+        duplicates=duplicates,
+    )
+    joined, left_out = make_tables(sources, out, options)
     print_results(out)
     for heading, sentences in {"Joined": joined, "Left out": left_out}.items():
         if sentences:
@@ -63,6 +70,7 @@ def tables(
 
 
 def _lists(flag: str, options: list[str] | None) -> dict[str, list[str]]:
+    """Read options of the form NAME=a,b,c or NAME=FILE."""
     found: dict[str, list[str]] = {}
     for option in options or []:
         name, _, listed = option.partition("=")

@@ -1,9 +1,11 @@
 """The tables and figures that the analysis can make, so that a run can claim them in advance."""
 
-TABLE_FORMATS, FIGURE_FORMATS = (".csv", ".md", ".tex"), (".png", ".pdf")
+TABLE_FORMATS = [".csv", ".md", ".tex"]
+FIGURE_FORMATS = [".png", ".pdf"]
 
 
-def file_names(tables: str, figures: str = "") -> list[str]:
+def file_names(tables: str, figures: str) -> list[str]:
+    """The files of the tables and figures whose names these texts list."""
     return [
         *(name + suffix for name in tables.split() for suffix in TABLE_FORMATS),
         *(name + suffix for name in figures.split() for suffix in FIGURE_FORMATS),

@@ -1,4 +1,4 @@
-"""Several stored studies as one. Scores meet only where they rest on the same split."""
+"""Several finished studies as one. Scores meet only where they rest on the same split."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,95 +7,103 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.errors import Refused
-from bakeoff.meta_analysis.scores_file import KEY
-from bakeoff.meta_analysis.statistics.findings import Findings
-from bakeoff.meta_analysis.statistics.scores import TEST_METRIC
-from bakeoff.meta_analysis.stored import StoredStudy, labels_of
+from bakeoff.meta_analysis.study import Study
 from bakeoff.render.text import count, listing
+from bakeoff.store.scores import HEADLINES, KEY, Joined, join_scores, rows_of
 
 
-def join(studies: Sequence[StoredStudy]) -> tuple[Findings, list[str]]:
-    """The findings of all, and sentences that say what was done. The earlier study has its way."""
-    joined, said = studies[0].findings, []
+def join(studies: Sequence[Study]) -> tuple[Study, list[str]]:
+    """Join the studies, and say what was done. Where they disagree, the earlier has its way."""
+    whole = studies[0]
+    said = []
     for position, study in enumerate(studies[1:], start=1):
-        own = study.findings
-        apart = _on_other_splits(joined.scores, own.scores)
-        if apart and apart == own.names & joined.names:
+        apart = _join_scores(whole, study).on_other_splits
+        if apart and apart == study.dataset_names & whole.dataset_names:
             raise Refused(
                 f"{study.path} shares {count(len(apart), 'dataset')} with what comes before it, "
                 "but none with an equal key in the column `split`, so their scores cannot be "
                 "paired. Fit the models in one study, or let one study `extends` the other."
             )
-        scores = own.scores[~own.scores["dataset"].isin(apart)]
-        others = _namesakes(joined.scores, scores) | _set_otherwise(studies[:position], study)
-        names = {model: _free_name(f"{model}.{study.name}", joined) for model in sorted(others)}
-        label = scores["model"].map(labels_of(scores)) + f" ({study.name})"
-        scores = scores.assign(
-            label=label.where(scores["model"].isin(others), scores["label"]),
-            model=scores["model"].replace(names),
-        )
-        new = scores[~_keys(scores, KEY).isin(_keys(joined.scores, KEY))]
-        said.append(_account(study, new, len(scores) - len(new), apart, names))
-        joined = _with(joined, own, new, names)
-    return joined, said
+        pairable = study.scores[~study.scores["dataset"].isin(apart)]
+        namesakes = _scored_otherwise(whole.scores, pairable)
+        namesakes |= _set_otherwise(studies[:position], study)
+        names = {model: _free_name(f"{model}.{study.name}", whole) for model in sorted(namesakes)}
+        study = _renamed(study, names)
+        joined = _join_scores(whole, study)
+        said.append(_account(study.name, joined, len(pairable), names))
+        whole = _merged(whole, study, joined)
+    return whole, said
 
 
-def _keys(table: pd.DataFrame, columns: list[str]) -> pd.MultiIndex:
-    return pd.MultiIndex.from_frame(table[columns])
+def _join_scores(earlier: Study, later: Study) -> Joined:
+    """A blank key is no key."""
+    keyed = (study.scores.replace({"split": {"": np.nan}}) for study in (earlier, later))
+    return join_scores(*keyed)
 
 
-def _on_other_splits(earlier: pd.DataFrame, later: pd.DataFrame) -> set[str]:
-    """A score without a key is not known to rest on any split."""
-    both = pd.concat([earlier, later])
-    both = both[both["dataset"].isin(set(earlier["dataset"]) & set(later["dataset"]))]
-    keys = both.groupby("dataset")["split"].agg(["min", "max"])
-    return set(keys.index[(keys["min"] != keys["max"]) | (keys["min"] == "")])
-
-
-def _namesakes(earlier: pd.DataFrame, later: pd.DataFrame) -> set[str]:
+def _scored_otherwise(earlier: pd.DataFrame, later: pd.DataFrame) -> set[str]:
     """The models that both have, with other scores on the same split."""
-    metrics = list(dict.fromkeys(TEST_METRIC.values()))
-    first, second = (each.set_index(KEY)[metrics] for each in (earlier, later))
+    first, second = (each.set_index(KEY)[HEADLINES] for each in (earlier, later))
     first, second = first.align(second, join="inner")
     same = np.isclose(first, second, rtol=0, atol=1e-9, equal_nan=True).all(axis=1)
     return set(first.index.get_level_values("model")[~same])
 
 
-def _set_otherwise(earlier: Sequence[StoredStudy], study: StoredStudy) -> set[str]:
+def _set_otherwise(earlier: Sequence[Study], study: Study) -> set[str]:
     """The models that an earlier study has too, with other settings."""
-    designs = [each.provenance.config for each in earlier if each.provenance]
     if not study.provenance:
         return set()
-    own, found = study.provenance.config, set()
+    configs = [each.provenance.config for each in earlier if each.provenance]
+    own = study.provenance.config
+    found = set()
     for model in own.models:
-        first = next((design for design in designs if model in design.models), own)
+        first = next((config for config in configs if model in config.models), own)
         if first.described(model) != own.described(model):
             found.add(model)
     return found
 
 
-def _free_name(name: str, joined: Findings) -> str:
-    return _free_name(name + "+", joined) if name in set(joined.scores["model"]) else name
+def _free_name(name: str, study: Study) -> str:
+    return _free_name(name + "+", study) if name in study.labels else name
 
 
-def _with(joined: Findings, own: Findings, new: pd.DataFrame, names: dict[str, str]) -> Findings:
-    predictions = own.predictions
-    if predictions is not None:
-        predictions = predictions.assign(model=predictions["model"].replace(names))
-        predictions = predictions[_keys(predictions, KEY).isin(_keys(new, KEY))]
-    designed_on = dict(joined.designed_on)
-    for model, datasets in own.designed_on.items():
-        name = names.get(model, model)
-        designed_on[name] = {*designed_on.get(name, ()), *datasets}
+def _renamed(study: Study, names: dict[str, str]) -> Study:
+    """Give these models their new names, and the study's name in their labels."""
+
+    def renamed(table: pd.DataFrame | None) -> pd.DataFrame | None:
+        return None if table is None else table.replace({"model": names})
+
+    models = study.scores["model"]
+    labels = study.scores["label"].mask(
+        models.isin(names), models.map(study.labels) + f" ({study.name})"
+    )
     return replace(
-        joined,
-        scores=pd.concat([joined.scores, new], ignore_index=True),
-        datasets=_stacked(joined.datasets, own.datasets, ["dataset"]),
-        duplicates=_stacked(joined.duplicates, own.duplicates, ["first", "second"]),
-        predictions=_stacked(joined.predictions, predictions, [*KEY, "row"]),
-        origin={**own.origin, **joined.origin},
-        designed_on=designed_on,
-        guesses=[*joined.guesses, *(names.get(model, model) for model in own.guesses)],
+        study,
+        scores=study.scores.assign(model=models.replace(names), label=labels),
+        predictions=renamed(study.predictions),
+        intervals=renamed(study.intervals),
+        designed_on={names.get(model, model): seen for model, seen in study.designed_on.items()},
+        baselines=[names.get(model, model) for model in study.baselines],
+    )
+
+
+def _merged(earlier: Study, later: Study, joined: Joined) -> Study:
+    def of_added(table: pd.DataFrame | None) -> pd.DataFrame | None:
+        return None if table is None else rows_of(table, joined.added)
+
+    return replace(
+        earlier,
+        scores=joined.scores,
+        datasets=_stacked(earlier.datasets, later.datasets, ["dataset"]),
+        duplicates=_stacked(earlier.duplicates, later.duplicates, ["first", "second"]),
+        predictions=_stacked(earlier.predictions, of_added(later.predictions), [*KEY, "row"]),
+        intervals=_stacked(earlier.intervals, of_added(later.intervals), ["dataset", "model"]),
+        origin={**later.origin, **earlier.origin},
+        designed_on={
+            model: earlier.designed_on.get(model, set()) | later.designed_on.get(model, set())
+            for model in [*earlier.designed_on, *later.designed_on]
+        },
+        baselines=[*earlier.baselines, *later.baselines],
     )
 
 
@@ -107,20 +115,18 @@ def _stacked(
     return pd.concat([first, second], ignore_index=True).drop_duplicates(key)
 
 
-def _account(
-    study: StoredStudy, new: pd.DataFrame, known: int, apart: set[str], names: dict[str, str]
-) -> str:
-    said = f"From {study.name}, {count(len(new), 'score')} joined"
-    if len(new):
-        models, datasets = new["model"].unique(), new["dataset"].nunique()
-        said += f": {listing(models)} on {count(datasets, 'dataset')}"
+def _account(name: str, joined: Joined, pairable: int, names: dict[str, str]) -> str:
+    added = joined.added
+    said = f"From {name}, {count(len(added), 'score')} joined"
+    if len(added):
+        datasets = count(added["dataset"].nunique(), "dataset")
+        said += f": {listing(added['model'].unique())} on {datasets}"
     sentences = [f"{said}."]
-    if known:
-        sentences.append(f"{known:,} more were there already.")
-    if apart:
-        sentences.append(f"Left out, for resting on other splits: {listing(sorted(apart))}.")
-    sentences += [
-        f"Its {model} differs from the earlier one, and is called {name}."
-        for model, name in names.items()
-    ]
+    if pairable > len(added):
+        sentences.append(f"{pairable - len(added):,} more were there already.")
+    if joined.on_other_splits:
+        apart = listing(sorted(joined.on_other_splits))
+        sentences.append(f"Left out, for resting on other splits: {apart}.")
+    for model, new_name in names.items():
+        sentences.append(f"Its {model} differs from the earlier one, and is called {new_name}.")
     return " ".join(sentences)

@@ -1,26 +1,27 @@
 """`bakeoff tables`: the tables and figures again, from the files that studies stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bakeoff.engine.config.analysis_options import Analysis, check_margin
+from bakeoff.engine.config.config import Analysis, check_margin
 from bakeoff.engine.config.loading import load_config
 from bakeoff.engine.resources import REFERENCE
 from bakeoff.errors import Refused
 from bakeoff.invalid_settings import require_known, validated
+from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.joining import join
-from bakeoff.meta_analysis.publishing import publish
-from bakeoff.meta_analysis.statistics.findings import Findings
+from bakeoff.meta_analysis.peterson.supplement import paper_supplement
+from bakeoff.meta_analysis.report import make_report
 from bakeoff.meta_analysis.statistics.metrics import column_of
-from bakeoff.meta_analysis.statistics.scores import held_out_means
-from bakeoff.meta_analysis.stored import as_asked, read_study, with_files
+from bakeoff.meta_analysis.study import read_study, read_study_table
 from bakeoff.render.text import listing
+from bakeoff.store import layout
 from bakeoff.store.ownership import Owner
 
 
 @dataclass(frozen=True)
-class Wishes:
+class TablesOptions:
     """The command's options. One that is not given stays as the first study had it."""
 
     reference: str | None = None
@@ -32,34 +33,38 @@ class Wishes:
     duplicates: Path | None = None
 
 
-def make_tables(sources: Sequence[Path], out: Path, wishes: Wishes) -> tuple[list[str], list[str]]:
+def make_tables(
+    sources: Sequence[Path], out: Path, options: TablesOptions
+) -> tuple[list[str], list[str]]:
     """Write into `out` all that the sources allow. Return how they joined, and what is left out."""
-    if wishes.margin is not None:
-        check_margin(wishes.margin)
+    if options.margin is not None:
+        check_margin(options.margin)
     if out.exists() and not out.is_dir():
         raise Refused(f"{out} is a file. --out names a folder.")
-    usual = load_config()
-    spellings = [wishes.reference or usual.analysis.reference, *wishes.development]
+    default = load_config()
+    spellings = [options.reference or default.analysis.reference, *options.development]
     studies = [read_study(_located(path), spellings) for path in sources]
-    designs = [study.provenance.config for study in studies if study.provenance]
-    findings, joined = join(studies)
-    findings = with_files(findings, wishes.datasets, wishes.duplicates)
-    findings = as_asked(
-        findings, _analysis([each.analysis for each in designs] or [usual.analysis], wishes)
-    )
-    _check(findings, wishes, usual.analysis.reference)
-    cases = designs[0].case_studies if designs else usual.case_studies
-    publication = publish(findings, studies, cases, {}, joined)
-    files = {out / name: content for name, content in publication.files.items()}
+    configs = [study.provenance.config for study in studies if study.provenance] or [default]
+    whole, joined = join(studies)
+    if options.datasets:
+        whole = replace(whole, datasets=read_study_table(options.datasets, layout.DATASETS))
+    if options.duplicates:
+        whole = replace(whole, duplicates=read_study_table(options.duplicates, layout.DUPLICATES))
+    findings = Findings(whole, _analysis([config.analysis for config in configs], options))
+    _check(findings, options, default.analysis.reference)
+
+    supplement = paper_supplement(findings, studies[0], configs[0].case_studies, {})
+    report = make_report(findings, studies, supplement, joined)
+    files = {out / name: content for name, content in report.files.items()}
     owner = Owner(out, "`bakeoff tables`")
     owner.write(files)
     owner.discard(keep=files)
-    absent = [
-        f"Of the subset {name}, {listing(unknown)}: no scores here."
-        for name, members in wishes.subsets.items()
-        if (unknown := [member for member in members if member not in findings.names])
-    ]
-    return joined, [*publication.left_out, *absent]
+    left_out = report.left_out
+    for name, members in options.subsets.items():
+        unknown = [member for member in members if member not in whole.dataset_names]
+        if unknown:
+            left_out.append(f"Of the subset {name}, {listing(unknown)}: no scores here.")
+    return joined, left_out
 
 
 def _located(path: Path) -> Path:
@@ -68,31 +73,37 @@ def _located(path: Path) -> Path:
     return path if path.exists() else shipped.get(str(path), path)
 
 
-def _analysis(stored: Sequence[Analysis], wishes: Wishes) -> Analysis:
-    first, development = stored[0], dict(wishes.development)
-    for model, names in (item for each in stored for item in each.development.items()):
-        development[model] = [*development.get(model, []), *names]
-    subsets = {name: members for each in stored[::-1] for name, members in each.subsets.items()}
+def _analysis(stored: Sequence[Analysis], options: TablesOptions) -> Analysis:
+    """The first study's options, with every study's lists of datasets, and then the command's."""
+    subsets: dict[str, list[str]] = {}
+    development = dict(options.development)
+    for analysis in reversed(stored):
+        subsets |= analysis.subsets
+        for model, names in analysis.development.items():
+            development[model] = [*development.get(model, []), *names]
+    first = stored[0]
     values = {
-        "reference": wishes.reference or first.reference,
-        "margin": wishes.margin or first.margin,
-        "metric": column_of(wishes.metric, "--metric") if wishes.metric else first.metric,
-        "subsets": subsets | dict(wishes.subsets),
+        "reference": options.reference or first.reference,
+        "margin": options.margin or first.margin,
+        "metric": column_of(options.metric, "--metric") if options.metric else first.metric,
+        "subsets": subsets | dict(options.subsets),
         "development": development,
     }
     return validated(Analysis, values)
 
 
-def _check(findings: Findings, wishes: Wishes, usual_reference: str) -> None:
-    if wishes.reference not in (None, usual_reference, findings.reference):
+def _check(findings: Findings, options: TablesOptions, default_reference: str) -> None:
+    """Refuse an option that names what the scores lack."""
+    if options.reference not in (None, default_reference, findings.reference):
         raise Refused(
-            f"There is no model {wishes.reference!r}. There are {', '.join(findings.models)}."
+            f"There is no model {options.reference!r}. There are {', '.join(findings.models)}."
         )
-    require_known("--development", wishes.development, findings.models, "among the models")
-    for flag, lists in {"--subset": wishes.subsets, "--development": wishes.development}.items():
+    require_known("--development", options.development, findings.models, "among the models")
+    datasets = findings.study.dataset_names
+    for flag, lists in {"--subset": options.subsets, "--development": options.development}.items():
         for names in lists.values():
-            if findings.names.isdisjoint(names):
-                require_known(flag, names, findings.names, "a file, or among the datasets")
-    scored = held_out_means(findings.scores, metric=findings.metric)
-    if wishes.metric and findings.metric not in {findings.judged_by(task).name for task in scored}:
+            if datasets.isdisjoint(names):
+                require_known(flag, names, datasets, "a file, or among the datasets")
+    used = {findings.judged_by(task).name for task in findings.headline}
+    if options.metric and findings.metric not in used:
         raise Refused(f"--metric: none of these fits has a score in {findings.metric}.")

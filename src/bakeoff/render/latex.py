@@ -1,209 +1,188 @@
 """A table as LaTeX that fits a page with one-inch margins, A4 or letter.
 
-A table that is too wide first wraps its text, then takes smaller type, and then continues with its
-further columns below. One that is too long for a page is a longtable.
+A wide table first wraps its text, then takes smaller type, and then continues with its further
+columns below. A long one is a longtable. Room is reckoned in characters, and TeX breaks the lines.
 """
 
-from __future__ import annotations
-
 import re
+import textwrap
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-import numpy as np
+from bakeoff.render.latex_text import LONGEST_WORD, escaped, printable
+from bakeoff.render.tables import Column, Table
+from bakeoff.render.text import clipped
 
-from bakeoff.render.latex_text import escaped, least_width, lines, width
-
-if TYPE_CHECKING:
-    from bakeoff.render.table import Table
-
-LINE, PAGE = 448, 600  # points: the width of A4's text, and most of the height of letter's
-# Tried in turn: the size of the type in points, and the ems to which text may be wrapped.
-LAYOUTS = ((9, 11), (8, 11), (8, 7))
+LINE = 448  # points: the width of A4's text
 PADDING = 4  # points on each side of a cell
-MOST_HEADER_LINES = 4
+CHARACTER = 0.53  # ems: a digit, and a little more than the average letter
+# Tried in turn: the size of the type in points, and the characters at which text wraps.
+LAYOUTS = [(9, 64), (9, 44), (9, 30), (9, 20), (8, 20), (8, LONGEST_WORD)]
+FLOAT_LINES = 48  # the most that a float holds, with its caption and notes
 LONGEST_CELL = 400  # characters, so that no row is taller than a page
-# LaTeX numbers its tables itself.
-NUMBERING = re.compile(r"^(Table \d+|Appendix)\. ")
 SHRINK = r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\par\smallskip"
 
 
 def latex(table: Table) -> str:
-    caption = rf"\caption{{{escaped(NUMBERING.sub('', table.title), breakable=True)}}}"
-    caption += rf"\label{{tab:{table.name}}}"
-    notes = [rf"\noindent {escaped(note, breakable=True)}\par" for note in table.notes]
-    notes = [rf"{{{_type(8)}\raggedright", *notes, "}"] if notes else []
-    strips = _strips(table) if table.rows else []
-    height = sum(strip.height() for strip in strips) + 12 * lines(table.title, LINE / 10)
-    height += 10 * sum(lines(note, LINE / 8) for note in table.notes)
-    start = [rf"{_type(strips[0].size)}\setlength\tabcolsep{{{PADDING}pt}}"] if strips else []
-    if height > PAGE and strips:
-        first, *more = strips
-        body = first.longtable(caption + r" \\")
-        for strip in more:
-            body += [r"\addtocounter{table}{-1}", *strip.longtable()]
-        start.insert(0, r"\begingroup\sloppy\setlength\LTcapwidth{\linewidth}")
-        parts = ["% Needs booktabs and longtable.", *start, *body, *notes, r"\endgroup"]
-    else:
-        body = [line for strip in strips for line in strip.tabular()]
-        parts = [
-            "% Needs booktabs; and graphicx, to shrink into a narrow column.",
-            *(r"\begin{table}[htbp]", r"\centering\sloppy", caption, r"\smallskip"),
-            *(*start, *body, *notes, r"\end{table}"),
+    """The table with its caption, its notes and the label `tab:NAME`."""
+    title = re.sub(r"^(Table \d+|Appendix)\. ", "", table.title)  # LaTeX numbers its tables
+    caption = rf"\caption{{{escaped(title, breakable=True)}}}\label{{tab:{table.name}}}"
+    notes = [rf"\noindent {escaped(note, breakable=True)}\par" for note in table.notes if note]
+    if notes:
+        notes = [rf"{{{_type(8)}\raggedright", *notes, "}"]
+    grids = _grids(table) if table.cells else []
+    height = sum(grid.height for grid in grids)
+    height += sum(len(textwrap.wrap(text, 110)) for text in [title, *table.notes])
+
+    if grids and height > FLOAT_LINES:
+        lines = [
+            "% Needs booktabs and longtable.",
+            r"\begingroup\sloppy\setlength\LTcapwidth{\linewidth}",
+            *grids[0].longtable(caption),
         ]
-    return "\n".join([*parts, ""])
+        for grid in grids[1:]:
+            lines += [r"\addtocounter{table}{-1}", *grid.longtable()]
+        lines += [*notes, r"\endgroup"]
+    else:
+        lines = [
+            "% Needs booktabs; and graphicx, to shrink into a narrow column.",
+            r"\begin{table}[htbp]",
+            rf"\centering\sloppy{caption}\smallskip",
+            *(line for grid in grids for line in grid.tabular()),
+            *notes,
+            r"\end{table}",
+        ]
+    return "\n".join(lines) + "\n"
 
 
 def _type(size: int) -> str:
     return rf"\fontsize{{{size}}}{{{size + 2}}}\selectfont"
 
 
-@dataclass(frozen=True)
-class TableColumn:
-    spanner: str
-    group: int  # columns of one group share their spanner
-    header: str
-    cells: list[str]  # one for each row of the table, and empty beside a heading
-    side: str  # l or r
-    wrap: float = LAYOUTS[0][1]
-
-    @cached_property
-    def widest(self) -> float:
-        return max(map(width, [self.header, *self.cells]))
-
-    @cached_property
-    def narrowest(self) -> float:
-        """Headers and text may wrap. Numbers do not."""
-        words = [cell for cell in self.cells if re.search(r"[^\W\d]", cell)]
-        numbers = set(self.cells).difference(words)
-        wrapped = (max(min(width(cell), self.wrap), least_width(cell)) for cell in words)
-        body = max([*map(width, numbers), *wrapped])
-        return max(body, least_width(self.header), width(self.header) / MOST_HEADER_LINES)
+def _lines(cell: str) -> list[str]:
+    lines = printable(clipped(cell, LONGEST_CELL)).splitlines()
+    return [line for line in lines if line.strip()] or [""]
 
 
 @dataclass(frozen=True)
-class Strip:
-    """Columns that stand side by side."""
+class _Grid:
+    """A table's columns side by side, in one layout."""
 
-    columns: list[TableColumn]
-    headings: dict[int, str]  # by row
+    table: Table
     size: int
+    wrap: int
 
-    @property
-    def gap(self) -> float:
-        return 2 * PADDING / self.size
-
-    @property
-    def room(self) -> float:
-        return LINE / self.size - self.gap * (len(self.columns) - 1)
+    @cached_property
+    def widths(self) -> list[int]:
+        """Each column's, in characters. Headers and text may wrap, but numbers do not."""
+        widths = []
+        for header, *cells in zip(self.table.header, *self.table.cells, strict=True):
+            lengths = [
+                min(len(line), self.wrap) if re.search(r"[^\W\d]", line) else len(line)
+                for cell in set(cells)
+                for line in _lines(cell)
+            ]
+            words = printable(header).split()
+            lengths += [min(len(word) + 1, LONGEST_WORD) for word in words]
+            lengths.append(min(len(" ".join(words)), self.wrap // 2))
+            widths.append(max(lengths))
+        return widths
 
     def fits(self) -> bool:
-        return sum(column.narrowest for column in self.columns) <= self.room
+        gaps = 2 * PADDING * (len(self.widths) - 1)
+        return sum(self.widths) * CHARACTER * self.size + gaps <= LINE
 
-    def widths(self) -> np.ndarray:
-        """In ems. Spare room goes to the columns that would have to wrap."""
-        least, most = np.array([(c.narrowest, c.widest) for c in self.columns]).T
-        share = (self.room - least.sum()) / max((most - least).sum(), 1e-9)
-        return least + np.clip(share, 0, 1) * (most - least)
-
-    def rows(self) -> list[list[str]]:
-        """A heading is a row of one cell. A row with nothing for these columns is left out."""
-        rows = zip(*(column.cells for column in self.columns), strict=True)
-        return [
-            [self.headings[number]] if number in self.headings else list(row)
-            for number, row in enumerate(rows)
-            if number in self.headings or any(row[1:] or row)
-        ]
-
-    def height(self) -> float:
-        widths = self.widths()
-        rows = [[column.header for column in self.columns], *self.rows()]
-        tall = (max(map(lines, row, widths if row[1:] else [self.room])) for row in rows)
-        return (self.size + 3) * (sum(tall) + 4 + len(self.headings) / 2)
+    @property
+    def height(self) -> int:
+        """About how many lines it takes, with its rules and headings."""
+        height = 3 + 2 * len(self.table.blocks)
+        for row in [self.table.header, *self.table.cells]:
+            height += max(
+                sum(len(textwrap.wrap(line, max(width, 1))) for line in _lines(cell))
+                for cell, width in zip(row, self.widths, strict=True)
+            )
+        return height
 
     def tabular(self) -> list[str]:
-        table = [rf"\sbox0{{\begin{{tabular}}{self._sides()}", *self._head(), *self._body()]
-        return [*table, r"\end{tabular}}", SHRINK]
+        start = rf"\sbox0{{\begin{{tabular}}{self._alignment()}"
+        return [self._style(), start, *self._head(), *self._body(), r"\end{tabular}}", SHRINK]
 
     def longtable(self, caption: str = "") -> list[str]:
-        first = [caption, *self._head(), r"\endfirsthead"] if caption else []
-        head = [*first, *self._head(), r"\endhead"]
-        return [rf"\begin{{longtable}}{self._sides()}", *head, *self._body(), r"\end{longtable}"]
+        lines = [self._style(), rf"\begin{{longtable}}{self._alignment()}"]
+        if caption:
+            lines += [rf"{caption} \\", *self._head(), r"\endfirsthead"]
+        return [*lines, *self._head(), r"\endhead", *self._body(), r"\end{longtable}"]
 
-    def _sides(self) -> str:
-        return "{@{}" + "".join(column.side for column in self.columns) + "@{}}"
+    def _style(self) -> str:
+        return rf"{_type(self.size)}\setlength\tabcolsep{{{PADDING}pt}}"
 
-    def _head(self) -> list[str]:
-        widths, spans, rules, start = self.widths(), [], "", 0
-        for (_, text), group in groupby(self.columns, lambda c: (c.group, c.spanner)):
-            end = start + len(list(group))
-            room = widths[start:end].sum() + self.gap * (end - start - 1)
-            cell = self._cell(text, max(room, least_width(text)), "c", "b")
-            spans.append(
-                rf"\multicolumn{{{end - start}}}{{c}}{{{cell}}}"
-                if text
-                else "&" * (end - start - 1)
-            )
-            rules += rf"\cmidrule(l){{{start + 1}-{end}}}" if text else ""
-            start = end
-        spanners = [" & ".join(spans) + r" \\", rules] if rules else []
-        header = self._row([column.header for column in self.columns], widths, "b")
-        return [r"\toprule", *spanners, header, r"\midrule"]
+    def _alignment(self) -> str:
+        sides = "".join("l" if left else "r" for left in self.table.aligns_left)
+        return f"{{@{{}}{sides}@{{}}}}"
 
-    def _body(self) -> list[str]:
-        widths, count = self.widths(), len(self.columns)
-        body: list[str] = []
-        for row in self.rows():
-            if len(row) < count:
-                body += [r"\addlinespace"] if body else []
-                heading = self._cell(row[0], 0.9 * LINE / self.size, "l", "t")
-                body.append(rf"\multicolumn{{{count}}}{{@{{}}l@{{}}}}{{\textit{{{heading}}}}} \\*")
-            else:
-                body.append(self._row(row, widths, "t"))
-        return [*body, r"\bottomrule"]
+    def _head(self) -> Iterator[str]:
+        yield r"\toprule"
+        cells = []
+        rules = []
+        start = 0
+        for group, span in self.table.groups:
+            width = max(sum(self.widths[start : start + span]) + span, LONGEST_WORD)
+            cell = _cell(group, width, r"\centering", "b")
+            cells.append(rf"\multicolumn{{{span}}}{{c}}{{{cell}}}" if group else "&" * (span - 1))
+            if group:
+                rules.append(rf"\cmidrule(l){{{start + 1}-{start + span}}}")
+            start += span
+        if rules:
+            yield " & ".join(cells) + r" \\" + "".join(rules)
+        yield self._row(self.table.header, "b")
+        yield r"\midrule"
 
-    def _row(self, row: list[str], widths: np.ndarray, align: str) -> str:
-        cells = zip(row, widths, self.columns, strict=True)
-        return " & ".join(self._cell(t, w, column.side, align) for t, w, column in cells) + r" \\"
+    def _body(self) -> Iterator[str]:
+        for position, (heading, rows) in enumerate(self.table.blocks):
+            if position:
+                yield r"\addlinespace"
+            if heading:
+                cell = _cell(heading, 80, r"\raggedright", "t")
+                yield rf"\multicolumn{{{len(self.widths)}}}{{@{{}}l@{{}}}}{{\textit{{{cell}}}}} \\*"
+            yield from (self._row(row, "t") for row in rows)
+        yield r"\bottomrule"
 
-    def _cell(self, text: str, room: float, side: str, align: str) -> str:
-        if "\n" not in text and width(text) <= room + 1e-9:
-            return escaped(text)
-        ragged = {"l": r"\raggedright", "r": r"\raggedleft", "c": r"\centering"}[side]
-        body = r"\\".join(escaped(line, True) for line in text.splitlines() if line.strip())
-        points = min(room, width(text)) * self.size
-        return rf"\parbox[{align}]{{{points:.1f}pt}}{{{ragged}\strut {body}\strut}}"
+    def _row(self, row: Sequence[str], baseline: str) -> str:
+        cells = [
+            _cell(cell, width, r"\raggedright" if left else r"\raggedleft", baseline)
+            for cell, width, left in zip(row, self.widths, self.table.aligns_left, strict=True)
+        ]
+        return " & ".join(cells) + r" \\"
 
 
-def _strips(table: Table) -> list[Strip]:
-    headings = {n: _clipped(row[0]) for n, row in enumerate(table.rows) if table.is_heading(row)}
-    spanners = [(text, n) for n, (text, span) in enumerate(table.spanners) for _ in range(span)]
-    columns = [
-        TableColumn(
-            *(spanners[at] if spanners else ("", 0)),
-            _clipped(header),
-            ["" if n in headings else _clipped(row[at]) for n, row in enumerate(table.rows)],
-            side,
-        )
-        for at, (header, side) in enumerate(zip(table.header, table.alignment(), strict=True))
-    ]
+def _cell(text: str, width: int, alignment: str, baseline: str) -> str:
+    """Plain text if it fits `width` characters on one line, and otherwise a box that wide."""
+    lines = _lines(text)
+    if len(lines) == 1 and len(lines[0]) <= width:
+        return escaped(lines[0])
+    body = r"\\".join(escaped(line, breakable=True) for line in lines)
+    return rf"\parbox[{baseline}]{{{width * CHARACTER:.1f}em}}{{{alignment}\strut {body}\strut}}"
+
+
+def _grids(table: Table) -> list[_Grid]:
+    """The whole table in the first layout that fits, or else its columns in several grids."""
     for size, wrap in LAYOUTS:
-        if (whole := Strip([replace(c, wrap=wrap) for c in columns], headings, size)).fits():
+        whole = _Grid(table, size, wrap)
+        if whole.fits():
             return [whole]
-    # Each strip starts with the first column. A spanner's columns stay together if they can.
-    first, *rest = columns
-    parts: list[list[TableColumn]] = [[]]
-    for _, group in groupby(rest, lambda column: column.group if column.spanner else id(column)):
-        together = list(group)
-        fit_together = Strip([first, *together], headings, size).fits()
-        for more in [together] if fit_together else [[column] for column in together]:
-            if parts[-1] and not Strip([first, *parts[-1], *more], headings, size).fits():
+
+    def grid_of(columns: list[Column]) -> _Grid:
+        return _Grid(replace(table, columns=[table.columns[0], *columns]), *LAYOUTS[-1])
+
+    # Each grid starts with the first column. A group's columns stay together if they can.
+    parts: list[list[Column]] = [[]]
+    for group, run in groupby(table.columns[1:], key=lambda column: column.group):
+        columns = list(run)
+        stay_together = group and grid_of(columns).fits()
+        for further in [columns] if stay_together else [[column] for column in columns]:
+            if parts[-1] and not grid_of(parts[-1] + further).fits():
                 parts.append([])
-            parts[-1] += more
-    return [Strip([first, *part], headings, size) for part in parts]
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"
+            parts[-1] += further
+    return [grid_of(part) for part in parts]

@@ -2,24 +2,13 @@
 
 from collections.abc import Iterable
 from math import floor, isfinite, log10
-from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from bakeoff.models import KINDS, kind_of
-from bakeoff.outcomes import METRICS, OUTCOMES, Metric
-
-if TYPE_CHECKING:
-    from bakeoff.meta_analysis.statistics.findings import Findings
+from bakeoff.outcomes import Metric
 
 MISSING = "–"
-TASKS = {task: kind.label for task, kind in OUTCOMES.items()} | {"both": "All tasks"}
-LABELS = {name: metric.label for name, metric in METRICS.items()}
-LABELS |= {"fit_seconds": "Run time (s)", "n_terms": "Terms"}
-DIGITS = {name: metric.digits for name, metric in METRICS.items()} | {
-    "fit_seconds": 2,
-    "n_terms": 0,
-}
 
 
 def model_name(model: str) -> str:
@@ -33,33 +22,10 @@ def glossary(models: Iterable[str]) -> str:
     return "; ".join(known) + "." if known else ""
 
 
-def study_glossary(findings: "Findings") -> str:
-    return glossary(m for m in findings.models if findings.label(m) == model_name(m))
-
-
 def in_sentence(metric: Metric) -> str:
     """'log loss', but 'AUC' and 'Brier score'."""
     short = metric.short
     return short.lower() if short[1:2].islower() and "Brier" not in short else short
-
-
-def task_score(task: str, metric: Metric | None = None) -> str:
-    """'Binary outcomes: test AUC'."""
-    return f"{TASKS[task]} outcomes: test {in_sentence(metric or OUTCOMES[task].headline)}"
-
-
-def lead(findings: "Findings") -> str:
-    """What a study's differences are. Above 0, the reference is always the better."""
-    metrics = dict.fromkeys(map(findings.judged_by, findings.means))
-    losses = listing(in_sentence(metric) for metric in metrics if not metric.higher_is_better)
-    turned = f" (for {losses}, where less is better, the reverse)" if losses else ""
-    return f"{findings.label(findings.reference)} minus the model{turned}"
-
-
-def score_interval(fit: Any) -> str:
-    """A dataset's score in points, and below it its interval."""
-    ends = f"\n({points(fit.ci_low, 0)}, {points(fit.ci_high, 0)})" if isfinite(fit.ci_low) else ""
-    return points(fit.score) + ends
 
 
 def number(value: float, digits: int = 1, signed: bool = False) -> str:
@@ -74,6 +40,10 @@ def points(proportion: float, digits: int = 1, signed: bool = False) -> str:
     return number(100 * proportion, digits, signed)
 
 
+def percent(share: float) -> str:
+    return f"{points(share)}%" if isfinite(share) else MISSING
+
+
 def interval(estimate: float, low: float, high: float, digits: int = 1) -> str:
     """A difference and its interval, from proportions to points: '+1.2 (−0.3, 2.7)'."""
     ends = f" ({points(low, digits)}, {points(high, digits)})" if isfinite(low) else ""
@@ -82,26 +52,6 @@ def interval(estimate: float, low: float, high: float, digits: int = 1) -> str:
 
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(p, 3 if p < 0.1 else 2)
-
-
-def metric(name: str, value: float) -> str:
-    """A column of scores.csv: scores in points, anything else in its own units."""
-    if name == "test_rmse" and isfinite(value):
-        return number(value, 0) if value >= 1000 else f"{value:.4g}"
-    return points(value) if (digits := DIGITS[name]) is None else number(value, digits)
-
-
-def term_kind(kind: str) -> str:
-    name = kind.rstrip("0123456789")
-    order = kind.removeprefix(name)
-    if name == "interaction" and order:
-        return f"Products of {int(order) + 1}"
-    plain = {"main": "Main effects", "power2": "Squares", "power3": "Cubes"}
-    return plain.get(kind, f"{name.replace('_', ' ').capitalize()} {order}".strip())
-
-
-def setting(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def margin(proportion: float) -> str:

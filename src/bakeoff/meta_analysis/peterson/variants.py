@@ -2,8 +2,7 @@
 
 from bakeoff.datasets.sources.bundled import BUNDLED
 from bakeoff.datasets.sources.catalog import catalog
-from bakeoff.engine.config.analysis_options import CaseStudies
-from bakeoff.engine.config.config import Config, Overlay
+from bakeoff.engine.config.config import CaseStudies, Config, Overlay
 from bakeoff.errors import Refused
 from bakeoff.invalid_settings import require_known
 
@@ -15,11 +14,13 @@ ALL_ROWS = {"test_share": 0, "file": None, "folds_per_model": False}
 
 
 def variants(config: Config, datasets: list[str]) -> dict[str, Overlay]:
+    """The further fits that a study of these datasets needs, by label."""
     for key, path in config.audit:
         if path and not path.is_file():
             raise Refused(f"audit.{key}: {path} does not exist.")
     found = {REPAIR + name: overlay for name, overlay in config.repairs.items()}
-    if cases := config.case_studies:
+    cases = config.case_studies
+    if cases:
         known = [*catalog(), *BUNDLED, *config.files]
         require_known("case_studies", cases.datasets, known, "a dataset")
         found |= _case_studies(cases, datasets, config.models)
@@ -35,12 +36,14 @@ def _case_studies(cases: CaseStudies, datasets: list[str], models: list[str]) ->
             found[label]["settings"] = {"srl": figure.settings}
             if figure.factors is not None:
                 found[label]["cleaning"] = {"factors": figure.factors, "rare_share": 0}
-    if "srl" in models and (skewed := [name for name in cases.skewed if name in datasets]):
+    skewed = [name for name in cases.skewed if name in datasets]
+    if skewed and "srl" in models:
         found[APPENDIX] = {"datasets": skewed, "splits": ALL_ROWS} | _entries(
             srl_zv={"kind": "srl", "filter": "zv"},
             srl_zv_1se={"kind": "srl", "filter": "zv", "select": "1se"},
         )
-    if (many := cases.many_splits) and many.dataset in datasets:
+    many = cases.many_splits
+    if many and many.dataset in datasets:
         srl = {"kind": "srl", "cumulative_interactions": True}
         splits = {"scheme": "holdout", "repeats": many.repeats, "repeat_below_rows": None}
         entries: dict[str, Overlay] = {
@@ -48,7 +51,8 @@ def _case_studies(cases: CaseStudies, datasets: list[str], models: list[str]) ->
             "srl_powers": srl | {"poly": many.poly},
             "rf_untuned": {"kind": "rf", "grid": {"mtry": [1]}},
         }
-        if entries := {name: own for name, own in entries.items() if own["kind"] in models}:
+        entries = {name: own for name, own in entries.items() if own["kind"] in models}
+        if entries:
             found[MANY_SPLITS] = {"datasets": [many.dataset], "splits": splits | {"file": None}}
             found[MANY_SPLITS] |= _entries(**entries)
     return found

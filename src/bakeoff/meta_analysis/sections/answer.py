@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from bakeoff.meta_analysis.sections.intervals import about_leads, drawn_rivals, leads_figure
-from bakeoff.meta_analysis.statistics.findings import Findings
-from bakeoff.meta_analysis.statistics.sensitivity import LARGE, TINY
-from bakeoff.render import style, text
-from bakeoff.render.section import Section
-from bakeoff.render.style import Chart
+from bakeoff.meta_analysis import wording
+from bakeoff.meta_analysis.exhibits import about_leads, drawn_rivals, leads_figure
+from bakeoff.meta_analysis.findings import Findings
+from bakeoff.meta_analysis.wording import HANGS, models_by_task, paragraph
+from bakeoff.render import text
+from bakeoff.render.figures import BLUE, GREY, PALE, RED, Chart, short
+from bakeoff.render.names import in_sentence
 from bakeoff.render.text import count, listing
 
 RELATIONS = {
@@ -17,72 +18,32 @@ RELATIONS = {
     "worse": "is worse than",
     "cannot tell": "cannot be told from",
 }
-COLOURS = dict.fromkeys(RELATIONS, style.BLUE) | {"worse": style.RED, "cannot tell": style.GREY}
-HANGS = "‡"
+COLOURS = dict.fromkeys(RELATIONS, BLUE) | {"worse": RED, "cannot tell": GREY}
 
 
-def answer_section(findings: Findings) -> Section:
-    if findings.comparisons.empty:
+def answer(findings: Findings) -> list[str]:
+    """The answer's paragraphs. The first is the headline."""
+    rows = findings.comparisons
+    if rows.empty:
         reference = findings.label(findings.reference)
-        return Section(
-            "The answer",
-            [f"Nothing to compare: no dataset has scores of {reference} and another model."],
+        return [f"Nothing to compare: no dataset has scores of {reference} and another model."]
+    error_rate = ""
+    if len(rows) > 1:
+        error_rate = (
+            f"The verdicts and intervals allow for the {len(rows)} comparisons: "
+            "with 95% confidence, all of them hold at once."
         )
-    sentences = [
-        _bottom_line(findings),
-        *(_task(findings, *item) for item in findings.comparisons.groupby("task", sort=False)),
-        _ranks(findings),
-        " ".join(filter(None, [counted_datasets(findings), _unknown_development(findings)])),
+    paragraphs = [
+        paragraph([f"{_sentence(_bottom_line(findings, rows))}.", _on_real_datasets(findings)]),
+        _failures(findings),
+        *(_task(findings, task, own) for task, own in rows.groupby("task", sort=False)),
+        paragraph([error_rate, wording.counted_datasets(findings), _unknown_names(findings)]),
     ]
-    figure = headline(findings)
-    return Section("The answer", list(filter(None, sentences)), [figure] if figure else [])
+    return list(filter(None, paragraphs))
 
 
-def counted_datasets(findings: Findings) -> str:
-    """Which datasets the conclusions rest on, if not simply on all."""
-    designed = listing(map(findings.label, findings.development))
-    was = "was" if len(findings.development) == 1 else "were"
-    said = []
-    if seen := findings.counting.seen:
-        said.append(
-            f"The conclusions leave out the {count(len(seen), 'dataset')} on which {designed} "
-            f"{was} designed, and rest on the other {len(findings.names) - len(seen)}."
-        )
-    elif designed:
-        said.append(f"{designed} {was} designed on these datasets, so this is no fair test.")
-    unseen = findings.names.difference(seen)
-    if (distinct := len({findings.family.get(name, name) for name in unseen})) < len(unseen):
-        said.append(f"Duplicates count once, so {len(unseen)} datasets count as {distinct}.")
-    return " ".join(said)
-
-
-def including_development(findings: Findings) -> list[str]:
-    """The note for what counts every dataset, if one of them flatters a model."""
-    designed = [
-        f"the {count(len(names), 'dataset')} on which {findings.label(model)} was designed"
-        for model, names in findings.development.items()
-    ]
-    return [f"This includes {listing(designed)}."] if designed else []
-
-
-def _unknown_development(findings: Findings) -> str:
-    """A slip in a name would leave development data in the headline."""
-    unknown = [model for model in findings.declared if model not in findings.models]
-    unknown += sorted({n for names in findings.declared.values() for n in names} - findings.names)
-    said = f"Named in analysis.development, but not in the study: {listing(unknown)}."
-    return said if unknown else ""
-
-
-def _names(findings: Findings, models: pd.Series) -> str:
-    return listing(map(findings.label, models))
-
-
-def _by_task(findings: Findings, rows: pd.DataFrame) -> str:
-    groups = rows.groupby("task", sort=False)["model"]
-    return ", and ".join(
-        f"{_names(findings, models)} on {text.TASKS[task].lower()} outcomes"
-        for task, models in groups
-    )
+def _sentence(clause: str) -> str:
+    return clause[0].upper() + clause[1:]
 
 
 def _rivals(findings: Findings, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
@@ -93,120 +54,150 @@ def _rivals(findings: Findings, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     return rows, "other model"
 
 
-def _bottom_line(findings: Findings) -> str:
-    rows, kind = _rivals(findings, findings.comparisons)
-    reference, margin = findings.label(findings.reference), text.margin(findings.margin)
-    if len(findings.comparisons) < findings.scores["task"].nunique() * (len(findings.models) - 1):
+def _conclusion(findings: Findings, comparisons: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    """The verdict on all rivals together, and the comparisons that keep it from being better."""
+    rows = _rivals(findings, comparisons)[0]
+    for verdict in ("worse", "cannot tell"):
+        if (rows["verdict"] == verdict).any():
+            return verdict, rows[rows["verdict"] == verdict]
+    return "better" if (rows["verdict"] == "better").all() else "no worse", rows.head(0)
+
+
+def _bottom_line(findings: Findings, comparisons: pd.DataFrame) -> str:
+    verdict, rows = _conclusion(findings, comparisons)
+    kind = _rivals(findings, comparisons)[1]
+    if len(comparisons) < findings.scores["task"].nunique() * (len(findings.models) - 1):
         kind += " that could be compared"
-    if len(worse := rows[rows["verdict"] == "worse"]):
-        return f"On average, {reference} predicts worse than {_by_task(findings, worse)}."
-    if len(undecided := rows[rows["verdict"] == "cannot tell"]):
-        return (
-            f"No {kind} is shown to predict better than {reference}, but the data cannot rule out "
-            f"that it loses more than {margin} to {_by_task(findings, undecided)}."
+    reference = findings.label(findings.reference)
+    margin = text.margin(findings.margin)
+    rivals = models_by_task(findings, rows)
+    average = "on average"
+    if (_unscored(findings)["model"] == findings.reference).any():
+        average = f"on average over the datasets where {reference} has a score"
+    return {
+        "worse": f"{average}, {reference} predicts worse than {rivals}",
+        "cannot tell": f"no {kind} is shown to predict better than {reference}, but the data "
+        f"cannot rule out that it loses more than {margin} to {rivals}",
+        "no worse": f"{average}, no {kind} predicts better than {reference} by as much as {margin}",
+        "better": f"{average}, {reference} predicts better than every {kind}",
+    }[verdict]
+
+
+def _on_real_datasets(findings: Findings) -> str:
+    """The bottom line without the simulated datasets, if that changes it."""
+    real = findings.comparisons_in(findings.view_of("real"))
+    if real.empty or not findings.view_of("simulated").datasets:
+        return ""
+    verdict, rows = _conclusion(findings, findings.comparisons)
+    real_verdict, real_rows = _conclusion(findings, real)
+    same_rivals = models_by_task(findings, rows) == models_by_task(findings, real_rows)
+    if verdict == real_verdict and (same_rivals or verdict != "worse"):
+        return ""
+    return f"The real datasets alone give another answer: {_bottom_line(findings, real)}."
+
+
+def _unscored(findings: Findings) -> pd.DataFrame:
+    """The fits that have no score, on the datasets where another model fared better."""
+    missing = findings.missing
+    lacking = missing.groupby(["dataset", "model"])["fits"].sum().unstack(fill_value=0)
+    lacking = lacking.reindex(columns=findings.models, fill_value=0)
+    return missing[missing["dataset"].isin(lacking.index[lacking.nunique(axis=1) > 1])]
+
+
+def _failures(findings: Findings) -> str:
+    datasets = findings.scores.groupby("task")["dataset"].nunique()
+    said = []
+    for model, own in _unscored(findings).groupby("model"):
+        places = [
+            f"{fits['dataset'].nunique()} of the {count(datasets[task], 'dataset')} "
+            f"{wording.with_outcome(task)} ({listing(fits['status'].unique())})"
+            for task, fits in own.groupby("task", sort=False)
+        ]
+        said.append(f"{findings.label(model)} lacks scores on {listing(places)}.")
+    if said:
+        said.append(
+            "A comparison rests on the splits where both models have a score, which flatters a "
+            "model that fails where it would have done badly."
         )
-    if (rows["verdict"] == "better").all():
-        return f"On average, {reference} predicts better than every {kind}."
-    return f"On average, no {kind} predicts better than {reference} by as much as {margin}."
+    return paragraph(said)
 
 
 def _task(findings: Findings, task: str, rows: pd.DataFrame) -> str:
-    clauses = [
-        f"{relation} {_names(findings, models)}"
-        for verdict, relation in RELATIONS.items()
-        if len(models := rows.loc[rows["verdict"] == verdict, "model"])
-    ]
+    """Each verdict of one task, and the lead over the strongest rival."""
+    most = rows["datasets"].max()
+
+    def name(model: str, datasets: int) -> str:
+        fewer = f" (on {count(datasets, 'dataset')})" if datasets < most else ""
+        return findings.label(model) + fewer
+
+    clauses = []
+    for verdict, relation in RELATIONS.items():
+        own = rows[rows["verdict"] == verdict]
+        if len(own):
+            clauses.append(f"{relation} {listing(map(name, own['model'], own['datasets']))}")
     if len(clauses) > 1:
         clauses[-1] = f"and {clauses[-1]}"
     rivals, kind = _rivals(findings, rows)
     strongest = rivals.sort_values("difference").iloc[0]
-    low, high = text.points(strongest.ci_low), text.points(strongest.ci_high)
-    interval = f" (95% interval {low} to {high})" if pd.notna(strongest.ci_low) else ""
-    said = (
-        f"On {_datasets(findings, rows)} with a {text.TASKS[task].lower()} outcome, "
-        f"{findings.label(findings.reference)} {', '.join(clauses)}; against the strongest {kind}, "
-        f"{findings.label(strongest.model)}, its lead in test "
-        f"{text.in_sentence(findings.judged_by(task))} is "
-        f"{text.points(strongest.difference, signed=True)} points{interval}."
+    interval = ""
+    if pd.notna(strongest["se"]):
+        ends = map(text.points, strongest[["simultaneous_low", "simultaneous_high"]])
+        interval = f" (interval {' to '.join(ends)})"
+    return (
+        f"On {_datasets(findings, rows)} {wording.with_outcome(task)}, "
+        f"{findings.label(findings.reference)} {', '.join(clauses)}. Against the strongest {kind}, "
+        f"{name(strongest['model'], strongest['datasets'])}, its lead in test "
+        f"{in_sentence(findings.judged_by(task))} is "
+        f"{text.points(strongest['difference'], signed=True)} points{interval}."
     )
-    return " ".join(filter(None, [said, _hanging(findings, rows), _tiny(findings, task, rows)]))
 
 
 def _datasets(findings: Findings, rows: pd.DataFrame) -> str:
-    return count(rows["datasets"].max(), "unseen dataset" if findings.counting.seen else "dataset")
+    noun = "unseen dataset" if findings.reference in findings.view.seen else "dataset"
+    return count(rows["datasets"].max(), noun)
 
 
-def _hanging(findings: Findings, rows: pd.DataFrame) -> str:
-    cases = [
-        f"{findings.label(row.model)} (to “{row.verdict_without}” without {row.decided_by}"
-        + (f"; {row.deciding} of the {row.datasets} change it)" if row.deciding > 1 else ")")
-        for row in rows[rows["deciding"] > 0].itertuples()
-    ]
-    return f"Leaving out one dataset changes the verdict against {listing(cases)}." * bool(cases)
+def _unknown_names(findings: Findings) -> str:
+    """A slip in a name would leave development data in the headline."""
+    declared = findings.options.development
+    unknown = [model for model in declared if model not in findings.models]
+    unknown += sorted(set().union(*declared.values()) - findings.study.dataset_names)
+    if not unknown:
+        return ""
+    return f"Named in analysis.development, but not in the study: {listing(unknown)}."
 
 
-def _tiny(findings: Findings, task: str, rows: pd.DataFrame) -> str:
-    views = findings.sensitivity
-    large = views[views["view"].str.contains(LARGE) & (views["task"] == task)]
-    changed = large[large["verdict"] != large["model"].map(rows.set_index("model")["verdict"])]
-    cases = [f"{findings.label(row.model)} (to “{row.verdict}”)" for row in changed.itertuples()]
-    return (
-        f"Leaving out the datasets with {TINY} test rows or fewer changes the verdict against "
-        f"{listing(cases)}."
-    ) * bool(cases)
-
-
-def _ranks(findings: Findings) -> str:
-    if not findings.rankings:
-        return "There are too few datasets to rank the models."
-    ranking = list(findings.rankings.values())[-1]  # over both tasks, if there are two
-    mean_rank = ranking.models.set_index("model")["mean_rank"]
-    leaders = mean_rank.index[mean_rank == mean_rank.iloc[0]]
-    sentence = (
-        f"Over {_datasets(findings, ranking.models)}, {_names(findings, leaders)} "
-        f"{'has' if len(leaders) == 1 else 'share'} the best mean rank, "
-        f"{text.number(mean_rank.iloc[0], 2)} among {len(mean_rank)} models"
-    )
-    reference, name = findings.reference, findings.label(findings.reference)
-    if reference not in mean_rank:
-        return f"{sentence}."
-    if reference not in leaders:
-        sentence += f", and {name} has {text.number(mean_rank[reference], 2)}"
-    others = _names(findings, ranking.apart_from(reference)) or "no other model"
-    return f"{sentence}; the rank tests set {name} apart from {others}."
-
-
-def headline(findings: Findings) -> Chart | None:
-    panels, margin = {}, 100 * findings.margin
-    for task, comparisons in findings.comparisons.groupby("task", sort=False):
-        rows = comparisons.set_index("model").reindex(drawn_rivals(findings))
-        if len(rows := rows.dropna(subset="verdict")):
-            title = (
-                f"{text.task_score(task, findings.judged_by(task))}\n{_datasets(findings, rows)}"
-            )
-            panels[title] = rows.assign(
-                lead=rows["difference"], colour=rows["verdict"].map(COLOURS)
-            )
-    if not panels:
+def headline_figure(findings: Findings) -> Chart | None:
+    """The reference's lead over each model, with both of its intervals and the verdict."""
+    drawn = findings.comparisons[findings.comparisons["model"].isin(drawn_rivals(findings))]
+    if drawn.empty:
         return None
-    figure, axes = leads_figure(findings, panels)
-    reference = style.short(findings.label(findings.reference), 8, lines=1)
-    for ax, rows in zip(axes, panels.values(), strict=True):
-        ax.axvspan(-margin, margin, color=style.PALE, linewidth=0, zorder=0)
+    leads = {}
+    for task, rows in drawn.groupby("task", sort=False):
+        title = f"{wording.task_score(task, findings.judged_by(task))}\n{_datasets(findings, rows)}"
+        leads[title] = rows.assign(colour=rows["verdict"].map(COLOURS)).set_index("model")
+    figure, axes = leads_figure(findings, leads)
+    reference = findings.label(findings.reference)
+    for ax, rows in zip(axes, leads.values(), strict=True):
+        ends = 100 * rows[["simultaneous_low", "simultaneous_high"]].to_numpy().T
+        ax.hlines(range(len(rows)), *ends, rows["colour"], linewidth=0.8)
+        ax.axvspan(-100 * findings.margin, 100 * findings.margin, color=PALE, linewidth=0, zorder=0)
         beside = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
-        ax.annotate(f"{reference} is:", (1, -0.6), (5, 2), weight="bold", **beside)
+        ax.annotate(f"{short(reference, 8, 1)} is:", (1, -0.6), (5, 2), weight="bold", **beside)
         for line, row in enumerate(rows.itertuples()):
-            verdict = row.verdict + f" {HANGS}" * bool(row.deciding)
+            verdict = f"{row.verdict} {HANGS}" if row.deciding else row.verdict
+            if row.datasets < rows["datasets"].max():
+                verdict += f" (on {row.datasets})"
             ax.annotate(verdict, (1, line), (5, 0), color=row.colour, va="center", **beside)
-    hanging = any(rows["deciding"].any() for rows in panels.values())
-    if hanging:
+    hangs = drawn["deciding"].any()
+    if hangs:
         figure.supxlabel(f"{HANGS} One dataset can decide it.", x=0.98, ha="right", size="medium")
-    sentences = [
-        f"{findings.label(findings.reference)} against each model: the mean difference in test "
-        "score, with its paired 95% interval and the verdict.",
+    caption = [
+        f"{reference} against each model: the mean difference in test score, with its paired 95% "
+        "interval (thick), and the simultaneous interval (thin) that gives the verdict.",
         about_leads(findings),
         f"The band is the margin, ± {text.margin(findings.margin)}.",
-        f"{HANGS} Leaving out a single dataset changes the verdict." * hanging,
-        counted_datasets(findings),
+        wording.HANGS_NOTE if hangs else "",
+        wording.counted_datasets(findings),
     ]
-    return Chart("headline", " ".join(filter(None, sentences)), figure)
+    return Chart(figure, paragraph(caption), name="headline")

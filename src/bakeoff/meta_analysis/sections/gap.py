@@ -1,94 +1,165 @@
-"""When transparency costs something: the gap to the strongest black box, plotted and regressed."""
+"""When transparency costs something: the gap to the strongest black box, by traits of the data."""
 
+from dataclasses import dataclass
+
+import numpy as np
 import pandas as pd
+from statsmodels.regression.linear_model import OLS
 
-from bakeoff.meta_analysis.statistics.findings import Findings
-from bakeoff.meta_analysis.statistics.gap import SIZES, TRAITS
-from bakeoff.render import style, text
-from bakeoff.render.section import Section
-from bakeoff.render.style import Chart
-from bakeoff.render.table import Table
+from bakeoff.meta_analysis import wording
+from bakeoff.meta_analysis.exhibits import stacked
+from bakeoff.meta_analysis.findings import Findings
+from bakeoff.meta_analysis.statistics.views import View
+from bakeoff.render import text
+from bakeoff.render.figures import BLUE, GREY, Chart, label_log_axis, new_figure, short
+from bakeoff.render.page import Section
+from bakeoff.render.tables import Column, Table
 
-AXES = {
-    "rows": "Rows",
-    "features": "Predictors",
-    "imbalance": "Imbalance",
-    "signal": "Attainable signal",
+MIN_RESIDUAL_DF = 5
+
+
+@dataclass(frozen=True)
+class Trait:
+    """A property of a dataset. Its slope is shown for a `change` that a reader can picture."""
+
+    label: str
+    change: str
+    step: float
+    is_logged: bool = False
+
+
+TRAITS = {
+    "rows": Trait("Rows", "Ten times the rows", 1, is_logged=True),
+    "features": Trait("Predictors", "Ten times the predictors", 1, is_logged=True),
+    "imbalance": Trait("Imbalance", "Imbalance higher by 0.1", 0.1),
+    "signal": Trait("Attainable signal", "Signal higher by 10 points", 0.1),
 }
-# Each slope is shown for a change that a reader can picture.
-CHANGES = {
-    "rows": ("Ten times the rows", 1),
-    "features": ("Ten times the predictors", 1),
-    "imbalance": ("Imbalance higher by 0.1", 0.1),
-    "signal": ("Signal higher by 10 points", 0.1),
-}
+
+
+def strongest_black_boxes(findings: Findings) -> dict[str, pd.Series]:
+    """For each task, one black box's lead over the reference on each dataset, named after it.
+
+    The rival is the same on every dataset: taking each one's best would show a gap by luck alone.
+    """
+    if findings.reference not in findings.transparent:
+        return {}
+    found = {}
+    for task, scores in findings.headline.items():
+        gaps = -scores.leads(findings.reference)
+        gaps = gaps.drop(columns=list(findings.transparent), errors="ignore")
+        if not gaps.empty:
+            found[task] = gaps[gaps.mean().idxmax()].dropna()
+    return found
 
 
 def gap_section(findings: Findings) -> Section | None:
-    traits = [t for t in TRAITS if any(t in gap.datasets for gap in findings.gaps.values())]
-    if not traits:
+    gaps = strongest_black_boxes(findings)
+    traits = _traits(findings)
+    points = {task: _points(gap, traits) for task, gap in gaps.items()}
+    shown = [trait for trait in TRAITS if any(trait in own for own in points.values())]
+    if not shown:
         return None
     about = (
         "The gap is the lead of the study's strongest black box over "
         f"{findings.label(findings.reference)}: above 0, transparency costs something. The "
         "attainable signal is the best test score of any model on that dataset."
     )
-    if findings.datasets is None:
+    if findings.study.datasets is None:
         about += " Scores alone do not give the rows, predictors and imbalance."
-    if findings.family:
-        about += " A family of duplicates is one point."
-    if findings.counting.seen:
-        about += " Development datasets are left out."
-    exhibits: list[Table | Chart] = [_plot(findings, traits), _regression(findings)]
-    return Section("When does transparency cost something?", [about], exhibits)
+    about = wording.paragraph([about, wording.counted_datasets(findings)])
+    rivals = {task: str(gap.name) for task, gap in gaps.items()}
+    exhibits = [_plot(findings, points, rivals, shown), _regression(findings, points, rivals)]
+    return Section("When does transparency cost something?", [about, *exhibits])
 
 
-def _plot(findings: Findings, traits: list[str]) -> Chart:
-    gaps = findings.gaps
-    columns, rows = min(len(traits), 2), (len(traits) + 1) // 2
-    figure = style.new_figure(1, 1, 1.75 * rows * len(gaps), style.COLUMN_WIDTH)[0]
-    figure.clear()
-    parts = figure.subfigures(len(gaps), squeeze=False).ravel()
-    for part, (task, gap) in zip(parts, gaps.items(), strict=True):
-        axes = part.subplots(rows, columns, sharey=True, squeeze=False).ravel()
-        rival = style.short(findings.label(gap.rival), 24, lines=1)
-        part.suptitle(text.task_score(task, findings.judged_by(task)), size=10)
-        part.supylabel(f"Lead of {rival}, in points", size="medium")
-        for ax in axes[len(traits) :]:
-            ax.remove()
-        for ax, trait in zip(axes, traits, strict=False):
-            ax.set_xlabel(AXES[trait])
-            ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
-            if trait in gap.datasets:
-                points = gap.datasets[trait], 100 * gap.datasets["gap"]
-                ax.scatter(*points, 14, style.BLUE, alpha=0.6, linewidths=0)
-                if trait in SIZES:
-                    style.log_axis(ax.xaxis)
-    return Chart(
-        "gap",
-        f"The gap to {findings.label(findings.reference)} by trait, one point a dataset.",
-        figure,
-    )
+def _traits(findings: Findings) -> pd.DataFrame:
+    """The traits that are known, with a row for each dataset or family of duplicates."""
+    tasks = View(findings.study.dataset_names).scores(findings.scores)
+    best = [own.means(own.splits).max(axis=1) for own in tasks.values()]
+    traits = pd.DataFrame({"signal": pd.concat(best) if best else []})
+    if findings.study.datasets is not None:
+        traits = traits.join(findings.study.datasets.set_index("dataset"))
+    return traits.filter(TRAITS).groupby(lambda name: findings.family.get(name, name)).mean()
 
 
-def _regression(findings: Findings) -> Table:
-    rows, notes = [], []
-    for task, gap in findings.gaps.items():
-        if gap.slopes.empty:
-            notes.append(f"{text.TASKS[task]}: too few datasets for a regression.")
-            continue
-        rival = findings.label(gap.rival)
-        rows.append([f"{text.TASKS[task]}: the gap to {rival} on {len(gap.datasets)} datasets"])
-        for slope in gap.slopes.itertuples():
-            label, change = CHANGES[slope.trait]
-            effect = (change * value for value in (slope.estimate, slope.ci_low, slope.ci_high))
-            rows.append([label, text.interval(*effect), text.p_value(slope.p)])
-    if rows:
+def _points(gap: pd.Series, traits: pd.DataFrame) -> pd.DataFrame:
+    """The column `gap`, and the traits that vary."""
+    points = gap.to_frame("gap").join(traits).dropna(axis=1, how="all").dropna()
+    return points[
+        ["gap", *(trait for trait in points if trait != "gap" and points[trait].nunique() > 1)]
+    ]
+
+
+def _slopes(points: pd.DataFrame) -> pd.DataFrame:
+    """One regression on all traits, with HC3 errors, since gaps vary more on small datasets."""
+    columns = ["trait", "datasets", "estimate", "ci_low", "ci_high", "p"]
+    design = points.drop(columns="gap").assign(intercept=1.0)
+    logged = [name for name, trait in TRAITS.items() if trait.is_logged and name in design]
+    design[logged] = np.log10(design[logged])
+    terms = design.shape[1]
+    if len(design) - terms < MIN_RESIDUAL_DF or np.linalg.matrix_rank(design) < terms:
+        return pd.DataFrame(columns=columns)
+    fit = OLS(points["gap"], design).fit(cov_type="HC3", use_t=True)
+    table = pd.concat([fit.params, fit.conf_int(), fit.pvalues], axis=1).drop("intercept")
+    table.insert(0, "datasets", len(design))
+    return table.reset_index().set_axis(columns, axis=1)
+
+
+def _regression(
+    findings: Findings, points: dict[str, pd.DataFrame], rivals: dict[str, str]
+) -> Table:
+    def change(row: dict) -> str:
+        step = TRAITS[row["trait"]].step
+        return text.interval(*(step * row[key] for key in ("estimate", "ci_low", "ci_high")))
+
+    def heading(row: dict) -> str:
+        rival = findings.label(row["rival"])
+        return f"{wording.TASKS[row['task']]}: the gap to {rival} on {row['datasets']} datasets"
+
+    slopes = {task: _slopes(own).assign(rival=rivals[task]) for task, own in points.items()}
+    data = stacked(slopes, "task")
+    notes = [
+        f"{wording.TASKS[task]}: too few datasets for a regression."
+        for task, own in slopes.items()
+        if own.empty
+    ]
+    if len(data):
         notes.append(
             "One least-squares fit a task, with robust (HC3) errors. Exploratory: p is not "
             "adjusted, and the signal comes from the same test scores as the gap."
         )
-    slopes = {task: gap.slopes.assign(rival=gap.rival) for task, gap in findings.gaps.items()}
-    data = pd.concat(slopes, names=["task"]).reset_index("task")
-    header = ["Other traits equal", "Change in the gap, points (CI)", "p"]
-    return Table("gap_regression", "The gap, regressed on the traits.", header, rows, data, notes)
+    columns = [
+        Column("Other traits equal", lambda row: TRAITS[row["trait"]].change),
+        Column("Change in the gap, points (CI)", change),
+        Column("p", "p", text.p_value),
+    ]
+    return Table(
+        "The gap, regressed on the traits.", data, columns, notes, "gap_regression", heading
+    )
+
+
+def _plot(
+    findings: Findings, points: dict[str, pd.DataFrame], rivals: dict[str, str], traits: list[str]
+) -> Chart:
+    columns = min(len(traits), 2)
+    rows = (len(traits) + 1) // 2
+    figure = new_figure(height=1.75 * rows * len(points))[0]
+    figure.clear()
+    parts = figure.subfigures(len(points), squeeze=False).ravel()
+    for part, (task, own) in zip(parts, points.items(), strict=True):
+        part.suptitle(wording.task_score(task, findings.judged_by(task)), size=10)
+        rival = short(findings.label(rivals[task]), 24, lines=1)
+        part.supylabel(f"Lead of {rival}, in points", size="medium")
+        axes = part.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+        for ax in axes[len(traits) :]:
+            ax.remove()
+        for ax, trait in zip(axes, traits, strict=False):
+            ax.set_xlabel(TRAITS[trait].label)
+            ax.axhline(0, color=GREY, linewidth=0.8, zorder=0)
+            if trait in own:
+                ax.scatter(own[trait], 100 * own["gap"], 14, BLUE, alpha=0.6, linewidths=0)
+                if TRAITS[trait].is_logged:
+                    ax.set_xscale("log")
+                    label_log_axis(ax.xaxis)
+    caption = f"The gap to {findings.label(findings.reference)} by trait, one point a dataset."
+    return Chart(figure, caption, name="gap")

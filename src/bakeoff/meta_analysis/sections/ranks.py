@@ -1,16 +1,28 @@
 """Mean ranks, their tests, and the critical-difference diagram."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from bakeoff.meta_analysis.sections.answer import counted_datasets
-from bakeoff.meta_analysis.sections.intervals import line_panels, name_lines
-from bakeoff.meta_analysis.statistics.findings import Findings
-from bakeoff.meta_analysis.statistics.ranks import ALPHA, Ranking
-from bakeoff.render import style, text
-from bakeoff.render.section import Section
-from bakeoff.render.style import Chart
-from bakeoff.render.table import Table
+from bakeoff.meta_analysis import wording
+from bakeoff.meta_analysis.exhibits import (
+    Line,
+    cells_of,
+    line_panels,
+    model_labels,
+    models_table,
+    name_lines,
+    stacked,
+)
+from bakeoff.meta_analysis.findings import Findings
+from bakeoff.meta_analysis.statistics.paired import ALPHA
+from bakeoff.meta_analysis.statistics.ranks import Ranking
+from bakeoff.meta_analysis.statistics.views import ALL_TASKS
+from bakeoff.render import text
+from bakeoff.render.figures import BLUE, GREY, PALE, Chart
+from bakeoff.render.names import in_sentence
+from bakeoff.render.page import Section
+from bakeoff.render.tables import Table
 
 
 def ranks_section(findings: Findings) -> Section | None:
@@ -20,72 +32,101 @@ def ranks_section(findings: Findings) -> Section | None:
         "On each dataset the best test score has rank 1, and tied models share their ranks. "
         "Ranks ignore how large a difference is, so no single dataset can decide them."
     )
-    if len(findings.missing):
-        about += (
-            " They use the datasets on which every ranked model has a score; "
-            "a model with scores on under half of the datasets is not ranked."
+    exhibits = [_diagram(findings), _ranks(findings), _wilcoxon(findings)]
+    return Section("Ranks", [about, _leaders(findings), *exhibits])
+
+
+def _leaders(findings: Findings) -> str:
+    """Say who ranks best over all tasks, or else in each task."""
+    tasks = [ALL_TASKS] if ALL_TASKS in findings.rankings else list(findings.rankings)
+    reference = findings.label(findings.reference)
+    said = []
+    for task in tasks:
+        ranking = findings.rankings[task]
+        mean_rank = ranking.models.set_index("model")["mean_rank"]
+        leaders = mean_rank.index[mean_rank == mean_rank.iloc[0]]
+        datasets = text.count(ranking.models["datasets"].iloc[0], "dataset")
+        if task != ALL_TASKS:
+            datasets += f" {wording.with_outcome(task)}"
+        sentence = (
+            f"Over {datasets}, {wording.labels(findings, leaders)} "
+            f"{'has' if len(leaders) == 1 else 'share'} the best mean rank, "
+            f"{text.number(mean_rank.iloc[0], 2)} among {len(mean_rank)} models"
         )
-    return Section("Ranks", [about], [_diagram(findings), _ranks(findings), _wilcoxon(findings)])
-
-
-def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(tables, names=["task"]).reset_index("task")
-
-
-def _ranks(findings: Findings) -> Table:
-    rows = []
-    for task, ranking in findings.rankings.items():
-        models = ranking.models.set_index("model").reindex(findings.models)
-        rows += [
-            [_heading(task, ranking)],
-            ["Mean rank", *(text.number(value, 2) for value in models["mean_rank"])],
-            ["Best, with ties shared (%)", *map(text.points, models["best_share"])],
-        ]
-    data = {task: r.models.assign(friedman_p=r.friedman_p) for task, r in findings.rankings.items()}
-    header = ["", *map(findings.label, findings.models)]
-    notes = [_about(findings)]
-    return Table("ranks", "Mean ranks and first places.", header, rows, _stacked(data), notes)
+        if findings.reference in mean_rank:
+            if findings.reference not in leaders:
+                sentence += f", and {reference} has {text.number(mean_rank[findings.reference], 2)}"
+            others = wording.labels(findings, ranking.apart_from(findings.reference))
+            sentence += f"; the rank tests set {reference} apart from {others or 'no other model'}"
+        said.append(f"{sentence}.")
+    return wording.paragraph(said)
 
 
 def _about(findings: Findings) -> str:
-    metrics = dict.fromkeys(text.in_sentence(findings.judged_by(t)) for t in findings.headline)
-    return f"By test {text.listing(metrics)}. {counted_datasets(findings)}".strip()
+    """Say what the ranks rest on, and which models they lack."""
+    metrics = dict.fromkeys(in_sentence(findings.judged_by(task)) for task in findings.headline)
+    said = [f"By test {text.listing(metrics)}.", wording.counted_datasets(findings)]
+    if len(findings.missing) or findings.view.seen:
+        said.append(
+            "Mean ranks use the datasets that count for every ranked model, and a test those that "
+            "count for its two."
+        )
+    for task, ranking in findings.rankings.items():
+        unranked = [model for model in findings.models if model not in set(ranking.models["model"])]
+        if unranked:
+            where = "over all tasks" if task == ALL_TASKS else wording.on_outcomes(task)
+            said.append(f"Too few scores to rank {where}: {wording.labels(findings, unranked)}.")
+    return wording.paragraph(said)
 
 
 def _heading(task: str, ranking: Ranking) -> str:
-    heading = f"{text.TASKS[task]}: {ranking.models['datasets'].iloc[0]} datasets"
+    heading = f"{wording.TASKS[task]}: {ranking.models['datasets'].iloc[0]} datasets"
     if pd.isna(ranking.friedman_p):
         return heading
     p = text.p_value(ranking.friedman_p)
     return f"{heading}, Friedman test p {p if p.startswith('<') else '= ' + p}"
 
 
-def _wilcoxon(findings: Findings) -> Table:
-    rows = []
+def _ranks(findings: Findings) -> Table:
+    lines = []
+    tables = {}
     for task, ranking in findings.rankings.items():
-        cells = {}
+        ranks = cells_of(ranking.models, lambda row: text.number(row.mean_rank, 2))
+        shares = cells_of(ranking.models, lambda row: text.points(row.best_share))
+        lines.append(Line(_heading(task, ranking), ["Mean rank"], ranks))
+        lines.append(Line(_heading(task, ranking), ["Best, with ties shared (%)"], shares))
+        tables[task] = ranking.models.assign(friedman_p=ranking.friedman_p)
+    title = "Mean ranks and first places."
+    data = stacked(tables, "task")
+    return models_table("ranks", title, lines, model_labels(findings), data, [_about(findings)])
+
+
+def _wilcoxon(findings: Findings) -> Table:
+    lines = []
+    for task, ranking in findings.rankings.items():
+        cells: dict[str, dict[str, str]] = {model: {} for model in findings.models}
         for pair in ranking.pairs.itertuples():
             p = text.p_value(pair.p_holm)
-            cells[pair.first, pair.second] = f"{pair.wins} / {pair.ties} / {pair.losses}\n({p})"
-            cells[pair.second, pair.first] = f"{pair.losses} / {pair.ties} / {pair.wins}\n({p})"
-        rows.append([text.TASKS[task]])
-        for position, model in enumerate(findings.models[:-1]):
-            later = [cells.get((model, m), text.MISSING) for m in findings.models[position + 1 :]]
-            rows.append([findings.label(model), *[""] * position, *later])
-    return Table(
+            cells[pair.first][pair.second] = f"{pair.wins} / {pair.ties} / {pair.losses}\n({p})"
+            cells[pair.second][pair.first] = f"{pair.losses} / {pair.ties} / {pair.wins}\n({p})"
+        for position, model in enumerate(findings.models[:-1], start=1):
+            shown_above = dict.fromkeys(findings.models[:position], "")
+            lines.append(
+                Line(wording.TASKS[task], [findings.label(model)], cells[model] | shown_above)
+            )
+    return models_table(
         "wilcoxon",
         "Every pair: the row's wins / ties / losses (Wilcoxon signed-rank p).",
-        ["", *map(findings.label, findings.models[1:])],
-        rows,
-        _stacked({task: ranking.pairs for task, ranking in findings.rankings.items()}),
+        lines,
+        model_labels(findings, start=1),
+        stacked({task: ranking.pairs for task, ranking in findings.rankings.items()}, "task"),
         ["p is Holm-adjusted over all the pairs of a task.", _about(findings)],
     )
 
 
 def _diagram(findings: Findings) -> Chart:
-    rankings = findings.rankings
-    figure, axes = line_panels(findings, len(rankings), len(findings.models))
-    for ax, (task, ranking) in zip(axes, rankings.items(), strict=True):
+    figure, axes = line_panels(findings, len(findings.rankings), len(findings.models))
+    for ax, (task, ranking) in zip(axes, findings.rankings.items(), strict=True):
         _draw_ranking(ax, ranking, findings)
         ax.set_title(_heading(task, ranking).replace(", ", "\n"), loc="center")
     caption = (
@@ -93,22 +134,22 @@ def _diagram(findings: Findings) -> Chart:
         "blue. A black bar joins neighbours of which no two differ by the Wilcoxon test "
         f"(Holm-adjusted, at {ALPHA}). It is no proof that they are alike. {_about(findings)}"
     )
-    return Chart("critical_difference", caption, figure)
+    return Chart(figure, caption, name="critical_difference")
 
 
 def _draw_ranking(ax: Axes, ranking: Ranking, findings: Findings) -> None:
     mean_rank = ranking.models.set_index("model")["mean_rank"]
     n = len(mean_rank)
+    ax.hlines(range(n), 1, mean_rank, color=PALE, zorder=0)
     for line, (model, value) in enumerate(mean_rank.items()):
-        readable = model in findings.transparent
-        colour, marker = (style.BLUE, "o") if readable else (style.GREY, "s")
-        ax.plot([1, value], [line, line], color=style.PALE, zorder=0)
-        ax.scatter(value, line, 26, colour, marker=marker, clip_on=False)
+        is_transparent = model in findings.transparent
+        colour = BLUE if is_transparent else GREY
+        ax.plot(value, line, "o" if is_transparent else "s", color=colour, ms=5, clip_on=False)
         ax.annotate(
             f"{value:.2f}", (value, line), (6, -3), textcoords="offset points", color=colour
         )
-    for level, clique in enumerate(ranking.cliques):
-        ends = mean_rank.index.get_indexer([clique[0], clique[-1]]) + [-0.15, 0.15]
+    for level, clique in enumerate(ranking.cliques()):
+        ends = mean_rank.index.get_indexer([clique[0], clique[-1]]) + np.array([-0.15, 0.15])
         across = [1.06 + 0.04 * level] * 2
         ax.plot(across, ends, "k", linewidth=2.5, transform=ax.get_yaxis_transform(), clip_on=False)
     name_lines(ax, findings, mean_rank.index)

@@ -1,48 +1,61 @@
-"""Paired t intervals over datasets, and what they allow one to say. Conclusions rest on these."""
+"""Paired t intervals over datasets, and what they allow one to say. Conclusions rest on these.
+
+A study makes many comparisons, and one of ten plain 95% intervals often misses. So a verdict comes
+from a simultaneous interval (Bonferroni's): with 95% confidence, all of them hold at once.
+"""
+
+import gc
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from bakeoff.meta_analysis.statistics.scores import TIE_DECIMALS
 
+ALPHA = 0.05
 TESTS = ["p_different", "p_no_worse", "p_equivalent"]
 COLUMNS = [
-    *("reference", "model", "datasets", "difference", "se", "ci_low", "ci_high", "verdict"),
-    *("wins", "ties", "losses", *TESTS),
+    *("task", "model", "datasets", "difference", "se", "ci_low", "ci_high"),
+    *("simultaneous_low", "simultaneous_high", "verdict", "wins", "ties", "losses", *TESTS),
 ]
 
 
-def compare(means: pd.DataFrame, reference: str, margin: float) -> pd.DataFrame:
-    """The reference less each other model, on the datasets where both have a score.
+def compare(leads: Mapping[str, pd.DataFrame], margin: float, at_least: int = 1) -> pd.DataFrame:
+    """Test the lead over each rival in each task, and adjust for the number of these comparisons.
 
-    `means` is datasets by models; `margin` is on its scale. Holm's family is these comparisons.
+    Each task's `leads` are datasets by rivals, on the scale of `margin`. The intervals allow for
+    `at_least` so many comparisons, so that the verdicts of two views can be set side by side.
     """
-    rivals = means.columns.drop(reference) if reference in means else []
-    differences = {model: (means[reference] - means[model]).dropna() for model in rivals}
+    comparisons = max(sum(frame.shape[1] for frame in leads.values()), at_least)
     rows = [
-        {"reference": reference, "model": model} | paired_test(difference.to_numpy(), margin)
-        for model, difference in differences.items()
-        if len(difference)
+        {"task": task, "model": model} | paired_test(own.dropna().to_numpy(), margin, comparisons)
+        for task, frame in leads.items()
+        for model, own in frame.items()
     ]
     table = pd.DataFrame(rows, columns=COLUMNS)
     return table.assign(**{f"{test}_holm": holm(table[test]) for test in TESTS})
 
 
-def paired_test(differences: np.ndarray, margin: float) -> dict[str, float | str]:
-    n, mean = len(differences), differences.mean()
+def paired_test(differences: np.ndarray, margin: float, comparisons: int) -> dict[str, object]:
+    """The intervals, verdict and p-values of one among so many comparisons."""
+    n = len(differences)
+    mean = differences.mean()
     rounded = differences.round(TIE_DECIMALS)
     # Differences that are all alike say nothing of their spread; an interval of no width would.
     se = differences.std(ddof=1) / np.sqrt(n) if np.ptp(rounded) > 0 else np.nan
-    low, high = mean + np.array([-1, 1]) * stats.t.ppf(0.975, n - 1) * se
+    plain, joint = se * stats.t.isf([ALPHA / 2, ALPHA / 2 / comparisons], n - 1)
     tails = stats.t.sf(np.array([abs(mean), margin + mean, margin - mean]) / se, n - 1)
     return {
         "datasets": n,
         "difference": mean,
         "se": se,
-        "ci_low": low,
-        "ci_high": high,
-        "verdict": verdict(low, high, margin),
+        "ci_low": mean - plain,
+        "ci_high": mean + plain,
+        "simultaneous_low": mean - joint,
+        "simultaneous_high": mean + joint,
+        "verdict": verdict(mean - joint, mean + joint, margin),
         "wins": int(np.sum(rounded > 0)),
         "ties": int(np.sum(rounded == 0)),
         "losses": int(np.sum(rounded < 0)),
@@ -52,26 +65,8 @@ def paired_test(differences: np.ndarray, margin: float) -> dict[str, float | str
     }
 
 
-def deciding(differences: pd.Series, margin: float) -> dict[str, object]:
-    """How many datasets change the verdict by being left out, and the most extreme of those."""
-    n, centred = len(differences), (differences - differences.mean()).to_numpy()
-    if n < 3:
-        return {"deciding": 0, "decided_by": "", "verdict_without": ""}
-    means = differences.mean() - centred / (n - 1)
-    squares = np.sum(centred**2) - centred**2 * n / (n - 1)
-    varied = squares > 1e-12 * np.sum(centred**2) + 10.0 ** (-2 * TIE_DECIMALS)
-    reach = stats.t.ppf(0.975, n - 2) * np.sqrt(
-        np.where(varied, squares, np.nan) / (n - 1) / (n - 2)
-    )
-    without = np.array([verdict(m - r, m + r, margin) for m, r in zip(means, reach, strict=True)])
-    changes = without != paired_test(differences.to_numpy(), margin)["verdict"]
-    at = np.argmax(np.where(changes, np.abs(centred), -1))
-    name, then = (differences.index[at], str(without[at])) if changes.any() else ("", "")
-    return {"deciding": int(changes.sum()), "decided_by": name, "verdict_without": then}
-
-
 def verdict(low: float, high: float, margin: float) -> str:
-    """Equivalence comes first: a difference inside the margin does not matter, even if real."""
+    """Judge an interval. Equivalence comes first: a real difference inside the margin is moot."""
     if -margin < low and high < margin:
         return "equivalent"
     if low > 0:
@@ -81,10 +76,31 @@ def verdict(low: float, high: float, margin: float) -> str:
     return "no worse" if low > -margin else "cannot tell"
 
 
-def holm(p: pd.Series) -> pd.Series:
-    """Holm's adjustment over the p-values that are defined.
+def deciding(differences: pd.Series, margin: float, comparisons: int) -> dict[str, object]:
+    """Count the datasets that change the verdict by being left out, and name the most extreme."""
+    found: dict[str, object] = {"deciding": 0, "decided_by": "", "verdict_without": ""}
+    n = len(differences)
+    if n < 3:
+        return found
+    centred = differences - differences.mean()
+    total = np.sum(centred**2)
+    means = differences.mean() - centred / (n - 1)
+    squares = total - centred**2 * n / (n - 1)
+    squares = squares.where(squares > 1e-12 * total + 10.0 ** (-2 * TIE_DECIMALS))
+    reach = stats.t.isf(ALPHA / 2 / comparisons, n - 2) * np.sqrt(squares / (n - 1) / (n - 2))
+    without = (means - reach).combine(means + reach, lambda low, high: verdict(low, high, margin))
+    changes = without != paired_test(differences.to_numpy(), margin, comparisons)["verdict"]
+    if not changes.any():
+        return found
+    name = centred[changes].abs().idxmax()
+    return {"deciding": int(changes.sum()), "decided_by": name, "verdict_without": without[name]}
 
-    statsmodels' version collects garbage at each call, which costs a report seconds.
-    """
-    rising = p.astype(float).dropna().sort_values()
-    return (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1).reindex(p.index)
+
+def holm(p: pd.Series) -> pd.Series:
+    """Adjust the p-values that are defined by Holm's method."""
+    defined = p.astype(float).dropna()
+    if len(defined):
+        gc.freeze()  # statsmodels collects garbage at each call, which would cost a report seconds
+        defined[:] = multipletests(defined, method="holm")[1]
+        gc.unfreeze()
+    return defined.reindex(p.index)

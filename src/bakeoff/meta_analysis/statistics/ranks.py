@@ -7,38 +7,47 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from bakeoff.meta_analysis.statistics.paired import holm
+from bakeoff.meta_analysis.statistics.paired import ALPHA, holm
 from bakeoff.meta_analysis.statistics.scores import TIE_DECIMALS
+from bakeoff.meta_analysis.statistics.views import TaskScores
 
-ALPHA = 0.05
-MOST_ENUMERATED = 13  # as in SciPy
+MOST_PERMUTED = 13  # differences with ties, for which SciPy tries every choice of signs
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """The models' mean ranks, and the tests of their differences."""
+
     models: pd.DataFrame  # model, datasets, mean_rank, best_share; best first
     friedman_p: float
     pairs: pd.DataFrame  # first, second, wins, ties, losses, p, p_holm; `first` ranks better
-    cliques: list[list[str]]  # longest runs of neighbours in rank of which no two differ
 
     def apart_from(self, model: str) -> list[str]:
         """The models that the adjusted tests tell from this one."""
-        pairs = self.pairs.loc[self.pairs["p_holm"] < ALPHA, ["first", "second"]].to_numpy()
-        return [
-            second if first == model else first
-            for first, second in pairs
-            if model in (first, second)
-        ]
+        apart = self.pairs[self.pairs["p_holm"] < ALPHA]
+        better = apart.loc[apart["second"] == model, "first"]
+        worse = apart.loc[apart["first"] == model, "second"]
+        return [*better, *worse]
+
+    def cliques(self) -> list[list[str]]:
+        """The longest runs of neighbours in rank of which no two differ."""
+        order = list(self.models["model"])
+        apart = {model: set(self.apart_from(model)) for model in order}
+        cliques = []
+        reached = 0
+        for start in range(len(order)):
+            end = start + 1
+            while end < len(order) and apart[order[end]].isdisjoint(order[start:end]):
+                end += 1
+            if end > max(reached, start + 1):
+                cliques.append(order[start:end])
+                reached = end
+        return cliques
 
 
-def rankable(means: pd.DataFrame) -> pd.DataFrame:
-    """Ranks need every model on every dataset. A model with under half of them is left out."""
-    return means.loc[:, means.count() >= len(means) / 2].dropna().round(TIE_DECIMALS)
-
-
-def mean_ranks(means: pd.DataFrame) -> pd.DataFrame:
+def mean_ranks(scores: TaskScores) -> pd.DataFrame:
     """Rank 1 is best. Tied models share their ranks, and share a dataset's first place."""
-    complete = rankable(means)
+    complete = scores.complete
     best = complete.eq(complete.max(axis=1), axis=0)
     table = pd.DataFrame(
         {
@@ -50,50 +59,42 @@ def mean_ranks(means: pd.DataFrame) -> pd.DataFrame:
     return table.dropna().sort_values("mean_rank", kind="stable").reset_index(names="model")
 
 
-def rank(means: pd.DataFrame) -> Ranking | None:
-    """Mean ranks with their tests, or None with fewer than two models or two complete datasets."""
-    complete = rankable(means)
+def rank(scores: TaskScores) -> Ranking | None:
+    """Mean ranks with their tests, or None with fewer than two models or two complete datasets.
+
+    A pair is tested on all the datasets that count for it, whatever other models lack.
+    """
+    complete = scores.complete
     if min(complete.shape) < 2:
         return None
-    models = mean_ranks(means)
-    order = models["model"].tolist()
+    models = mean_ranks(scores)
+    leads = {model: scores.leads(model) for model in models["model"]}
     pairs = pd.DataFrame(
-        {"first": first, "second": second} | _wilcoxon(complete[first] - complete[second])
-        for first, second in combinations(order, 2)
+        {"first": first, "second": second} | _wilcoxon(leads[first][second].dropna())
+        for first, second in combinations(models["model"], 2)
     )
     pairs["p_holm"] = holm(pairs["p"])
-    testable = len(order) > 2 and (pairs["ties"] < len(complete)).any()
-    friedman = stats.friedmanchisquare(*complete.to_numpy().T).pvalue if testable else np.nan
-    different = pairs[pairs["p_holm"] < ALPHA]
-    return Ranking(models, friedman, pairs, _cliques(order, different))
+    friedman_p = np.nan
+    if len(models) > 2 and (complete.nunique(axis=1) > 1).any():
+        friedman_p = stats.friedmanchisquare(*complete.to_numpy().T).pvalue
+    return Ranking(models, friedman_p, pairs)
 
 
 def _wilcoxon(differences: pd.Series) -> dict[str, float]:
     # Fewer decimals than the scores, or their rounding would break ties among the differences.
     rounded = differences.round(TIE_DECIMALS - 2).to_numpy()
-    wins, losses = int(np.sum(rounded > 0)), int(np.sum(rounded < 0))
-    few = len(rounded) <= MOST_ENUMERATED or wins + losses == 0
-    p = _exact_p(rounded[rounded != 0]) if few else stats.wilcoxon(rounded).pvalue
-    return {"wins": wins, "ties": len(rounded) - wins - losses, "losses": losses, "p": p}
-
-
-def _exact_p(differences: np.ndarray) -> float:
-    """Over every choice of signs. With ties, SciPy takes seconds for the same answer."""
-    ranks = stats.rankdata(np.abs(differences))
-    sums = np.zeros(1)
-    for value in ranks:
-        sums = np.r_[sums - value, sums + value]
-    return float(np.mean(np.abs(sums) >= abs(ranks @ np.sign(differences))))
-
-
-def _cliques(order: list[str], different: pd.DataFrame) -> list[list[str]]:
-    apart = set(zip(different["first"], different["second"], strict=True))
-    cliques, reached = [], 0
-    for start in range(len(order)):
-        end = start + 1
-        while end < len(order) and not any((m, order[end]) in apart for m in order[start:end]):
-            end += 1
-        if end > max(reached, start + 1):
-            cliques.append(order[start:end])
-            reached = end
-    return cliques
+    nonzero = rounded[rounded != 0]
+    if len(nonzero) < 2:
+        p = 1.0
+    elif len(rounded) > MOST_PERMUTED or len(np.unique(np.abs(nonzero))) == len(rounded):
+        p = stats.wilcoxon(rounded).pvalue
+    else:
+        # This is what `wilcoxon` does with few differences and ties, but it ranks only once.
+        signed_ranks = np.sign(nonzero) * stats.rankdata(np.abs(nonzero))
+        p = stats.permutation_test([signed_ranks], np.sum, permutation_type="samples").pvalue
+    return {
+        "wins": int(np.sum(rounded > 0)),
+        "ties": int(np.sum(rounded == 0)),
+        "losses": int(np.sum(rounded < 0)),
+        "p": p,
+    }

@@ -9,42 +9,46 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
-from bakeoff.meta_analysis.statistics.scores import TEST_METRIC
-from bakeoff.outcomes import OUTCOMES, Outcome
-from bakeoff.outcomes.binary import AUC
+from bakeoff.meta_analysis.statistics.scores import NUMBERS, per_dataset
+from bakeoff.outcomes import OUTCOMES, Binary, Count, Outcome, Regression
 
 Z = float(stats.norm.ppf(0.975))
 GROUPS = 20  # of the jackknife
+COLUMNS = ["task", "dataset", "model", "score", "ci_low", "ci_high", "test_rows"]
 
 
 def outcome_of(task: str, predictions: pd.DataFrame) -> Outcome:
-    """Of one model's stored rows. Its constants are not stored, and nothing here needs one."""
-    kind, more = OUTCOMES[task], {}
+    """The outcomes of one model's stored rows. Constants are not stored, and none is needed."""
+    kind = OUTCOMES[task]
+    further = {}
     for field in fields(kind)[1:]:
         if field.name in predictions and predictions[field.name].notna().all():
-            more[field.name] = predictions[field.name].to_numpy()
+            further[field.name] = predictions[field.name].to_numpy()
         elif field.default is MISSING:
-            more[field.name] = np.nan
-    return kind(predictions["y"].to_numpy(), **more)
+            further[field.name] = np.nan
+    return kind(predictions["y"].to_numpy(), **further)
 
 
-def score_intervals(per_dataset: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """task, dataset, model, score, ci_low, ci_high, test_rows, for each fit with predictions."""
-    rows_of, lines = predictions.groupby(["dataset", "model"]).indices, []
-    for fit in per_dataset.itertuples():
-        metric = TEST_METRIC[fit.task]
-        if (fit.dataset, fit.model) in rows_of and pd.notna(score := getattr(fit, metric)):
-            own = predictions.take(rows_of[fit.dataset, fit.model])
-            outcome = outcome_of(fit.task, own)
-            _, first, distinct = np.unique(own["row"], return_index=True, return_inverse=True)
-            if metric == AUC.name:
-                ends = auc_interval(score, outcome.take(first))
-            else:
-                repeat, predicted = own["repeat"].to_numpy(), own["score"].to_numpy()
-                ends = jackknife_interval(score, outcome, predicted, repeat, distinct)
-            lines.append((fit.task, fit.dataset, fit.model, score, *ends, len(first)))
-    columns = ["task", "dataset", "model", "score", "ci_low", "ci_high", "test_rows"]
-    return pd.DataFrame(lines, columns=columns)
+def score_intervals(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """The headline score and its interval, for each dataset and model that has predictions."""
+    rows_of = predictions.groupby(["dataset", "model"]).indices
+    numbers = predictions.select_dtypes("number")  # taking rows of text is slow
+    lines = []
+    for fit in per_dataset(scores, NUMBERS).itertuples():
+        metric = OUTCOMES[fit.task].headline
+        score = getattr(fit, metric.name)
+        if (fit.dataset, fit.model) not in rows_of or pd.isna(score):
+            continue
+        own = numbers.take(rows_of[fit.dataset, fit.model])
+        outcome = outcome_of(fit.task, own)
+        _, first, distinct = np.unique(own["row"], return_index=True, return_inverse=True)
+        if metric.name == Binary.headline.name:
+            ends = auc_interval(score, outcome.take(first))
+        else:
+            predicted = own["score"].to_numpy()
+            ends = jackknife_interval(score, outcome, predicted, own["repeat"].to_numpy(), distinct)
+        lines.append((fit.task, fit.dataset, fit.model, score, *ends, len(first)))
+    return pd.DataFrame(lines, columns=COLUMNS)
 
 
 def auc_interval(auc: float, outcome: Outcome) -> tuple[float, float]:
@@ -52,12 +56,15 @@ def auc_interval(auc: float, outcome: Outcome) -> tuple[float, float]:
 
     The mean of K classes' AUCs gets 2/K of their mean variance, which is exact for two.
     """
-    weights = np.ones(len(outcome)) if outcome.weights is None else outcome.weights
+    weights = outcome.row_weights()
     classes = np.unique(outcome.values, return_inverse=True)[1]
-    total, squares = np.bincount(classes, weights), np.bincount(classes, weights**2)
+    total = np.bincount(classes, weights)
+    squares = np.bincount(classes, weights**2)
     # Kish's effective numbers of rows in each class, and outside it.
-    inside, outside = total**2 / squares, (total.sum() - total) ** 2 / (squares.sum() - squares)
-    pairs, others = inside * outside, (inside + outside) / 2 - 1
+    inside = total**2 / squares
+    outside = (total.sum() - total) ** 2 / (squares.sum() - squares)
+    pairs = inside * outside
+    others = (inside + outside) / 2 - 1
     single, shared = 2 / len(total) * np.mean([1 / pairs, others / pairs], axis=1)
 
     def excess(true: float) -> float:
@@ -72,19 +79,30 @@ def auc_interval(auc: float, outcome: Outcome) -> tuple[float, float]:
 def jackknife_interval(
     score: float, outcome: Outcome, predicted: np.ndarray, repeat: np.ndarray, row: np.ndarray
 ) -> tuple[float, float]:
-    """On the scale of log(1 − score). `row` numbers the distinct rows from 0.
+    """A jackknife interval on the scale of log(1 − score). `row` numbers the distinct rows from 0.
 
     A row leaves all the repeats that tested it at once, since they are no new evidence.
     """
-    group, count = row % GROUPS, min(row.max() + 1, GROUPS)
+    group = row % GROUPS
+    count = min(row.max() + 1, GROUPS)
     parts = [np.flatnonzero(repeat == number) for number in np.unique(repeat)]
     without = np.full((count, len(parts)), np.nan)
     for left_out, part in np.ndindex(without.shape):
-        if len(rows := parts[part][group[parts[part]] != left_out]):
-            without[left_out, part] = outcome.take(rows).headline_score({"score": predicted[rows]})
+        rows = parts[part][group[parts[part]] != left_out]
+        if len(rows):
+            without[left_out, part] = _headline_score(outcome.take(rows), predicted[rows])
     shortfall = 1 - without[:, ~np.isnan(without).all(axis=0)]
     if not shortfall.size or not (shortfall.mean(axis=1) > 0).all():
         return np.nan, np.nan
     se = np.sqrt((count - 1) * np.log(shortfall.mean(axis=1)).var())
     reach = np.exp(stats.t.ppf(0.975, count - 1) * se)
     return max(1 - (1 - score) * reach, outcome.headline.bounds[0]), 1 - (1 - score) / reach
+
+
+def _headline_score(outcome: Outcome, predicted: np.ndarray) -> float:
+    """R² and D² follow from the loss, which takes a fiftieth of the time of scikit-learn's."""
+    if not isinstance(outcome, Regression | Count):
+        return outcome.headline_score({"score": predicted})
+    if not outcome.varies():
+        return np.nan
+    return 1 - outcome.loss({"score": predicted}) / outcome.baseline_loss()

@@ -24,6 +24,8 @@ class CannotFit(ValueError):
 
 @dataclass(frozen=True)
 class MixedModel:
+    """A fitted mixed model."""
+
     terms: pd.DataFrame  # term, estimate, se, df, ci_low, ci_high, p
     variances: dict[str, float]
     reml_criterion: float
@@ -68,6 +70,8 @@ def fit_mixed_model(values: pd.DataFrame, reference: str) -> MixedModel:
 
 @dataclass(frozen=True)
 class _Cells:
+    """The sufficient statistics of the scores: a cell is one model on one dataset."""
+
     means: np.ndarray  # datasets by models; 0 in an empty cell
     counts: np.ndarray
     within_squares: float
@@ -85,7 +89,8 @@ class _Cells:
             raise CannotFit("too few datasets have scores of more than one model")
         within = float(((values["value"] - groups.transform("mean")) ** 2).sum())
         if within < NEGLIGIBLE_VARIANCE:  # repeats that never differ add nothing
-            counts, within = counts.clip(max=1), 0.0
+            counts = counts.clip(max=1)
+            within = 0.0
         return cls(means, counts, within, int(counts.sum() - np.count_nonzero(counts)))
 
     @property
@@ -105,7 +110,9 @@ class _Fit:
     """Generalised least squares at given variances, with the REML likelihood's derivatives."""
 
     def __init__(self, cells: _Cells, theta: np.ndarray) -> None:
-        self.cells, self.theta, self.patterns = cells, theta, cells.patterns()
+        self.cells = cells
+        self.theta = theta  # the variances, in the order of COMPONENTS
+        self.patterns = cells.patterns()
         # Ones on the diagonal of empty cells keep the blocks invertible and change no determinant.
         padding = (cells.counts == 0)[:, None, :] * np.eye(cells.means.shape[1])
         self.blocks = np.tensordot(theta, self.patterns, 1) + padding
@@ -126,6 +133,7 @@ class _Fit:
         return np.einsum("dab,db->da", self.weights, y - means)
 
     def criterion(self) -> float:
+        """Minus twice the restricted log-likelihood."""
         cells = self.cells
         return float(
             np.linalg.slogdet(self.blocks)[1].sum()
@@ -137,15 +145,17 @@ class _Fit:
         )
 
     def score(self) -> np.ndarray:
+        """The restricted log-likelihood's gradient in the variances."""
         traces = np.einsum("kdaa->k", self.weighted)
         traces -= np.einsum("ab,kba->k", self.covariance, self.sandwiches)
         score = np.einsum("kda,da->k", self.moved, self.projected) - traces
-        cells, residual = self.cells, self.theta[0]
+        cells = self.cells
+        residual = self.theta[0]
         score[0] += (cells.within_squares / residual - cells.within_df) / residual
         return score / 2
 
     def information(self) -> np.ndarray:
-        """Observed, as lmerTest uses, not expected."""
+        """The observed information of the variances, which lmerTest uses, not the expected."""
         scaled = self.covariance @ self.sandwiches
         through = self.weighted @ self.weights @ self.covariance
         traces = (
@@ -155,7 +165,8 @@ class _Fit:
         )
         projected = np.stack([self._project(moved) for moved in self.moved])
         information = np.einsum("kda,lda->kl", self.moved, projected) - traces / 2
-        cells, residual = self.cells, self.theta[0]
+        cells = self.cells
+        residual = self.theta[0]
         information[0, 0] += (cells.within_squares / residual - cells.within_df / 2) / residual**2
         return information
 
@@ -175,7 +186,8 @@ def _estimate_variances(cells: _Cells) -> np.ndarray:
         fit = _Fit(cells, profile(position))
         return fit.criterion(), -2 * fit.score()[1:] * fit.theta[0] * np.exp(position)
 
-    ratios, limit = len(cells.patterns()) - 1, 20
+    ratios = len(cells.patterns()) - 1
+    limit = 20
     found = optimize.minimize(
         objective,
         np.ones(ratios),

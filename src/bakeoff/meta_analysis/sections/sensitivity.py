@@ -1,0 +1,206 @@
+"""Whether the verdicts and ranks depend on how the datasets are counted."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.meta_analysis import wording
+from bakeoff.meta_analysis.exhibits import Line, cells_of, model_labels, models_table, stacked
+from bakeoff.meta_analysis.findings import TINY, Findings
+from bakeoff.meta_analysis.statistics.metrics import CHOICES, judged_by
+from bakeoff.meta_analysis.statistics.ranks import mean_ranks
+from bakeoff.meta_analysis.statistics.views import TaskScores, View, with_all_tasks
+from bakeoff.render import text
+from bakeoff.render.page import Item, Section
+from bakeoff.render.tables import Column, Table
+from bakeoff.render.text import listing
+
+
+def sensitivity_section(findings: Findings) -> Section | None:
+    if findings.comparisons.empty:
+        return None
+    named = views(findings)
+    by_view = {
+        name: with_all_tasks(view.scores(findings.scores, findings.metric))
+        for name, view in named.items()
+    }
+    items: list[Item | None] = [
+        "The same comparisons, with the datasets counted in other ways. Each view is a further "
+        "look at the same scores, and the answer's 95% does not extend to them.",
+        _hanging(findings),
+        _changes(findings, findings.view_of("real"), "Counting only the real datasets"),
+        _changes(
+            findings,
+            _without_tiny(findings),
+            f"Leaving out the datasets with {TINY} test rows or fewer",
+        ),
+        _unknowns(findings),
+        _leads(findings, named),
+        _ranks(findings, "sensitivity_ranks", "view", by_view),
+        _ranks(findings, "metric_ranks", "metric", _by_metric(findings)),
+        _duplicates(findings),
+    ]
+    return Section("Sensitivity", [item for item in items if item])
+
+
+def views(findings: Findings) -> dict[str, View]:
+    """Each view by its name. The headline's comes first."""
+    headline = findings.view
+    every = replace(headline, seen={})
+    once = ", duplicates once" if headline.family else ""
+    datasets = "unseen datasets" if headline.seen else "datasets"
+    found = {}
+    if headline.seen:
+        development = set().union(*headline.seen.values())
+        found[f"Unseen datasets{once}"] = headline
+        found[f"Development datasets{once}"] = replace(every, datasets=development)
+    if headline.family:
+        found["Duplicates counted once"] = every
+    found["All datasets"] = replace(every, family={})
+    for origin in ("real", "simulated"):
+        found[f"{origin.capitalize()} {datasets}{once}"] = findings.view_of(origin)
+    if findings.tiny:
+        found[f"{datasets.capitalize()} with over {TINY} test rows{once}"] = _without_tiny(findings)
+    for name, members in findings.options.subsets.items():
+        found[f"Subset: {name}{once}"] = replace(every, datasets=members)
+    found["R² not floored"] = replace(headline, floor=False)
+    return found
+
+
+def _without_tiny(findings: Findings) -> View:
+    return replace(findings.view, datasets=findings.study.dataset_names - findings.tiny)
+
+
+def _by_metric(findings: Findings) -> dict[str, dict[str, TaskScores]]:
+    """The headline's scores by each metric that the study could have chosen."""
+    found = {}
+    for name in CHOICES:
+        if findings.scores[name].notna().any():
+            tasks = findings.view.scores(findings.scores, name)
+            found[name] = {t: own for t, own in tasks.items() if judged_by(t, name).name == name}
+    return found
+
+
+def _hanging(findings: Findings) -> str:
+    said = []
+    rows = findings.comparisons
+    for task, own in rows[rows["deciding"] > 0].groupby("task", sort=False):
+        cases = [
+            f"{findings.label(row.model)} (to “{row.verdict_without}” without {row.decided_by}"
+            + (f"; {row.deciding} of the {row.datasets} change it)" if row.deciding > 1 else ")")
+            for row in own.itertuples()
+        ]
+        said.append(
+            f"Leaving out one dataset {wording.with_outcome(task)} changes the verdict against "
+            f"{listing(cases)}."
+        )
+    return wording.paragraph(said)
+
+
+def _changes(findings: Findings, view: View, doing: str) -> str:
+    """Name the verdicts that are otherwise in this view."""
+    rows = _beside_headline(findings, findings.comparisons_in(view))
+    cases = [
+        f"{findings.label(row.model)} {wording.on_outcomes(row.task)} (to “{row.verdict}”)"
+        for row in rows[rows["differs"]].itertuples()
+    ]
+    return f"{doing} changes the verdict against {listing(cases)}." if cases else ""
+
+
+def _beside_headline(findings: Findings, rows: pd.DataFrame) -> pd.DataFrame:
+    """Add the column `differs`."""
+    main = findings.comparisons.set_index(["task", "model"])["verdict"].to_dict()
+    differs = [
+        main.get((row.task, row.model), row.verdict) != row.verdict for row in rows.itertuples()
+    ]
+    return rows.assign(differs=pd.Series(differs, rows.index, bool))
+
+
+def _unknowns(findings: Findings) -> str:
+    said = []
+    if findings.study.duplicates is None:
+        said.append("Duplicates are found from the data, so scores alone cannot show them.")
+    elif not findings.family:
+        said.append("No two of these datasets are duplicates.")
+    unknown = [name for name, origin in findings.study.origin.items() if origin == "unknown"]
+    if unknown:
+        said.append(f"Not known to be real or simulated: {listing(unknown, 6)}.")
+    return wording.paragraph(said)
+
+
+def _leads(findings: Findings, named: dict[str, View]) -> Table:
+    tables = {name: findings.comparisons_in(view) for name, view in named.items()}
+    data = stacked({name: table for name, table in tables.items() if len(table)}, "view")
+    lines = []
+    for task, of_task in _beside_headline(findings, data).groupby("task", sort=False):
+        heading = wording.task_score(task, findings.judged_by(task))
+        for view, rows in of_task.groupby("view", sort=False):
+            most = rows["datasets"].max()
+            cells = cells_of(rows.assign(most=most), _lead_cell)
+            lines.append(Line(heading, [view, str(most)], cells))
+    notes = [
+        f"The lead is {wording.lead(findings)}.",
+        "† The verdict differs from the headline's, which is the first view. A family of "
+        "duplicates counts once, as the mean of its members. Real and simulated are "
+        "model-labelled; the package's meta_analysis/origins.csv has the evidence.",
+    ]
+    if findings.view.seen:
+        notes.append("Unseen: neither of the two models was designed on it.")
+    title = (
+        f"The lead of {findings.label(findings.reference)} by view, in points, with simultaneous "
+        "95% intervals."
+    )
+    rivals = model_labels(findings, start=1)
+    return models_table("sensitivity", title, lines, rivals, data, notes, ["View", "Datasets"])
+
+
+def _lead_cell(row: Any) -> str:
+    lead = text.interval(row.difference, row.simultaneous_low, row.simultaneous_high)
+    lines = [lead.replace(" (", "\n("), f"{row.verdict} †" if row.differs else row.verdict]
+    if row.datasets < row.most:
+        lines.append(f"(on {row.datasets})")
+    return "\n".join(lines)
+
+
+def _ranks(
+    findings: Findings, name: str, key: str, scores: dict[str, dict[str, TaskScores]]
+) -> Table | None:
+    """Mean ranks for each task, by view or by metric."""
+    tables = [
+        mean_ranks(own).assign(**{key: value, "task": task})
+        for value, tasks in scores.items()
+        for task, own in tasks.items()
+        if not own.complete.empty
+    ]
+    if not tables:
+        return None
+    data = pd.concat(tables)[[key, "task", "model", "datasets", "mean_rank", "best_share"]]
+    lines = []
+    for task, of_task in data.groupby("task", sort=False):
+        for value, rows in of_task.groupby(key, sort=False):
+            label = CHOICES[value].short if key == "metric" else value
+            cells = cells_of(rows, lambda row: text.number(row.mean_rank, 2))
+            lines.append(Line(wording.TASKS[task], [label, str(rows["datasets"].max())], cells))
+    title = f"Mean ranks by {key}; 1 is best."
+    headers = [key.capitalize(), "Datasets"]
+    return models_table(name, title, lines, model_labels(findings), data, headers=headers)
+
+
+def _duplicates(findings: Findings) -> Table | None:
+    pairs = findings.study.duplicates
+    if pairs is None or not findings.family:
+        return None
+    shown = pairs["duplicate"] & pairs[["first", "second"]].isin(list(findings.family)).all(axis=1)
+    columns = [
+        Column("Dataset", "first"),
+        Column("Duplicate", "second", text=True),
+        Column("Rows matched", "{rows_matched:,} of {rows:,}".format_map),
+        Column("Predictors matched", "{predictors_matched} of {predictors}".format_map),
+    ]
+    note = (
+        "These rows have a twin with the same outcome and the same values in these predictors, "
+        "whatever the order of rows and columns, the coding of levels, or the rounding."
+    )
+    title = "Duplicates, found from the data."
+    return Table(title, pairs[shown], columns, [note], name="duplicate_pairs", data=pairs)
