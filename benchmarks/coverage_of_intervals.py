@@ -1,4 +1,4 @@
-"""Do the 95% intervals cover the true difference 95% of the time?
+"""Do a study's intervals cover the truth, and how often does its answer hold a wrong verdict?
 
 python benchmarks/coverage_of_intervals.py [SCORES.csv] [--runs N]
 
@@ -8,96 +8,122 @@ truth is that file's mean difference. Exits with 1 if the paired intervals miss 
 
 import argparse
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.meta_analysis.statistics.mixed_model import fit_mixed_model
-from bakeoff.meta_analysis.statistics.paired import compare, paired_test
-from bakeoff.meta_analysis.statistics.scores import dataset_means
-from bakeoff.meta_analysis.stored import read_findings
+from bakeoff.meta_analysis.peterson.mixed_model import fit_mixed_model
+from bakeoff.meta_analysis.statistics.paired import paired_test
+from bakeoff.meta_analysis.statistics.views import View
+from bakeoff.meta_analysis.study import read_study
 
-SEED, MARGIN = 20240831, 0.02
-# Each model's true shortfall from the reference, and the sd of its dataset-by-model effect.
-MODELS = {
-    "reference": (0, 0.005),
+SEED = 20240831
+MARGIN = 0.02
+REFERENCE = "srl"
+# Each rival's true shortfall from the reference, and the sd of its dataset-by-model effect.
+RIVALS = {
+    "steady, level": (0, 0.005),
+    "varied, level": (0, 0.04),
+    "erratic, level": (0, 0.15),
     "steady, at +margin": (MARGIN, 0.005),
     "steady, at -margin": (-MARGIN, 0.01),
     "varied, at +margin": (MARGIN, 0.04),
-    "erratic": (0.05, 0.15),
+    "varied, at -margin": (-MARGIN, 0.04),
+    "erratic, behind": (0.05, 0.15),
 }
 DESIGNS = [(10, 3), (39, 1), (39, 3), (73, 3)]  # datasets, repeats
 
 
-def simulated_scores(rng: np.random.Generator, datasets: int, repeats: int) -> pd.DataFrame:
-    shortfall, spread = np.array(list(MODELS.values())).T[:, :, None]
-    split_sd = rng.uniform(0.005, 0.03, (datasets, 1, 1))  # small datasets have noisier splits
-    score = (
-        rng.normal(0.75, 0.1, (datasets, 1, 1))
-        + rng.normal(-shortfall, spread, (datasets, len(MODELS), 1))
-        + rng.normal(0, split_sd, (datasets, 1, repeats))
-        + rng.normal(0, split_sd, (datasets, len(MODELS), repeats))
-    )
-    dataset, model, _ = np.indices(score.shape).reshape(3, -1)
-    names = np.array(list(MODELS))[model]
-    return pd.DataFrame(
-        {"dataset": dataset, "model": names, "status": "ok", "score": score.ravel()}
-    )
+def simulated_leads(rng: np.random.Generator, datasets: int, repeats: int) -> dict[str, np.ndarray]:
+    """The reference's lead over each rival, on each dataset."""
+    shortfall, spread = np.array([(0, 0.005), *RIVALS.values()]).T
+    split_sd = rng.uniform(0.005, 0.03, (datasets, 1))  # small datasets have noisier splits
+    shape = (datasets, len(spread))
+    scores = rng.normal(-shortfall, spread, shape) + rng.normal(0, split_sd / repeats**0.5, shape)
+    return dict(zip(RIVALS, (scores[:, :1] - scores[:, 1:]).T, strict=True))
 
 
-def covers(intervals: Iterable[pd.DataFrame], truth: pd.Series) -> pd.Series:
-    """The share of runs, by model, in which the interval holds the truth."""
-    runs = pd.concat(intervals, ignore_index=True)
-    true = truth[runs["model"]].to_numpy()
-    return ((runs["ci_low"] <= true) & (true <= runs["ci_high"])).groupby(runs["model"]).mean()
+def is_true(verdict: str, truth: float) -> bool:
+    return {
+        "better": truth > 0,
+        "worse": truth < 0,
+        "equivalent": abs(truth) < MARGIN,
+        "no worse": truth > -MARGIN,
+        "cannot tell": True,
+    }[verdict]
+
+
+def error_rates(studies: Iterable[Mapping[str, np.ndarray]], truths: Mapping[str, float]) -> dict:
+    """The plain intervals' coverage, and the shares of studies with any miss or wrong verdict."""
+    rows = []
+    for study, leads in enumerate(studies):
+        for rival, truth in truths.items():
+            row = paired_test(leads[rival], MARGIN, len(truths))
+            covers = row["ci_low"] <= truth <= row["ci_high"]
+            jointly = row["simultaneous_low"] <= truth <= row["simultaneous_high"]
+            rows.append((study, rival, covers, jointly, is_true(row["verdict"], truth)))
+    table = pd.DataFrame(rows, columns=["study", "rival", "covers", "jointly", "right"])
+    coverage = table.groupby("rival")["covers"].mean()
+    by_study = table.groupby("study")[["jointly", "right"]].all().mean()
+    return {
+        "least coverage": coverage.min(),
+        "most coverage": coverage.max(),
+        "simultaneous coverage": by_study["jointly"],
+        "any wrong verdict": 1 - by_study["right"],
+    }
 
 
 def simulate(runs: int) -> pd.DataFrame:
     rng = np.random.default_rng(SEED)
-    truth = pd.Series({model: shortfall for model, (shortfall, _) in MODELS.items()})
-    tables = {}
-    for design in DESIGNS:
-        studies = (dataset_means(simulated_scores(rng, *design), "score") for _ in range(runs))
-        results = [compare(means, "reference", MARGIN) for means in studies]
-        verdicts = pd.concat(results).set_index("model")["verdict"]
-        equivalent = (verdicts == "equivalent").groupby("model").mean()
-        tables[design] = pd.DataFrame(
-            {"coverage": covers(results, truth), "equivalent": equivalent}
-        )
-    return pd.concat(tables, names=["datasets", "repeats"])
+    truths = {rival: shortfall for rival, (shortfall, _) in RIVALS.items()}
+    rates = {
+        design: error_rates((simulated_leads(rng, *design) for _ in range(runs)), truths)
+        for design in DESIGNS
+    }
+    return pd.DataFrame(rates).T.rename_axis(["datasets", "repeats"])
 
 
-def resample(scores_file: Path, runs: int) -> pd.DataFrame:
+def resample(tasks: Mapping[str, pd.DataFrame], runs: int) -> pd.DataFrame:
+    """With the true leads as they are, and moved to 0 and to the margin, where verdicts can err."""
     rng = np.random.default_rng(SEED)
-    findings = read_findings(scores_file, "srl", 100 * MARGIN, None, None)
-    reference, tables = findings.reference, {}
-    for task, means in findings.means.items():
-        means = means.dropna()
-        differences = means.drop(columns=reference).rsub(means[reference], axis=0)
-        draws = rng.integers(len(means), size=(runs, len(means)))
-        paired = (
-            pd.DataFrame(
-                {"model": model} | paired_test(column.to_numpy()[rows], MARGIN) for rows in draws
-            )
-            for model, column in differences.items()
-        )
-        # The mixed model is slower, and a tenth of the runs shows how far off it is.
-        mixed = (_mixed(means.iloc[rows], reference) for rows in draws[: runs // 10])
-        truth = differences.mean()
-        tables[task] = pd.DataFrame(
-            {
-                "paired": covers(paired, truth),
-                "mixed": covers(mixed, -truth),
-            }
-        )
-    return pd.concat(tables, names=["task"])
+    leads = {
+        f"{task} {rival}": (means[REFERENCE] - means[rival]).to_numpy()
+        for task, means in tasks.items()
+        for rival in means.columns.drop(REFERENCE)
+    }
+
+    def study(truths: Mapping[str, float]) -> dict[str, np.ndarray]:
+        rows = {task: rng.integers(len(means), size=len(means)) for task, means in tasks.items()}
+        return {
+            name: own[rows[name.split()[0]]] - own.mean() + truths[name]
+            for name, own in leads.items()
+        }
+
+    scenarios = {
+        "as they are": {name: own.mean() for name, own in leads.items()},
+        "all 0": dict.fromkeys(leads, 0.0),
+        "all at -margin": dict.fromkeys(leads, -MARGIN),
+    }
+    rates = {
+        name: error_rates((study(truths) for _ in range(runs)), truths)
+        for name, truths in scenarios.items()
+    }
+    return pd.DataFrame(rates).T
 
 
-def _mixed(means: pd.DataFrame, reference: str) -> pd.DataFrame:
-    values = means.reset_index(drop=True).reset_index(names="dataset").melt("dataset")
-    return fit_mixed_model(values, reference).terms.iloc[1:].rename(columns={"term": "model"})
+def mixed_coverage(means: pd.DataFrame, runs: int) -> pd.Series:
+    """The share of resampled studies in which the mixed model's interval holds the truth."""
+    rng = np.random.default_rng(SEED)
+    truth = means.drop(columns=REFERENCE).sub(means[REFERENCE], axis=0).mean()
+    covered = []
+    for _ in range(runs):
+        drawn = means.iloc[rng.integers(len(means), size=len(means))].reset_index(drop=True)
+        values = drawn.reset_index(names="dataset").melt("dataset")
+        terms = fit_mixed_model(values, REFERENCE).terms.set_index("term").loc[truth.index]
+        covered.append(truth.between(terms["ci_low"], terms["ci_high"]))
+    return pd.DataFrame(covered).mean()
 
 
 def main() -> None:
@@ -105,16 +131,26 @@ def main() -> None:
     parser.add_argument("scores", type=Path, nargs="?")
     parser.add_argument("--runs", type=int, default=2000)
     arguments = parser.parse_args()
-    simulated = simulate(arguments.runs)
-    print(f"Simulated scores, {arguments.runs} runs, in %\n{(100 * simulated).round(1)}\n")
+    runs = arguments.runs
+    allowed = 0.05 + 2 * np.sqrt(0.05 * 0.95 / runs)
+    simulated = simulate(runs)
+    print(f"Simulated scores, {runs} runs, in %\n{(100 * simulated).round(1).to_string()}\n")
     checks = {
-        "simulated coverage is 93 to 97%": simulated["coverage"].between(0.93, 0.97).all(),
-        "at most 5% claim equivalence at the margin": simulated["equivalent"].max() <= 0.05,
+        "simulated coverage is at least 93%": simulated["least coverage"].min() >= 0.93,
+        "5% of simulated studies err at most": simulated["any wrong verdict"].max() <= allowed,
     }
     if arguments.scores:
-        resampled = resample(arguments.scores, 5 * arguments.runs)
-        print(f"Coverage on resampled scores, in %\n{(100 * resampled).round(1)}\n")
-        checks["resampled paired coverage is at least 92%"] = resampled["paired"].min() >= 0.92
+        study = read_study(arguments.scores)
+        scores = View(study.dataset_names).scores(study.scores)
+        tasks = {task: own.complete for task, own in scores.items()}
+        resampled = resample(tasks, runs)
+        print(f"Resampled scores, by true leads, in %\n{(100 * resampled).round(1).to_string()}\n")
+        mixed = pd.DataFrame({task: mixed_coverage(own, runs // 4) for task, own in tasks.items()})
+        print(f"The mixed model's coverage, {runs // 4} runs, in %\n{(100 * mixed).round(1)}\n")
+        checks["resampled coverage is at least 92%"] = resampled["least coverage"].min() >= 0.92
+        checks["5% of resampled studies err at most"] = (
+            resampled["any wrong verdict"].max() <= allowed
+        )
     for check, met in checks.items():
         print(f"{'met' if met else 'NOT MET'}: {check}")
     sys.exit(0 if all(checks.values()) else 1)

@@ -1,28 +1,24 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.meta_analysis.sections.answer import answer_section
-from bakeoff.meta_analysis.statistics.findings import OPTIONAL_NUMBERS, Findings
+from bakeoff.meta_analysis.peterson.main_tables import table2
+from bakeoff.meta_analysis.report import make_report
+from bakeoff.meta_analysis.sections.answer import answer, headline_figure
+from bakeoff.meta_analysis.sections.ranks import ranks_section
+from bakeoff.meta_analysis.sections.sensitivity import sensitivity_section
+from bakeoff.render.manuscript import markdown
+
+WOBBLE = np.resize([1, -1], 20)
 
 
-def findings(lead, spread, **more):
+def against_forest(lead, spread):
     """The SRL leads the forest by `lead`, give or take `spread`."""
-    forest = 0.8 - lead + spread * np.resize([1, -1], 20)
-    scores = pd.DataFrame({"srl": 0.8, "rf": forest}).reset_index(names="dataset")
-    scores = scores.melt("dataset", var_name="model", value_name="test_auc")
-    scores = scores.reindex(columns=["dataset", "model", *OPTIONAL_NUMBERS])
-    scores = scores.assign(
-        task="binary", repeat=0, status="ok", transparent=scores["model"] == "srl"
-    )
-    scores["dataset"] = "d" + scores["dataset"].astype(str)
-    return Findings(scores, "srl", 0.02, labels={"srl": "SRL", "rf": "RF"}, **more)
+    return pd.DataFrame({"srl": 0.8, "rf": 0.8 - lead + spread * WOBBLE})
 
 
-def sentences(*arguments, **more):
-    return answer_section(findings(*arguments, **more)).paragraphs
+def words(section):
+    return " ".join(item for item in section.items if isinstance(item, str))
 
 
 @pytest.mark.parametrize(
@@ -30,64 +26,157 @@ def sentences(*arguments, **more):
     [
         (0.05, 0.01, "SRL predicts better than every black box", "is better than RF"),
         (-0.05, 0.01, "SRL predicts worse than RF on binary outcomes", "is worse than RF"),
-        (
-            0,
-            0.01,
-            "no black box predicts better than SRL by as much as 2 points",
-            "equivalent to RF",
-        ),
-        (
-            0,
-            0.1,
-            "cannot rule out that it loses more than 2 points to RF",
-            "cannot be told from RF",
-        ),
+        (0, 0.01, "no black box predicts better than SRL by as much as 2", "equivalent to RF"),
+        (0, 0.1, "cannot rule out that it loses more than 2 points to RF", "be told from RF"),
     ],
 )
-def test_the_answer_follows_the_numbers(lead, spread, opening, relation):
-    first, second, _ = sentences(lead, spread)
+def test_the_answer_follows_the_numbers(analyse, fits, lead, spread, opening, relation):
+    first, second = answer(analyse(fits(against_forest(lead, spread))))
     assert opening in first
     assert relation in second
 
 
-def test_it_quotes_the_interval_and_the_ranks():
-    _, second, third = sentences(-0.05, 0.01)
-    assert "lead in test AUC is −5.0 points (95% interval −5.5 to −4.5)" in second
-    assert "RF has the best mean rank, 1.00 among 2 models, and SRL has 2.00" in third
-    assert third.endswith("set SRL apart from RF.")
-
-
-def test_the_headline_leaves_out_development_data_and_their_duplicates():
-    twins = pd.DataFrame({"first": ["d0", "d5"], "second": ["d1", "d6"], "duplicate": True})
-    designed_on = {"srl": ["d0", "d2"], "not in the study": ["d3"]}
-    found = findings(0, 0.01, designed_on=designed_on, duplicates=twins)
-    found.scores.loc[
-        found.scores.eval("model == 'srl' and dataset in ['d1', 'd2']"), "test_auc"
-    ] = 1
-    [row] = found.comparisons.itertuples()
-    assert (row.datasets, row.verdict) == (16, "equivalent")
-    assert found.rankings["binary"].models["datasets"].tolist() == [16, 16]
-    assert answer_section(found).paragraphs[-1] == (
-        "The conclusions leave out the 3 datasets on which SRL was designed, and rest on the "
-        "other 17. Duplicates count once, so 17 datasets count as 16."
+def test_it_quotes_the_interval_and_the_ranks(analyse, fits):
+    findings = analyse(fits(against_forest(-0.05, 0.01)))
+    assert "lead in test AUC is −5.0 points (interval −5.5 to −4.5)" in answer(findings)[1]
+    assert words(ranks_section(findings)).endswith(
+        "RF has the best mean rank, 1.00 among 2 models, and SRL has 2.00; "
+        "the rank tests set SRL apart from RF."
     )
 
 
-def test_it_says_if_all_is_development_data_or_a_name_is_unknown():
-    every = {"srl": [f"d{number}" for number in range(20)]}
-    assert "no fair test" in sentences(0, 0.01, designed_on=every)[-1]
-    assert "not in the study: slr and d20." in sentences(0, 0.01, declared={"slr": ["d20"]})[-1]
+def test_one_interval_among_eight_that_just_misses_0_is_no_verdict(analyse, fits):
+    scores = against_forest(-0.03, 0.05)
+    assert "predicts worse than RF" in answer(analyse(fits(scores)))[0]
+    for number in range(7):
+        scores[f"box{number}"] = 0.8 + 0.05 * np.roll(WOBBLE, number)
+    findings = analyse(fits(scores))
+    forest = findings.comparisons.set_index("model").loc["rf"]
+    assert forest["ci_high"] < 0 and forest["p_different_holm"] == pytest.approx(0.14, abs=0.005)
+    assert forest["verdict"] == "cannot tell"
+    assert answer(findings)[0].startswith("No black box is shown to predict better")
+    assert "allow for the 8 comparisons" in answer(findings)[-1]
 
 
-def test_it_names_a_dataset_that_decides_a_verdict():
-    found = findings(0, 0.01)
-    found.scores.loc[found.scores.eval("model == 'rf' and dataset == 'd7'"), "test_auc"] = 0.5
-    assert "against RF (to “equivalent” without d7)" in answer_section(found).paragraphs[1]
+@pytest.mark.parametrize(
+    ("real", "simulated", "overall", "on_real"),
+    [
+        (-0.04, 0.06, "No black box is shown", "on average, SRL predicts worse than RF"),
+        (0, -0.15, "On average, SRL predicts worse", "on average, no black box predicts better"),
+        (0.05, 0.07, "On average, SRL predicts better", None),
+    ],
+)
+def test_the_headline_says_if_the_real_datasets_change_it(
+    analyse, fits, real, simulated, overall, on_real
+):
+    scores = against_forest(np.repeat([real, simulated], 10), 0.01)
+    origin = {f"b{number}": "real" if number < 10 else "simulated" for number in range(20)}
+    headline = answer(analyse(fits(scores), {"origin": origin}))[0]
+    assert headline.startswith(overall)
+    if on_real:
+        assert f"The real datasets alone give another answer: {on_real}" in headline
+    else:
+        assert "real datasets" not in headline
 
 
-def test_a_baseline_does_not_stretch_the_headlines_axis():
-    found = findings(0, 0.01)
-    guess = found.scores.query("model == 'rf'").assign(model="guess", test_auc=0.5)
-    found = replace(found, scores=pd.concat([found.scores, guess]), guesses=["guess"])
-    [chart] = answer_section(found).exhibits
-    assert chart.figure.axes[0].get_xlim()[1] < 3 and "Not drawn: guess" in chart.caption
+def test_the_headline_leaves_out_development_data_and_their_duplicates(analyse, fits):
+    twins = pd.DataFrame({"first": ["b0", "b5"], "second": ["b1", "b6"], "duplicate": True})
+    scores = against_forest(0, 0.01)
+    scores.loc[[1, 2], "srl"] = 1
+    findings = analyse(fits(scores), {"duplicates": twins}, development={"srl": ["b0", "b2"]})
+    [row] = findings.comparisons.itertuples()
+    assert (row.datasets, row.verdict) == (16, "equivalent")
+    assert findings.rankings["binary"].models["datasets"].tolist() == [16, 16]
+    assert answer(findings)[-1] == (
+        "Comparisons with SRL leave out the 3 datasets on which it was designed. "
+        "Duplicates count once, so 17 datasets count as 16."
+    )
+
+
+def test_a_rivals_development_data_stays_in_the_other_pairs(analyse, fits):
+    scores = against_forest(np.repeat([-0.15, 0], [14, 6]), 0.01).assign(nn=0.7 - 0.01 * WOBBLE)
+    alone = analyse(fits(scores))
+    seen = {"designed": [f"b{number}" for number in range(14)]}
+    beside = analyse(fits(scores.assign(designed=0.9)), development=seen)
+    rows = beside.comparisons.set_index("model")
+    assert rows["datasets"].to_dict() == {"designed": 6, "nn": 20, "rf": 20}
+    assert rows.loc[["nn", "rf"], "difference"].tolist() == alone.comparisons["difference"].tolist()
+    assert "designed (on 6 datasets)" in answer(beside)[1]
+
+    ranking = beside.rankings["binary"]
+    assert ranking.models["datasets"].tolist() == [6] * 4
+    tested = ranking.pairs.set_index(["first", "second"])[["wins", "ties", "losses"]].sum(axis=1)
+    assert (tested["rf", "nn"], tested["designed", "nn"]) == (20, 6)
+
+
+def test_ranks_over_all_tasks_cover_all_tasks(analyse, fits):
+    binary = fits(against_forest(0.05, 0.01).assign(only_binary=0.9))
+    numeric = fits(against_forest(-0.05, 0.01).head(8), "regression")
+    findings = analyse(pd.concat([binary, numeric]))
+    pooled = findings.rankings["both"].models.set_index("model")
+    assert pooled["datasets"].to_dict() == {"srl": 28, "rf": 28}
+    assert pooled["mean_rank"]["srl"] == pytest.approx((20 * 1 + 8 * 2) / 28)
+    [_, ranks, _] = ranks_section(findings).items[2:]
+    assert "Too few scores to rank over all tasks: only_binary." in ranks.notes[0]
+
+
+def brittle():
+    """A newcomer that is always a little behind, and fails on the three hard datasets."""
+    srl = np.array([0.9, 0.8, 0.85, 0.75, 0.3, 0.4, 0.2])
+    behind = np.array([0.01, 0.02, 0.01, 0.02, np.nan, np.nan, np.nan])
+    return pd.DataFrame({"srl": srl, "rf": srl + 0.01 * WOBBLE[:7], "brittle": srl - behind})
+
+
+def test_a_newcomer_that_fails_on_hard_datasets_is_not_flattered(analyse, fits):
+    findings = analyse(fits(brittle(), "regression"))
+    said = " ".join(answer(findings))
+    assert "brittle lacks scores on 3 of the 7 datasets with a continuous outcome (failed)" in said
+    assert "brittle (on 4 datasets)" in said
+    table = table2(findings)
+    means = [line for line in markdown(table).splitlines() if line.startswith("| Test R²")]
+    assert means == [
+        "| Test R²; mean (SD) | 82.5 (6) | 81.0 (7) | 82.5 (7) |",
+        "| Test R²; mean (SD) | 60.0 (29) | – | 60.1 (29) |",
+    ]
+    assert [heading for heading, _ in table.blocks] == [
+        "Continuous: the 4 datasets on which all of these models have a score",
+        "Continuous: all 7 datasets",
+    ]
+    sized = analyse(fits(brittle(), "regression").assign(size=5, n_terms=5, transparent=True))
+    terms = make_report(sized, [sized.study]).files["terms.md"].decode()
+    assert "| SRL | 82.5 |" in terms and "| brittle | 81.0 |" in terms
+
+
+def test_a_reference_that_failed_wins_only_where_it_has_a_score(analyse, fits):
+    scores = against_forest(0.05, 0.01)
+    scores.loc[:4, "srl"] = np.nan
+    headline = answer(analyse(fits(scores)))[0]
+    assert headline.startswith("On average over the datasets where SRL has a score, SRL predicts")
+
+
+def test_a_failure_on_a_hard_split_is_no_lead(analyse, fits):
+    easy = fits(against_forest(0.01, 0.001)).assign(repeat=0)
+    hard = fits((against_forest(0.01, 0.001) - 0.2).assign(rf=np.nan)).assign(repeat=1)
+    findings = analyse(pd.concat([easy, hard]))
+    assert findings.comparisons["difference"].item() == pytest.approx(0.01)
+    assert "| Test AUC; mean (SD) | 80.0 (0) | 79.0 (0) |" in markdown(table2(findings))
+
+
+def test_it_says_if_all_is_development_data_or_a_name_is_unknown(analyse, fits):
+    scores = fits(against_forest(0, 0.01))
+    every = {"srl": [f"b{number}" for number in range(20)]}
+    assert "no fair test" in answer(analyse(scores, development=every))[-1]
+    misspelt = analyse(scores, development={"slr": ["b20"]})
+    assert "not in the study: slr and b20." in answer(misspelt)[-1]
+
+
+def test_a_dataset_that_decides_a_verdict_is_named(analyse, fits):
+    scores = against_forest(0, 0.01)
+    scores.loc[7, "rf"] = 0.5
+    said = words(sensitivity_section(analyse(fits(scores))))
+    assert "against RF (to “equivalent” without b7)" in said
+
+
+def test_a_baseline_does_not_stretch_the_headlines_axis(analyse, fits):
+    chart = headline_figure(analyse(fits(against_forest(0, 0.01).assign(baseline=0.5))))
+    assert chart.figure.axes[0].get_xlim()[1] < 3 and "Not drawn: Baseline" in chart.caption

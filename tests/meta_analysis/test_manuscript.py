@@ -13,11 +13,10 @@ from matplotlib.text import Text
 from bakeoff.engine.config.loading import load_config
 from bakeoff.engine.resources import REFERENCE, STUDIES
 from bakeoff.errors import Refused
-from bakeoff.meta_analysis.development import development_data
-from bakeoff.meta_analysis.methods import study_methods
-from bakeoff.meta_analysis.retabulating import Wishes, make_tables
-from bakeoff.meta_analysis.stored import read_study
-from bakeoff.render.style import Chart
+from bakeoff.meta_analysis.retabulating import TablesOptions, make_tables
+from bakeoff.meta_analysis.sections.methods import study_methods
+from bakeoff.meta_analysis.study import development_data, read_study
+from bakeoff.render.figures import Chart
 
 LABELS = [
     r"\input{/nowhere} & 100% $x^2$ #1 ~ {",
@@ -70,7 +69,8 @@ def made(tmp_path_factory):
             source = hostile_study(out / "study") if name == "hostile" else REFERENCE / name
             with pytest.MonkeyPatch.context() as patch:
                 patch.setattr(Chart, "files", keep)
-                done[name] = out, charts, make_tables([source], out, Wishes())[1]
+                patch.setattr(Chart, "svg", lambda chart: "")
+                done[name] = out, charts, make_tables([source], out, TablesOptions())[1]
         return done[name]
 
     return make
@@ -120,7 +120,9 @@ def test_a_clone_has_all_of_the_papers_tables_and_figures(made):
     assert all((out / f"table{number}.tex").exists() for number in range(1, 8))
     assert {f"figure{number}" for number in range(1, 8)} <= set(charts)
     assert left_out == ["Equations and chosen settings: they need the folders of the fits."]
-    named = {text.get_text() for ax in charts["figure3"].figure.axes for text in ax.texts}
+    named = {
+        name for ax in charts["figure3"].figure.axes for name in ax.get_legend_handles_labels()[1]
+    }
     assert named == set(load_config().case_studies.datasets)
 
 
@@ -145,10 +147,27 @@ def test_figures_are_legible_on_a_phone(made):
 
 def test_the_headline_of_extended_rests_on_its_reserved_datasets(made):
     reserved = set(load_config([STUDIES / "extended.yaml"]).analysis.subsets["reserved"])
-    assert read_study(REFERENCE / "extended").findings.names - reserved == development_data(
+    assert read_study(REFERENCE / "extended").dataset_names - reserved == development_data(
         "srl_plus", "pmlb"
     )
     assert set(pd.read_csv(made("extended")[0] / "paired.csv")["datasets"]) == {11, 25}
+
+
+def test_the_methods_name_all_that_bakeoff_sets_in_a_black_box(tmp_path):
+    stored = json.loads((REFERENCE / "real/provenance.json").read_text())
+    stored["config"]["settings"]["catboost"]["patience"] = 11
+    shutil.copy(REFERENCE / "real/scores.csv", tmp_path)
+
+    def methods():
+        (tmp_path / "provenance.json").write_text(json.dumps(stored))
+        return " ".join(study_methods(read_study(tmp_path)))
+
+    assert (
+        "max_rounds = 2000, patience = 11; grid: depth = {4, 7}, learning_rate = {0.06}; "
+        "fixed: one_hot_max_size = 10, max_ctr_complexity = 1, border_count = 128)"
+    ) in methods()
+    stored["models"]["catboost"]["revision"] = 0  # today's code cannot speak for that one
+    assert "CatBoost (patience = 11; grid: depth = {4, 7})" in methods()
 
 
 def test_the_methods_follow_the_records(tmp_path):
@@ -164,7 +183,7 @@ def test_the_methods_follow_the_records(tmp_path):
     said = " ".join(study_methods(read_study(tmp_path)))
     for part in [
         *("112 datasets", "fewer than 10,000 rows", "split by 4-fold", "tuning was by 7-fold"),
-        *("seed 77", "grid: C = {3, 9}", "commit abc123", "numpy 2.0 or 2.1"),
+        *("seed 77", "grid: C = {3.0, 9.0}", "commit abc123", "numpy 2.0 or 2.1"),
         *("scores of SRL were taken over from the study pmlb", "on banana they were fitted afresh"),
     ]:
         assert part in said

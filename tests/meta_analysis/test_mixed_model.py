@@ -1,11 +1,12 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from bakeoff.meta_analysis.statistics.mixed_model import CannotFit, fit_mixed_model
+from bakeoff.meta_analysis.peterson.mixed_model import CannotFit, fit_mixed_model
 
 
 def simulated(datasets=12, models=4, repeats=1, dataset_sd=0.15, seed=0):
@@ -21,8 +22,11 @@ def simulated(datasets=12, models=4, repeats=1, dataset_sd=0.15, seed=0):
     )
 
 
-def test_every_case_agrees_with_lmertest(shared):
-    cases = json.loads((shared / "reference/mixed-model.json").read_text())["cases"]
+def test_every_case_agrees_with_lmertest():
+    """The fixture has simulated scores, and what R's lmerTest gave for them."""
+    cases = json.loads((Path(__file__).parents[1] / "fixtures/mixed-model.json").read_text())[
+        "cases"
+    ]
     assert cases
     for case in cases:
         fit = fit_mixed_model(pd.DataFrame(case["data"]), case["models"][0])

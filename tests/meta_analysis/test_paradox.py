@@ -1,6 +1,6 @@
 import pandas as pd
 
-from bakeoff.meta_analysis.statistics.paradox import accuracy_misleads
+from bakeoff.meta_analysis.sections.paradox import accuracy_misleads
 
 
 def test_it_lists_only_the_datasets_where_accuracy_misleads():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import minimize
 
-from bakeoff.meta_analysis.statistics.stack import stack, stack_weights, summarise
+from bakeoff.meta_analysis.sections.stack import stack, stack_weights, summarise
 from bakeoff.outcomes import Regression
 
 

@@ -5,11 +5,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from bakeoff.meta_analysis import curves
-from bakeoff.meta_analysis.page import FitDetails, study_page
-from bakeoff.meta_analysis.peterson.exhibits import paper_section
-from bakeoff.meta_analysis.sections.study import study_sections
-from bakeoff.meta_analysis.stored import read_findings
+from bakeoff.meta_analysis.retabulating import TablesOptions, make_tables
+from bakeoff.store.records import write_record
 
 SCRIPT = "<script>window.hacked=1</script>"
 IMAGE = '"><img src=x onerror="window.hacked=1">'
@@ -36,15 +33,15 @@ def report(tmp_path_factory):
         for model, score in zip(["srl", IMAGE], pair, strict=True)
     ]
     columns = ["dataset", "task", "model", "status", "test_r2", "reason"]
-    pd.DataFrame(fits, columns=columns).to_csv(out / "scores.csv", index=False)
-    plot = curves.scatter_plot(np.arange(5.0), np.arange(5.0))
-    details = {SCRIPT: {"srl": FitDetails([plot], {IMAGE: IMAGE}, SCRIPT, {IMAGE: 1}, [IMAGE])}}
-    findings = read_findings(out / "scores.csv", "srl", 2, None, None)
-    sections = [*study_sections(findings), paper_section(findings, ())]
-    exhibits = [exhibit for section in sections for exhibit in section.exhibits]
-    files = {name: data for exhibit in exhibits for name, data in exhibit.files().items()}
-    (out / "report.html").write_text(study_page(SCRIPT, findings, sections, files, details))
-    return (out / "report.html").as_uri()
+    scores = pd.DataFrame(fits, columns=columns)
+    scores["fit"] = np.where(scores["dataset"] == SCRIPT, "fit", "")
+    scores.to_csv(out / "scores.csv", index=False)
+    rows = pd.DataFrame({"row": range(5), "y": np.arange(5.0), "score": np.arange(5.0) ** 0.9})
+    rows.assign(dataset=SCRIPT, model=IMAGE, repeat=0).to_parquet(out / "predictions.parquet")
+    record = {"chosen": {IMAGE: IMAGE}, "equation": SCRIPT, "warnings": [IMAGE]}
+    write_record(out / "fit", {"repeats": [record | {"terms_by_kind": {IMAGE: 1}}]}, {})
+    make_tables([out], out / "tables", TablesOptions())
+    return (out / "tables/report.html").as_uri()
 
 
 @pytest.fixture
@@ -62,7 +59,7 @@ def page(browser, report):
 
 
 def names(page):
-    return page.locator("#dataset-table tbody tr:visible a").all_inner_texts()
+    return page.locator(".index > figure tbody tr:visible a").all_inner_texts()
 
 
 def test_sorting_is_by_number_with_failures_last(page):
@@ -83,17 +80,18 @@ def test_search(page):
 
 def test_names_stay_text(page):
     page.get_by_role("link", name=SCRIPT).click()
-    assert page.locator("details[open] pre").inner_text() == SCRIPT
+    assert page.locator("details[open] pre").first.inner_text() == SCRIPT
     assert page.locator("details[open] svg").is_visible()
     assert page.evaluate("window.hacked") is None
     assert page.locator("script").count() == 1
-    assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+    assert page.locator("img").count() == 0
 
 
 def test_failures_are_in_plain_view(page):
     alert = page.get_by_role("alert")
     assert "1 fit gave no score" in alert.inner_text()
-    assert IMAGE in page.locator(alert.locator("a").get_attribute("href")).inner_text()
+    link = page.get_by_role("link", name="Failed and missing fits")
+    assert IMAGE in page.locator(link.get_attribute("href")).inner_text()
 
 
 def test_the_page_fits_a_phone(page):

@@ -10,8 +10,8 @@ import pytest
 from bakeoff.errors import Refused
 from bakeoff.meta_analysis import exhibit_files as report_names
 from bakeoff.meta_analysis.peterson import exhibit_files as paper_names
-from bakeoff.meta_analysis.retabulating import Wishes, make_tables
-from bakeoff.render.style import Chart
+from bakeoff.meta_analysis.retabulating import TablesOptions, make_tables
+from bakeoff.render.figures import Chart
 
 
 def scores(datasets=8, models=("srl", "rf", "nn"), tasks=("regression", "binary"), repeats=2):
@@ -33,12 +33,13 @@ def scores(datasets=8, models=("srl", "rf", "nn"), tasks=("regression", "binary"
 def tables(tmp_path, monkeypatch):
     """Runs the command's function and gives its folder. Figures are built, but not rendered."""
     monkeypatch.setattr(Chart, "files", lambda chart: {f"{chart.name}.png": b""})
+    monkeypatch.setattr(Chart, "svg", lambda chart: "")
 
     def run(*frames, **options):
         paths = [tmp_path / f"{name}.csv" for name in ("scores", "more")[: len(frames)]]
         for frame, path in zip(frames, paths, strict=True):
             frame.to_csv(path, index=False)
-        make_tables(paths, tmp_path / "out", Wishes(**options))
+        make_tables(paths, tmp_path / "out", TablesOptions(**options))
         return tmp_path / "out"
 
     return run
@@ -224,7 +225,7 @@ def test_a_study_ends_in_a_report_and_a_deleted_figure_is_made_again(tmp_path):
     for part in (
         "Subset: flowers",
         "The equation of Lasso",
-        "Precision against Recall",
+        "Precision against recall",
         "Table 1.",
     ):
         assert part in page

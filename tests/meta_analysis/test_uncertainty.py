@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bakeoff.meta_analysis.statistics.scores import NUMBERS
 from bakeoff.meta_analysis.statistics.uncertainty import auc_interval, score_intervals
 from bakeoff.outcomes import OUTCOMES, Binary
 
@@ -11,7 +12,8 @@ def interval(outcome, predicted, copies=1):
     rows = pd.DataFrame(columns).rename(columns={"values": "y"}).assign(dataset="d", model="m")
     predictions = pd.concat([rows.assign(repeat=number) for number in range(copies)])
     score = outcome.headline_score({"score": predicted}) if outcome.task != "multiclass" else 0.8
-    fit = {"task": outcome.task, "dataset": "d", "model": "m", outcome.headline.name: score}
+    fit = {"task": outcome.task, "dataset": "d", "model": "m", "status": "ok"}
+    fit |= dict.fromkeys(NUMBERS, np.nan) | {outcome.headline.name: score}
     return score_intervals(pd.DataFrame([fit]), predictions).iloc[0]
 
 

@@ -1,0 +1,3 @@
+"""Moved to views.py."""
+
+from bakeoff.meta_analysis.statistics.views import families  # noqa: F401
