@@ -115,8 +115,9 @@ def run_study(plan: Plan, request: Request, workflow: Workflow) -> list[Fit]:
             ending.callback(cancel_jobs, folder)
         summary.print_inheritance(plan)
         due = fits if request.force else again + [fit for fit in fits if not fit.record.exists()]
-        with progress.Bar(due):
-            workflow.run(folder / layout.PLAN, [*arguments, "--", *_targets(plan, fits)])
+        if targets := _targets(plan, fits):
+            with progress.Bar(due):
+                workflow.run(folder / layout.PLAN, [*arguments, "--", *targets])
     return fits
 
 
@@ -138,7 +139,7 @@ def _targets(plan: Plan, fits: list[Fit]) -> list[Path | str]:
         return ["all"]
     whole = {fit.dataset for fit in fits} - {fit.dataset for fit in plan.fits if fit.folder in left}
     scores = [plan.config.results / layout.dataset_scores(name) for name in whole]
-    return [plan.config.results / layout.PLAN, *(fit.record for fit in fits), *scores]
+    return [*(fit.record for fit in fits), *scores]
 
 
 def _local(plan: Plan, cores: int | None) -> list[object]:
