@@ -177,6 +177,7 @@ def _doubting_zeros(column: Column, cells: pd.Series) -> Column:
     text = cells.astype("str") if cells.dtype == object else cells
     if text.dtype != "str":
         return column
+    text = text[text < "1"]  # quicker than the pattern alone
     padded = text.str.fullmatch(ZERO_PADDED)
     if not padded.any():
         return column

@@ -14,7 +14,8 @@ import pandas as pd
 from bakeoff.options import Options
 from bakeoff.reading.lexicon import is_missing, label_text
 
-UNIT = "days since 1970-01-01"
+EPOCH = "1970-01-01"
+UNIT = f"days since {EPOCH}"
 YEARS = (1600, 2299)  # beyond them a year is a slip, or a code such as 9999
 
 _IN_ANY_ORDER = "%Y-%m-%d %Y-%b-%d %d-%b-%Y %b-%d-%Y %b-%d-%y %Y-%m %Y-%b %m-%Y %b-%Y %b-%y %y-%b"
@@ -24,15 +25,10 @@ FORMATS = {
     "mdy": f"{_IN_ANY_ORDER} {_PERIODS} %m-%d-%Y %m-%d-%y %m-%y".split(),
     "ymd": f"{_IN_ANY_ORDER} {_PERIODS} %y-%m-%d %y-%b-%d %y-%m".split(),
 }
-CLOCK_FORMATS = [
-    f"{clock}{seconds}{ending}"
-    for clock, ending in [("%H:%M", ""), ("%H:%M", "%z"), ("%I:%M", "%p"), ("%I:%M", "%p%z")]
-    for seconds in (":%S", "", ":%S.%f")
-]
 CLOCK = (
     r"(?:,? |(?<=\d)[t_]|(?<=\d\d):(?=\d\d:\d\d:\d\d))"
-    r"(\d\d?:[0-5]\d(?::\d\d(?:[.,]\d+)?)?)(?: ?([ap])\.?m\.?)?(?: ?(?:z|utc|gmt))?"
-    r"(?: ?([-+]\d\d):?(\d\d)?)?"
+    r"(\d\d?)(:[0-5]\d(?::\d\d(?:[.,]\d+)?)?)(?: ?([ap])\.?m\.?)?(?: ?(?:z|utc|gmt))?"
+    r"(?: ?([-+]\d\d:?(?:\d\d)?))?"
 )
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters of any will do.
@@ -126,7 +122,10 @@ def read_dates(cells: pd.Series, form: Form | None = None) -> tuple[pd.Series, F
     day_codes, written = pd.factorize(np.array([day for day, _ in split], dtype=object))
     digits = form.digits if form else _digit_run(written.tolist())
     parts = [_parts(day, digits) for day in written]
-    times = _times_of_day([clock for _, clock in split])[codes]
+    clocks = pd.to_datetime(
+        [each for _, each in split], format="ISO8601", errors="coerce", utc=True
+    )
+    times = (clocks - pd.Timestamp(EPOCH, tz="UTC")).total_seconds().to_numpy()[codes] / 86_400
 
     ways = _ways(parts, form)
     if not ways or np.isnan(times).any():
@@ -151,29 +150,15 @@ def read_dates(cells: pd.Series, form: Form | None = None) -> tuple[pd.Series, F
 
 
 def _day_and_clock(text: str) -> tuple[str, str]:
-    """Split off the time of day, and write it for CLOCK_FORMATS."""
+    """Split off the time of day, and write it as an ISO time of the day from which dates count."""
     text = text.casefold()
     match = re.search(CLOCK, text)
     if not match:
-        return text, "00:00:00"
-    clock, half_day, zone_hours, zone_minutes = match.groups()
-    if half_day:
-        clock += f"{half_day}m"
-    if zone_hours:
-        clock += zone_hours + (zone_minutes or "00")
-    return f"{text[: match.start()]} {text[match.end() :]}".strip(), clock.replace(",", ".")
-
-
-def _times_of_day(clocks: list[str]) -> np.ndarray:
-    """Count the time since the day's midnight in UTC, in days. NaN for a clock such as 25:00."""
-    codes, distinct = pd.factorize(np.array(clocks, dtype=object))
-    seconds = np.full(len(distinct), np.nan)
-    for clock_format in CLOCK_FORMATS:
-        unread = np.isnan(seconds)
-        if unread.any():
-            times = pd.to_datetime(distinct[unread], format=clock_format, errors="coerce", utc=True)
-            seconds[unread] = (times - pd.Timestamp("1900-01-01", tz="UTC")).total_seconds()
-    return seconds[codes] / 86_400
+        return text, EPOCH
+    hours, rest, half_day, zone = match.groups("")
+    hour = int(hours) % 12 + (12 if half_day == "p" else 0) if half_day else int(hours)
+    day = f"{text[: match.start()]} {text[match.end() :]}".strip()
+    return day, f"{EPOCH}T{hour:02}{rest.replace(',', '.')}{zone}"
 
 
 def _digit_run(days: list[str]) -> str | None:

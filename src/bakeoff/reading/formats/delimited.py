@@ -42,9 +42,6 @@ def read_delimited(
             encoding = encoding or _encoding(file.read(ENCODING_BYTES), code_pages)
         with opener(path, "rt", encoding=encoding) as text:
             sep = _separator(INVISIBLE.sub("", text.read(csv.field_size_limit())), sep)
-            if _looks_too_large(text, sep):
-                for _ in _batches(_lines(text, path), sep, path):
-                    pass  # to be refused with nothing in memory; quotes may yet save it
             cells, lengths = _cells(_lines(text, path), sep, path)
     except (OSError, EOFError, zlib.error) as error:
         raise Refused(f"{path} cannot be read: {error}") from error
@@ -86,20 +83,8 @@ def _reader(lines: Iterable[str], sep: str, strict: bool = False) -> Iterator[li
     return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
 
 
-def _looks_too_large(text: TextIO, sep: str) -> bool:
-    text.seek(0)
-    size = lines = separators = 0
-    for batch in iter(lambda: text.read(BATCH), ""):
-        size += len(batch)
-        lines += batch.count("\n")
-        separators += batch.count(sep)
-        is_long = lines > limits.MOST_ROWS + limits.TOP_ROWS
-        if is_long or lines + separators > 1.01 * limits.MOST_CELLS or size > limits.MOST_BYTES:
-            return True
-    return False
-
-
 def _lines(text: TextIO, path: Path) -> Iterator[str]:
+    """Yield the lines from the start, without invisible characters."""
     text.seek(0)
     size = 0
     while batch := text.read(BATCH) + text.readline(limits.LONGEST_LINE):
