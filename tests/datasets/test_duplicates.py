@@ -7,7 +7,7 @@ import pytest
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.datasets.duplicates import find_duplicates
 from bakeoff.datasets.sources import pmlb
-from bakeoff.meta_analysis.statistics.sensitivity import families
+from bakeoff.meta_analysis.statistics.views import families
 from bakeoff.outcomes import Binary
 
 

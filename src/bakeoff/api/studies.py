@@ -23,7 +23,7 @@ from bakeoff.meta_analysis.statistics.metrics import column_of
 from bakeoff.store import layout
 from bakeoff.store.records import WITHOUT_A_RESULT
 
-# What the steps after the fits spend a second on importing.
+# What the steps after the fits would spend a second on importing.
 LIBRARIES = [
     "sklearn.metrics",
     "matplotlib.figure",

@@ -15,7 +15,6 @@ from bakeoff.store.layout import PROVENANCE, SCORES
 from bakeoff.store.upgrade.provenance import upgraded
 
 Versions = dict[str, str | list[str | None] | None]  # a list where the fits differ
-StoredConfig = Config
 
 
 class Provenance(BaseModel):
