@@ -20,12 +20,12 @@ ROW_IDS = {
 def test_row_ids_are_dropped_whatever_their_name(loans, read, same, ids):
     loans = loans.sort_values("y")
     dataset = read(loans.assign(x=ids))
-    assert "ID" in dataset.about["dropped_columns"]["x"]
+    assert "ID" in dataset.schema.dropped_columns["x"]
     assert same(dataset, read(loans))
 
 
 def test_distinct_amounts_are_no_id_even_when_sorted(loans, read):
-    assert read(loans.sort_values("income")).about["dropped_columns"] == {}
+    assert read(loans.sort_values("income")).schema.dropped_columns == {}
 
 
 def test_a_name_alone_only_raises_the_question(loans, read, same):
@@ -93,16 +93,17 @@ def test_an_index_with_gaps_is_dropped(loans, read, same, name):
 
 
 def test_years_are_called_a_time(loans, read):
-    why = read(loans.assign(x=range(1801, 2001))).about["dropped_columns"]["x"]
+    why = read(loans.assign(x=range(1801, 2001))).schema.dropped_columns["x"]
     assert "a time" in why and "--time" in why
 
 
 def test_dates_saved_as_counts(loans, read):
     days = rng.integers(19_000, 19_400, 200)
-    assert "a date" in read(loans.assign(x=days * 86_400)).about["dropped_columns"]["x"]
+    assert "a date" in read(loans.assign(x=days * 86_400)).schema.dropped_columns["x"]
     for name, values in {
         "visit_date": days,
         "Aufnahmedatum": days + 25_569.5,
+        "seen": days + 25_569,
         "created_at": days * 86_400 + 3_600,
     }.items():
         with pytest.raises(Refused, match=f"'{name}' is a date"):
@@ -127,14 +128,76 @@ def test_a_panel_needs_group(read, firms, years, label, order):
         read(table.sort_values(order))
 
 
-def test_a_panel_without_its_key_is_known_by_a_measurement_that_stays(read):
-    rng = np.random.default_rng(0)
-    homes = pd.DataFrame(rng.normal(size=(120, 4)).round(3), columns=["income", "a", "b", "y"])
-    panel = homes.loc[homes.index.repeat(4)].assign(age=rng.uniform(20, 70, 480).round(1))
-    panel["y"] += rng.normal(0, 0.5, 480)
-    with pytest.raises(Refused, match=r"repeated subjects: 1\d\d of them.*--group"):
-        read(panel)
-    assert read(panel, group="income").groups is not None
+TRAITS = {
+    "mixed": {"age": 45, "height": 300, "sex": 2, "region": 4, "school": 12},
+    "coarse": {"a": 5, "b": 5, "c": 4, "d": 6, "e": 5},
+    "one measured": {"income": 10**6, "sex": 2, "region": 4, "smoker": 2},
+    "two measured": {"income": 10**6, "height": 10**6},
+}
+
+
+def keyless_panel(traits, visits):
+    """Return the shuffled rows, and the subject of each."""
+    rng = np.random.default_rng(7)
+    who = rng.permutation(np.repeat(np.arange(len(visits)), visits))
+    table = pd.DataFrame(
+        {name: rng.integers(values, size=len(visits))[who] / 10 for name, values in traits.items()}
+    )
+    table["dose"] = rng.normal(size=len(who)).round(2)
+    table["pulse"] = rng.integers(60, 100, len(who))
+    table["y"] = 2 * rng.normal(size=len(visits))[who] + rng.normal(size=len(who))
+    return table, who
+
+
+@pytest.mark.parametrize("traits", TRAITS.values(), ids=TRAITS)
+@pytest.mark.parametrize(
+    "visits", [[6] * 60, [1, 2, 3, 5, 9] * 30, [40] * 20], ids=["balanced", "uneven", "long"]
+)
+def test_subjects_without_a_key_stay_together(read, traits, visits):
+    table, who = keyless_panel(traits, visits)
+    dataset = read(table)
+    assert pd.Series(dataset.groups).groupby(who).nunique().max() == 1
+    assert len(set(dataset.groups)) > 0.85 * len(visits)
+    assert "repeat together" in dataset.schema.notes[-1]
+
+
+def test_many_subjects_without_a_key(read):
+    table, who = keyless_panel({"age": 45, "height": 60, "weight": 70, "town": 30}, [4] * 3000)
+    assert pd.Series(read(table).groups).groupby(who).nunique().max() == 1
+
+
+def test_keep_says_that_the_same_subjects_are_to_be_predicted(read):
+    table, _ = keyless_panel(TRAITS["two measured"], [6] * 60)
+    assert read(table, keep=["income"]).groups is None
+
+
+@pytest.mark.parametrize("levels", [(3, 4, 5), (2, 2, 2, 2, 2), (12, 8)])
+def test_a_designed_experiment_has_no_subjects(read, levels):
+    rng = np.random.default_rng(8)
+    runs = pd.MultiIndex.from_product([np.arange(count) * 1.5 for count in levels]).to_frame()
+    table = pd.concat([runs] * 5, ignore_index=True).add_prefix("factor ")
+    table["y"] = table.prod(axis=1) + rng.normal(size=len(table))
+    assert read(table).groups is None
+    assert read(table.assign(humidity=rng.normal(size=len(table)))).groups is None
+
+
+def test_derived_columns_and_a_factor_with_its_facts_are_no_subjects(read):
+    rng = np.random.default_rng(9)
+    age = rng.integers(18, 80, 1500)
+    state = rng.integers(30, size=1500)
+    table = pd.DataFrame(
+        {
+            "age": age,
+            "age_squared": age**2,
+            "band": [f"{each // 10}0s" for each in age],
+            "state": [f"state {'x' * each}" for each in state],
+            "tax": rng.uniform(size=30).round(3)[state],
+            "area": rng.uniform(size=30).round(3)[state],
+            "noise": rng.normal(size=1500),
+            "y": age / 10 + rng.normal(size=30)[state] + rng.normal(size=1500),
+        }
+    )
+    assert read(table).groups is None
 
 
 def test_the_size_of_a_family_is_no_key(read):
@@ -164,4 +227,4 @@ def test_neighbours_in_a_sorted_file_are_no_subjects(read):
 def test_na_is_no_subject(read):
     table = visits(lambda who: f"P{who:03}")
     table.loc[:11, "who"] = "NA"
-    assert read(table, group="who").about["dropped_rows"] == {"no value of who": 12}
+    assert read(table, group="who").schema.dropped_rows == {"no value of who": 12}

@@ -25,7 +25,7 @@ def test_a_column_that_tells_the_class(loans, read, same, make):
     with pytest.raises(Refused, match="'state' gives 'y' away.*--drop.*--keep"):
         read(leaky)
     assert same(read(leaky, drop=["state"]), read(loans))
-    assert "state gives the outcome away" in read(leaky, keep=["state"]).about["notes"][0]
+    assert "state gives the outcome away" in read(leaky, keep=["state"]).schema.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_real_values_pass(loans, read):
         [5, 400, 650, 999],
     ):
         dataset = read(loans.assign(x=np.resize(values, 200)).sample(frac=1, random_state=0))
-        assert dataset.about["columns"]["x"]["missing"] == 0
+        assert dataset.schema.columns["x"].missing == 0
 
 
 def test_the_flags_settle_it(loans, read):

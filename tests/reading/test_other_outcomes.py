@@ -60,25 +60,6 @@ def test_another_status_beside_a_duration_is_an_ordinary_predictor(read, trial):
 
 
 @pytest.mark.parametrize(
-    ("name", "labels", "event"),
-    [
-        ("status", (0, 1), "1"),
-        ("status", ("No", "Yes"), "Yes"),
-        ("status", ("Alive", "Dead"), "Dead"),
-        ("status", (1, 2), None),
-        ("censored", (0, 1), None),
-    ],
-)
-def test_the_event_needs_no_label_only_where_it_is_certain(read, trial, name, labels, event):
-    table = trial.drop(columns="status").assign(**{name: np.array(labels)[trial["status"]]})
-    if event is None:
-        with pytest.raises(Refused, match=f"--event {name}=LABEL"):
-            read(table, target="time", event=name)
-    else:
-        assert read(table, target="time", event=name).about["event_label"] == event
-
-
-@pytest.mark.parametrize(
     ("column", "value", "options", "message"),
     [
         ("time", -3, {"target": "time", "event": "status"}, "Row 5 has -3 in 'time'.*negative"),
@@ -103,7 +84,7 @@ def test_rows_without_weight_or_exposure_are_left_out_and_counted(read, trial):
     )
     dataset = read(table, exposure="time", weights="w")
     assert (dataset.outcome.task, len(dataset.outcome)) == ("count", ROWS - 3)
-    assert sorted(dataset.about["dropped_rows"].values()) == [1, 2]
+    assert sorted(dataset.schema.dropped_rows.values()) == [1, 2]
     assert set(dataset.predictors) == {"age", "status"}
 
 
@@ -133,7 +114,7 @@ def test_a_few_whole_values_need_a_task(read, trial, values):
 
 def test_labels_are_classes_unless_one_is_too_small_to_score(read, trial):
     labels = np.array(["red", "amber", "green"])[np.arange(ROWS) % 3]
-    assert read(trial.assign(y=labels)).about["classes"] == ["red", "amber", "green"]
+    assert read(trial.assign(y=labels)).schema.outcome.classes == ("red", "amber", "green")
     with pytest.raises(Refused, match="Class 'blue' of 'y' has only 1 rows.*y=blue"):
         read(with_cell(trial.assign(y=labels), "y", "blue"))
 
@@ -150,3 +131,37 @@ def test_a_cause_of_death_gives_the_event_away(read, trial):
     table = trial.assign(cause=np.where(trial["status"], np.resize(["heart", "lung"], ROWS), ""))
     with pytest.raises(Refused, match="'cause'.*which rows have an event"):
         read(table, target="time", event="status")
+
+
+@pytest.mark.parametrize(
+    "make", [lambda rate: rate.round(5), lambda rate: (1000 * rate).round(1), np.log]
+)
+def test_a_rate_gives_its_count_away(read, trial, make):
+    table = trial.assign(y=trial["y"] + 1)
+    with pytest.raises(Refused, match="'rate' gives 'y' away"):
+        read(table.assign(rate=make(table["y"] / table["time"])), exposure="time")
+
+
+@pytest.mark.parametrize("otherwise", ["", "none", "not applicable", "-"])
+@pytest.mark.parametrize("recorded", [1, 0.7])
+def test_a_column_that_is_filled_for_one_class_gives_it_away(read, trial, otherwise, recorded):
+    fate = np.resize(["home", "transferred", "died"], ROWS)
+    is_filled = (fate == "died") & (trial.index < recorded * ROWS)
+    cause = np.where(is_filled, np.resize(["heart", "lung"], ROWS), otherwise)
+    with pytest.raises(Refused, match="'cause'.*only in rows of the class 'died'"):
+        read(trial.drop(columns="time").assign(y=fate, cause=cause))
+
+
+def test_a_column_that_is_empty_for_one_class_gives_it_away(read, trial):
+    fate = np.resize(["home", "transferred", "gone"], ROWS)
+    with pytest.raises(Refused, match="'age'.*empty just in the rows of the class 'gone'"):
+        read(trial.assign(y=fate, age=trial["age"].mask(fate == "gone")))
+
+
+@pytest.mark.parametrize("role", ["exposure", "weights"])
+def test_a_code_for_missing_is_no_exposure_or_weight(read, trial, role):
+    table = with_cell(trial.assign(size=trial["age"] / 10), "size", 9999)
+    with pytest.raises(Refused, match="--na-values size=9999"):
+        read(table, **{role: "size"})
+    assert len(read(table, na_values=["size=9999"], **{role: "size"}).outcome) == ROWS - 1
+    assert len(read(table, keep=["size"], **{role: "size"}).outcome) == ROWS

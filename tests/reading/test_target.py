@@ -1,7 +1,11 @@
 import numpy as np
+import pyreadstat
 import pytest
 
+from bakeoff.datasets.dataset import Dataset
 from bakeoff.errors import Refused
+from bakeoff.reading.schema import Schema
+from bakeoff.reading.user_file import UserFile
 
 
 @pytest.mark.parametrize(
@@ -18,12 +22,49 @@ from bakeoff.errors import Refused
 def test_any_two_labels(loans, read, same, no, yes):
     dataset = read(loans.assign(y=loans.y.map({0: no, 1: yes})))
     assert same(dataset, read(loans))
-    assert (dataset.outcome.task, dataset.about["positive_class"]) == ("binary", yes)
+    assert (dataset.outcome.task, dataset.schema.outcome.positive_class) == ("binary", yes)
 
 
 @pytest.mark.parametrize(("no", "yes"), [("No", "Yes"), ("not cured", "cured")])
 def test_a_label_that_says_yes_is_positive_even_if_common(loans, read, no, yes):
-    assert read(loans.assign(y=loans.y.map({1: no, 0: yes}))).about["positive_class"] == yes
+    assert read(loans.assign(y=loans.y.map({1: no, 0: yes}))).schema.outcome.positive_class == yes
+
+
+def test_a_word_for_an_event_is_positive_even_if_common(loans, read):
+    dataset = read(loans.assign(y=loans.y.map({0: "Dead", 1: "Alive"})))
+    assert dataset.schema.outcome.positive_class == "Dead"
+
+
+@pytest.mark.parametrize(
+    ("labels", "positive"),
+    [({0: "Alive", 1: "Dead"}, 1), ({1: "Repaid", 2: "Written off"}, 2), ({1: "Yes", 2: "No"}, 1)],
+)
+def test_of_value_labels_the_larger_code_is_positive_unless_it_says_no(
+    loans, tmp_path, labels, positive
+):
+    codes = max(labels) - loans.y  # the larger code is the commoner
+    path = tmp_path / "loans.sav"
+    pyreadstat.write_sav(loans.assign(y=codes), path, variable_value_labels={"y": labels})
+    dataset = Dataset.of_file(UserFile(path=path, target="y"))
+    assert dataset.schema.outcome.positive_class == labels[positive]
+    assert np.array_equal(dataset.outcome.values, codes == positive)
+    for code, label in labels.items():
+        by_code = Dataset.of_file(UserFile(path=path, target="y", positive=code))
+        assert by_code.schema.outcome.positive_class == label
+
+
+@pytest.mark.parametrize("others", [["None", "Minor"], ["None", "unknown", *"abcdef"]])
+def test_new_rows_keep_the_classes_that_training_kept(loans, read, others):
+    labels = np.where(loans.y, "Major", np.resize(others, 200)).astype(object)
+    labels[[3, 4, 5]] = "NA", "a bite", None
+    table = loans.assign(y=labels)
+    dataset = read(table, positive="Major")
+    stored = dataset.schema.model_dump_json()
+    schema = Schema.model_validate_json(stored)
+    again = schema.labelled(schema.read(table, [])).outcome
+    assert len(again) == 198
+    assert np.array_equal(again.values, dataset.outcome.values)
+    assert "a bite" not in stored
 
 
 def test_spellings_and_blanks(loans, read, same):
@@ -31,8 +72,8 @@ def test_spellings_and_blanks(loans, read, same):
     messy = loans.assign(y=[spellings[y][row % 3] for row, y in enumerate(loans.y)])
     dataset = read(messy.to_csv(index=False) + "1,0.5,3,south,\n2,0.5,3,south,NA\n")
     assert same(dataset, read(loans))
-    assert dataset.about["positive_class"] == "yes"
-    assert dataset.about["dropped_rows"] == {"no value of y": 2}
+    assert dataset.schema.outcome.positive_class == "yes"
+    assert dataset.schema.dropped_rows == {"no value of y": 2}
 
 
 def test_positive_flips_the_outcome_or_picks_one_of_three(loans, read):
@@ -69,8 +110,8 @@ def test_keep_overrides_the_outcome_guards(loans, read):
 def test_a_word_for_nothing_is_a_class(loans, read, label):
     table = loans.assign(y=[label, "Minor", label, "Major"] * 50)
     as_classes = read(table, task="multiclass" if label == "Unknown" else None)
-    assert (as_classes.about["classes"], len(as_classes.outcome)) == (
-        [label, "Minor", "Major"],
+    assert (as_classes.schema.outcome.classes, len(as_classes.outcome)) == (
+        (label, "Minor", "Major"),
         200,
     )
     assert read(table, positive=label).outcome.values.tolist() == [1, 0] * 100

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bakeoff.reading import lexicon
 from bakeoff.reading.columns.column import Column
+from bakeoff.reading.guards.identifiers import holds_years
 from bakeoff.reading.guards.leaks import gives_away
 from bakeoff.reading.guards.table import Table
 from bakeoff.reading.lexicon import CENSORING, ENDING, answer, label_text, mentions, says_event
@@ -102,8 +103,27 @@ def late_entry(column: Column, table: Table) -> Objection | None:
     )
 
 
+def spells(column: Column, table: Table) -> Objection | None:
+    """Object to groups that are one subject's follow-up, cut into rows whose start is not given."""
+    if not table.rule.event or column.name != table.spec.group:
+        return None
+    times = pd.Series(table.outcome.values)
+    is_earlier = times < times.groupby(column.codes).transform("max")
+    events = table.outcome.events()
+    if is_earlier.sum() * events.mean() < 2 * FEWEST_BY_CHANCE or events[is_earlier].any():
+        return None
+    return Objection(
+        f"The rows of each {column.name!r} seem to be spells of one follow-up, since only the last "
+        "ever ends in the event. A later spell is then a late entry, and every risk would be "
+        "wrong. Give each subject one row, with its whole duration and its first predictors, or "
+        f"pass {flag('keep', column.name)} if each row is watched from time 0."
+    )
+
+
 def _could_be_time(column: Column) -> bool:
-    return not column.is_factor and len(column.distinct) > FEWEST_TIMES and column.distinct[0] >= 0
+    if column.is_factor or len(column.distinct) <= FEWEST_TIMES:
+        return False
+    return column.distinct[0] >= 0 and not holds_years(column)
 
 
 def _is_status(column: Column, events: str) -> bool:

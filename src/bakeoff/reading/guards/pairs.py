@@ -5,6 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+BEYOND_CHANCE = 10  # times as many rows must agree as would in unrelated columns
+LEAST_REDUNDANT = 0.8  # the rank correlation at which one number merely restates another
+
 
 def row_groups(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Give equal numbers to the rows that agree in all these codes."""
@@ -30,3 +33,18 @@ def agreement(codes: np.ndarray) -> float:
 def first_rows(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Give the positions of the rows that repeat no earlier row in all these codes."""
     return np.flatnonzero(~pd.Series(row_groups(columns)).duplicated())
+
+
+def pairs_within(groups: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Count the pairs that share group and code. `columns` has a row of codes from 0 for each."""
+    keys = np.sort(columns * (groups.max() + 1) + groups, axis=1)
+    places = np.arange(len(groups))
+    is_first = np.diff(keys, axis=1, prepend=-1) != 0
+    return np.sum(places - np.maximum.accumulate(places * is_first, axis=1), axis=1)
+
+
+def restates(ranks: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Say which columns (rows of ranks) merely restate these ranks, as its square does an age."""
+    centred = ranks - ranks.mean()
+    scale = len(ranks) * ranks.std() * columns.std(axis=1)
+    return np.abs(columns @ centred) >= LEAST_REDUNDANT * scale

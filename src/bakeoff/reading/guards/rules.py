@@ -7,8 +7,8 @@ import numpy as np
 
 from bakeoff.reading import limits
 from bakeoff.reading.columns.column import Column
-from bakeoff.reading.guards.follow_up import follow_up_time, late_entry, time_beside_status
-from bakeoff.reading.guards.groups import hidden_groups, why_unfit
+from bakeoff.reading.guards.follow_up import follow_up_time, late_entry, spells, time_beside_status
+from bakeoff.reading.guards.groups import hidden_groups
 from bakeoff.reading.guards.identifiers import misleading_number
 from bakeoff.reading.guards.leaks import how_it_leaks, leak
 from bakeoff.reading.guards.missing_codes import missing_codes
@@ -20,7 +20,7 @@ from bakeoff.reading.objections import Objected, Objection, flag
 Guard = Callable[[Column, Table], Objection | None]
 
 # A column gets the objection of the first guard that has one.
-OF_ANY_COLUMN: tuple[Guard, ...] = (late_entry,)
+OF_ANY_COLUMN: tuple[Guard, ...] = (late_entry, spells)
 OF_PREDICTORS: tuple[Guard, ...] = (
     *OF_ANY_COLUMN,
     time_beside_status,
@@ -64,7 +64,7 @@ def _against_groups(table: Table) -> dict[str, Objection]:
     name = table.spec.group
     if name is None:
         return repeated_subjects(table)
-    why = why_unfit(table.columns[name], table)
+    why = table.why_unfit(table.columns[name])
     text = f"--group: {why}. Group by another column, or by none."
     return {name: Objection(text, {"group": None})} if why else {}
 

@@ -12,9 +12,8 @@ import numpy as np
 
 from bakeoff.reading import limits
 from bakeoff.reading.columns.column import Column
-from bakeoff.reading.guards.groups import LEAST_REDUNDANT, is_counter, why_unfit
-from bakeoff.reading.guards.identifiers import named_as_key, named_as_subject
-from bakeoff.reading.guards.pairs import first_rows
+from bakeoff.reading.guards.identifiers import is_counter, named_as_key, named_as_subject
+from bakeoff.reading.guards.pairs import first_rows, restates
 from bakeoff.reading.guards.table import Table
 from bakeoff.reading.matching import is_called, quoted_list
 from bakeoff.reading.objections import Objection, flag
@@ -89,7 +88,7 @@ class Suspect:
         second = self.table.ranks[:, rows[pairs + 1]]
         variance = np.mean((first - second) ** 2, axis=1) / 2
         changes = np.mean(first != second, axis=1)
-        key_ranks = self.key.ranks[rows[pairs]]
+        is_redundant = restates(self.key.ranks[rows[pairs]], first)
 
         traits = {}
         for place, name in enumerate(self.table.predictors):
@@ -98,8 +97,7 @@ class Suspect:
             is_steady = self.is_measured(name) and variance[place] <= STEADY_VARIANCE
             if name == self.key.name or not (is_fixed or is_steady):
                 continue
-            # An age fixes its square and its band, and marks no subjects.
-            if self.key.is_factor or abs(_correlation(first[place], key_ranks)) < LEAST_REDUNDANT:
+            if self.key.is_factor or not is_redundant[place]:
                 traits[name] = is_fixed or variance[place] <= FIXED_VARIANCE
         return traits
 
@@ -110,11 +108,6 @@ class Suspect:
     @property
     def fixed(self) -> list[str]:
         return [name for name, is_fixed in self.traits.items() if is_fixed]
-
-
-def _correlation(one: np.ndarray, other: np.ndarray) -> float:
-    with np.errstate(all="ignore"):
-        return float(np.corrcoef(one, other)[0, 1])
 
 
 def _is_named_as_subject(suspect: Suspect) -> bool:
@@ -238,7 +231,7 @@ def _objection(suspect: Suspect) -> Objection:
         f"or {flag('keep', name)} if it is an ordinary predictor"
     )
     # With --time, subjects who come again would leave no past to train on.
-    if suspect.table.spec.time or why_unfit(key, suspect.table):
+    if suspect.table.spec.time or suspect.table.why_unfit(key):
         text += ", or if these very subjects are to be predicted."
         return Objection(text, {"keep": [name]})
     return Objection(f"{text}.", {"group": name})

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.outcomes import Outcome
+from bakeoff.reading import limits
 from bakeoff.reading.columns.column import Column
-from bakeoff.reading.guards.pairs import agreement
+from bakeoff.reading.guards.pairs import agreement, first_rows
+from bakeoff.reading.lexicon import label_text
 from bakeoff.reading.outcome.rule import OutcomeRule
 from bakeoff.reading.user_file import UserFile
 
@@ -53,6 +55,31 @@ class Table:
     def agreements(self) -> dict[str, float]:
         """For each predictor, the chance that two rows have the same value."""
         return {name: agreement(column.codes) for name, column in self.predictors.items()}
+
+    @cached_property
+    def originals(self) -> np.ndarray:
+        """The positions of the rows that do not repeat the predictors of an earlier row."""
+        return first_rows([column.codes for column in self.predictors.values()])
+
+    def why_unfit(self, key: Column) -> str | None:
+        """Say why these groups cannot make the test parts, if they cannot."""
+        rows = len(key.codes)
+        parts = {"in all": key.codes}
+        for label, members in zip(self.rule.classes, self.outcome.class_rows(), strict=True):
+            parts[f"of class {label!r}"] = key.codes[members]
+        for which, groups in parts.items():
+            count = len(np.unique(groups))
+            if count < limits.PARTS:
+                return (
+                    f"{key.name!r} has {count} groups with rows {which}; at least "
+                    f"{limits.PARTS} are needed, one for each test part"
+                )
+        if key.counts.max() > rows / 2:
+            return (
+                f"the group {label_text(key.distinct[key.counts.argmax()])!r} of {key.name!r} has "
+                f"{key.counts.max():,} of the {rows:,} rows, so one test part would be most of them"
+            )
+        return None
 
     def clustering(self, groups: np.ndarray, rows: np.ndarray) -> float:
         """Give the share of the outcome's variance between these rows' groups; 0 if by chance."""

@@ -41,7 +41,7 @@ def _is_survey_weight(column: Column) -> bool:
     if not is_called(column.name, WEIGHT):
         return is_called(column.name, SURVEY_WEIGHT)
     mean = column.values.mean()
-    return abs(mean - 1) < 0.01 or column.values.std() > 3 * mean
+    return abs(mean - 1) < 0.01 or column.values.std(ddof=0) > 3 * mean
 
 
 def _is_frequency(column: Column, table: Table) -> bool:
