@@ -64,7 +64,9 @@ def test_more_people_than_the_limit_are_sampled(read, monkeypatch):
 def test_shares_keep_the_rows_of_equal_predictors_together(read):
     counts = tabulated(people(sex="FM", deck="ABCDEFGH", age="acs"), "share")
     dataset = read(counts.assign(share=counts["share"] / 2000), weights="share")
-    assert np.array_equal(dataset.groups, counts.groupby(["sex", "deck", "age"]).ngroup())
+    assert np.array_equal(
+        dataset.groups, counts.groupby(["sex", "deck", "age"], sort=False).ngroup()
+    )
 
 
 @pytest.mark.parametrize("numeric", [False, True])
