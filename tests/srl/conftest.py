@@ -7,6 +7,8 @@ from scipy.special import expit
 
 from bakeoff.srl.terms.notation import variable
 
+TEXT_OR_NAME = re.compile(r'"(?:\\.|[^"\\\n])*"|(`[^`]*`)')
+
 
 @pytest.fixture
 def mixed():
@@ -47,8 +49,9 @@ def by_hand():
                 variable(name): cell if X[name].dtype.kind in "if" or pd.isna(cell) else str(cell)
                 for name, cell in row.items()
             }
-            names = {"log": np.log, "cells": cells, **cells}
-            exec(re.sub("`[^`]*`", lambda name: f"cells[{name[0]!r}]", equation), names)
+            names = {"log": np.log, "cos": np.cos, "sin": np.sin, "exp": np.exp, "cells": cells}
+            names |= cells
+            exec(TEXT_OR_NAME.sub(lambda m: f"cells[{m[0]!r}]" if m[1] else m[0], equation), names)
             if "log_odds" in names:
                 predictions.append(expit(names["log_odds"]))
             elif "log_prediction" in names:

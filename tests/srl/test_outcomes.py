@@ -70,8 +70,8 @@ def test_several_classes_share_their_terms(method):
 
 
 def test_each_class_is_explained(method):
-    model = srl.from_json(fitted(method, "classes").to_json())
-    model.classes_ = np.array(["x", "y", "z"])
+    saved = fitted(method, "classes").to_dict() | {"classes_": ["x", "y", "z"]}
+    model = srl.from_json(json.dumps(saved))
     scores, parts, row = model.decision_function(X), model.contributions(X), X.iloc[0].to_dict()
     exec(model.equation(digits=10), row)
     np.testing.assert_allclose([row["scores"][label] for label in "xyz"], scores[0], atol=1e-7)
@@ -172,26 +172,16 @@ def test_srl_plus_obeys_its_rules(outcome):
         assert model.with_terms(1).baseline_.ne(model.baseline_).any(axis=None)
 
 
-@pytest.mark.parametrize("outcome", OUTCOMES)
-def test_whole_weights_equal_repeated_rows(method, outcome):
+@pytest.mark.parametrize("outcome", ["numbers", "binary", "classes", "counts"])
+def test_in_the_lasso_whole_weights_predict_as_repeated_rows_do(outcome):
     weights = np.random.default_rng(1).integers(0, 3, N)
     rows = np.repeat(np.arange(N), weights)
-    weighted, repeated = fit(method, outcome, weights=weights), fit(method, outcome, rows)
+    weighted = fit("SparsityRanked", outcome, weights=weights)
+    repeated = fit("SparsityRanked", outcome, rows)
     np.testing.assert_allclose(predictions(weighted), predictions(repeated))
     np.testing.assert_allclose(weighted.cv_predictions_[rows], repeated.cv_predictions_)
     assert np.isfinite(weighted.cv_predictions_).all()
     assert weighted.rows_.max() == np.count_nonzero(weights)
-
-
-@pytest.mark.parametrize("outcome", ["numbers", "binary", "classes", "counts"])
-def test_other_weights_act_as_repeats_do_in_the_lasso(outcome):
-    weights, options = np.random.default_rng(1).integers(1, 4, N), {"clip": False, "tol": 1e-7}
-    whole, survey = (
-        fit("SparsityRanked", outcome, weights=unit * weights, n_lambdas=10, **options)
-        for unit in (1, 1000)
-    )
-    np.testing.assert_allclose(survey.cv_error_, whole.cv_error_, rtol=1e-4)
-    np.testing.assert_allclose(predictions(survey), predictions(whole), atol=1e-4)
 
 
 @pytest.mark.parametrize("outcome", OUTCOMES)

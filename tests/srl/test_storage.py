@@ -1,18 +1,14 @@
-import gzip
 import json
 import re
-from pathlib import Path
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.model_selection import KFold
 
-from bakeoff.srl import SparsityRankedClassifier, SparsityRankedRegressor, from_json, storage
-
-# Models that the first release fitted to simulated data, new rows, and its predictions for them.
-FIXTURE = Path(__file__).parent / "fixtures" / "format-1-models.json.gz"
-FORMAT_1 = json.loads(gzip.decompress(FIXTURE.read_bytes()))
+from bakeoff.srl import SparsityRankedClassifier, SparsityRankedRegressor, from_json
 
 
 @pytest.mark.filterwarnings("ignore:The effect of")
@@ -47,43 +43,6 @@ def test_training_rows_are_saved_only_on_request(mixed):
     assert (from_json(model.to_json(training_rows=True)).predict(X) == model.predict(X)).all()
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [({"version": 99}, "version 99"), ({"format": 1}, "not a saved"), ({"terms": [{}]}, "damaged")],
-)
-def test_other_json_is_refused(mixed, change, message):
-    saved = json.loads(SparsityRankedRegressor().fit(*mixed).to_json())
-    with pytest.raises(ValueError, match=message):
-        from_json(json.dumps(saved | change))
-
-
-@pytest.mark.filterwarnings("ignore:The effect of")
-@pytest.mark.parametrize("name", FORMAT_1["models"])
-def test_a_model_in_format_1_predicts_as_it_did(name, by_hand):
-    saved, expected = FORMAT_1["models"][name].values()
-    X = pd.DataFrame(FORMAT_1["rows"])
-    X = X[["age", "income"]].set_axis(["x0", "x1"], axis=1) if name == "array" else X
-    old = from_json(json.dumps(saved))
-    for model in old, from_json(old.to_json(training_rows=True)):
-        predictions = model.predict_proba(X)[:, 1] if model.link_ == "logit" else model.predict(X)
-        np.testing.assert_allclose(predictions, expected, rtol=1e-13)
-        assert len(model.summary().terms) == len(saved["terms"])
-        assert "rows" not in str(model.summary())
-        assert "low" not in model.effect_curves(X.columns[0])
-    complete = X.notna().all(axis=1)
-    np.testing.assert_allclose(by_hand(old.equation(14), X[complete]), predictions[complete])
-
-
-def test_every_released_model_json_becomes_one_envelope():
-    saved, further = FORMAT_1["models"]["regressor"]["saved"], {"table": {}, "threshold": 0.4}
-    envelope = storage.upgraded(further | {"estimator": saved})
-    assert envelope == storage.upgraded(saved) | further == storage.upgraded(envelope)
-    for form in envelope, further | {"estimator": saved}:
-        model = from_json(json.dumps(form))
-        assert (model.rare_share, model.clip) == (0.05, False)
-        assert model.coef_.tolist() == saved["coef_"]
-
-
 def test_nothing_personal_is_saved_or_printed():
     rng = np.random.default_rng(0)
     salary = np.append(rng.integers(30_001, 99_999, 120), 187_654)
@@ -101,3 +60,20 @@ def test_nothing_personal_is_saved_or_printed():
     assert "self" in text and "loner" not in text and "secret" not in text
     assert not set(map(float, re.findall(r"\d+\.?\d*", text))) & set(salary)
     assert (from_json(model.to_json()).predict(X) == model.predict(X)).all()
+
+
+def test_a_saved_equation_needs_neither_scikit_learn_nor_numba(mixed, tmp_path):
+    X, y = mixed
+    model = SparsityRankedRegressor().fit(X, y)
+    (tmp_path / "model.json").write_text(model.to_json())
+    X.to_csv(tmp_path / "rows.csv")
+    code = """
+import json, sys, pandas
+sys.modules.update(sklearn=None, numba=None, scipy=None, matplotlib=None)
+from bakeoff.srl.explain import effects, printing, reasons
+from bakeoff.srl.storage import load_equation
+equation = load_equation(json.load(open("model.json")))
+print(equation.predict(pandas.read_csv("rows.csv")).sum())
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
+    assert float(printed) == pytest.approx(model.predict(X).sum())

@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from bakeoff.srl.terms.rounding import SHARED_BY, round_quantiles
+from bakeoff.srl.terms.rounding import SHARED_BY, round_quantiles, tidy
 
 FEWEST_EVENTS = 3  # from one round time to the next
 MOST_ROUND_TIMES = 300
+LARGE_JUMP = 0.02  # of the events' weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +32,22 @@ class Baseline:
         step_function: Callable[[np.ndarray], np.ndarray],
         events: np.ndarray,
         times: np.ndarray,
+        weights: np.ndarray,
         horizons: np.ndarray,
     ) -> Self:
         """The table of a step function that jumps at the times of the events."""
-        distinct, counts = np.unique(times, return_counts=True)
-        event_times = np.unique(times[events > 0])
-        shared = np.intersect1d(event_times, distinct[counts >= SHARED_BY])
-        private = distinct[counts < SHARED_BY]
-        ends = round_quantiles(times, np.array([0, 1])) if len(distinct) > 1 else distinct
-        between = _round_times(np.setdiff1d(event_times, shared), private)
-        tops = np.unique(np.concatenate([ends, shared, between, horizons]))
-        tops = tops[tops <= ends[-1]]
-        feet = np.nextafter(shared, -np.inf)
-        order = np.argsort(np.append(feet, tops), kind="stable")
-        return cls(np.append(shared, tops)[order], step_function(np.append(feet, tops)[order]))
+        distinct, position, counts = np.unique(times, return_inverse=True, return_counts=True)
+        event_weights = np.bincount(position, events * weights)
+        is_shared = (counts >= SHARED_BY) | _stands_for_many(distinct, event_weights, weights.min())
+        has_event = event_weights > 0
+        jumps = distinct[has_event & is_shared]
+        between = _round_times(distinct[has_event & ~is_shared], private=distinct[~is_shared])
+        [last] = round_quantiles(times, np.ones(1)) if len(distinct) > 1 else distinct
+        tops = np.unique(np.concatenate([[0, last], jumps, between, horizons]))
+        tops = tops[tops <= last]
+        asked = np.append(np.nextafter(jumps, -np.inf), tops)
+        order = np.argsort(asked, kind="stable")
+        return cls(np.append(jumps, tops)[order], step_function(asked[order]))
 
     def as_frame(self) -> pd.DataFrame:
         return pd.DataFrame({"time": self.times, "cumulative_hazard": self.cumulative_hazards})
@@ -56,6 +59,14 @@ class Baseline:
             return 0.0
         around = slice(passed - 1, passed + 1)
         return float(np.interp(horizon, self.times[around], self.cumulative_hazards[around]))
+
+
+def _stands_for_many(times: np.ndarray, event_weights: np.ndarray, lightest: float) -> np.ndarray:
+    """Whether each time is round and its events weigh much, as in a row of a table of counts."""
+    least = max(SHARED_BY * lightest, LARGE_JUMP * event_weights.sum())
+    is_heavy = event_weights >= least
+    is_heavy[is_heavy] = [float(f"{time:.4g}") == time for time in times[is_heavy]]
+    return is_heavy
 
 
 def _round_times(event_times: np.ndarray, private: np.ndarray) -> np.ndarray:
@@ -72,11 +83,6 @@ def _round_times(event_times: np.ndarray, private: np.ndarray) -> np.ndarray:
     steps[0] = np.floor(near[0] / unit[0])
     steps[-1] = np.ceil(near[-1] / unit[-1])
     nudge = np.where(places == 0, -unit, unit) / 2
-    exact = _tidy(steps * unit)
-    rounded = np.where(np.isin(exact, private), _tidy(exact + nudge), exact)
+    exact = tidy(steps * unit)
+    rounded = np.where(np.isin(exact, private), tidy(exact + nudge), exact)
     return rounded[(rounded >= 0) & ~np.isin(rounded, private)]
-
-
-def _tidy(numbers: np.ndarray) -> np.ndarray:
-    """0.3 for 0.30000000000000004."""
-    return np.array([float(f"{number:.15g}") for number in numbers.tolist()])

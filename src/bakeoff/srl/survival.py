@@ -200,7 +200,7 @@ class TermSurvival(TermModel):
         family = sample.family
         assert isinstance(family, Cox)
         hazard = partial(family.cumulative_hazard, equation.linear_predictor(table, len(family)))
-        baseline = Baseline.of(hazard, family.y, family.times, self._horizons)
+        baseline = Baseline.of(hazard, family.y, family.times, family.weights, self._horizons)
         return replace(equation, baseline=baseline)
 
     def _response(self, equation: Equation, frame: pd.DataFrame) -> np.ndarray:

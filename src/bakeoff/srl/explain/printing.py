@@ -1,5 +1,6 @@
 """An equation as Python arithmetic in the columns' own units, and its terms read back."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -179,24 +180,37 @@ def _typical(column: Column) -> str:
 def _clips_in_place(terms: tuple[Term, ...]) -> set[Piece]:
     """The clips that may keep their column's name, since no piece reads anything beyond them."""
     clips: set[Clipped] = set()
-    free: set[Source] = set()
+    readers: dict[Source, list[Piece]] = defaultdict(list)  # of each column, unclipped
 
-    def visit(expression: Expression) -> None:
+    def visit(expression: Expression, piece: Piece) -> None:
         match expression:
             case Defined(Clipped(source=str()) as clip):
                 clips.add(clip)
             case Input(column):
-                free.add(column)
+                readers[column].append(piece)
             case _:
                 for part in parts(expression):
-                    visit(part)
+                    visit(part, piece)
 
-    for piece in (piece for term in terms for piece in term.pieces):
-        if not (piece.bounded and isinstance(piece, NumberPiece) and piece.source in piece.columns):
-            visit(piece.expression)
+    for term in terms:
+        for piece in term.pieces:
+            visit(piece.expression, piece)
+    return {
+        clip
+        for clip in clips
+        if all(_covers(clip, other) for other in clips if other.source == clip.source)
+        and all(_is_level_beyond(piece, clip) for piece in readers[clip.source])
+    }
 
-    def is_widest(clip: Clipped) -> bool:
-        rivals = (other for other in clips if other.source == clip.source)
-        return all(clip.low <= other.low and other.high <= clip.high for other in rivals)
 
-    return {clip for clip in clips if clip.source not in free and is_widest(clip)}
+def _covers(clip: Clipped, other: Clipped) -> bool:
+    return clip.low <= other.low and other.high <= clip.high
+
+
+def _is_level_beyond(piece: Piece, clip: Clipped) -> bool:
+    if not (piece.bounded and isinstance(piece, NumberPiece) and piece.source == clip.source):
+        return False
+    [column] = piece.columns
+    cells = np.array([-np.inf, *piece.own_knots, np.inf])
+    clipped = clip.evaluate({column: cells})
+    return np.array_equal(piece.evaluate({column: cells}), piece.evaluate({column: clipped}))

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from pandas.api import types
 
 from bakeoff.srl.terms.expressions import blank_key  # noqa: F401 TRANSITIONAL
-from bakeoff.srl.terms.rounding import as_written, round_quantiles
+from bakeoff.srl.terms.rounding import as_written, round_quantiles_by_row
 
 Key = str | tuple[str, str]
 # By name, each column's filled values: numbers in their original units, or the positions of levels.
@@ -20,7 +21,8 @@ Encoded = dict[Key, np.ndarray]
 COMMON_SHARE = 0.05
 ENOUGH_ROWS = 5
 # A factor keeps its commonest levels only, and fewer in a long table, so that it stays affordable.
-MAX_LEVELS, MAX_LEVEL_CELLS = 300, 30_000_000
+MAX_LEVELS = 300
+MAX_LEVEL_CELLS = 30_000_000
 FEW_NUMBERS = 10  # text with no more different numbers than this, such as 1, 2 and 3+, is labels
 ROUNDING_NOISE = 64 * np.finfo(float).eps
 RUG_SHARES = np.linspace(0.01, 0.99, 25)
@@ -45,7 +47,7 @@ def is_uninformative(values: np.ndarray, n_rows: int, rule: str) -> bool:
 
 @dataclass(frozen=True)
 class Numeric:
-    """All but the mean and the sd are round numbers; `low` and `high` are rounded outward."""
+    """A column of numbers. All but `mean` and `sd` are rounded, `low` and `high` outward."""
 
     tag: ClassVar[str] = "Numeric"
     clipped: ClassVar[bool] = False  # TRANSITIONAL
@@ -76,7 +78,7 @@ class Numeric:
 
 @dataclass(frozen=True)
 class Factor:
-    """One with no levels says only whether a cell is blank."""
+    """A column of labels. One with no levels says only whether a cell is blank."""
 
     tag: ClassVar[str] = "Factor"
 
@@ -90,19 +92,22 @@ class Factor:
         return len(set(self.levels)) == len(self.levels) and 0 <= self.typical < len(self.labels)
 
     def encode(self, cells: pd.Series) -> np.ndarray:
-        if isinstance(array := cells.array, pd.Categorical):
-            codes, found = array.codes, array.categories
-        else:
-            codes, found = pd.factorize(cells)
+        """Each cell's position among the levels, or NaN if it is blank."""
+        codes, found = _factorized(cells)
         position = {level: at for at, level in enumerate(self.levels)}
         by_truth = {TRUTHS.get(level.lower()): at for level, at in position.items()}
         if None in by_truth:  # not a flag, which alone may be spelled True, TRUE or 1
             by_truth = {}
-        positions = [
-            position.get(name, by_truth.get(TRUTHS.get(name.lower()), len(self.levels)))
-            for name in map(_level_name, found.tolist())
-        ]
-        return np.array([*positions, np.nan])[codes]
+
+        def position_of(level: Any) -> int:
+            name = _level_name(level)
+            if name in position:
+                return position[name]
+            if isinstance(level, np.float32) and str(float(level)) in position:
+                return position[str(float(level))]  # as when it was widened before training
+            return by_truth.get(TRUTHS.get(name.lower()), len(self.levels))
+
+        return np.array([*map(position_of, found), np.nan])[codes]
 
     def check_coding(self, cells: pd.Series) -> None:
         """Object to new cells, none of them a known level, that look like another coding.
@@ -144,15 +149,27 @@ def learn_columns(
 
     Levels with a share under `rare_share` are pooled; if it is None, those without `enough_rows`.
     """
-    columns, enough = [], enough_rows(len(frame))
-    for name, cells in frame.items():
-        column: Column | None
+    numbers: dict[str, np.ndarray] = {}
+    learned: dict[str, Column | None] = {}
+    blank_counts: dict[str, int] = {}
+    for label, cells in frame.items():
+        name = str(label)
         if _is_factor(cells):
-            column = _learn_factor(cells, rule, rare_share)
+            codes, found = _factorized(cells)
+            learned[name] = _learn_factor(cells, codes, found, rule, rare_share)
+            blank_counts[name] = np.count_nonzero(codes < 0)
         else:
-            column = _learn_numeric(cells, rule)
-        if blanks and enough <= cells.array.isna().sum() <= len(cells) - enough:
-            column = replace(column or without_levels(str(name)), has_blanks=True)
+            values = as_numbers(cells)
+            numbers[name] = values[~np.isnan(values)]
+            blank_counts[name] = len(values) - len(numbers[name])
+    learned |= _learn_numbers(numbers, len(frame), rule)
+
+    columns = []
+    enough = enough_rows(len(frame))
+    for name, count in blank_counts.items():
+        column = learned.get(name)
+        if blanks and enough <= count <= len(frame) - enough:
+            column = replace(column or without_levels(name), has_blanks=True)
         if column is not None:
             columns.append(column)
     return columns
@@ -167,10 +184,11 @@ def with_weighted_moments(
         if isinstance(column, Factor) or column.is_flag:
             return column
         values = column.encode(frame[column.name])
-        own, values = weights[~np.isnan(values)], values[~np.isnan(values)]
-        mean = float(np.average(values, weights=own))
-        variance = np.average((values - mean) ** 2, weights=own) * len(own) / (len(own) - 1)
-        return replace(column, mean=mean, sd=float(np.sqrt(variance)))
+        known = ~np.isnan(values)
+        mean = float(np.average(values[known], weights=weights[known]))
+        variance = np.average((values[known] - mean) ** 2, weights=weights[known])
+        count = np.count_nonzero(known)
+        return replace(column, mean=mean, sd=float(np.sqrt(variance * count / (count - 1))))
 
     return columns if (weights == 1).all() else list(map(weighted, columns))
 
@@ -231,43 +249,76 @@ def as_numbers(cells: pd.Series) -> np.ndarray:
     return as_written(values, dtype) if dtype in (np.float32, np.float16) else values
 
 
+def _factorized(cells: pd.Series) -> tuple[np.ndarray, list[Any]]:
+    """Each cell's position among the different values, or -1 if it is blank; and those values."""
+    array = cells.array
+    if isinstance(array, pd.Categorical):
+        codes, found = array.codes, array.categories.array
+    else:
+        codes, found = array.factorize()
+    # An array's own items keep a float32 as such, and so its short spelling.
+    return codes, list(found) if found.dtype.kind == "f" else found.tolist()
+
+
 def _level_name(level: Any) -> str:
     """The same for 2 and 2.0, since one missing cell turns a column of integers into floats."""
     whole = isinstance(level, float | np.floating) and level.is_integer()
     return str(int(level) if whole else level)
 
 
-def _learn_numeric(cells: pd.Series, rule: str) -> Numeric | None:
-    values = as_numbers(cells)
-    values = values[~np.isnan(values)]
-    if is_uninformative(values, len(cells), rule):
-        return None
-    if np.ptp(values) <= ROUNDING_NOISE * np.abs(values).max():
-        return None
-    is_flag = bool(((values == 0) | (values == 1)).all())
-    mean, sd = (0.0, 1.0) if is_flag else (float(values.mean()), float(values.std(ddof=1)))
-    low, high, *inner = round_quantiles(values, SHARES)
-    first, median, last, *rug = (min(max(each, low), high) for each in inner)
-    return Numeric(
-        str(cells.name), is_flag, mean, sd, low, first, median, last, high, quantiles=tuple(rug)
-    )
+def _learn_numbers(numbers: dict[str, np.ndarray], n_rows: int, rule: str) -> dict[str, Numeric]:
+    """From each column's values without its blanks. Columns of one length are done together."""
+    by_length: dict[int, list[str]] = {}
+    for name, values in numbers.items():
+        if not is_uninformative(values, n_rows, rule):
+            by_length.setdefault(len(values), []).append(name)
+    learned = {}
+    for names in by_length.values():
+        block = np.array([numbers[name] for name in names])
+        varies = np.ptp(block, axis=1) > ROUNDING_NOISE * np.abs(block).max(axis=1)
+        if not varies.any():
+            continue
+        block = block[varies]
+        is_flag = ((block == 0) | (block == 1)).all(axis=1)
+        means = np.where(is_flag, 0.0, block.mean(axis=1))
+        sds = np.where(is_flag, 1.0, block.std(axis=1, ddof=1))
+        found = round_quantiles_by_row(block, SHARES)
+        found = np.clip(found, found[:, :1], found[:, 1:2])
+        for at, name in enumerate(compress(names, varies)):
+            low, high, first, median, last, *rug = found[at].tolist()
+            learned[name] = Numeric(
+                name,
+                bool(is_flag[at]),
+                float(means[at]),
+                float(sds[at]),
+                low=low,
+                first_decile=first,
+                typical=median,
+                last_decile=last,
+                high=high,
+                quantiles=tuple(rug),
+            )
+    return learned
 
 
-def _learn_factor(cells: pd.Series, rule: str, rare_share: float | None) -> Factor | None:
-    name, declared = str(cells.name), cells.dtype == "category"
-    found = cells.cat.categories if declared else cells.dropna().unique()
-    names = list(dict.fromkeys(map(_level_name, found)))
-    names = names if declared else sorted(names)
-    codes = Factor(name, tuple(names), False, 0).encode(cells)
-    codes = codes[~np.isnan(codes)].astype(int)
-    counts = np.bincount(codes, minlength=len(names))
-    if not declared:
-        _refuse_numbers_as_text(name, names, counts)
+def _learn_factor(
+    cells: pd.Series, codes: np.ndarray, found: list[Any], rule: str, rare_share: float | None
+) -> Factor | None:
+    """From a column and what `_factorized` makes of it. A category keeps its levels' order."""
+    name = str(cells.name)
+    is_category = isinstance(cells.dtype, pd.CategoricalDtype)
+    spellings = list(map(_level_name, found))
+    levels = list(dict.fromkeys(spellings)) if is_category else sorted(set(spellings))
+    position = {level: at for at, level in enumerate(levels)}
+    codes = np.array([position[spelling] for spelling in spellings], int)[codes[codes >= 0]]
+    counts = np.bincount(codes, minlength=len(levels))
+    if not is_category:
+        _refuse_numbers_as_text(name, levels, counts)
     if is_uninformative(codes, len(cells), rule):
         return None
     if rare_share is None:
         kept = counts >= enough_rows(len(cells))
-        most = np.clip(MAX_LEVEL_CELLS // len(cells), round(1 / COMMON_SHARE), MAX_LEVELS)
+        most = max(min(MAX_LEVEL_CELLS // len(cells), MAX_LEVELS), round(1 / COMMON_SHARE))
         kept[np.argsort(-counts, kind="stable")[most:]] = False
     else:
         kept = (counts > 0) & (counts / len(codes) >= rare_share)
@@ -275,5 +326,5 @@ def _learn_factor(cells: pd.Series, rule: str, rare_share: float | None) -> Fact
     if not kept.any():
         return None
     others = int(counts[~kept].sum())
-    levels = [level for level, keep in zip(names, kept, strict=True) if keep]
-    return Factor(name, tuple(levels), others > 0, int(np.append(counts[kept], others).argmax()))
+    typical = int(np.append(counts[kept], others).argmax())
+    return Factor(name, tuple(compress(levels, kept)), others > 0, typical)

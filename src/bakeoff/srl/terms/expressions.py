@@ -62,7 +62,7 @@ class Estimate(float):
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float)
+    return isinstance(value, (int, float))
 
 
 class Node:

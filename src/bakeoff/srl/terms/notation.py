@@ -56,7 +56,7 @@ def in_full(number: float) -> str:
 
 def rounded(number: float, digits: int, scale: float) -> str:
     """With `digits` digits, and one more for each power of ten by which it exceeds `scale`."""
-    digits += int(log10(max(abs(number) / scale, 1)))
+    digits += int(log10(min(max(abs(float(number)) / float(scale), 1), 10**ALL_DIGITS)))
     return in_full(number) if digits >= ALL_DIGITS else f"{number:.{digits}g}"
 
 

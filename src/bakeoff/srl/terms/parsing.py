@@ -103,7 +103,7 @@ class _Reader:
             self.in_backticks[identifier] = escaped.decode("unicode_escape")
             return identifier
 
-        return self._expression(ast.parse(f"({QUOTED.sub(stand_in, text)}\n)", mode="eval").body)
+        return self._expression(ast.parse(QUOTED.sub(stand_in, text).strip(), mode="eval").body)
 
     def _expression(self, node: ast.expr) -> Any:
         match node:

@@ -1,4 +1,4 @@
-"""A column's quantiles as round numbers, so that a model holds no one person's value."""
+"""Round numbers: quantiles that give away no one person's value, and float32s as written."""
 
 from typing import Any
 
@@ -26,22 +26,36 @@ def round_quantiles(values: np.ndarray, shares: np.ndarray) -> list[float]:
     The unit is 1, 2 or 5 times a power of ten. It is at most a tenth of the interquartile range, or
     of the distance from the median if that is more.
     """
+    return round_quantiles_by_row(np.asarray(values)[None], shares)[0].tolist()
+
+
+def round_quantiles_by_row(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """`round_quantiles` of each row of a matrix."""
     ordered = np.sort(values)
-    found = quantiles(ordered, np.concatenate([QUARTILES, shares]))
-    (lower, median, upper), exact = found[:3], found[3:]
-    size = np.maximum(np.abs(exact - median), (upper - lower) or np.ptp(ordered)) / 10
+    found = np.quantile(ordered, np.concatenate([QUARTILES, shares]), axis=1).T
+    lower, median, upper, exact = np.split(found, [1, 2, 3], axis=1)
+    lowest = ordered[:, :1]
+    spread = np.where(upper > lower, upper - lower, ordered[:, -1:] - lowest)
+    size = np.maximum(np.abs(exact - median), spread) / 10
     power = _power_of_ten(size)
     unit = power * np.where(size >= 5 * power, 5, np.where(size >= 2 * power, 2, 1))
-    if ordered[0] > 0:  # a positive column stays positive, for its logarithm
-        unit = np.minimum(unit, _power_of_ten(exact))
+    positive = lowest[:, 0] > 0  # a positive column stays positive, for its logarithm
+    unit[positive] = np.minimum(unit[positive], _power_of_ten(exact[positive]))
 
     steps = exact / unit
-    steps = np.where(
-        shares == 0, np.floor(steps), np.where(shares == 1, np.ceil(steps), steps.round())
-    )
-    rounded = [float(f"{value:.15g}") + 0.0 for value in (steps * unit).tolist()]  # no minus zero
-    sharers = np.searchsorted(ordered, exact, "right") - np.searchsorted(ordered, exact)
-    return np.where(sharers >= SHARED_BY, exact, rounded).tolist()
+    outward = np.where(shares == 0, np.floor(steps), np.ceil(steps))
+    rounded = tidy(np.where((shares == 0) | (shares == 1), outward, steps.round()) * unit)
+    sharers = [
+        np.searchsorted(row, at, "right") - np.searchsorted(row, at)
+        for row, at in zip(ordered, exact, strict=True)
+    ]
+    return np.where(np.array(sharers) >= SHARED_BY, exact, rounded)
+
+
+def tidy(numbers: np.ndarray) -> np.ndarray:
+    """0.3 for 0.30000000000000004, and 0 for minus 0."""
+    shortened = [float(f"{number:.15g}") for number in numbers.ravel().tolist()]
+    return np.reshape(shortened, numbers.shape) + 0.0
 
 
 def as_written(values: np.ndarray, dtype: Any) -> np.ndarray:

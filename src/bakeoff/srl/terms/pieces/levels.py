@@ -148,8 +148,10 @@ class Lookup(FactorPiece):
     entries: tuple[float, ...]  # one a level, then one for any other level
 
     def build(self) -> Node:
-        *own, otherwise = self.entries
-        by_size = sorted(zip(own, self.levels, strict=True), reverse=True)
+        if len(self.entries) != len(self.levels) + 1:
+            raise ValueError(f"{self.name} needs an entry for each level, and one for any other")
+        *entries, otherwise = self.entries
+        by_size = sorted(zip(entries, self.levels, strict=True), reverse=True)
         table: dict[str, Expression] = {level: Estimate(entry) for entry, level in by_size}
         return Switch(Label(self.column, positions_of(self.levels)), table, Estimate(otherwise))
 
