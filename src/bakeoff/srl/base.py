@@ -20,6 +20,7 @@ from bakeoff.srl.explain.summary import Summary, Tuning, measured
 from bakeoff.srl.frames import array_names, as_frame, own_names
 from bakeoff.srl.parameters import check_parameters
 from bakeoff.srl.sample import Sample, row_amounts
+from bakeoff.srl.saved import Saved, reporting_damage
 from bakeoff.srl.selection import CrossValidation, Fold, make_folds
 from bakeoff.srl.solver.families import Family, Gaussian
 from bakeoff.srl.terms.columns import Encoded, Factor
@@ -458,7 +459,16 @@ class TermModel(BaseEstimator, ABC):
         return json.dumps(self.to_dict(training_rows), indent=1, allow_nan=False)
 
     def to_dict(self, training_rows: bool = False) -> dict[str, Any]:
-        """What `to_json` writes, as plain dictionaries and lists. It takes the same parameter.
+        """What `to_json` writes, as plain dictionaries and lists.
+
+        Parameters
+        ----------
+        training_rows : bool
+            As for `to_json`.
+
+        Returns
+        -------
+        dict
 
         Examples
         --------
@@ -492,7 +502,21 @@ class TermModel(BaseEstimator, ABC):
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
-        """The fitted estimator that `to_dict` describes. A ValueError names any damage.
+        """The fitted estimator that `to_dict` describes.
+
+        Parameters
+        ----------
+        saved : dict
+            In any released version.
+
+        Returns
+        -------
+        estimator
+
+        Raises
+        ------
+        ValueError
+            If it is damaged. The message says where.
 
         Examples
         --------
@@ -504,10 +528,10 @@ class TermModel(BaseEstimator, ABC):
         True
         """
         saved = upgraded(saved)
-        checked = storage.Saved.read(saved)
+        checked = Saved.read(saved)
         equation = checked.equation()
         model = cls()
-        with storage.reporting_damage():
+        with reporting_damage():
             if checked.link_ not in cls._links:
                 raise ValueError(f"a {cls.__name__} has no {checked.link_} link")
             model.set_params(**checked.parameters)

@@ -14,7 +14,7 @@ from bakeoff.srl.explain.summary import Tuning
 from bakeoff.srl.terms.columns import Column, Factor, Numeric
 
 NAMED_LEVELS = 25  # more labels would overlap
-CROWDED = 40  # letters in all the labels, beyond which they are turned upright
+CROWDED = 40  # the letters that fit along an axis; with more, its labels are turned upright
 
 
 def new_axes() -> Axes:
@@ -126,7 +126,7 @@ def _mark_axis(ax: Axes, column: Column, values: Sequence[Any]) -> None:
     ax.set_xlabel(column.name, parse_math=False)
     if isinstance(column, Factor):
         every = -(-len(values) // NAMED_LEVELS)
-        rotation = 90 if sum(map(len, values)) > CROWDED else 0
+        rotation = 90 if len(values) * max(map(len, values)) > CROWDED else 0
         ticks = range(0, len(values), every)
         ax.set_xticks(ticks, values[::every], parse_math=False, rotation=rotation)
         ax.set_xlim(-0.5, len(values) - 0.5)
