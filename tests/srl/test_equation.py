@@ -159,7 +159,7 @@ def test_a_term_may_be_spelled_as_people_do(clinic, text, name):
         ('age == "a"', "age has no levels"),
         ("missing(dose)", "too few blank cells"),
         ("2 * age", "leave out its coefficient"),
-        ("exp(age + 1)", "none of the pieces"),
+        ("age * exp(age + 1)", r": exp\(age \+ 1\) is none of the pieces"),
         ("log()", "none of the pieces"),
         ("age *", "not valid arithmetic"),
         ("age) * (dose", "not valid arithmetic"),

@@ -23,8 +23,16 @@ from bakeoff.srl.terms.expressions import (
     call,
     with_parts,
 )
-from bakeoff.srl.terms.notation import FUNCTION_NAMES
-from bakeoff.srl.terms.pieces.base import PIECES, Clipped, NumberPiece, Piece, Source, read
+from bakeoff.srl.terms.notation import FUNCTION_NAMES, Notation
+from bakeoff.srl.terms.pieces.base import (
+    PIECES,
+    Clipped,
+    NumberPiece,
+    Piece,
+    Source,
+    plain_name,
+    read,
+)
 from bakeoff.srl.terms.pieces.levels import positions_of
 from bakeoff.srl.terms.term import Term
 
@@ -230,7 +238,8 @@ def _pieces(factors: list[Any], columns: Mapping[str, Column]) -> tuple[Piece, .
             return piece, *_pieces(factors[count:], columns)
     if not isinstance(factors[0], Node):
         raise ValueError("leave out its coefficient")
-    raise ValueError(f"one of its factors is none of the pieces, which are {', '.join(PIECES)}")
+    shown = Notation(plain_name).text(factors[0])
+    raise ValueError(f"{shown} is none of the pieces that a term may have")
 
 
 def _piece(expression: Expression, columns: Mapping[str, Column]) -> Piece | None:

@@ -75,7 +75,7 @@ class Piece(ABC):
     @property
     def name(self) -> str:
         """For tables and legends. It shows no clipping, and nothing is read back from it."""
-        return Notation(_plain_name, digits=3).factor(self.expression)
+        return Notation(plain_name, digits=3).factor(self.expression)
 
     @property
     def identifier(self) -> str:
@@ -126,7 +126,8 @@ class Piece(ABC):
             yield cls(**dict(zip(choices, values, strict=True)))
 
 
-def _plain_name(node: Input | Label | Missing | Defined) -> str:
+def plain_name(node: Input | Label | Missing | Defined) -> str:
+    """A column or a quantity as a piece's `name` shows it."""
     return node.piece.name if isinstance(node, Defined) else node.column
 
 
