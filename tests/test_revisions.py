@@ -56,6 +56,7 @@ QUICK = {
 READINGS = {
     "number": {"target": "Cost"},
     "in time": {"target": "Cost", "time": "seen"},
+    "kept date": {"target": "Cost", "keep": ["seen"]},
     "two classes": {"target": "ill", "weights": "w"},
     "several classes": {"target": "grade", "group": "patient"},
     "count": {"target": "visits", "task": "count", "exposure": "years"},
@@ -140,13 +141,15 @@ def messy_file(columns):
             "status": random.choice(["dead", "alive"], 90),
         }
     )[list(dict.fromkeys(["ward", "Cost", "share", "dose", "seen", *columns]))]
-    table.loc[90, ["ward", "Cost"]] = ["Total", f"€{cost.sum() + 45}"]
+    table.loc[90, ["ward", "Cost", "share"]] = ["Total", f"€{cost.sum() + 45}", "25%"]
+    table.loc[90, "dose"] = str(dose.sum() - dose[3] - dose[7])
     return "Ward report\n" + table.to_csv(sep=";", index=False, float_format="%g")
 
 
 def reading(options):
     """A checksum of each column, of the outcome's parts, and of the groups and times."""
-    columns = [value.partition("=")[0] for key, value in options.items() if key != "task"]
+    named = (value for key, value in options.items() if key not in ("task", "keep"))
+    columns = [value.partition("=")[0] for value in named]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "messy.csv")
         path.write_text(messy_file(columns), encoding="utf-8")
@@ -201,10 +204,10 @@ def halved(original):
     return lambda *arguments: tuple(part / 2 for part in original(*arguments))
 
 
-def a_day_late(original):
+def a_month_late(original):
     def read_dates(*arguments):
         days, form = original(*arguments)
-        return days + 1, form
+        return days + 30, form
 
     return read_dates
 
@@ -224,8 +227,8 @@ FAULTS = [
     ("srl, count", Count, "for_estimator", without("exposure")),
     ("srl, survival", Cox, "evaluate", halved),
     ("srl_plus, survival", Survival, "for_estimator", without("sample_weight")),
-    ("reading, number", dates, "holds_dates", lambda _: lambda cells: False),
-    ("reading, in time", dates, "read_dates", a_day_late),
+    ("reading, kept date", dates, "holds_dates", lambda _: lambda cells: False),
+    ("reading, in time", dates, "read_dates", a_month_late),
     ("reading, number", totals, "total_rows", lambda _: lambda *given, **named: []),
     ("reading, count", lexicon, "MISSING_WORDS", lambda _: frozenset([""])),
     ("reading, two classes", lexicon, "NO_LABEL", lambda _: frozenset([""])),
