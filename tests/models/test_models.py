@@ -8,8 +8,8 @@ import xgboost
 from bakeoff.datasets.splits import make_split
 from bakeoff.engine.config.loading import load_config
 from bakeoff.engine.plan.planning import make_plan
-from bakeoff.engine.scoring import test_scores as metrics_of
 from bakeoff.engine.steps.fitting import fit_repeats
+from bakeoff.engine.steps.score import test_scores as metrics_of
 from bakeoff.models import KINDS, configured, kind_of
 from bakeoff.models.contract import Training
 from bakeoff.models.kinds import xgb

@@ -13,7 +13,6 @@ from pydantic import Field, PositiveInt
 from bakeoff.errors import Refused
 from bakeoff.options import Options
 from bakeoff.outcomes import Outcome, Prediction
-from bakeoff.reading.matching import find
 
 T = TypeVar("T")
 Values = Annotated[list[T], Field(min_length=1)]
@@ -32,26 +31,6 @@ class Shape(Options):
     monotone: dict[str, Literal[1, -1]] = {}
     products: bool = True
     steps: bool = True
-
-    def of(self, predictors: pd.DataFrame, outcome: Outcome) -> "Shape":
-        """With the columns' names as this table spells them."""
-
-        def named(typed: str, flag: str) -> str:
-            return find(typed, predictors.columns, f"{flag}: no predictor")
-
-        flags = "--increasing or --decreasing"
-        monotone = {named(name, flags): sign for name, sign in self.monotone.items()}
-        for name in predictors[list(monotone)].select_dtypes("category"):
-            raise Refused(f"{flags}: {name!r} holds labels, which have no order.")
-        if monotone and len(outcome.class_rows()) > 2:
-            raise Refused(
-                f"{flags}: several classes have no direction. Choose one with --positive."
-            )
-        always = list(dict.fromkeys(named(name, "--always") for name in self.always))
-        levels = predictors[always].select_dtypes("category").nunique()
-        if (needed := len(always) + (levels - 2).sum()) > self.max_terms:
-            raise Refused(f"--always needs {needed} terms, but --max-terms is {self.max_terms}.")
-        return self.model_copy(update={"always": always, "monotone": monotone})
 
 
 @dataclass(frozen=True)

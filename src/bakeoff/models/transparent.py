@@ -1,13 +1,26 @@
 """The models that are estimators of `bakeoff.srl`, fitted on a study's folds."""
 
 from abc import abstractmethod
+from dataclasses import fields
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from pydantic import create_model
 
 from bakeoff.models.contract import Explanation, Fitted, Model, Training
 from bakeoff.outcomes import Binary, Count, Multiclass, Prediction, Regression, Survival
+
+
+def settings_from(parameters: type, without: set[str]) -> Any:
+    """A base class whose settings are the fields of an estimator's dataclass of parameters."""
+    supplied = without | {"cv", "n_jobs", "random_state"}  # by the study
+    declared: dict[str, Any] = {
+        each.name: (each.type, each.default)
+        for each in fields(parameters)
+        if each.name not in supplied
+    }
+    return create_model(parameters.__name__, __base__=Transparent, **declared)
 
 
 class Transparent(Model):
@@ -20,12 +33,13 @@ class Transparent(Model):
 
     def fit(self, training: Training) -> Fitted:
         from bakeoff import srl
-        from bakeoff.srl import storage
 
         outcome = training.outcome
         estimator = getattr(srl, self.ESTIMATORS + outcome.role)(**self._parameters())
         estimator.set_params(cv=training.folds, random_state=training.seed)
         y, keywords = outcome.for_estimator()
+        if isinstance(outcome, Survival):
+            keywords["horizons"] = [outcome.horizon]  # so that the stored hazard is exact there
         estimator.fit(training.predictors, y, **keywords)
         out_of_fold = outcome.widened(estimator, estimator.cv_predictions_)
         interpret = outcome.interpreter(out_of_fold)
@@ -42,9 +56,7 @@ class Transparent(Model):
             size=len(terms),
             chosen=chosen,
             tuning=tuning,
-            explanation=Explanation(
-                storage.as_plain(estimator), terms, estimator.equation(), by_size
-            ),
+            explanation=Explanation(estimator.to_dict(), terms, estimator.equation(), by_size),
         )
 
     def _parameters(self) -> dict[str, Any]:

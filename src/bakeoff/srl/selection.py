@@ -47,6 +47,7 @@ def make_folds(
 
 
 def map_folds(work: Callable[[Job], Result], folds: Sequence[Job], n_jobs: Any) -> list[Result]:
+    """Do the work for each fold, on `n_jobs` threads."""
     threads = effective_n_jobs(n_jobs)
     if threads == 1:
         return [work(fold) for fold in folds]
@@ -67,7 +68,7 @@ class CrossValidation:
     def of(
         cls, folds: Sequence[Fold], predictions: Sequence[np.ndarray], family: Family
     ) -> "CrossValidation":
-        """The folds are scored together, so a Cox model's risk sets hold all of their rows."""
+        """Score the folds together, so that a Cox model's risk sets hold all of their rows."""
         rows = np.concatenate([test for _, test in folds])
         reached = min(map(len, predictions))
         joined = np.concatenate([part[:reached] for part in predictions], axis=-1)
@@ -86,9 +87,9 @@ class CrossValidation:
 
     def by_row(self, index: int, n_rows: int) -> np.ndarray:
         """Each row's mean held-out prediction at one setting; NaN if it was never held out."""
-        own = self.predictions[index]
-        totals = np.array([np.bincount(self.rows, each, n_rows) for each in np.atleast_2d(own)])
-        totals = totals.reshape(*own.shape[:-1], n_rows)
+        chosen = self.predictions[index]
+        totals = np.array([np.bincount(self.rows, each, n_rows) for each in np.atleast_2d(chosen)])
+        totals = totals.reshape(*chosen.shape[:-1], n_rows)
         counts = np.bincount(self.rows, minlength=n_rows)
         return np.divide(totals, counts, out=np.full(totals.shape, np.nan), where=counts > 0)
 

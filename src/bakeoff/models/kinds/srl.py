@@ -1,42 +1,29 @@
 """The sparsity-ranked lasso."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from bakeoff.models.contract import Adaptation, Fitted, Shape, Share, Training, added
-from bakeoff.models.transparent import Transparent
+from bakeoff.models.contract import Adaptation, Fitted, Shape, Training, added
+from bakeoff.models.transparent import settings_from
 from bakeoff.outcomes import Binary, Prediction, Regression
+from bakeoff.srl.parameters import RankedParameters
 
 # Past either limit, `bakeoff compare` offers it no products.
 MOST_PRODUCTS = 5_000
 MOST_PRODUCT_CELLS = 50_000_000
 
+Settings = settings_from(RankedParameters, without={"concavity", "impute", "tol"})
 
-class Kind(Transparent):
+
+class Kind(Settings):
     LABEL = "SRL"
     IN_FULL = "sparsity-ranked lasso"
     REVISION = 1
     ESTIMATORS = "SparsityRanked"
 
-    interactions: NonNegativeInt = 1
-    poly: PositiveInt = 2
-    gamma: NonNegativeFloat = 0.5
-    cumulative_interactions: bool = False
-    cumulative_poly: bool = True
-    pool: bool = False
-    filter: Literal["nzv", "zv"] = "zv"
-    rare_share: float | None = Field(None, ge=0, lt=1)
-    clip: bool = True
-    max_terms: PositiveInt | None = None
-    penalty: Literal["lasso", "mcp", "scad"] = "lasso"
-    l1_ratio: Share = 1.0
-    select: Literal["min", "1se"] = "min"
-    n_lambdas: int = Field(100, ge=2)
-    lambda_min_ratio: float = Field(0.005, gt=0, lt=1)
     least_squares: bool = added(False)  # two classes as numbers, as in the paper's Figure 5
 
     def fit(self, training: Training) -> Fitted:

@@ -11,7 +11,7 @@ from bakeoff.srl.terms.term import Term
 
 
 def hold_products(terms: list[Term], columns: list[Column]) -> list[Term]:
-    """Main effects stay free, so that a model can follow a trend."""
+    """Clip the inputs of products and powers. Main effects stay free, to follow a trend."""
     ranges = {c.name: (c.low, c.high) for c in columns if isinstance(c, Numeric)}
 
     @cache
@@ -35,14 +35,18 @@ def held_out_cells(
     """
     train, test = fold
     held = {key: cells[test] for key, cells in table.items()}
-    nearly_free, strays = dict(held), set()
+    nearly_free = dict(held)
+    strays = set()
     names = [column.name for column in columns if isinstance(column, Numeric)]
     seen = np.array([table[name][train] for name in names]).reshape(len(names), len(train))
-    for name, low, high in zip(names, seen.min(axis=1), seen.max(axis=1), strict=True):
-        inside = np.minimum(np.maximum(new := held[name], low), high)
-        if np.count_nonzero(inside != new):
-            strays.add(name)
-            held[name], nearly_free[name] = inside, new.clip(2 * low - high, 2 * high - low)
+    new = np.array([held[name] for name in names]).reshape(len(names), len(test))
+    low = seen.min(axis=1)
+    high = seen.max(axis=1)
+    for at in np.flatnonzero((new.min(axis=1) < low) | (new.max(axis=1) > high)):
+        strays.add(names[at])
+        width = high[at] - low[at]
+        held[names[at]] = new[at].clip(low[at], high[at])
+        nearly_free[names[at]] = new[at].clip(low[at] - width, high[at] + width)
     return held, nearly_free, strays
 
 
@@ -54,7 +58,7 @@ def held_out_values(
     fold: Fold,
     wanted: np.ndarray,
 ) -> np.ndarray:
-    """The wanted terms on `held_out_cells`."""
+    """The wanted terms' values on a fold's `held_out_cells`."""
     held, nearly_free, strays = held_out_cells(columns, table, fold)
     values = matrix[wanted[:, None], fold[1]]
     for at, j in enumerate(wanted.tolist() if strays else []):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, reduce
-from itertools import combinations
+from functools import reduce
+from itertools import combinations, compress
 from math import comb
 
 import numpy as np
@@ -73,26 +73,33 @@ def count_terms(
 
 
 def _candidates(
-    columns: list[Column], interactions: int, poly: int, rare: set[Piece]
-) -> Iterator[Term]:
-    """In sparseR's order."""
-    numbers = [column for column in columns if isinstance(column, Numeric)]
-    continuous = [Power(c.name, c.mean, c.sd) for c in numbers if not c.is_flag]
-    flags = [Power(c.name, c.mean, c.sd) for c in numbers if c.is_flag]
+    columns: list[Column], table: Encoded, interactions: int, poly: int, rare: set[Piece]
+) -> Iterator[tuple[list[Term], np.ndarray]]:
+    """Blocks of terms with their values, in sparseR's order."""
+    numbers = {c.name: Power(c.name, c.mean, c.sd) for c in columns if isinstance(c, Numeric)}
+    continuous = [numbers[column.name] for column in columns if _is_continuous(column)]
+    flags = [piece for piece in numbers.values() if piece not in continuous]
     levels = [piece for c in columns if isinstance(c, Factor) for piece in _levels(c)]
     levels = [piece for piece in levels if piece not in rare]
+    bases: list[Piece] = [*continuous, *flags, *levels]
+    if not bases:
+        return
+    values = np.array([piece.evaluate(table) for piece in bases])
 
-    unpowered = flags if poly > 1 else [Power(c.name, c.mean, c.sd) for c in numbers]
-    for piece in [*unpowered, *levels]:
-        yield Term("main", (piece,))
-    bases = [*continuous, *flags, *levels]
+    unpowered = [*(flags if poly > 1 else numbers.values()), *levels]
+    place = {piece: at for at, piece in enumerate(bases)}
+    yield [Term("main", (p,)) for p in unpowered], values[[place[p] for p in unpowered]]
     for order in range(1, min(interactions, len(bases)) + 1):
-        for pieces in combinations(bases, order + 1):
-            yield Term(f"interaction{order}", pieces)
-    for number in continuous if poly > 1 else []:
-        yield Term("main", (number,))
-        for degree in range(2, poly + 1):
-            yield Term(f"power{degree}", (replace(number, degree=degree),))
+        kind = f"interaction{order}"
+        for firsts in combinations(range(len(bases) - 1), order):
+            pieces = [bases[at] for at in firsts]
+            rest = slice(firsts[-1] + 1, None)
+            terms = [Term(kind, (*pieces, last)) for last in bases[rest]]
+            yield terms, reduce(np.multiply, (values[at] for at in firsts)) * values[rest]
+    if poly > 1:
+        powers = [replace(x, degree=degree) for x in continuous for degree in range(1, poly + 1)]
+        terms = [Term("main" if p.degree == 1 else f"power{p.degree}", (p,)) for p in powers]
+        yield terms, np.array([power.evaluate(table) for power in powers])
 
 
 def build_design(
@@ -109,17 +116,21 @@ def build_design(
     Blanks and `rare` levels enter alone. Their rows have been counted, so "nzv" spares them.
     """
     matrix = np.empty((count_terms(columns, n_rows, interactions, poly, rare), n_rows))
+    kept: list[Term] = []
+
+    def keep(terms: list[Term], values: np.ndarray, rule: str) -> None:
+        if not terms:
+            return
+        passes = (values != values[:, :1]).any(axis=1)
+        if rule != "zv":
+            passes = np.array([not is_uninformative(each, n_rows, rule) for each in values])
+        passed = values if passes.all() else values[passes]
+        matrix[len(kept) : len(kept) + len(passed)] = passed
+        kept.extend(compress(terms, passes))
+
+    for terms, values in _candidates(columns, table, interactions, poly, set(rare)):
+        keep(terms, values, rule)
     alone = [Term(RARE_LEVEL, (piece,)) for piece in rare]
     alone += [Term("main", (Blank(column.name),)) for column in columns if column.has_blanks]
-    terms: list[Term] = []
-    values_of = cache(lambda piece: piece.evaluate(table))
-    for candidates, test in (
-        (_candidates(columns, interactions, poly, set(rare)), rule),
-        (alone, "zv"),
-    ):
-        for term in candidates:
-            values = reduce(np.multiply, map(values_of, term.pieces))
-            if not is_uninformative(values, n_rows, test):
-                matrix[len(terms)] = values
-                terms.append(term)
-    return terms, matrix[: len(terms)]
+    keep(alone, np.array([term.values(table) for term in alone]), "zv")
+    return kept, matrix[: len(kept)]

@@ -6,10 +6,11 @@ from scipy.special import chdtrc, ndtr, ndtri
 from bakeoff.srl.solver.cox import Cox
 from bakeoff.srl.solver.families import Gaussian
 from bakeoff.srl.solver.path import LEAST_SD, Path, PathProblem
-from bakeoff.srl.terms.rounding import QUARTILES, quantiles
 
 # How much of a large array to work on at a time: enough for a matrix product, or what stays cached.
-PRODUCT_CELLS, CACHED_CELLS = 2_000_000, 15_000
+PRODUCT_CELLS = 2_000_000
+CACHED_CELLS = 15_000
+UNREACHABLE_Z = 9  # noise passes it too seldom to count
 
 
 def _blocks(length: int, width: int, cells: int) -> list[slice]:
@@ -25,47 +26,54 @@ def term_statistics(
     A term's z tests its coefficient with the other terms held at their penalised values. With
     several classes it has no sign, and is the z with the p-value of the term's chi-square.
     """
-    family, (n_terms, n_rows) = problem.family, problem.matrix.shape
+    family = problem.family
     n = family.weights.sum()
-    etas = path.on(problem.matrix[path.terms])[: len(lambdas)]
-    means, selected = family.prediction(etas), path.sizes()[: len(lambdas)]
-    coefs = path.all_coefs(n_terms)[index]
-    gaussian = isinstance(family, Gaussian)
-    variances = None
-    if isinstance(family, Cox):
-        variances = np.array([family.curvature(mean) for mean in means])
-    elif not gaussian:
-        variances = family.curvature(means)
-    residual = family.residual(means[index])
+    predictions = family.prediction(path.on(problem.matrix[path.terms])[: len(lambdas)])
+    selected = path.sizes()[: len(lambdas)]
+    sds = np.where(problem.sds > LEAST_SD, problem.sds, np.inf)
 
-    curvature, score = np.ones((len(lambdas), n_terms)), np.empty(coefs.shape)
-    for block in _blocks(n_terms, n_rows, PRODUCT_CELLS):
-        terms = problem.matrix[block]
-        terms = terms - (terms @ family.weights / n)[:, None]
-        products = (terms @ residual.T).T / n
-        squares = np.square(terms, out=terms)
-        sd = np.sqrt(squares @ family.weights / n)
-        scale = 1 / np.where(sd > LEAST_SD, sd, np.inf)
-        if variances is not None:
-            curvature[:, block] = variances @ squares.T / n * scale**2
-        score[..., block] = products * scale + curvature[index, block] * coefs[..., block] * sd
-
-    if gaussian:
-        rss = (family.weights * family.deviance(means)).sum(axis=1)
+    if isinstance(family, Gaussian):
+        curvature = np.ones(1)
+        rss = (family.weights * family.deviance(predictions)).sum(axis=1)
         noise = np.sqrt(rss / np.maximum(n - selected - 1, 1))[:, None]
         z_noise = np.sqrt(rss[index] / max(n - selected[index] + 1, 1))
     else:
-        noise = np.sqrt(curvature)
+        by_lambda = _curvatures(problem, predictions) / (n * sds**2)
+        curvature = by_lambda[index]
+        noise = np.sqrt(by_lambda)
         z_noise = noise[index]
-    thresholds = np.outer(lambdas, problem.weights) * problem.penalty.l1_ratio
-    needed = np.sqrt(n) * thresholds / np.maximum(noise, 1e-100)
+
+    residual = family.residual(predictions[index])
+    gradient = residual @ problem.matrix.T - np.multiply.outer(residual.sum(-1), problem.means)
+    coefs = np.zeros(gradient.shape)
+    coefs[..., path.terms] = path.coefs[index]
+    score = gradient / (n * sds) + curvature * coefs * problem.sds
     z = np.sqrt(n) * score / np.maximum(z_noise, 1e-100)
+
+    thresholds = np.outer(np.sqrt(n) * problem.penalty.l1_ratio * lambdas, problem.weights)
+    needed = thresholds / np.maximum(noise, 1e-100)
+    chance = np.zeros(needed.shape)
+    within_reach = needed < UNREACHABLE_Z * family.freedom
     if z.ndim == 1:
-        chance = 2 * ndtr(-needed)
+        chance[within_reach] = 2 * ndtr(-needed[within_reach])
     else:
-        chance = chdtrc(family.freedom, needed**2)
+        chance[within_reach] = chdtrc(family.freedom, needed[within_reach] ** 2)
         z = z_of_chi_square((z**2).sum(axis=0), family.freedom)
     return z, np.minimum(selected, chance.sum(axis=1))
+
+
+def _curvatures(problem: PathProblem, predictions: np.ndarray) -> np.ndarray:
+    """By lambda and term, the loss's second derivative along the centred term."""
+    family = problem.family
+    if isinstance(family, Cox):
+        by_row = np.array([family.curvature(prediction) for prediction in predictions])
+    else:
+        by_row = family.curvature(predictions)
+    curvatures = np.empty((len(predictions), len(problem.matrix)))
+    for block in _blocks(*problem.matrix.shape, PRODUCT_CELLS):
+        centred = problem.matrix[block] - problem.means[block, None]
+        curvatures[:, block] = by_row @ np.square(centred, out=centred).T
+    return curvatures
 
 
 def z_of_chi_square(chi_square: np.ndarray, freedom: float) -> np.ndarray:
@@ -81,9 +89,11 @@ def local_fdr(z: np.ndarray, signed: bool = True) -> np.ndarray:
         return local_fdr(np.append(z, -z))[: len(z)]
     if len(z) < 2 or np.ptp(z) == 0:
         return np.full(len(z), np.nan)
-    sd, iqr = z.std(ddof=1), np.ptp(quantiles(np.sort(z), QUARTILES))
+    sd = z.std(ddof=1)
+    iqr = np.ptp(np.quantile(z, [0.25, 0.75]))
     bandwidth = 0.9 * (min(sd, iqr / 1.34) if iqr > 0 else sd) * len(z) ** -0.2
-    density, places = np.empty(len(z)), z / (np.sqrt(2) * bandwidth)
+    places = z / (np.sqrt(2) * bandwidth)
+    density = np.empty(len(z))
     for block in _blocks(len(z), len(z), CACHED_CELLS):
         squares = np.minimum((places[block, None] - places) ** 2, 450)
         density[block] = np.exp(-squares).mean(axis=1) / bandwidth

@@ -81,7 +81,6 @@ class Cox(JointFamily):
     """
 
     link = "hazard"
-    mean = staticmethod(Poisson.mean)
     variance = staticmethod(Poisson.variance)
 
     def __init__(

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import expit, logit, softmax, xlogy
+from scipy.special import logit, xlogy
 
 from bakeoff.srl.solver.elementary import exp, log
 from bakeoff.srl.solver.kernels import compiled
+from bakeoff.srl.terms.links import LINKS
 
 GAUSSIAN, BINOMIAL, POISSON = range(3)
 # A path ends once its deviance is under this share of the null deviance: the classes are all but
@@ -57,10 +58,10 @@ class Family(ABC):
         weights = self.weights[rows] if weights is None else weights
         return type(self)(self.y.take(rows, axis=-1), weights, self.exposure[rows])
 
-    @staticmethod
-    @abstractmethod
-    def mean(eta: np.ndarray) -> np.ndarray:
+    @classmethod
+    def mean(cls, eta: np.ndarray) -> np.ndarray:
         """The inverse of the link."""
+        return LINKS[cls.link].mean(eta)
 
     @staticmethod
     @abstractmethod
@@ -106,10 +107,6 @@ class Gaussian(RowFamily):
     code = GAUSSIAN
 
     @staticmethod
-    def mean(eta: np.ndarray) -> np.ndarray:
-        return np.asarray(eta)
-
-    @staticmethod
     def variance(mean: np.ndarray) -> np.ndarray:
         return np.ones_like(mean)
 
@@ -125,10 +122,6 @@ class Binomial(RowFamily):
     code = BINOMIAL
 
     @staticmethod
-    def mean(eta: np.ndarray) -> np.ndarray:
-        return expit(eta)
-
-    @staticmethod
     def variance(mean: np.ndarray) -> np.ndarray:
         return mean * (1 - mean)
 
@@ -142,10 +135,6 @@ class Binomial(RowFamily):
 class Poisson(RowFamily):
     link = "log"
     code = POISSON
-
-    @staticmethod
-    def mean(eta: np.ndarray) -> np.ndarray:
-        return np.exp(np.clip(eta, -LARGEST_EXPONENT, LARGEST_EXPONENT))
 
     @staticmethod
     def variance(mean: np.ndarray) -> np.ndarray:
@@ -184,10 +173,6 @@ class Multinomial(JointFamily):
         shares = self._observed.sum(axis=1) / (self.mass.sum() + 1e-300)
         covariance = np.diag(shares) - np.outer(shares, shares)
         self.freedom = max(covariance.trace() ** 2 / ((covariance**2).sum() + 1e-300), 1.0)
-
-    @staticmethod
-    def mean(eta: np.ndarray) -> np.ndarray:
-        return softmax(eta, axis=-2)
 
     @staticmethod
     def variance(mean: np.ndarray) -> np.ndarray:
