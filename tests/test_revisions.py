@@ -119,7 +119,7 @@ def splits(task):
 
 
 def messy_file(columns):
-    """A title, decimal commas, units, spellings, missing words, dates and a total."""
+    """A title, decimal commas, units, spellings, missing words, dates and a subtotal."""
     random = np.random.default_rng(3)
     rows = np.arange(90)
     cost = random.integers(10, 900, 90)
@@ -141,8 +141,9 @@ def messy_file(columns):
             "status": random.choice(["dead", "alive"], 90),
         }
     )[list(dict.fromkeys(["ward", "Cost", "share", "dose", "seen", *columns]))]
-    table.loc[90, ["ward", "Cost", "share"]] = ["Total", f"€{cost.sum() + 45}", "25%"]
-    table.loc[90, "dose"] = str(dose.sum() - dose[3] - dose[7])
+    subtotal = {"ward": "Subtotal", "Cost": f"€{cost[:40].sum() + 20}", "share": "25%"}
+    subtotal["dose"] = str(dose[:40].sum() - dose[3] - dose[7])
+    table = pd.concat([table[:40], pd.DataFrame([subtotal]), table[40:]])
     return "Ward report\n" + table.to_csv(sep=";", index=False, float_format="%g")
 
 
