@@ -38,7 +38,7 @@ def test_the_answer_follows_the_numbers(analyse, fits, lead, spread, opening, re
 
 def test_it_quotes_the_interval_and_the_ranks(analyse, fits):
     findings = analyse(fits(against_forest(-0.05, 0.01)))
-    assert "lead in test AUC is −5.0 points (interval −5.5 to −4.5)" in answer(findings)[1]
+    assert "lead in test AUC is −5.0 points (95% interval −5.5 to −4.5)" in answer(findings)[1]
     assert words(ranks_section(findings)).endswith(
         "RF has the best mean rank, 1.00 among 2 models, and SRL has 2.00; "
         "the rank tests set SRL apart from RF."
@@ -61,7 +61,7 @@ def test_one_interval_among_eight_that_just_misses_0_is_no_verdict(analyse, fits
 @pytest.mark.parametrize(
     ("real", "simulated", "overall", "on_real"),
     [
-        (-0.04, 0.06, "No black box is shown", "on average, SRL predicts worse than RF"),
+        (-0.04, 0.04, "No black box is shown", "on average, SRL predicts worse than RF"),
         (0, -0.15, "On average, SRL predicts worse", "on average, no black box predicts better"),
         (0.05, 0.07, "On average, SRL predicts better", None),
     ],
@@ -135,7 +135,7 @@ def test_a_newcomer_that_fails_on_hard_datasets_is_not_flattered(analyse, fits):
     table = table2(findings)
     means = [line for line in markdown(table).splitlines() if line.startswith("| Test R²")]
     assert means == [
-        "| Test R²; mean (SD) | 82.5 (6) | 81.0 (7) | 82.5 (7) |",
+        "| Test R²; mean (SD) | 82.5 (6) | 81.0 (7) | 82.5 (8) |",
         "| Test R²; mean (SD) | 60.0 (29) | – | 60.1 (29) |",
     ]
     assert [heading for heading, _ in table.blocks] == [

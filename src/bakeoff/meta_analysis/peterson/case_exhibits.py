@@ -7,7 +7,6 @@ from functools import partial
 from operator import itemgetter
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from bakeoff.engine.config.config import CaseStudies, EffectFigure, EffectPlot, ManySplits
@@ -119,8 +118,7 @@ def _with_effects(plots: Sequence[EffectPlot], model: Any) -> list[EffectPlot]:
 
     A name that is no predictor stays, so that plotting it fails.
     """
-    terms = (model.terms_[j] for j in np.argsort(-np.abs(model.z_), kind="stable"))
-    strongest = list(dict.fromkeys(column for term in terms for column in term.columns))
+    strongest = list(model.equation_.columns)
     spare = (EffectPlot(x=x) for x in strongest if x not in {plot.x for plot in plots})
     without_term = set(model.feature_names_in_).difference(strongest)
     return [next(spare, plot) if plot.x in without_term else plot for plot in plots]

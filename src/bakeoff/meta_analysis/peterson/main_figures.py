@@ -64,7 +64,7 @@ def figure3(findings: Findings, cases: Collection[str]) -> Chart | None:
             label = short(name, 26, 1)
             ax.scatter(*point, 50, RED, marker=marker, edgecolors="white", lw=0.5, label=label)
         if is_case.any():
-            ax.legend(loc="best", handletextpad=0)
+            ax.legend(loc="best", handletextpad=0, frameon=True)
         ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
         across, up = (short(findings.label(model), 40, 1) for model in pair.columns)
         ax.set(title=wording.task_score(task), xlabel=across, ylabel=up)

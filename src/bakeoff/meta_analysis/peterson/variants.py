@@ -1,7 +1,7 @@
 """The repairs and case studies, as variants: the config with a few keys changed."""
 
 from bakeoff.datasets.sources.bundled import BUNDLED
-from bakeoff.datasets.sources.catalog import catalog
+from bakeoff.datasets.sources.pmlb import catalog
 from bakeoff.engine.config.config import CaseStudies, Config, Overlay
 from bakeoff.errors import Refused
 from bakeoff.invalid_settings import require_known

@@ -30,8 +30,8 @@ def answer(findings: Findings) -> list[str]:
     error_rate = ""
     if len(rows) > 1:
         error_rate = (
-            f"The verdicts and intervals allow for the {len(rows)} comparisons: "
-            "with 95% confidence, all of them hold at once."
+            f"The verdicts come from simultaneous 95% intervals, which allow for the {len(rows)} "
+            "comparisons."
         )
     paragraphs = [
         paragraph([f"{_sentence(_bottom_line(findings, rows))}.", _on_real_datasets(findings)]),
@@ -65,12 +65,14 @@ def _conclusion(findings: Findings, comparisons: pd.DataFrame) -> tuple[str, pd.
 
 def _bottom_line(findings: Findings, comparisons: pd.DataFrame) -> str:
     verdict, rows = _conclusion(findings, comparisons)
-    kind = _rivals(findings, comparisons)[1]
+    every, kind = _rivals(findings, comparisons)
     if len(comparisons) < findings.scores["task"].nunique() * (len(findings.models) - 1):
         kind += " that could be compared"
     reference = findings.label(findings.reference)
     margin = text.margin(findings.margin)
     rivals = models_by_task(findings, rows)
+    if verdict == "cannot tell" and len(rows) == len(every) > 2:
+        rivals = "any of them"
     average = "on average"
     if (_unscored(findings)["model"] == findings.reference).any():
         average = f"on average over the datasets where {reference} has a score"
@@ -142,7 +144,7 @@ def _task(findings: Findings, task: str, rows: pd.DataFrame) -> str:
     interval = ""
     if pd.notna(strongest["se"]):
         ends = map(text.points, strongest[["simultaneous_low", "simultaneous_high"]])
-        interval = f" (interval {' to '.join(ends)})"
+        interval = f" (95% interval {' to '.join(ends)})"
     return (
         f"On {_datasets(findings, rows)} {wording.with_outcome(task)}, "
         f"{findings.label(findings.reference)} {', '.join(clauses)}. Against the strongest {kind}, "
@@ -190,8 +192,10 @@ def headline_figure(findings: Findings) -> Chart | None:
                 verdict += f" (on {row.datasets})"
             ax.annotate(verdict, (1, line), (5, 0), color=row.colour, va="center", **beside)
     hangs = drawn["deciding"].any()
+    key = "95% intervals: plain (thick) and simultaneous (thin)."
     if hangs:
-        figure.supxlabel(f"{HANGS} One dataset can decide it.", x=0.98, ha="right", size="medium")
+        key += f"\n{HANGS} One dataset can decide the verdict."
+    figure.supxlabel(key, x=0.98, ha="right", size="medium")
     caption = [
         f"{reference} against each model: the mean difference in test score, with its paired 95% "
         "interval (thick), and the simultaneous interval (thin) that gives the verdict.",

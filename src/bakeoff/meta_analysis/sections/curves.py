@@ -51,7 +51,7 @@ def _roc_and_precision(models: Scored, prevalence: float) -> list[Chart]:
         # Steps, since precision does not change linearly between two thresholds.
         precisions[label] = np.c_[np.repeat(recall, 2)[1:-1], np.repeat(precision, 2)]
     chance = np.array([[0, prevalence], [1, prevalence]])
-    ending = "from 0 to 1. Dashes are chance."
+    ending = "from 0 to 1. The dashed line is chance."
     return [
         Chart(_small_multiples(rocs, DIAGONAL), f"True against false positive rate, {ending}"),
         Chart(_small_multiples(precisions, chance), f"Precision against recall, {ending}"),
@@ -70,7 +70,7 @@ def _scatter(models: Scored, observed: np.ndarray) -> Chart:
         dots[label] = (np.c_[outcome.values, predicted][shown] - low) / (high - low)
     caption = (
         f"Predicted against observed, from {significant(low)} to {significant(high)}. "
-        "Dashes are perfection."
+        "The diagonal is perfection."
     )
     return Chart(_small_multiples(dots, DIAGONAL, as_dots=True), caption)
 
@@ -96,7 +96,7 @@ def _small_multiples(
         drawn.append(_path(corner + np.rint(SIDE * points.clip(0, 1)), as_dots))
     for paths, style in [
         (frames, {"color": "#BBBBBB", "linewidth": 0.6}),
-        (guides, {"color": GREY, "linewidth": 0.6, "linestyle": "--"}),
+        (guides, {"color": GREY, "linewidth": 0.6, "linestyle": (0, (5, 5))}),
         (drawn, {"color": (BLUE, 0.6), "linewidth": 3} if as_dots else {"color": BLUE}),
     ]:
         path = Path.make_compound_path(*paths)
@@ -106,9 +106,9 @@ def _small_multiples(
 
 
 def _path(points: np.ndarray, as_dots: bool) -> Path:
-    """A line through the points, or at each of them a line of no length, which shows as a dot."""
+    """A line through the points, or at each of them a line so short that it shows as a dot."""
     moved = np.r_[True, np.diff(points, axis=0).any(axis=1)]
     if not as_dots:
         return Path(points[moved])
-    codes = np.tile([Path.MOVETO, Path.LINETO], moved.sum())
-    return Path(np.repeat(points[moved], 2, axis=0), codes)
+    ends = points[moved][:, None] + [[0, 0], [0.1, 0]]
+    return Path(ends.reshape(-1, 2), np.tile([Path.MOVETO, Path.LINETO], len(ends)))

@@ -175,7 +175,8 @@ class _Dataset:
         if designed:
             yield f"Development data of {wording.labels(findings, designed)}."
         for fit in self.missing:
-            yield f"{findings.label(fit['model'])}: {fit['status']}. {fit['reason']}"
+            reason = f" ({fit['reason']})" if fit["reason"] else ""
+            yield f"{findings.label(fit['model'])}: {fit['status']}{reason}"
         lines = []
         for name in [
             *(each.name for each in OUTCOMES[self.task].metrics),

@@ -73,7 +73,7 @@ def _sizes(findings: Findings) -> Chart | None:
         ax.set_ylabel("Mean test score, in points")
         ax.margins(0.1)
         label_log_axis(ax.xaxis)
-        ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0)
+        ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0, frameon=True)
     caption = [
         "Test score against model size: terms for transparent models (blue); tree nodes, support "
         "vectors or weights for black boxes (grey). A size of 0 is drawn at 1.",

@@ -1,3 +1,0 @@
-"""Moved to views.py."""
-
-from bakeoff.meta_analysis.statistics.views import families  # noqa: F401
