@@ -17,7 +17,7 @@ from bakeoff.render.text import clipped
 
 LINE = 448  # points: the width of A4's text
 PADDING = 4  # points on each side of a cell
-CHARACTER = 0.53  # ems: a digit, and a little more than the average letter
+CHARACTER = 0.54  # of the type's size: a digit, and a little more than the average letter
 # Tried in turn: the size of the type in points, and the characters at which text wraps.
 LAYOUTS = [(9, 64), (9, 44), (9, 30), (9, 20), (8, 20), (8, LONGEST_WORD)]
 FLOAT_LINES = 48  # the most that a float holds, with its caption and notes
@@ -129,7 +129,7 @@ class _Grid:
         start = 0
         for group, span in self.table.groups:
             width = max(sum(self.widths[start : start + span]) + span, LONGEST_WORD)
-            cell = _cell(group, width, r"\centering", "b")
+            cell = self._cell(group, width, r"\centering", "b")
             cells.append(rf"\multicolumn{{{span}}}{{c}}{{{cell}}}" if group else "&" * (span - 1))
             if group:
                 rules.append(rf"\cmidrule(l){{{start + 1}-{start + span}}}")
@@ -144,26 +144,27 @@ class _Grid:
             if position:
                 yield r"\addlinespace"
             if heading:
-                cell = _cell(heading, 80, r"\raggedright", "t")
+                cell = self._cell(heading, 80, r"\raggedright", "t")
                 yield rf"\multicolumn{{{len(self.widths)}}}{{@{{}}l@{{}}}}{{\textit{{{cell}}}}} \\*"
             yield from (self._row(row, "t") for row in rows)
         yield r"\bottomrule"
 
     def _row(self, row: Sequence[str], baseline: str) -> str:
         cells = [
-            _cell(cell, width, r"\raggedright" if left else r"\raggedleft", baseline)
+            self._cell(cell, width, r"\raggedright" if left else r"\raggedleft", baseline)
             for cell, width, left in zip(row, self.widths, self.table.aligns_left, strict=True)
         ]
         return " & ".join(cells) + r" \\"
 
-
-def _cell(text: str, width: int, alignment: str, baseline: str) -> str:
-    """Plain text if it fits `width` characters on one line, and otherwise a box that wide."""
-    lines = _lines(text)
-    if len(lines) == 1 and len(lines[0]) <= width:
-        return escaped(lines[0])
-    body = r"\\".join(escaped(line, breakable=True) for line in lines)
-    return rf"\parbox[{baseline}]{{{width * CHARACTER:.1f}em}}{{{alignment}\strut {body}\strut}}"
+    def _cell(self, text: str, width: int, alignment: str, baseline: str) -> str:
+        """Plain text if it surely fits `width` characters, and otherwise a box that wide."""
+        lines = _lines(text)
+        has_long_word = any(len(word) > LONGEST_WORD for word in re.findall(r"[^\W\d]+", text))
+        if len(lines) == 1 and len(lines[0]) <= width and not has_long_word:
+            return escaped(lines[0])
+        body = r"\\".join(escaped(line, breakable=True) for line in lines)
+        points = width * CHARACTER * self.size
+        return rf"\parbox[{baseline}]{{{points:.1f}pt}}{{{alignment}\strut {body}\strut}}"
 
 
 def _grids(table: Table) -> list[_Grid]:
