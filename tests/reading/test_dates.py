@@ -94,12 +94,15 @@ def test_no_spelling_trains_on_the_future(loans, read, form):
         (["12/31/68", "1/15/69", "6/30/01"], ["1968-12-31", "1969-01-15", "2001-06-30"]),
         (["01/02/2024", "01/03/2024"], ["2024-02-01", "2024-03-01"]),
         (["2024-03-01T06:00+06:00", "2024-03-01 12:00"], ["2024-03-01", "2024-03-01 12:00"]),
+        (["1.3.2024 24:00", "13.3.2024 12:30 AM"], ["2024-03-02", "2024-03-13 00:30"]),
         ([3.202, 11.2019], ["2020-03-01", "2019-11-01"]),
     ],
 )
 def test_other_spellings(cells, dates):
     days, _ = read_dates(pd.Series(cells, dtype=object))
-    assert np.array_equal(days, since_1970(pd.to_datetime(dates, format="ISO8601")))
+    assert np.allclose(
+        days, since_1970(pd.to_datetime(dates, format="ISO8601")), rtol=1e-14, atol=0
+    )
 
 
 @pytest.mark.parametrize(

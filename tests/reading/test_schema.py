@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from bakeoff.errors import Refused
+from bakeoff.reading.formats.frames import as_parquet, frame_cells
 from bakeoff.reading.upgrade import stored_schema
 from bakeoff.reading.user_file import FileOptions
 
@@ -242,3 +243,40 @@ def test_the_outcome_of_new_rows_is_read_as_in_training(loans, read):
     assert len(labelled.kept) == 156
     assert np.array_equal(labelled.outcome.values, dataset.outcome.values)
     assert np.array_equal(pd.factorize(labelled.subjects)[0], dataset.groups)
+
+
+ODD_CELLS = [
+    *["yes", "Yes.", "NO", "nein", "✓", "x", "X", "None", "unknown", "NA", "n/a", "-", "?", ".a"],
+    *[
+        "#DIV/0!",
+        "Zürich",
+        "Zu\u0308rich",
+        "(blank)",
+        "007",
+        "7",
+        "7.0",
+        "1,5",
+        "1.50",
+        "1e3",
+        "$5",
+    ],
+    *["5 mg", "45%", "<5", "1:02:03", "59:10", "2024-01-31", "3 days 01:00:00", "inf", "", None],
+    *[0, 1, 2, 1.5, -999, True, b"east"],
+]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_odd_cells_are_read_again_as_in_training(loans, read, seed):
+    rng = np.random.default_rng(seed)
+    cells = rng.choice(np.array(ODD_CELLS, dtype=object), rng.integers(2, 5), replace=False)
+    table = loans[["share", "y"]].assign(odd=rng.choice(cells, len(loans)))
+    options = {option: ["odd"] for option in ("keep", "categorical") if rng.random() < 0.4}
+    content = as_parquet(frame_cells(table))
+    try:
+        dataset = read(content, "table.parquet", **options)
+    except Refused as refusal:
+        assert "'odd'" in str(refusal)
+        dataset = read(content, "table.parquet", keep=["odd"], categorical=["odd"])
+    names = list(dataset.predictors)
+    rows = stored(dataset.schema, names).read(table, names)
+    pd.testing.assert_frame_equal(rows.predictors.reset_index(drop=True), dataset.predictors)

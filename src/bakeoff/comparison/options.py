@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import PositiveInt, StrictBool, model_validator
 
-from bakeoff.engine.config.analysis_options import check_margin
+from bakeoff.engine.config.config import check_margin
 from bakeoff.errors import Refused
 from bakeoff.models.contract import Shape
 from bakeoff.reading.user_file import Help, UserFile, as_texts  # noqa: F401  TRANSITIONAL

@@ -156,9 +156,11 @@ def _day_and_clock(text: str) -> tuple[str, str]:
     if not match:
         return text, EPOCH
     hours, rest, half_day, zone = match.groups("")
-    hour = int(hours) % 12 + (12 if half_day == "p" else 0) if half_day else int(hours)
+    days, hour = divmod(int(hours), 24)  # 24:00 is the end of the day
+    if half_day:
+        hour = hour % 12 + (12 if half_day == "p" else 0)
     day = f"{text[: match.start()]} {text[match.end() :]}".strip()
-    return day, f"{EPOCH}T{hour:02}{rest.replace(',', '.')}{zone}"
+    return day, f"1970-01-0{1 + days}T{hour:02}{rest.replace(',', '.')}{zone}"
 
 
 def _digit_run(days: list[str]) -> str | None:
