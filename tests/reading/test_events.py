@@ -67,6 +67,7 @@ def test_a_plain_event_needs_no_label_and_loses_no_row(read, cohort, name, event
         ("in_remission", "0", "1"),
         ("abonniert", "nein", "ja"),
         ("censor", "(blank)", "1"),
+        ("status", "0", "1"),
         ("status", "2", "1"),
         ("status", "bad", "good"),
     ],
@@ -185,6 +186,7 @@ def test_a_competing_event_gives_the_cumulative_incidence(read, earliest_censori
         ("relapse", ["death"], "death"),
         ("won", ["ongoing", "lost"], "lost"),
         ("cancer death", ["alive", "non-cancer death"], "non-cancer death"),
+        ("cancer", ["alive", "non-cancer"], "non-cancer"),
     ],
 )
 def test_a_label_that_may_compete_is_asked_about(read, cohort, event, others, asked):

@@ -76,3 +76,10 @@ def test_whole_survey_weights_stay_weights(read, numeric):
     dataset = read(table.assign(y=rng.normal(size=300)) if numeric else table, weights="w")
     assert dataset.outcome.weights == pytest.approx(table["w"] / table["w"].mean())
     assert dataset.groups is None
+
+
+def test_means_with_their_numbers_of_people_stay_rows(read):
+    rng = np.random.default_rng(2)
+    table = people(28, sex="FM", deck="AB")
+    table = table.assign(y=rng.normal(size=28).round(1), n=rng.integers(20, 90, 28))
+    assert len(read(table, weights="n").outcome) == 28

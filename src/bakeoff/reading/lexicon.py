@@ -56,7 +56,7 @@ NO_EVENT = (
     r"remain(ed|s|ing)|running|working|intact|none|nil|ltfu|lost to f\w+"
 )
 LOSS = r"lost|withdr[ae]wn?|drop(ped)? ?out|moved|emigrated"  # to follow-up, if rows may die
-STATUS = r"((os|pfs|dfs|rfs|efs|dss|surv(ival)?|vital) ?)?f?u?stat(us)?|delta"
+STATUS = r"((os|pfs|dfs|rfs|efs|dss) ?)?f?u?stat(us)?|delta"
 _NEGATED = re.compile(r"\b(no|non|not|never|without|w o)( yet| evidence of)? \w+|\w+ ?free\b")
 
 
@@ -101,4 +101,6 @@ def says_event(label: str) -> bool | None:
     """Read a label as an event, like `1:DECEASED`, or as none, like 0. None if it is neither."""
     if mentions(_NEGATED.sub("", " ".join(words(label))), EVENT):
         return True
+    if mentions(label, r"non \w+"):
+        return None  # as a cause of death, `non-cancer` is an event too
     return False if denies_event(label) or answer(label) is False else None

@@ -30,13 +30,18 @@ FOLLOW_UP = re.compile(
 )
 TIME_NAME = re.compile(r".*(time|dur|surv|follow|tenure|days|weeks|months).*|[a-z]?(os|fs)|t|tte")
 END_NAME = rf"{SPAN}|t?stop|exit|life ?span|cycles|\w*dauer|\w*zeit|age at ({ENDING}|last)"
-STATUS_NAME = re.compile(rf"{lexicon.STATUS}|(is |still )?(active|ongoing|retained)")
+STATUS_NAME = re.compile(
+    rf"(vital ?|surv(ival)? ?)?({lexicon.STATUS})|(is |still )?(active|ongoing|retained)"
+)
 ENTRY_NAME = r"age|entry|enter|t?start|begin|from"
 
 FEWEST_TIMES = 10  # a column with fewer different values is a scale
 MOST_STATUSES = 6
 FEWEST_BY_CHANCE = 5  # rows that chance would put on the other side, for none to be a sign
 MOST_SLIPS = 0.05  # of those rows
+FEWEST_FOR_STATUS = 10  # the same, for a sign that a real effect could also leave
+MOST_AT_END = 0.1  # of those rows, since a few have their event on a study's last day
+LEAST_REACH = 0.5  # of the time, for one entry in twenty; its logarithm stays far below
 MOST_TIES = 1 / 3  # of entries that are also the exit
 
 
@@ -98,8 +103,8 @@ def late_entry(column: Column, table: Table) -> Objection | None:
         "later. The rows were then not watched from time 0, as the models assume, and every risk "
         "would be wrong, with or without this column. Give each subject one row, with the "
         f"predictors as they were at entry, and as the target the duration from its first {name!r} "
-        f"to its last {time!r}. If the column is no time of entry, pass {flag('keep', name)}, and "
-        f"{flag('drop', name)} too if it is not known from the start."
+        f"to its last {time!r}, which is then no predictor. If the column is no time of entry, "
+        f"pass {flag('keep', name)}, and {flag('drop', name)} too if it is not known at time 0."
     )
 
 
@@ -110,7 +115,7 @@ def spells(column: Column, table: Table) -> Objection | None:
     times = pd.Series(table.outcome.values)
     is_earlier = times < times.groupby(column.codes).transform("max")
     events = table.outcome.events()
-    if is_earlier.sum() * events.mean() < 2 * FEWEST_BY_CHANCE or events[is_earlier].any():
+    if is_earlier.sum() * events.mean() < FEWEST_FOR_STATUS or events[is_earlier].any():
         return None
     return Objection(
         f"The rows of each {column.name!r} seem to be spells of one follow-up, since only the last "
@@ -155,7 +160,9 @@ def _holds_the_longest(column: Column, time: Column) -> bool:
     at_end = column.codes[time.codes == len(time.distinct) - 1] + 1
     label = np.bincount(at_end).argmax()
     by_chance = len(at_end) * np.mean(column.codes + 1 != label)
-    return bool(by_chance >= 2 * FEWEST_BY_CHANCE and np.sum(at_end != label) <= by_chance / 10)
+    return bool(
+        by_chance >= FEWEST_FOR_STATUS and np.sum(at_end != label) <= MOST_AT_END * by_chance
+    )
 
 
 def _bounds_from_below(column: Column, time: Column) -> bool:
@@ -169,5 +176,4 @@ def _bounds_from_below(column: Column, time: Column) -> bool:
     later = (pairs["entry"] > pairs["exit"]).sum()
     if by_chance < FEWEST_BY_CHANCE or later > MOST_SLIPS * by_chance:
         return False
-    # A logarithm of the time, or the time in a larger unit, stays far below it.
-    return bool((pairs["entry"] / pairs["exit"]).quantile(0.95) > 0.5)
+    return bool((pairs["entry"] / pairs["exit"]).quantile(0.95) > LEAST_REACH)

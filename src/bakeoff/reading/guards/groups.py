@@ -5,15 +5,16 @@ import pandas as pd
 
 from bakeoff.reading import limits
 from bakeoff.reading.columns.column import Column
-from bakeoff.reading.guards.frequencies import is_tabulated
 from bakeoff.reading.guards.pairs import BEYOND_CHANCE, agreement, first_rows, row_groups
 from bakeoff.reading.guards.table import Table
 from bakeoff.reading.guards.traits import shared_traits
+from bakeoff.reading.guards.weights import is_tabulated
 from bakeoff.reading.matching import quoted_list
 
 Grouping = tuple[np.ndarray, str]  # each row's group, and a note that says why
 
 LEAST_COPIES = 0.05  # share of the rows; fewer cannot move a score much
+MOST_COPIES = 0.1  # share that one row may fill; more are a common case, such as all zeros
 
 
 def hidden_groups(table: Table) -> Grouping | None:
@@ -50,8 +51,9 @@ def copies(table: Table) -> Grouping | None:
         if len(originals) < limits.FEWEST_ROWS or repeats < LEAST_COPIES * rows:
             return None
         groups = row_groups(columns)
+        # Values that never tie among the originals still might, if rarely.
         chance = np.prod([max(agreement(each[originals]), 0.1 / rows) for each in columns])
-        is_common_case = np.bincount(groups).max() > rows / 10  # such as a row of zeros
+        is_common_case = np.bincount(groups).max() > MOST_COPIES * rows
         if repeats > BEYOND_CHANCE * chance * rows**2 / 2 and not is_common_case:
             return groups, (
                 f"{repeats:,} rows repeat the predictors of an earlier row. Such copies stay on "

@@ -13,6 +13,16 @@ CODES = [
 SMALL_CODES = [-1, -7, -8, -9]
 DIGIT_CODES = [7, 8, 9]
 
+# The gap between a code and the other values, in widths of their range or in steps between them.
+FAR_WIDTHS = 2  # no tail reaches so far
+APART_STEPS = 3  # a scale may well lack one step, or two
+HEAP_WIDTHS = 0.25  # 99 beside ages up to 65 is not far, but many rows have it
+HEAP_STEPS = 5
+FEWEST_IN_HEAP = 5
+LONGEST_SCALE = 10
+LEAST_AT_TOP = 0.03  # share of the rows at the end of a scale
+MOST_MISSING = 0.3  # share of the rows; with more, the value is an answer
+
 
 def missing_codes(column: Column) -> Objection | None:
     """Object to code-like values that lie where the column's other values do not reach."""
@@ -22,7 +32,8 @@ def missing_codes(column: Column) -> Objection | None:
     is_code[~is_code] = _codes_past_a_scale(column.distinct[~is_code], column.counts[~is_code])
     if not is_code.any():
         return None
-    name, others = column.name, column.distinct[~is_code]
+    name = column.name
+    others = column.distinct[~is_code]
     codes = [f"{code:.15g}" for code in column.distinct[is_code]]
     na_values = [f"{name}={code}" for code in codes]
     return Objection(
@@ -35,32 +46,34 @@ def missing_codes(column: Column) -> Objection | None:
 
 
 def _far_codes(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Find the codes that are far out, that alone are negative, or that are heaped past a gap."""
     is_code = np.isin(values, CODES + SMALL_CODES)
     others = values[~is_code]
     if len(others) < 2 or not is_code.any():
         return np.zeros(len(values), bool)
-    low, high = others[0], others[-1]
+    width = np.ptp(others)
     steps = np.diff(others)
-    gap = np.maximum(low - values, values - high)
-    far_out = gap > 2 * (high - low)
-    below_zero = (values < 0) & (low >= 0) & (gap > 3 * np.median(steps))
-    # 99 beside ages up to 65: not so far, but a heap beyond a gap far wider than any other.
-    heaped = np.isin(values, NINES) & (counts >= 5) & (gap > max((high - low) / 4, 5 * steps.max()))
-    # Small ones are often real, so they need more evidence.
-    small = (counts >= 3) & (far_out | (below_zero & (len(others) >= 10)))
-    return is_code & np.where(np.isin(values, SMALL_CODES), small, far_out | below_zero | heaped)
+    gap = np.maximum(others[0] - values, values - others[-1])
+    is_far = gap > FAR_WIDTHS * width
+    is_negative = (values < 0) & (others[0] >= 0) & (gap > APART_STEPS * np.median(steps))
+    is_past_gap = gap > max(HEAP_WIDTHS * width, HEAP_STEPS * steps.max())
+    is_heap = np.isin(values, NINES) & (counts >= FEWEST_IN_HEAP) & is_past_gap
+    # A small negative number is often real: in a row or two, or as the end of a short scale.
+    is_small_code = (counts > 2) & (is_far | (is_negative & (len(others) >= LONGEST_SCALE)))
+    is_small = np.isin(values, SMALL_CODES)
+    return is_code & np.where(is_small, is_small_code, is_far | is_negative | is_heap)
 
 
 def _codes_past_a_scale(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """7, 8 or 9 beyond a scale such as 1 to 4. A scale ends abruptly, where a count peters out."""
+    """Find 7, 8 or 9 beyond a scale such as 1 to 4. That ends abruptly, unlike a count."""
     none = np.zeros(len(values), bool)
-    if not 3 <= len(values) <= 10 or values[0] not in (0, 1):
+    if not 3 <= len(values) <= LONGEST_SCALE or values[0] not in (0, 1):
         return none
     is_past = values != values[0] + np.arange(len(values))
     if not 0 < is_past.sum() <= len(values) - 2 or not np.isin(values[is_past], DIGIT_CODES).all():
         return none
-    top, at_top = values[~is_past][-1], counts[~is_past][-1]
-    is_apart = values[is_past][0] - top >= 3 or values[is_past][0] == 9
-    is_abrupt = at_top >= max(5, 0.03 * counts.sum())
-    is_minority = counts[is_past].sum() < 0.3 * counts.sum()
+    first = values[is_past][0]
+    is_apart = first - values[~is_past][-1] >= APART_STEPS or first == 9
+    is_abrupt = counts[~is_past][-1] >= max(FEWEST_IN_HEAP, LEAST_AT_TOP * counts.sum())
+    is_minority = counts[is_past].sum() < MOST_MISSING * counts.sum()
     return is_past if is_apart and is_abrupt and is_minority else none

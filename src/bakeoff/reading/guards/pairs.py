@@ -35,6 +35,16 @@ def first_rows(columns: Sequence[np.ndarray]) -> np.ndarray:
     return np.flatnonzero(~pd.Series(row_groups(columns)).duplicated())
 
 
+def mostly_repeated(sizes: np.ndarray) -> bool:
+    """Say whether two rows in three are not alone in their group."""
+    return bool(sizes[sizes > 1].sum() >= 2 * sizes[sizes == 1].sum())
+
+
+def are_planned(sizes: np.ndarray) -> bool:
+    """Say whether groups are far more equal than drawn ones, whose variance is their mean size."""
+    return bool(sizes.var(ddof=1) < sizes.mean() / 4)
+
+
 def pairs_within(groups: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Count the pairs that share group and code. `columns` has a row of codes from 0 for each."""
     keys = np.sort(columns * (groups.max() + 1) + groups, axis=1)

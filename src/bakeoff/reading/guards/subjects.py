@@ -12,8 +12,13 @@ import numpy as np
 
 from bakeoff.reading import limits
 from bakeoff.reading.columns.column import Column
-from bakeoff.reading.guards.identifiers import is_counter, named_as_key, named_as_subject
-from bakeoff.reading.guards.pairs import first_rows, restates
+from bakeoff.reading.guards.identifiers import (
+    NEARLY_ALL,
+    is_counter,
+    named_as_key,
+    named_as_subject,
+)
+from bakeoff.reading.guards.pairs import are_planned, first_rows, restates
 from bakeoff.reading.guards.table import Table
 from bakeoff.reading.matching import is_called, quoted_list
 from bakeoff.reading.objections import Objection, flag
@@ -30,6 +35,9 @@ FEW_ROWS = 25
 VERY_FEW_ROWS = 6
 LEAST_REPEATED = 0.1  # share of the rows; fewer cannot move a score much
 LARGEST_SUBJECT = 1 / 3  # of the rows; such a value is "none" or "other"
+MOST_RUNS = 1.2  # for each value, if the file is sorted by it but for a few rows
+MOST_COUNTS = 20  # values of a count such as a family's size
+MOST_UNEQUAL = 20  # the rows of one subject over another's; the tail of a count is far thinner
 LEAST_PANEL_EFFECT = 0.3  # of the outcome's variance, which lies between a panel's units
 
 # How much a predictor may vary within subjects, as a share of how much it varies in all.
@@ -64,13 +72,12 @@ class Suspect:
     @cached_property
     def is_in_runs(self) -> bool:
         """Whether the rows of a value stand together, but for a few."""
-        return np.count_nonzero(np.diff(self.key.codes[self.rows])) < 1.2 * len(self.sizes)
+        return np.count_nonzero(np.diff(self.key.codes[self.rows])) < MOST_RUNS * len(self.sizes)
 
     @property
     def is_planned(self) -> bool:
         """Whether the rows are in runs, or their numbers vary far less than drawn ones would."""
-        repeated = self.sizes[self.sizes > 1]
-        return self.is_in_runs or repeated.var(ddof=1) < repeated.mean() / 4
+        return self.is_in_runs or are_planned(self.sizes[self.sizes > 1])
 
     def has_many_with(self, rows: int) -> bool:
         """Say whether there are many values, which typically have no more than so many rows."""
@@ -113,7 +120,8 @@ class Suspect:
 def _is_named_as_subject(suspect: Suspect) -> bool:
     """`patient`, unless it holds a few numbers of very unequal frequency, like a count."""
     sizes = suspect.sizes[suspect.sizes > 0]
-    is_count = not suspect.key.is_factor and len(sizes) < 20 and sizes.max() > 20 * sizes.min()
+    is_uneven = len(sizes) < MOST_COUNTS and sizes.max() > MOST_UNEQUAL * sizes.min()
+    is_count = is_uneven and not suspect.key.is_factor
     return named_as_subject(suspect.key.name) and not is_count
 
 
@@ -156,14 +164,14 @@ def _is_panel(suspect: Suspect) -> bool:
     if suspect.is_in_runs and named_as_key(key.name):
         return True
     longest = suspect.sizes.max()
-    occasions = [
+    occasions = [  # about as many as the longest unit has rows, and each in three units or more
         column.codes[rows]
         for column in suspect.table.columns.values()
         if longest <= len(column.distinct) <= min(2 * longest, len(rows) / 3)
     ]
     is_unit = key.is_factor or suspect.is_in_runs or is_counter(key)
     return is_unit and any(
-        len(first_rows([key.codes[rows], each])) >= 0.99 * len(rows) for each in occasions
+        len(first_rows([key.codes[rows], each])) >= NEARLY_ALL * len(rows) for each in occasions
     )
 
 
@@ -188,24 +196,22 @@ def repeated_subjects(table: Table) -> dict[str, Objection]:
         if name not in exempt and (column.is_factor or column.is_whole)
     ]
     suspects = [suspect for suspect in suspects if _could_be_key(suspect, len(fresh))]
-    suspects.sort(
-        key=lambda each: (
-            named_as_key(each.key.name),
-            each.key.is_factor,
-            round(each.clustering, 6),
-        ),
-        reverse=True,
-    )
-    for suspect in suspects[:MOST_SUSPECTS]:
-        is_recognised = suspect.key.name in table.predictors or (
-            suspect.clustering and suspect.traits
-        )
-        are_enough = np.count_nonzero(suspect.sizes > 1) >= FEWEST_SUBJECTS
-        if is_recognised and (
-            (are_enough and any(sign(suspect) for sign in SIGNS)) or _is_panel(suspect)
-        ):
+    for suspect in sorted(suspects, key=_likelihood, reverse=True)[:MOST_SUSPECTS]:
+        if _marks_subjects(suspect):
             return {suspect.key.name: _objection(suspect)}
     return {}
+
+
+def _likelihood(suspect: Suspect) -> tuple[bool, bool, float]:
+    return named_as_key(suspect.key.name), suspect.key.is_factor, round(suspect.clustering, 6)
+
+
+def _marks_subjects(suspect: Suspect) -> bool:
+    is_seen = suspect.key.name in suspect.table.predictors
+    if not is_seen and not (suspect.clustering and suspect.traits):
+        return False  # without the column, nothing tells a model who is who
+    are_enough = np.count_nonzero(suspect.sizes > 1) >= FEWEST_SUBJECTS
+    return (are_enough and any(sign(suspect) for sign in SIGNS)) or _is_panel(suspect)
 
 
 def _could_be_key(suspect: Suspect, rows: int) -> bool:

@@ -14,8 +14,10 @@ from bakeoff.reading.columns.column import Column
 from bakeoff.reading.guards.identifiers import is_counter
 from bakeoff.reading.guards.pairs import (
     BEYOND_CHANCE,
+    are_planned,
     equal_pairs,
     first_rows,
+    mostly_repeated,
     pairs_within,
     restates,
     row_groups,
@@ -23,8 +25,8 @@ from bakeoff.reading.guards.pairs import (
 from bakeoff.reading.guards.subjects import FEW_ROWS, FIXED_CHANGES, INFORMATIVE, MANY_SUBJECTS
 from bakeoff.reading.guards.table import Table
 
-LEAST_REPEATED = 2 / 3  # share of a panel's rows that are not their subject's only one
 MOST_UNEVEN = 3  # a row's group against the mean group; ordinary factors combine more unevenly
+LIKE_A_KEY = 0.9  # share of the groups that one column of labels tells apart
 LEAST_Z = 5  # for a column to repeat with others; high, since every column is tried
 LEAST_KAPPA = 1 / 3  # of a trait, between rows that agree in the other traits
 # These keep the work linear: the search starts from so many columns, in a sample of rows.
@@ -40,7 +42,7 @@ def shared_traits(table: Table) -> list[Column]:
     repeating = [
         column
         for name, column in table.predictors.items()
-        if table.agreements[name] < INFORMATIVE and _mostly_repeats(column.counts)
+        if table.agreements[name] < INFORMATIVE and mostly_repeated(column.counts)
     ]
     repeating.sort(key=lambda column: table.agreements[column.name])
     for start in repeating[:MOST_STARTS]:
@@ -48,10 +50,6 @@ def shared_traits(table: Table) -> list[Column]:
         if traits and _follow_from_each_other(traits, rows) and _are_subjects(traits, rows, table):
             return traits
     return []
-
-
-def _mostly_repeats(sizes: np.ndarray) -> bool:
-    return bool(sizes[sizes > 1].sum() >= LEAST_REPEATED * sizes.sum())
 
 
 def _traits_with(start: Column, columns: Sequence[Column], rows: np.ndarray) -> list[Column]:
@@ -113,9 +111,9 @@ def _are_subjects(traits: list[Column], rows: np.ndarray, table: Table) -> bool:
     groups = row_groups([trait.codes for trait in traits])
     sizes = np.bincount(groups[rows])
     is_even = sizes @ sizes / sizes.sum() <= MOST_UNEVEN * sizes.mean()
-    is_planned = sizes.var() < sizes.mean() / 4  # drawn at random, it would equal the mean
+    is_planned = are_planned(sizes)
     is_small = is_even and len(sizes) >= MANY_SUBJECTS and np.median(sizes) <= FEW_ROWS
-    if not (is_planned or is_small) or not _mostly_repeats(sizes):
+    if not (is_planned or is_small) or not mostly_repeated(sizes):
         return False
     kept = [table.columns[name] for name in table.spec.keep if name in table.columns]
     if any(trait.name in table.spec.keep for trait in traits):
@@ -123,6 +121,6 @@ def _are_subjects(traits: list[Column], rows: np.ndarray, table: Table) -> bool:
     # The guard of keys has let such a column pass as an ordinary factor, or the user has.
     labels = [each for each in table.predictors.values() if each.is_factor or is_counter(each)]
     for column in [*kept, *labels]:
-        if len(column.distinct) >= 0.9 * len(first_rows([groups, column.codes])):
+        if len(column.distinct) >= LIKE_A_KEY * len(first_rows([groups, column.codes])):
             return False
     return table.clustering(groups, rows) > 0

@@ -1,5 +1,7 @@
 """The event column of a time to an event: which label is the event, and what the others are."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -15,7 +17,7 @@ from bakeoff.reading.lexicon import (
     mentions,
     says_event,
 )
-from bakeoff.reading.matching import name_key, quoted_list
+from bakeoff.reading.matching import is_called, quoted_list
 from bakeoff.reading.objections import flag
 from bakeoff.reading.outcome.coding import Coding, ValueLabels, as_labels, named_label
 from bakeoff.reading.user_file import UserFile
@@ -23,6 +25,9 @@ from bakeoff.reading.user_file import UserFile
 CENSORED, EVENT, COMPETING = range(3)
 MOST_OFFERED = 12  # labels for which a refusal spells out an option
 LONGEST_SHARE = 0.2  # of the times; those rows are mostly censored, as they outlasted the study
+SURE_Z = 3
+# In a name these may mark the spared, though as a label each may be an event.
+MAYBE_SPARED = r"surv(ival)?|remission|healthy|well|ok|open|enrolled|subscribed|employed|success"
 GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly between 0 and 1
 
 
@@ -108,8 +113,8 @@ def event_choices(labels: pd.Series) -> str:
 def plain_event(labels: pd.Series, times: pd.Series) -> str | None:
     """Find the event's label, if nothing leaves a doubt about it.
 
-    A label such as `dead` speaks for itself. A 1 or a yes takes its meaning from the column's name,
-    and under a name that we do not know, from the times.
+    A label such as `dead` speaks for itself. A 1 or a yes takes its meaning from the column's name.
+    Under `status` the times must not speak against it, and under an unknown name they must for it.
     """
     name = str(labels.name)
     found = list(labels.dropna().unique())
@@ -119,21 +124,22 @@ def plain_event(labels: pd.Series, times: pd.Series) -> str | None:
     (event,) = candidates
     if says_event(event) or any(mentions(each, lexicon.CENSORING) for each in found):
         return event
-    if denies_event(name) or (event.isdigit() and event != "1"):
+    if denies_event(name) or mentions(name, MAYBE_SPARED) or (event.isdigit() and event != "1"):
         return None
-    if answer(event) and (mentions(name, lexicon.EVENT) or name_key(name) == "status"):
+    if answer(event) and mentions(name, lexicon.EVENT):
         return event
-    return event if _ends_early(labels == event, times) else None
+    is_status = answer(event) and is_called(name, re.compile(lexicon.STATUS))
+    return (
+        event if _earliness(labels == event, times) > (-SURE_Z if is_status else SURE_Z) else None
+    )
 
 
-def _ends_early(is_event: pd.Series, times: pd.Series) -> bool:
-    """Say whether the longest times have fewer of these rows, by over three standard errors."""
-    longest = is_event[times >= times.quantile(1 - LONGEST_SHARE)]
-    others = is_event[times < times.quantile(1 - LONGEST_SHARE)]
-    if longest.empty or others.empty:
-        return False
-    error = is_event.std() * np.sqrt(1 / len(longest) + 1 / len(others))
-    return bool(others.mean() - longest.mean() > 3 * error)
+def _earliness(is_event: pd.Series, times: pd.Series) -> float:
+    """Give the z score by which the longest times have fewer of these rows than the others."""
+    is_long = times >= times.quantile(1 - LONGEST_SHARE)
+    if is_long.nunique() < 2 or is_event.nunique() < 2:
+        return 0.0
+    return float(-is_event.corr(is_long) * np.sqrt(len(times)))
 
 
 def _plainly_censored(name: str, counts: pd.Series, event: str, codes: dict[str, int]) -> list[str]:

@@ -15,8 +15,8 @@ from bakeoff.reading.columns.dates import holds_dates
 from bakeoff.reading.columns.labels import are_two_capitals, scopes
 from bakeoff.reading.columns.numbers import Reading, read_numbers
 from bakeoff.reading.columns.rules import NumberRule
-from bakeoff.reading.guards.frequencies import counts_people
 from bakeoff.reading.guards.missing_codes import missing_codes
+from bakeoff.reading.guards.weights import counts_people
 from bakeoff.reading.lexicon import answer, is_missing, label_key, says_event
 from bakeoff.reading.matching import find, name_key, quoted_list
 from bakeoff.reading.objections import Objected, flag, refusal

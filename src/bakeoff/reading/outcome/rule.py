@@ -83,26 +83,25 @@ class OutcomeRule(Options):
     def apply(self, cells: Cells, decimal: str) -> Observed:
         """Read the outcome from the columns of a table. The weights may be absent."""
         parts = self._read(cells, decimal)
-        is_usable = pd.Series(True, parts["values"].index)
-        dropped = {}
-        for field, values in parts.items():
-            nothing = "no value, or 0," if field in ("exposure", "weights") else "no value"
-            dropped[f"{nothing} of {values.name}"] = int((is_usable & values.isna()).sum())
-            is_usable &= values.notna()
-        table = pd.DataFrame(parts)[is_usable]
-
+        table = pd.DataFrame(parts)
         notes = []
         if self.weights and "weights" not in table:
             notes.append(f"There is no column {self.weights}, so each row counts alike.")
-        elif self.frequencies and (table["weights"] % 1 == 0).all():
-            counts = table.pop("weights").to_numpy()
+        elif self.frequencies and not (table["weights"] % 1 > 0).any():
+            counts = table.pop("weights").fillna(0).to_numpy()
             most = min(limits.MOST_ROWS, limits.MOST_CELLS // len(cells))
             table = table.loc[table.index.repeat(_at_most(counts, most))]
-            sample = "each" if counts.sum() <= most else f"each of a sample of {len(table):,}"
+            each = "each" if counts.sum() <= most else f"each of a sample of {len(table):,}"
             notes.append(
-                f"The {len(counts):,} rows count {counts.sum():,.0f} people or cases in "
-                f"{self.weights}, and {sample} is taken as a row."
+                f"Column {self.weights} counts {counts.sum():,.0f} people or cases in the table's "
+                f"{len(counts):,} rows, and {each} is taken as a row."
             )
+
+        dropped = {}
+        for field in table.columns:
+            nothing = "no value, or 0," if field in ("exposure", "weights") else "no value"
+            dropped[f"{nothing} of {parts[field].name}"] = int(table[field].isna().sum())
+            table = table.dropna(subset=field)
         return Observed(self._outcome(table), table.index, dropped, notes)
 
     def _read(self, cells: Cells, decimal: str) -> dict[str, pd.Series]:
