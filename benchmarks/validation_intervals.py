@@ -10,22 +10,24 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from bakeoff.comparison.evidence.performance import Measures, Tested
+from bakeoff.comparison.evidence.performance import Measures, evidence_of, measure
 from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Regression, Survival
+from bakeoff.reading.outcome.rule import OutcomeRule
 
-COHORTS, ROWS = 500, 300
-ABOUT = {"threshold": 0.4}
+COHORTS = 500
+ROWS = 300
+THRESHOLD = 0.4
 
 
 def statistics(task: str, rows: int, random: np.random.Generator) -> Measures:
-    subjects, eta, weights = (
-        np.arange(rows) // 2,
-        random.normal(size=rows),
-        random.uniform(1, 3, rows),
-    )
+    subjects = np.arange(rows) // 2
+    eta = random.normal(size=rows)
+    weights = random.uniform(1, 3, rows)
     truth = 0.2 + 0.8 * eta + random.normal(0, 0.5, rows)[subjects]
-    noisy, years = truth + random.logistic(size=rows), random.uniform(1, 3, rows)
-    time, end = random.exponential(np.exp(-truth)), random.exponential(2, rows)
+    noisy = truth + random.logistic(size=rows)
+    years = random.uniform(1, 3, rows)
+    time = random.exponential(np.exp(-truth))
+    end = random.exponential(2, rows)
     outcome, prediction = {
         "regression": (Regression(noisy, weights), {"score": eta}),
         "binary": (Binary(1.0 * (noisy > 0), weights), {"probability": expit(eta)}),
@@ -42,11 +44,13 @@ def statistics(task: str, rows: int, random: np.random.Generator) -> Measures:
             {"score": eta, "risk": -np.expm1(-0.6 * np.exp(eta))},
         ),
     }[task]
-    return Tested(outcome, np.arange(rows), subjects, ABOUT).statistics(prediction)
+    rule = OutcomeRule(target="y", task=task)
+    return measure(evidence_of(outcome, rule, THRESHOLD, subjects), prediction)
 
 
 if __name__ == "__main__":
-    random, held = np.random.default_rng(0), {}
+    random = np.random.default_rng(0)
+    held = {}
     for task in OUTCOMES:
         truth = statistics(task, 400_000, random)
         cohorts = [statistics(task, ROWS, random) for _ in range(COHORTS)]

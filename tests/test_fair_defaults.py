@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bakeoff.comparison.cross_validation import PartScores
 from bakeoff.comparison.judging import Parts
 from bakeoff.comparison.study import TABLE, study_for
-from bakeoff.comparison.verdict import PartScores
+from bakeoff.datasets.dataset import Dataset
 from bakeoff.datasets.splits import make_split
 from bakeoff.engine.config.loading import config_of
 from bakeoff.engine.plan.planning import make_plan
-from bakeoff.engine.scoring import test_scores as scores_of
 from bakeoff.engine.steps.fitting import fit_repeats
+from bakeoff.engine.steps.score import test_scores as scores_of
 from bakeoff.models.contract import Shape
-from bakeoff.reading.load import load
 from bakeoff.reading.user_file import UserFile
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -23,7 +23,7 @@ FIXTURES = Path(__file__).parent / "fixtures"
 
 def compared(path, target, models, repeats=1, **options):
     file = UserFile(path=FIXTURES / path, target=target, **options)
-    dataset = load(file)
+    dataset = Dataset.of_file(file)
     own = {"models": [*models, "baseline"], "splits": {"repeats": repeats}}
     own["settings"] = {"xgb": {"grid": {"rounds": [30], "depth": [2]}}}
     config = config_of([study_for(file, dataset, Shape()), own])
@@ -36,8 +36,8 @@ def compared(path, target, models, repeats=1, **options):
         for fit in make_plan(config).fits
         for repeat in fit_repeats(fit, dataset, split)
     )
-    scores = PartScores.of(lines, outcome.headline, "baseline")
-    return scores.models.mean(), scores.judged(Parts.of(split, dataset.groups), 0.02)
+    scores = PartScores.of(lines, outcome.headline, "baseline", Parts.of(split, dataset.groups))
+    return scores.models.mean(), scores.judged(0.02)
 
 
 def test_the_forest_ranks_a_rare_outcome_as_boosting_does():

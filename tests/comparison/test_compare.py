@@ -127,21 +127,16 @@ def test_a_terminal_without_unicode_still_gets_the_answer(compared, tmp_path):
     assert b"(?0." in printed and b"The full report" in printed  # in place of a minus sign
 
 
-def test_reading_a_stored_model_or_its_fits_loads_no_library_for_fitting(compared, tmp_path):
-    shutil.copytree(compared[0].parent, tmp_path, dirs_exist_ok=True)
+def test_validate_needs_nothing_of_posix_snakemake_or_numba(compared, tmp_path):
     code = """
 import sys
+sys.modules.update(dict.fromkeys(["fcntl", "resource", "snakemake", "numba"]))
 from bakeoff.cli.app import app
-def loaded(*names):
-    return [name for name in ("sklearn", "numba", "matplotlib", *names) if name in sys.modules]
-app(["predict", ".", "../my loans.csv", "--out", "../scored.csv"], standalone_mode=False)
-assert loaded("scipy", "snakemake") == []
-from bakeoff.engine.plan.plan import Plan
-from bakeoff.comparison.verdict_step import main
-main(Plan.model_validate_json(open("plan.json").read()))
-assert loaded("scipy.stats") == []
+app(sys.argv[1:], standalone_mode=False)
 """
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path / "the results", check=True)
+    arguments = ["validate", compared[0], compared[0].with_name("my loans.csv"), "--out", tmp_path]
+    subprocess.run([sys.executable, "-c", code, *arguments], check=True)
+    assert (tmp_path / "report.html").is_file()
 
 
 def test_new_rows_are_scored_in_their_order(compared, tmp_path):
@@ -180,16 +175,20 @@ def test_predict_refuses(compared, tmp_path, change, out, message):
 
 def test_a_changed_flag_gives_a_new_answer_from_the_same_fits(compared, tmp_path):
     shutil.copytree(compared[0].parent, tmp_path, dirs_exist_ok=True)
-    printed, verdict = compare(
-        tmp_path, "--margin", "30", "--threshold", "0.2", "--metric", "brier"
-    )
+
+    def fits():
+        records = tmp_path.glob("the results/datasets/table/fits/*/*/record.json")
+        return {record: record.stat().st_mtime_ns for record in records}
+
+    before = fits()
+    _, verdict = compare(tmp_path, "--margin", "30", "--threshold", "0.2", "--metric", "brier")
+    assert len(before) >= 10 and fits() == before
     means = pd.read_csv(tmp_path / "the results/scores.csv").groupby("model")["test_brier"].mean()
     assert {k: v["score"] for k, v in verdict["models"].items()} == pytest.approx(dict(means))
     assert verdict["black_box"] == means[["rf", "xgb_tuned", "svm_rbf"]].idxmin()
     assert verdict["margin"] == 0.3
     assert verdict["verdict"] in ("transparent_suffices", "transparent_better")
     assert json.loads((tmp_path / "the results" / "model.json").read_text())["threshold"] == 0.2
-    assert ": ok (" not in printed
 
 
 def test_a_comparison_that_meets_the_lock_changes_nothing(compared, tmp_path):

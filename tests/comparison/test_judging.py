@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bakeoff.comparison.cross_validation import PartScores
 from bakeoff.comparison.judging import Parts, choose, judge
-from bakeoff.comparison.verdict import PartScores
 from bakeoff.outcomes import Binary
 
 WOBBLE = np.resize([-1.0, 1.0], 20)
@@ -18,7 +18,7 @@ def verdict(transparent, boxes, spread, margin=0.02):
 
 
 def test_the_interval_is_widened_for_overlapping_training_sets():
-    gap = Parts(test_to_train=0.25).lead(pd.Series([0.01, 0.02, 0.03, 0.04, 0.05]))
+    gap = Parts(test_to_train=0.25).mean(pd.Series([0.01, 0.02, 0.03, 0.04, 0.05]))
     se = np.sqrt((1 / 5 + 1 / 4) * 0.00025)
     assert (gap.lower(), gap.upper()) == pytest.approx((0.03 - 2.131847 * se, 0.03 + 2.131847 * se))
 
@@ -53,7 +53,7 @@ def test_the_smallest_margin_is_where_the_answer_turns():
 
 def test_more_parts_than_groups_are_no_more_evidence():
     differences = pd.Series(WOBBLE)
-    lead = Parts(0.25, groups=6).lead(differences)
+    lead = Parts(0.25, groups=6).mean(differences)
     assert (lead.df, lead.se**2) == (5, pytest.approx((1 / 6 + 0.25) * differences.var()))
 
 
@@ -75,7 +75,7 @@ def test_the_choice_is_by_tuning_loss_and_never_by_test_score():
         }
     )
     scores = PartScores.of(
-        lines.assign(transparent=lines["model"] != "rf"), Binary.headline, "baseline"
+        lines.assign(transparent=lines["model"] != "rf"), Binary.headline, "baseline", Parts(0.25)
     )
     assert list(scores.chosen) == ["lasso", "srl", "lasso"]
     assert list(scores.transparent) == [0.1, 0.1, 0.5]
@@ -93,3 +93,9 @@ def test_the_choice_is_by_tuning_loss_and_never_by_test_score():
 def test_a_near_tie_goes_to_the_shorter_model(losses, baseline, chosen):
     fits = pd.DataFrame({"model": ["long", "short"], "size": [29, 18], "cv_loss": losses})
     assert choose(fits, baseline) == chosen
+
+
+def test_a_model_without_terms_is_chosen_only_if_no_other_has_any():
+    fits = pd.DataFrame({"model": ["empty", "weak"], "size": [0, 3], "cv_loss": [1, 0.995]})
+    assert choose(fits, 1) == "weak"
+    assert choose(fits.assign(cv_loss=[1, np.nan]), 1) == "empty"

@@ -2,7 +2,6 @@ import pandas as pd
 import pytest
 
 from bakeoff.comparison.evidence.profiles import Profile
-from bakeoff.comparison.evidence.sections import profile_in_words
 
 
 @pytest.mark.parametrize(
@@ -14,4 +13,9 @@ from bakeoff.comparison.evidence.sections import profile_in_words
     ],
 )
 def test_a_number_with_few_values_is_shown_by_their_shares(values, words):
-    assert profile_in_words(Profile.of(pd.Series(10 * values, dtype=float)), False) == words
+    assert Profile.of(pd.Series(10 * values, dtype=float)).in_words(is_day=False) == words
+
+
+def test_the_mean_does_not_give_away_the_one_row_that_differs():
+    profile = Profile.of(pd.Series([0.0] * 99 + [4321.0]))
+    assert (profile.mean, profile.sd, profile.levels) == (0, 0, {"0": 99})

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bakeoff.comparison.cross_validation import CrossValidation
+from bakeoff.comparison.evidence.performance import evidence_of
 from bakeoff.comparison.judging import Parts
-from bakeoff.comparison.verdict import PartScores, verdict_on
-from bakeoff.comparison.verdict_text import in_words, score_rows
-from bakeoff.datasets.dataset import Dataset
+from bakeoff.comparison.verdict import verdict_on
+from bakeoff.comparison.verdict_text import in_words, score_table
 from bakeoff.outcomes import Binary
+from bakeoff.reading.outcome.rule import OutcomeRule
+from bakeoff.reading.schema import Schema
 
-ABOUT = {"target": "y", "positive_class": "1", "negative_class": "0", "notes": []}
-DATASET = Dataset(
-    pd.DataFrame(),
-    Binary(np.arange(2.0)),
-    about=ABOUT | {"dropped_rows": {}, "dropped_columns": {}},
-)
+SCHEMA = Schema(outcome=OutcomeRule(target="y", task="binary", classes=("0", "1")), columns={})
+TABLE = evidence_of(Binary(np.arange(16.0) % 2), SCHEMA.outcome)
+FLAT = pd.DataFrame({"repeat": np.arange(16) // 2, "row": np.arange(16), "score": 0.5})
 MODELS = ["lasso", "rf", "xgb_tuned", "svm_rbf", "baseline"]
 
 
@@ -45,9 +45,9 @@ def lines_of(seed):
 
 
 def judged(lines, metric, margin):
-    headline = PartScores.of(lines, Binary.headline, "baseline")
-    scores = headline.by(lines, Binary.metric_named(metric))
-    return verdict_on(DATASET, lines, scores, headline, Parts(0.25), margin, lines.iloc[0])
+    tested = CrossValidation(TABLE, FLAT[["score"]], lines, dict.fromkeys(MODELS, FLAT), "baseline", Parts(0.25))
+    scores = tested.scores(Binary.metric_named(metric))
+    return verdict_on(tested, scores, margin, SCHEMA, lines.iloc[0])
 
 
 @pytest.mark.parametrize("metric", ["auc", "log_loss"])
@@ -60,7 +60,7 @@ def test_the_worst_case_is_the_end_of_an_interval_in_the_same_words(metric):
         if verdict.verdict != "transparent_better":
             [worst] = re.findall(r"([\d.]+) points behind", words)
             assert f"−{worst} to" in words
-            assert any(f"(−{worst}," in row[-1] for row in score_rows(verdict))
+            assert any(f"(−{worst}," in row[-1] for row in score_table(verdict).cells)
             assert 0 <= float(worst) - 100 * verdict.smallest_margin < 0.1
         if verdict.verdict == "cannot_tell":
             assert judged(lines, metric, float(worst) / 100).verdict == "transparent_suffices"
@@ -71,6 +71,11 @@ def test_a_model_that_rests_on_few_events_is_recommended_with_a_caution():
     verdict = judged(lines_of(0), "test_auc", 0.5)
     advice = [in_words(verdict.model_copy(update={"events": n}))[2] for n in (35, 100, None)]
     assert ["only 35 events" in advice[0], *("event" in each for each in advice[1:])] == [1, 0, 0]
+
+
+def test_the_score_is_explained_where_it_first_appears():
+    verdict = judged(lines_of(0), "auc", 0.02)
+    assert f"tells which is which {verdict.transparent_score:.0%} of the time" in in_words(verdict)[1]
 
 
 def test_a_loss_is_judged_in_hundredths_of_the_baselines_and_reported_in_its_own_units():

@@ -27,7 +27,9 @@ def test_whole_weights_equal_repeated_rows(simulate, task):
         return [*found.values(), own.headline_score(prediction), *np.ravel(own.baseline())]
 
     weighted = replace(outcome, weights=1.0 * times)
-    assert scores(weighted, response) == pytest.approx(scores(outcome.take(rows), response[rows]))
+    close = 1e-3 if task == "survival" else 1e-9  # repeated rows are ties, to Efron's rule
+    repeated = scores(outcome.take(rows), response[rows])
+    assert scores(weighted, response) == pytest.approx(repeated, rel=close)
 
 
 @pytest.mark.parametrize("task", OUTCOMES)
@@ -70,6 +72,22 @@ def test_the_true_hazard_gives_the_true_risk_and_the_least_loss():
     assert risk == pytest.approx(1 - np.exp(-0.7 * np.exp(score)), abs=0.01)
     losses = [outcome.loss({"score": slope * score}) for slope in (0, 0.8, 1, 1.2)]
     assert losses[0] == pytest.approx(1) and np.argmin(losses) == 2
+
+
+@pytest.mark.parametrize(("horizon", "risk"), [(364, 0.2), (365, 0.7)])
+def test_the_risk_is_right_when_many_events_share_a_day(horizon, risk):
+    days = np.r_[np.linspace(1, 360, 200), np.full(500, 365), np.full(300, 400)]
+    outcome = Survival(days, event=1.0 * (days < 400), horizon=horizon)
+    score = np.zeros(len(days))
+    assert outcome.interpreter(score)(score)["risk"] == pytest.approx(risk, abs=0.001)
+
+
+@pytest.mark.parametrize("task", ["regression", "count"])
+def test_the_quick_share_of_the_loss_is_scikit_learns_score(simulate, task):
+    outcome = simulate(task, weighted=True).outcome
+    prediction = {"score": (outcome.as_means()[0] + outcome.baseline()) / 2}
+    score = outcome.headline.score(outcome, prediction)
+    assert outcome.loss_explained(prediction) == pytest.approx(score, abs=1e-12)
 
 
 def test_auc_is_averaged_over_the_classes_that_the_rows_hold():

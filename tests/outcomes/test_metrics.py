@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
-from bakeoff.engine import scoring
+from bakeoff.engine.steps import score as scoring
 from bakeoff.outcomes import OUTCOMES, Regression
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from bakeoff.comparison.verdict import FEWEST_PARTS
+from bakeoff.comparison.judging import FEWEST_PARTS
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.datasets.sources.source import FileSource
 from bakeoff.datasets.splits import make_split, tuning_folds

@@ -1,11 +1,46 @@
 """What a stored model did on further labelled rows. validation.json holds the same."""
 
+from bakeoff.comparison.evidence.general import Exhibits, percent
 from bakeoff.comparison.evidence.performance import Measures, Performance
-from bakeoff.comparison.evidence.profiles import Shift
+from bakeoff.comparison.evidence.profiles import NOTABLE, Profile, Shift
+from bakeoff.comparison.evidence.sections import (
+    FEW_EVENTS,
+    calibration_in_words,
+    left_out_in_words,
+    meaning_of,
+    performance_items,
+    rounded,
+    shown,
+)
+from bakeoff.outcomes import OUTCOMES
+from bakeoff.reading.schema import Schema
+from bakeoff.render import text
+from bakeoff.render.page import Page, Section
+from bakeoff.render.tables import Column, Table
 
 
 class Validation(Performance):
-    """docs/evidence.md explains the fields. Scores are proportions."""
+    """How well a stored model predicts further rows, and how they differ from its training rows.
+
+    Scores are proportions. docs/evidence.md explains every field.
+
+    Attributes
+    ----------
+    metric, score, interval : str, float, tuple of float
+        The headline score, such as "auc", with its value and 95% interval.
+    statistics : dict
+        By name, such as "calibration_slope", each statistic's `value`, `interval` and `se`.
+    predictors : dict
+        For each predictor of the equation, how these rows differ from the training rows.
+    in_words : list of str
+        The paragraphs that `bakeoff validate` prints.
+
+    Examples
+    --------
+    >>> checked = bakeoff.load("results/loans").validate(later_loans)  # doctest: +SKIP
+    >>> checked.validation.statistics["calibration_slope"].interval  # doctest: +SKIP
+    (0.81, 1.12)
+    """
 
     metric: str
     score: float
@@ -22,3 +57,101 @@ class Validation(Performance):
     curves: dict[str, dict[str, tuple[list[float], list[float]]]]  # by plot and line: x and y
     notes: list[str]
     in_words: list[str] = []
+
+
+def in_words(validation: Validation) -> list[str]:
+    """The score, then calibration, then how the rows differ."""
+    calibration = calibration_in_words(validation)
+    if coverage := validation.statistics.get("coverage"):
+        calibration += (
+            f" Its {coverage.ideal} prediction intervals held {shown(coverage)} of the rows."
+        )
+    paragraphs = [_score_in_words(validation), calibration.strip()]
+    if shifted := [name for name, each in validation.predictors.items() if each.is_notable]:
+        names = text.listing(shifted, 6)
+        paragraphs.append(
+            f"Of the model's predictors, these differ from the training rows: {names}."
+        )
+    elif validation.training:
+        paragraphs.append("No predictor of the model differs clearly from the training rows.")
+    if validation.events is not None and validation.events < FEW_EVENTS:
+        events = text.count(validation.events, "event")
+        paragraphs.append(f"With only {events}, much is left unsure.")
+    return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def _score_in_words(validation: Validation) -> str:
+    own = validation.statistics[validation.metric]
+    unit = " points " if own.form == "points" else " "
+    words = (
+        f"On {text.count(validation.rows_used, 'row')}, the model's {own.label} is "
+        f"{shown(own, unit, f'{validation.interval_level:.0%} interval ')}"
+        f"{meaning_of(OUTCOMES[validation.task], validation.score)}."
+    )
+    earlier = validation.training.get(validation.metric)
+    has_every_class = all(each["observed"].value for each in validation.classes.values())
+    if earlier and earlier.value is not None and own.interval and has_every_class:
+        digits, (_, low, high) = rounded(own)
+        before = round(earlier.value * (100 if own.form == "points" else 1), digits)
+        side = "above" if before > high else "below" if before < low else "within"
+        words += (
+            f" The comparison's test rows gave {text.number(before, digits)}, {side} that interval."
+        )
+    return words
+
+
+def page(
+    validation: Validation, source: str, outcome_in_words: str, exhibits: Exhibits, schema: Schema
+) -> Page:
+    """`source` names the file that the rows came from."""
+    columns = {"These rows": validation.statistics}
+    if validation.training:
+        columns["The comparison's test rows"] = validation.training
+    note = "The model was not refitted."
+    if schema.group and not any(schema.group in each for each in validation.notes):
+        note += f" Rows of one {schema.group} count together."
+    brief = [f"The outcome is {validation.target}.", outcome_in_words]
+    brief += left_out_in_words(validation.dropped_rows)
+    performance = performance_items(validation, columns, exhibits, note)
+    items = [
+        " ".join(filter(None, brief)),
+        Section("How well it predicts", performance, id="performance"),
+        Section("How these rows differ", [_shift_table(validation.predictors, schema)], id="rows"),
+    ]
+    title = f"Validating the model of {validation.target} on {source}"
+    return Page(title, validation.in_words, items, validation.notes)
+
+
+def _shift_table(shifts: dict[str, Shift], schema: Schema) -> Table:
+    def cells(name: str, shift: Shift) -> list[str]:
+        def summary(profile: Profile | None) -> str:
+            return profile.in_words(schema.is_date(name), shift.levels) if profile else text.MISSING
+
+        def missing(profile: Profile | None) -> str:
+            return percent(profile.missing / profile.rows) if profile else text.MISSING
+
+        difference = text.MISSING
+        if shift.difference is not None:
+            difference = text.number(shift.difference, 2, signed=True)
+        return [
+            name,
+            summary(shift.training),
+            summary(shift.new),
+            missing(shift.training),
+            missing(shift.new),
+            percent(shift.unfamiliar),
+            f"* {difference}" if shift.is_notable else difference,
+            text.clipped(shift.of.removeprefix("level "), 16) if shift.difference else "",
+        ]
+
+    headers = ["Predictor", "Training rows", "These rows", "Missing then", "Missing now"]
+    headers += ["Unfamiliar", "Difference", "In"]
+    note = (
+        "The predictors that the equation uses: a number's rounded median and quartiles, or shares "
+        "of the rows. Unfamiliar: outside the fitted range, or a new level. Difference: these rows "
+        "less the training rows, in standard deviations, of whichever differs most: the mean, a "
+        f"level's share, or the share missing. A star marks one of {NOTABLE} or more that is "
+        "beyond chance."
+    )
+    columns = [Column(header, at, text=at < 3) for at, header in enumerate(headers)]
+    return Table("", [cells(*each) for each in shifts.items()], columns, [note])

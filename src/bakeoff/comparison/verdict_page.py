@@ -1,190 +1,170 @@
-"""The page about one table: the verdict and the equation first, and then what they rest on."""
+"""The sections of a comparison's page that show what the verdict rests on."""
 
-from dataclasses import dataclass
-from math import exp
-from typing import Any
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from bakeoff.comparison import verdict_figures
-from bakeoff.comparison.evidence import sections as performance
-from bakeoff.comparison.evidence.performance import Measures
+from bakeoff.comparison.charts import LETTER, add_legend, chart_of, small_axes
+from bakeoff.comparison.evidence.general import Exhibits
+from bakeoff.comparison.evidence.performance import Measures, Performance
 from bakeoff.comparison.evidence.profiles import Profile
-from bakeoff.comparison.takeaway import Takeaway
+from bakeoff.comparison.evidence.sections import calibration_in_words, performance_items
 from bakeoff.comparison.verdict import Verdict
-from bakeoff.comparison.verdict_text import data_in_brief, point_in_words, score_rows
+from bakeoff.comparison.verdict_text import point_in_words, score_table
 from bakeoff.datasets.design import Splits
-from bakeoff.outcomes.evidence import Evidence
+from bakeoff.reading.columns.rules import FactorRule, Rule
+from bakeoff.reading.schema import Schema
 from bakeoff.render import text
-from bakeoff.render.layout import Item, Part, Plots, Verbatim, figures, table
-from bakeoff.render.page import render
+from bakeoff.render.figures import BLUE, GREY, PALE, Chart
+from bakeoff.render.names import glossary, in_sentence, model_name
+from bakeoff.render.page import Item, Section
+from bakeoff.render.tables import Column, Table
 
-LONG_TABLE = 25  # predictors; the reader unfolds a longer one
-
-
-@dataclass
-class Contents:
-    """What the page shows besides the verdict."""
-
-    about: dict[str, Any]  # the table's description
-    splits: Splits
-    notes: list[str]  # on how the models were adapted to the table
-    profiles: dict[str, Profile]
-    by_size: pd.Series | None = None
-    black_boxes: pd.Series | None = None  # their mean headline scores
-    takeaway: Takeaway | None = None
-    use: str = ""  # how the equation becomes a prediction
-    evidence: Evidence | None = None
-    of_black_box: Measures | None = None
+MOST_UNFOLDED_PREDICTORS = 24
+WIDE = 5.6  # inches
 
 
-def page(file_name: str, verdict: Verdict, contents: Contents) -> str:
-    sections = {}
-    if contents.takeaway:
-        sections["model"] = _model(verdict, contents.takeaway, contents.use, contents.about)
-    if contents.evidence:
-        sections["performance"] = _performance(verdict, contents)
-    sections |= {"scores": _scores(verdict, contents), "data": _data(verdict, contents)}
-    return render(
-        "verdict.html",
-        {},
-        title=f"Predicting {verdict.target} in {file_name}",
-        answer=verdict.in_words,
-        alerts=verdict.notes,
-        brief=data_in_brief(verdict)[0],
-        sections=sections,
-    )
-
-
-def _ratio(logarithm: float) -> str:
-    return figures(exp(min(logarithm, 700)))
-
-
-def _model(verdict: Verdict, takeaway: Takeaway, use: str, about: dict[str, Any]) -> Part:
-    ratio, outcome = verdict.outcome.ratio, verdict.outcome.predicted(about)
-    changes = takeaway.effects.columns[3:]
-    effects = [["Predictor", "From", "To", *([ratio] if ratio else changes)]]
-    for name, low, high, *change in takeaway.effects.itertuples(index=False):
-        cells = [_ratio(change[0])] if ratio else [figures(each, signed=True) for each in change]
-        is_day = bool(about["columns"][name].get("date_form"))
-        effects.append([name, figures(low, is_day=is_day), figures(high, is_day=is_day), *cells])
-    classes = takeaway.coefficients.columns
-    heading = ["Coefficient"] if len(classes) == 1 else list(classes)
-    terms = [["Term", *heading, *([ratio, "Per"] if ratio else []), "Rows", "Selected"]]
-    for each, values in zip(
-        takeaway.terms.itertuples(), takeaway.coefficients.to_numpy(), strict=True
-    ):
-        ratios = [_ratio(values[0] * each.step), figures(each.step)] if ratio else []
-        support = [text.number(each.rows, 0), f"{each.selected:.0%}"]
-        terms.append([each.term, *(figures(v, signed=True) for v in values), *ratios, *support])
-    of_effects = (
-        "From a number's 10th to its 90th percentile, or from a factor's lowest level to its "
-        "highest, with the other predictors at typical values."
-    ) + " Each class's column has the change in its probability." * (len(classes) > 1)
-    of_terms = (
-        "Rows: how many rows the term rests on. Selected: the share of training parts in which "
-        "this kind of model had the term, at whatever knot. The parts share most of their rows, so "
-        "even a chance term is often selected; one that is seldom selected deserves little trust."
-    )
-    return Part(
-        "The equation",
-        [
-            f"{text.model_name(verdict.transparent)}, chosen and refitted on all "
-            f"{verdict.rows_used:,} rows, has {text.count(verdict.n_terms, 'term')}, shrunk as "
-            "suits prediction. Give this report's folder to “bakeoff predict”, “bakeoff validate” "
-            "or “bakeoff export”.",
-            Verbatim(takeaway.equation),
-            *filter(None, [use]),
-            verdict_figures.effects(takeaway.curves, outcome, about),
-            Part("What each predictor does, in numbers", [table("", effects, of_effects)]),
-            Part("The terms, and how often each was selected", [table("", terms, of_terms)]),
-        ],
-    )
-
-
-def _performance(verdict: Verdict, contents: Contents) -> Part:
-    assert verdict.performance and contents.evidence and contents.of_black_box
-    own, keys = verdict.performance.statistics, (verdict.outcome.headline.key, verdict.metric)
-    by_parts = text.listing(own[key].label for key in dict.fromkeys(keys) if key in own)
+def performance_section(
+    verdict: Verdict, performance: Performance, of_black_box: Measures, exhibits: Exhibits
+) -> Section:
+    own = performance.statistics
+    keys = dict.fromkeys([verdict.kind.headline.key, verdict.metric])
     note = (
-        f"{by_parts}: the mean over the test parts. All else in this section pools their "
-        "predictions, and counts a row once however often it was predicted."
+        f"{text.listing(own[key].label for key in keys if key in own)}: the mean over the test "
+        "parts. All else in this section pools their predictions, and counts a row once however "
+        "often it was predicted."
     )
-    beside = {text.model_name(verdict.black_box): contents.of_black_box}
-    words = (
+    columns = {"Transparent": own, model_name(verdict.black_box): of_black_box}
+    items = [
         "The transparent choice, on rows that it had not seen. "
-        + performance.calibration_in_words(verdict.performance)
-    )
-    items = performance.items(verdict.performance, beside, "Transparent", contents.evidence, note)
-    return Part("How well it predicts", [words, *items])
+        + calibration_in_words(performance),
+        *performance_items(performance, columns, exhibits, note),
+    ]
+    return Section("How well it predicts", items, id="performance")
 
 
-def _scores(verdict: Verdict, contents: Contents) -> Part:
-    parts, splits, about = verdict.test_parts, contents.splits, contents.about
-    if about["time"]:
-        design = (
-            f"The rows were put in order of {about['time']}, and each of {parts} later periods "
-            "was predicted from those before it."
-        )
-    else:
-        design = (
-            f"The rows were dealt into {splits.parts} parts, and each part was predicted from the "
-            f"others. {text.count(splits.repeats, 'deal')} gave {parts} different test parts."
-        )
-    if about["group"]:
-        design += f" No {about['group']} was on both sides of any split, tuning included."
+def comparison_section(
+    verdict: Verdict, schema: Schema, splits: Splits, notes: list[str], charts: list[Chart]
+) -> Section:
+    """`notes` say how the models were adapted to the table."""
     chosen = [
-        f"{text.model_name(name)} in {model.times_chosen}"
+        f"{model_name(name)} in {model.times_chosen}"
         for name, model in verdict.models.items()
         if model.times_chosen
     ]
-    items: list[Item] = [
-        f"{design} Every model was tuned within the training rows alone. The transparent choice is "
-        f"the transparent model that those rows preferred: {text.listing(chosen)} of the {parts}. "
-        "The verdict is about this choice, since picking by test scores would flatter it.",
-        *contents.notes,
-        table(
-            "Mean scores on test rows",
-            score_rows(verdict),
-            "The lead is how far the transparent choice is ahead of the black box, in points. In "
-            f"brackets, its {verdict.interval_level:.0%} interval, rounded outward and corrected "
-            "for overlapping training sets (Nadeau and Bengio, 2003). Terms are the median over "
-            f"the parts. {point_in_words(verdict)} {text.glossary(verdict.models)}",
-            text_columns=2,
+    design = (
+        f"{_design(verdict, schema, splits)} Every model was tuned within the training rows alone. "
+        "The transparent choice is the transparent model that those rows preferred: "
+        f"{text.listing(chosen)} of the {verdict.test_parts}. The verdict is about this choice, "
+        "since picking by test scores would flatter it."
+    )
+    note = (
+        "The lead is how far the transparent choice is ahead of the black box, in points. In "
+        f"brackets, its {verdict.interval_level:.0%} interval, rounded outward and corrected for "
+        "overlapping training sets (Nadeau and Bengio, 2003). Terms are the median over the parts. "
+        f"{point_in_words(verdict)} {glossary(verdict.models)}"
+    )
+    table = replace(score_table(verdict), notes=[note])
+    return Section("The comparison", [design, *notes, table, *charts], id="scores")
+
+
+def _design(verdict: Verdict, schema: Schema, splits: Splits) -> str:
+    if schema.time:
+        design = (
+            f"The rows were put in order of {schema.time}, and each of {verdict.test_parts} later "
+            "periods was predicted from those before it."
+        )
+    else:
+        design = (
+            f"The models were tested by {splits.parts}-fold cross-validation: each part of the "
+            f"rows was predicted from the others. {text.count(splits.repeats, 'repeat')} gave "
+            f"{verdict.test_parts} different test parts."
+        )
+    if schema.group:
+        design += f" No {schema.group} was on both sides of any split, tuning included."
+    return design
+
+
+def lead_chart(verdict: Verdict) -> Chart:
+    """The transparent choice's lead over each black box, against the margin."""
+    names = [model_name(name) for name in verdict.against]
+    leads, lows, highs = 100 * np.array([verdict.lead_over(name) for name in verdict.against]).T
+    ax = small_axes(
+        f"Points of {in_sentence(verdict.judged_by)}; to the right, the transparent model is ahead",
+        "",
+        width=WIDE,
+        height=0.28 * len(names),
+        left=0.3 + LETTER * max(map(len, names)),
+    )
+    ax.axvspan(-100 * verdict.margin, 0, color=PALE)
+    ax.axvline(0, color=GREY, linewidth=0.8)
+    ax.hlines(range(len(names)), lows, highs, BLUE)
+    ax.plot(leads, range(len(names)), "o", markersize=4)
+    ax.set_yticks(range(len(names)), names)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+    caption = (
+        f"The transparent choice's lead over each black box, with {verdict.interval_level:.0%} "
+        f"intervals. The band is the margin of {text.margin(verdict.margin)}: to suffice, it must "
+        "have no interval that reaches past the band's left edge."
+    )
+    return chart_of(ax, caption)
+
+
+def size_chart(verdict: Verdict, by_size: pd.Series, black_boxes: pd.Series) -> Chart:
+    """Mean headline scores: for each cap on the number of terms, and for each black box."""
+    legend = ["SRL+", *map(model_name, black_boxes.index)]
+    ax = small_axes("Terms, at most", f"{verdict.kind.headline.label}, in points", legend, WIDE)
+    ax.plot(by_size.index, 100 * by_size, marker="o", markersize=3.5, zorder=3)
+    for score in black_boxes:
+        ax.plot(by_size.index[[0, -1]], [100 * score] * 2, linestyle="--", linewidth=1)
+    ax.locator_params("x", integer=True)
+    add_legend(ax, legend)
+    enough = by_size.index[by_size >= by_size.max() - 0.01][0]
+    caption = (
+        "The mean test score of SRL+'s best equation of each size, with the black boxes dashed. It "
+        f"first comes within a point of its top at {text.count(enough, 'term')}. Pass --max-terms "
+        "to set the equation's length."
+    )
+    return chart_of(ax, caption, "How short can it be?")
+
+
+def data_section(schema: Schema, profiles: dict[str, Profile]) -> Section:
+    sentences = []
+    if schema.sheet:
+        sentences.append(f"The table is on sheet {schema.sheet}.")
+    if (schema.header_row or 1) > 1:
+        sentences.append(f"The header was found in row {schema.header_row}.")
+    if schema.na_values:
+        sentences.append(f"Read as missing: {text.listing(schema.na_values)}.")
+    items: list[Item] = [" ".join(sentences)] if sentences else []
+
+    columns = [
+        Column("Column", str),
+        Column("Read as", schema.rule, _read_as, text=True),
+        Column(
+            "Median (quartiles), or shares",
+            lambda name: profiles[name].in_words(schema.is_date(name)),
+            text=True,
         ),
+        Column("Missing", lambda name: f"{profiles[name].missing:,}"),
     ]
-    plots = [] if verdict.verdict == "nothing_predicts" else [verdict_figures.gaps(verdict)]
-    if contents.by_size is not None and len(contents.by_size) > 1:
-        plots.append(verdict_figures.by_size(contents.by_size, contents.black_boxes, verdict))
-    return Part("The comparison", items + [Plots(plots)] * bool(plots))
-
-
-def _data(verdict: Verdict, contents: Contents) -> Part:
-    about, sentences = contents.about, []
-    if about["sheet"]:
-        sentences.append(f"The table is on sheet {about['sheet']}.")
-    if (about["header_row"] or 1) > 1:
-        sentences.append(f"The header was found in row {about['header_row']}.")
-    if about["na_values"]:
-        sentences.append(f"Read as missing: {text.listing(about['na_values'])}.")
-    columns = [["Column", "Read as", "Median (quartiles), or shares", "Missing"]]
-    for name, column in about["columns"].items():
-        is_day = bool(column.get("date_form"))
-        if column["kind"] == "factor":
-            kind = f"{column['level_count']:,} levels"
-        else:
-            unit = "percentages, as shares of 1" if column["unit"] == "%" else column["unit"]
-            kind = f"numbers ({unit})" if unit else "numbers"
-        summary = performance.profile_in_words(contents.profiles[name], is_day)
-        columns.append([name, kind, summary, f"{column['missing']:,}"])
     note = (
         "Quartiles are rounded, and count each row once. Every model sees that a cell is blank. "
         "What fills it comes from training rows alone."
     )
-    predictors = table("", columns, note, text_columns=3)
-    items: list[Item] = [" ".join(sentences)] if sentences else []
-    items.append(Part("Predictors", [predictors]) if len(columns) > LONG_TABLE else predictors)
-    if dropped := about["dropped_columns"]:
-        rows = [["Column", "Why"], *map(list, dropped.items())]
-        items.append(Part("Columns that are not predictors", [table("", rows, text_columns=2)]))
-    return Part("The data", items)
+    predictors = Table("", list(schema.columns), columns, [note])
+    is_long = len(schema.columns) > MOST_UNFOLDED_PREDICTORS
+    items.append(Section("Predictors", [predictors], folded=True) if is_long else predictors)
+    if schema.dropped_columns:
+        reasons = list(schema.dropped_columns.items())
+        dropped = Table("", reasons, [Column("Column", 0), Column("Why", 1, text=True)])
+        items.append(Section("Columns that are not predictors", [dropped], folded=True))
+    return Section("The data", items, id="data")
+
+
+def _read_as(rule: Rule) -> str:
+    if isinstance(rule, FactorRule):
+        return f"{rule.level_count:,} levels"
+    unit = "percentages, as shares of 1" if rule.unit == "%" else rule.unit
+    return f"numbers ({unit})" if unit else "numbers"

@@ -1,123 +1,181 @@
-"""From the stored fits on one table to its verdict, its report and the model to take away.
+"""From the stored fits on one table to its verdict, its report and the model to take away."""
 
-It loads no library for fitting or plotting, which would take longer than all that it does.
-"""
+from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from bakeoff.comparison import verdict_page
-from bakeoff.comparison.evidence.performance import Measures, Tested
+from bakeoff.comparison.cross_validation import CrossValidation, NoVerdict, PartScores, preferred
+from bakeoff.comparison.equation_section import equation_section
+from bakeoff.comparison.evidence.performance import Measures, evidence_of, measure, performance_of
 from bakeoff.comparison.evidence.profiles import Profile
+from bakeoff.comparison.evidence.subgroups import cuts_of, subgroups
 from bakeoff.comparison.judging import Parts
-from bakeoff.comparison.model import StoredModel, model_json, used_columns
+from bakeoff.comparison.model import StoredModel
+from bakeoff.comparison.spread import learned_spread
 from bakeoff.comparison.study import FINAL
-from bakeoff.comparison.takeaway import explain, score_by_size
-from bakeoff.comparison.verdict import NoVerdict, PartScores, preferred, verdict_on
-from bakeoff.comparison.verdict_text import in_words
-from bakeoff.datasets.dataset import Dataset
+from bakeoff.comparison.verdict import Verdict, verdict_on
+from bakeoff.comparison.verdict_text import data_in_brief, in_words
 from bakeoff.datasets.sources.source import FileSource
-from bakeoff.engine.plan import outputs
 from bakeoff.engine.plan.plan import Plan
 from bakeoff.errors import Stopped
 from bakeoff.models import kind_of
-from bakeoff.outcomes import Prediction
 from bakeoff.reading.matching import find
-from bakeoff.reading.subgroups import cuts_of, subgroups
-from bakeoff.render.text import model_name
+from bakeoff.render.figures import Chart
+from bakeoff.render.names import model_name
+from bakeoff.render.page import Page, Section
 from bakeoff.srl import storage
+from bakeoff.store import layout
 from bakeoff.store.files import json_text
-from bakeoff.store.results import StoredFit, read_dataset, read_lines, read_split
+from bakeoff.store.results import StoredFit, read_dataset, read_split
+from bakeoff.store.scores import read_scores
 
 
 def main(plan: Plan) -> None:
-    config, [fetch] = plan.config, plan.fetches.values()
-    assert (options := config.analysis.verdict) and isinstance(fetch.source, FileSource)
-    dataset = read_dataset(fetch.folder)
-    outcome, about = dataset.outcome, dataset.about | {"threshold": options.threshold}
-    lines, final_lines = (
-        read_lines(config.results / name)
-        for name in (outputs.SCORES, outputs.variant_scores(FINAL))
-    )
-    [baseline] = [fit.model for fit in plan.fits if not kind_of(fit.kind).USES_PREDICTORS]
-    try:
-        if (final := preferred(final_lines, baseline)) is None:
-            raise NoVerdict("no transparent model could be fitted to all rows")
-        headline = PartScores.of(lines, outcome.headline, baseline)
-        scores = headline.by(lines, outcome.metric_named(config.analysis.metric))
-    except NoVerdict as error:
-        reasons = "; ".join(lines["reason"].dropna().unique()[:3])
-        raise Stopped(f"There is no verdict, because {error}. {reasons}") from None
-
-    parts = Parts.of(read_split(plan.fits[0].split.folder), dataset.groups)
-    final_line = final_lines[final_lines["model"] == final].iloc[0]
-    margin = config.analysis.margin / 100
-    verdict = verdict_on(dataset, lines, scores, headline, parts, margin, final_line)
-    profiles = {name: Profile.of(column) for name, column in dataset.predictors.items()}
-    contents = verdict_page.Contents(dataset.about, config.splits, options.notes, profiles)
-
-    files: dict[str, str | bytes] = {}
+    """Write verdict.json and report.html, and model.json if a transparent model predicts."""
+    folder = FittedTable(plan)
+    verdict = folder.verdict()
+    files = {}
+    sections = []
+    charts = []
     if verdict.verdict != "nothing_predicts":
-        fits, box = {fit.model: StoredFit.read(fit.folder) for fit in plan.fits}, verdict.black_box
-        contents.by_size = score_by_size(fit.repeats for fit in fits.values())
-        contents.black_boxes = headline.models[list(verdict.against)].mean()
-        rows, own = _pooled(fits, headline.chosen)
-        _, of_box = _pooled(fits, pd.Series(box, headline.chosen.index))
-        subjects = np.arange(len(outcome)) if dataset.groups is None else dataset.groups
-        tested = Tested(outcome, rows, subjects, about)
-        cuts, groups = _subgroups(dataset, fetch.source.file.subgroup)
-        verdict.performance = tested.performance(own, groups)
-        contents.of_black_box = tested.statistics(of_box)
-        for each in (headline, scores):
-            _by_parts(verdict.performance.statistics, each, each.transparent, parts)
-            _by_parts(contents.of_black_box, each, each.models[box], parts)
-        if own_score := verdict.performance.statistics.get(verdict.metric):
-            verdict.score_interval = own_score.interval
-        both = {"transparent": own, model_name(box): of_box}
-        contents.evidence = tested.outcome.evidence(both, tested.different_rows, about)
-
-        [saved] = StoredFit.read(config.results / final_line["fit"]).models()
-        if "classes_" in saved:  # it was fitted to their codes
-            saved["classes_"] = about["classes"]
-        if (model := storage.load_bare(saved)).terms_:
-            in_parts = list(map(storage.load_terms, fits[final].models()))
-            contents.takeaway = explain(model, in_parts, as_ratios=bool(outcome.ratio))
-            training = verdict.performance.model_dump(include={"statistics"}) | {
-                "predictors": {name: profiles[name].model_dump() for name in used_columns(model)},
-                "subgroups": cuts,
-            }
-            learned = tested.outcome.learned(own, tested.different_rows)
-            saved = model_json(saved, dataset.about, options.threshold, learned, training)
-            contents.use = outcome.use_in_words(StoredModel.of(saved).about)
-            files[outputs.MODEL] = json_text(saved)
+        sections.append(folder.add_performance(verdict))
+        charts = folder.charts(verdict)
+        stored = folder.stored_model(verdict)
+        if stored:
+            files[layout.MODEL] = stored.to_json()
+            sections.insert(0, folder.equation_section(stored))
+    schema = folder.schema
+    notes = folder.options.notes
+    sections.append(
+        verdict_page.comparison_section(verdict, schema, plan.config.splits, notes, charts)
+    )
+    sections.append(verdict_page.data_section(schema, folder.profiles))
     verdict.in_words = in_words(verdict)
-    files[outputs.REPORT] = verdict_page.page(fetch.source.file.path.name, verdict, contents)
-    files[outputs.VERDICT] = json_text(verdict.model_dump())
-    outputs.write(config, files)
+    title = f"Predicting {verdict.target} in {folder.file.path.name}"
+    page = Page(title, verdict.in_words, [data_in_brief(verdict), *sections], verdict.notes)
+    files[layout.REPORT] = page.html()
+    files[layout.VERDICT] = json_text(verdict.model_dump())
+    plan.write(files)
 
 
-def _pooled(fits: dict[str, StoredFit], models: pd.Series) -> tuple[np.ndarray, Prediction]:
-    """The rows of all test parts, and their predictions. `models` names one for each part."""
-    tested = []
-    for name, parts in models.groupby(models):
-        rows = fits[name].predictions()
-        tested.append(rows[(rows["part"] == "test") & rows["repeat"].isin(parts.index)])
-    pooled = pd.concat(tested).sort_values(["repeat", "row"]).select_dtypes("number")
-    return pooled["row"].to_numpy(), {name: column.to_numpy() for name, column in pooled.items()}
+class FittedTable:
+    """A table and its fits, as the folder of a comparison holds them."""
+
+    def __init__(self, plan: Plan) -> None:
+        config = plan.config
+        [fetch] = plan.fetches.values()
+        self.dataset = read_dataset(fetch.folder)
+        assert config.analysis.verdict and self.dataset.schema
+        assert isinstance(fetch.source, FileSource)
+        self.file = fetch.source.file
+        self.options = config.analysis.verdict
+        self.schema = self.dataset.schema
+        self.margin = config.analysis.margin / 100
+        self.fits = {fit.model: StoredFit.read(fit.folder) for fit in plan.fits}
+        self.tested = self._cross_validation(plan)
+        try:
+            self.final = self._final_line(plan)
+            metric = self.dataset.outcome.metric_named(config.analysis.metric)
+            self.scores = self.tested.scores(metric)
+        except NoVerdict as error:
+            reasons = "; ".join(self.tested.lines["reason"].dropna().unique()[:3])
+            raise Stopped(f"There is no verdict, because {error}. {reasons}") from None
+        [self.estimator] = StoredFit.read(config.results / self.final["fit"]).models()
+
+    def _cross_validation(self, plan: Plan) -> CrossValidation:
+        dataset = self.dataset
+        [baseline] = [fit.model for fit in plan.fits if not kind_of(fit.kind).USES_PREDICTORS]
+        predictions = {name: fit.predictions() for name, fit in self.fits.items()}
+        return CrossValidation(
+            evidence_of(
+                dataset.outcome, self.schema.outcome, self.options.threshold, dataset.groups
+            ),
+            dataset.predictors,
+            read_scores(plan.config.results / layout.SCORES),
+            {name: rows[rows["part"] == "test"] for name, rows in predictions.items() if len(rows)},
+            baseline,
+            Parts.of(read_split(plan.fits[0].split.folder), dataset.groups),
+        )
+
+    def _final_line(self, plan: Plan) -> pd.Series:
+        """The line of scores of the transparent model that all rows prefer."""
+        lines = read_scores(plan.config.results / layout.variant_scores(FINAL))
+        name = preferred(lines, self.tested.baseline)
+        if name is None:
+            raise NoVerdict("no transparent model could be fitted to all rows")
+        return lines[lines["model"] == name].iloc[0]
+
+    def verdict(self) -> Verdict:
+        return verdict_on(self.tested, self.scores, self.margin, self.schema, self.final)
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        return {name: Profile.of(column) for name, column in self.dataset.predictors.items()}
+
+    @cached_property
+    def subgroup_columns(self) -> dict[str, pd.Series]:
+        columns = pd.concat([self.dataset.predictors, self.dataset.aside], axis="columns")
+        names = [find(typed, columns, "--subgroup: no column") for typed in self.file.subgroup]
+        return {name: columns[name] for name in names}
+
+    def add_performance(self, verdict: Verdict) -> Section:
+        """Measure the transparent choice, put that in the verdict, and show it by the black box."""
+        box = verdict.black_box
+        evidence, of_choice = self.tested.pooled()
+        _, of_box = self.tested.pooled(box)
+        groups = {
+            name: subgroups(column, cuts_of(column), self.schema.is_date(name))
+            for name, column in self.subgroup_columns.items()
+        }
+        performance = performance_of(evidence, of_choice, groups)
+        box_statistics = measure(evidence, of_box)
+        for scores in (self.tested.headline, self.scores):
+            _average_over_parts(performance.statistics, scores, scores.transparent)
+            _average_over_parts(box_statistics, scores, scores.models[box])
+        verdict.performance = performance
+        if verdict.metric in performance.statistics:
+            verdict.score_interval = performance.statistics[verdict.metric].interval
+        exhibits = evidence.exhibits({"transparent": of_choice, model_name(box): of_box})
+        return verdict_page.performance_section(verdict, performance, box_statistics, exhibits)
+
+    def charts(self, verdict: Verdict) -> list[Chart]:
+        """The leads; and the score by the cap on terms, if a model records that."""
+        repeats = [repeat for fit in self.fits.values() for repeat in fit.repeats]
+        by_part = [repeat["score_by_size"] for repeat in repeats if "score_by_size" in repeat]
+        by_size = pd.DataFrame(by_part, dtype=float).mean().rename(int).sort_index()
+        charts = [verdict_page.lead_chart(verdict)]
+        if len(by_size) > 1:
+            boxes = self.tested.headline.models[list(verdict.against)].mean()
+            charts.append(verdict_page.size_chart(verdict, by_size, boxes))
+        return charts
+
+    def stored_model(self, verdict: Verdict) -> StoredModel | None:
+        """The model with what testing found of it; None if it has no terms."""
+        assert verdict.performance
+        estimator = self.estimator
+        if "classes_" in estimator:  # it was fitted to their codes
+            estimator = estimator | {"classes_": list(self.schema.outcome.classes)}
+        equation = storage.load_equation(estimator)
+        if not equation.terms:
+            return None
+        training = verdict.performance.model_dump(include={"statistics"}) | {
+            "predictors": {name: self.profiles[name].model_dump() for name in equation.columns},
+            "subgroups": {name: cuts_of(column) for name, column in self.subgroup_columns.items()},
+        }
+        evidence, prediction = self.tested.pooled()
+        learned = learned_spread(evidence.outcome, prediction, evidence.different_rows)
+        return StoredModel.of_fit(estimator, self.schema, self.options.threshold, training, learned)
+
+    def equation_section(self, stored: StoredModel) -> Section:
+        name = self.final["model"]
+        folds = storage.load_folds(self.estimator)
+        in_parts = [storage.load_equation(saved) for saved in self.fits[name].models()]
+        return equation_section(stored, model_name(name), self.tested.table, folds, in_parts)
 
 
-def _by_parts(statistics: Measures, scores: PartScores, own: pd.Series, parts: Parts) -> None:
-    """A score that the verdict states is the mean over the parts, here as there."""
-    if (key := scores.metric.key) in statistics and own.notna().all():
-        statistics[key] = scores.measured(own, parts, statistics[key])
-
-
-def _subgroups(
-    dataset: Dataset, asked: list[str]
-) -> tuple[dict[str, list[float]], dict[str, dict[str, np.ndarray]]]:
-    """By column: where it is cut, and its groups."""
-    columns = pd.concat([dataset.predictors, dataset.aside], axis="columns")
-    rules = dataset.about["columns"] | dataset.about.get("aside", {})
-    names = [find(typed, columns, "--subgroup: no column") for typed in asked]
-    cuts = {name: cuts_of(columns[name]) for name in names}
-    return cuts, {n: subgroups(columns[n], cuts[n], bool(rules[n].get("date_form"))) for n in names}
+def _average_over_parts(statistics: Measures, scores: PartScores, by_part: pd.Series) -> None:
+    """Make a score that the verdict states the mean over the parts, as it is there."""
+    key = scores.metric.key
+    if key in statistics and by_part.notna().all():
+        statistics[key] = scores.measured(by_part, statistics[key])

@@ -1,4 +1,4 @@
-"""What every kind of outcome provides."""
+"""What every kind of outcome provides: its values, strata, loss and metrics."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -9,31 +9,38 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from bakeoff.errors import Refused
-from bakeoff.outcomes.evidence import Curve, Evidence, Statistic, bins
-from bakeoff.srl.terms.expressions import Expression
 
 # Named columns with a value a row; NaN means no prediction. `score` is always among them.
 Prediction = Mapping[str, Any]
-# From what a model puts out, its response, to a prediction.
+# Turns what a model puts out, its response, into a prediction.
 Interpreter = Callable[[np.ndarray], Prediction]
-About = Mapping[str, Any]  # the description of a user's table, and what model.json adds to it
-Answers = tuple[dict[str, np.ndarray], str]  # the columns that `predict` adds, and what they mean
 
 
 def metric_key(typed: str) -> str:
-    """`log_loss`, `Log-loss` and `test_log_loss` are the same."""
+    """Normalise a metric's name, so that `log_loss`, `Log-loss` and `test_log_loss` agree."""
     return "_".join(typed.lower().replace("-", " ").split()).removeprefix("test_")
+
+
+def sklearn_metric(name: str, *arrays: Any, **options: Any) -> Any:
+    """Call a function of `sklearn.metrics`, which commands that score nothing never load."""
+    from sklearn import metrics
+
+    return getattr(metrics, name)(*arrays, **options)
 
 
 @dataclass(frozen=True)
 class Metric:
+    """A score of predictions. To add one, list it in its outcome's `metrics`."""
+
     name: str  # its column in scores.csv
     label: str
+    function: Callable[[Any, Prediction], float]  # of an outcome and its rows' prediction
+    higher_is_better: bool = True
     digits: int | None = None  # None for a proportion, which readers see in points
     bounds: tuple[float, float] = (-inf, inf)
-    higher_is_better: bool = True
     floored: bool = False  # at 0, in means over datasets, as in the paper
     chance: float | None = None  # the score of a model that knows nothing
+    is_loss_explained: bool = False  # whether it equals `Outcome.loss_explained`, as R² does
     misleads: str = ""  # why no verdict may rest on it
 
     @property
@@ -44,25 +51,31 @@ class Metric:
     def short(self) -> str:
         return self.label.removeprefix("Test ")
 
+    def score(self, outcome: "Outcome", prediction: Prediction) -> float:
+        """The metric of these rows, or NaN if they do not define it."""
+        return float(self.function(outcome, prediction))
+
 
 @dataclass(frozen=True)
 class Outcome(ABC):
-    """A subclass may add fields: arrays with a value a row, and plain constants."""
+    """The outcome of some rows.
+
+    A new kind sets `task`, `label`, `headline` and `metrics`, and defines `loss`. The other
+    methods suit a number whose mean is predicted. A kind may add fields: arrays with a value a row,
+    and plain constants.
+    """
 
     values: np.ndarray  # floats; a class is its position, so the positive one of two is 1
     weights: np.ndarray | None = None
 
     task: ClassVar[str]
     label: ClassVar[str]
-    endpoint: ClassVar[str]  # its name in the paper's Table 1
-    guess: ClassVar[str]  # what the baseline amounts to, in words
-    role: ClassVar[str]  # how the names of its estimators end
-    ratio: ClassVar[str] = ""  # what the exponential of a coefficient is called
-    metrics: ClassVar[tuple[Metric, ...]]
     headline: ClassVar[Metric]
+    metrics: ClassVar[tuple[Metric, ...]]
     tuning_score: ClassVar[Metric | None] = None  # of the out-of-fold predictions
-    tuned_by: ClassVar[str]  # which of `fold_scores` tuning minimises
-    blended_by: ClassVar[str] = ""  # the column of predictions that a stack can average
+    tuned_by: ClassVar[str] = "loss"  # which of `fold_scores` tuning minimises
+    role: ClassVar[str] = "Regressor"  # how the names of its estimators end
+    position: ClassVar[float] = inf  # among the kinds, in tables
 
     # Rows and splits
 
@@ -70,18 +83,23 @@ class Outcome(ABC):
         return len(self.values)
 
     def arrays(self) -> dict[str, np.ndarray]:
+        """The fields that have a value a row."""
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
     def constants(self) -> dict[str, float]:
+        """The fields that hold for all rows."""
         return {name: value for name, value in vars(self).items() if isinstance(value, int | float)}
 
     def take(self, rows: np.ndarray) -> Self:
+        """The outcome of some of the rows."""
         return replace(self, **{name: array[rows] for name, array in self.arrays().items()})
 
     def average(self, by_row: Any) -> Any:
+        """The weighted mean over the rows."""
         return np.average(np.asarray(by_row), axis=0, weights=self.weights)
 
     def row_weights(self) -> np.ndarray:
+        """The weights, which are all 1 if the rows have none."""
         return np.ones(len(self)) if self.weights is None else self.weights
 
     def class_rows(self) -> list[np.ndarray]:
@@ -93,6 +111,7 @@ class Outcome(ABC):
         return np.zeros(len(self))
 
     def event_count(self) -> int | None:
+        """How many events the rows hold, if this kind has events."""
         return None
 
     def strata(self, by_size: bool = False) -> np.ndarray:
@@ -100,7 +119,7 @@ class Outcome(ABC):
         return self.events()
 
     def sample(self, shuffled: np.ndarray, count: int) -> np.ndarray:
-        """`count` of these rows, which keep the shares of the strata."""
+        """Pick `count` of the shuffled rows, keeping the shares of the strata."""
         ordered = shuffled[np.argsort(self.strata()[shuffled], kind="stable")]
         return ordered[((np.arange(count) + 0.5) * len(ordered) / max(count, 1)).astype(int)]
 
@@ -115,6 +134,7 @@ class Outcome(ABC):
         return self.values, {} if self.weights is None else {"sample_weight": self.weights}
 
     def respond(self, estimator: Any, x: Any) -> np.ndarray:
+        """A fitted estimator's responses for the rows of `x`."""
         return estimator.predict(x)
 
     def widened(self, estimator: Any, own: np.ndarray) -> np.ndarray:
@@ -126,6 +146,7 @@ class Outcome(ABC):
         return self.values, self.weights
 
     def from_means(self, means: np.ndarray) -> np.ndarray:
+        """The responses for weighted means of the targets of `as_means`."""
         return means
 
     def baseline(self) -> Any:
@@ -134,20 +155,26 @@ class Outcome(ABC):
         return self.from_means(np.average(targets, axis=0, weights=weights))
 
     def no_responses(self) -> np.ndarray:
+        """An array of NaN in the shape of these rows' responses."""
         return np.full((len(self), *np.shape(self.baseline())), np.nan)
 
     def prediction(self, response: np.ndarray) -> Prediction:
+        """The prediction that these responses amount to."""
         return {"score": response}
 
+    def response(self, prediction: Prediction) -> np.ndarray:
+        """The responses that a prediction holds."""
+        return np.asarray(prediction["score"])
+
     def interpreter(self, out_of_fold: np.ndarray, are_decisions: bool = False) -> Interpreter:
-        """It may learn from a model's responses for these rows, which may be decision values."""
+        """Like `prediction`, but it may learn from a model's responses for these rows."""
         return self.prediction
 
     # Scores
 
     @abstractmethod
     def loss(self, prediction: Prediction) -> float:
-        """The mean loss, by which a model is tuned and a transparent one is chosen."""
+        """The mean loss, by which models are tuned. It runs in loops, so it must be quick."""
 
     def baseline_loss(self) -> float:
         """The loss of a model with no predictors."""
@@ -155,7 +182,10 @@ class Outcome(ABC):
         return self.loss(self.prediction(np.full((len(self), *np.shape(guess)), guess)))
 
     def loss_explained(self, prediction: Prediction, whole: Self | None = None) -> float:
-        """The share of the baseline's loss that a prediction removes."""
+        """The share of the baseline's loss that a prediction removes.
+
+        The baseline is that of these rows, or of `whole`.
+        """
         whole = whole or self
         baseline = whole.baseline_loss()
         return 1 - self.loss(prediction) / baseline if whole.varies() and baseline > 0 else np.nan
@@ -164,13 +194,16 @@ class Outcome(ABC):
         """What tuning keeps of one fold."""
         return {self.tuned_by: self.loss(prediction)}
 
-    @abstractmethod
     def headline_score(self, prediction: Prediction, whole: Self | None = None) -> float:
-        """NaN if undefined. Given `whole`, all rows, every test part is scored on its scale."""
+        """The headline metric. Given `whole`, R² and its like are measured against all rows."""
+        if whole is not None and self.headline.is_loss_explained:
+            return self.loss_explained(prediction, whole)
+        return self.headline.score(self, prediction)
 
-    @abstractmethod
     def other_scores(self, prediction: Prediction) -> dict[str, float]:
         """The further metrics of test rows, by name."""
+        others = [each for each in self.metrics if each not in (self.headline, self.tuning_score)]
+        return {metric.name: metric.score(self, prediction) for metric in others}
 
     @classmethod
     def metric_named(cls, name: str | None) -> Metric:
@@ -184,70 +217,3 @@ class Outcome(ABC):
         raise Refused(
             f"--metric: {name!r} cannot judge the models, as {why}. Take one of: {usable}."
         )
-
-    # Reports
-
-    def curves(self, prediction: Prediction) -> dict[str, Curve]:
-        """What a study's report plots of test predictions, by the name of the plot."""
-        return {}
-
-    def in_words(self, about: About) -> str:
-        """What a reader should know of these rows' outcomes."""
-        return ""
-
-    @classmethod
-    def predicted(cls, about: About) -> str:
-        """What an effect plot has on its vertical axis."""
-        return f"Predicted {about['target']}"
-
-    @abstractmethod
-    def statistics(self, prediction: Prediction, about: About) -> list[Statistic]:
-        """How well one model predicts these rows. The headline metric comes first."""
-
-    def by_class(self, prediction: Prediction, about: About) -> dict[str, list[Statistic]]:
-        return {}
-
-    @abstractmethod
-    def evidence(self, predictions: Mapping[str, Prediction], rows: int, about: About) -> Evidence:
-        """Some models' predictions for these outcomes, of so many different rows."""
-
-    def observed(self) -> float:
-        """What these rows' predictions should average."""
-        return self.baseline()
-
-    def calibration(self, predicted: np.ndarray, rows: int) -> Curve:
-        """The mean prediction, and the observed value, in groups of rows."""
-        groups = [(self.take(each), predicted[each]) for each in bins(predicted, rows)]
-        means = [group.mean_prediction(own) for group, own in groups]
-        return np.array(means), np.array([group.observed() for group, _ in groups])
-
-    def mean_prediction(self, predicted: np.ndarray) -> float:
-        return self.average(predicted)
-
-    # The model to take away
-
-    def learned(self, prediction: Prediction, rows: int) -> dict[str, Any]:
-        """What model.json keeps of the predictions for test rows."""
-        return {}
-
-    @classmethod
-    def use_in_words(cls, about: About) -> str:
-        """What a reader needs besides the equation, to get what `predict` gives."""
-        return ""
-
-    @classmethod
-    def from_equation(cls, eta: np.ndarray, mean: np.ndarray, about: About) -> Prediction:
-        """From the linear predictor and its inverse link: by any class, and by row."""
-        return {"score": mean}
-
-    @classmethod
-    @abstractmethod
-    def answers(cls, prediction: Prediction, new: Any, about: About) -> Answers:
-        """What `bakeoff predict` adds for the `new` rows."""
-
-    @classmethod
-    @abstractmethod
-    def formulas(
-        cls, means: list[Expression], exposure: Expression, about: About
-    ) -> dict[str, Expression]:
-        """`answers`, for an export. There is one mean, or one for each class."""

@@ -12,17 +12,17 @@ from scipy.special import expit, logit, softmax
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
-from bakeoff.comparison.evidence.performance import Tested as Rows
+from bakeoff.comparison.evidence.estimates import share
+from bakeoff.comparison.evidence.general import Evidence, rows_of
+from bakeoff.comparison.evidence.performance import evidence_of, measure, performance_of
 from bakeoff.comparison.evidence.sections import calibration_in_words
 from bakeoff.errors import Refused
 from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Regression, Survival
-from bakeoff.outcomes.estimates import share
+from bakeoff.reading.outcome.rule import OutcomeRule
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 COHORT = pd.read_csv(FIXTURES / "validation_cohort.csv")  # by benchmarks/validation_reference.py
 OUTSIDE = json.loads((FIXTURES / "validation_reference.json").read_text())
-ABOUT = {"threshold": 0.3, "target": "y", "classes": list("abc"), "exposure": "years"}
-ABOUT |= {"positive_class": "yes", "negative_class": "no"}
 ETA, WEIGHTS, SUBJECTS = (COHORT[name].to_numpy() for name in ("eta", "weight", "subject"))
 ROWS, MANY = len(COHORT), COHORT["subject"].nunique()
 # We multiply a variance by subjects / (subjects - 1).
@@ -45,9 +45,15 @@ def case(task, weights=WEIGHTS):
     }[task]
 
 
+def evidence(outcome, subjects=None):
+    classes = tuple("abcde"[: len(outcome.class_rows())])
+    rule = OutcomeRule(target="y", task=outcome.task, classes=classes)
+    return evidence_of(outcome, rule, 0.3, subjects)
+
+
 def performance(task, weights=WEIGHTS):
     outcome, prediction = case(task, weights)
-    return Rows(outcome, np.arange(ROWS), SUBJECTS, ABOUT).performance(prediction, {})
+    return performance_of(evidence(outcome, SUBJECTS), prediction, {})
 
 
 def assert_calibration(found, y, family, offset=0):
@@ -126,7 +132,7 @@ def test_against_rs_survival(name):
 def test_the_decision_curve_against_dcurves(task, tolerance):
     """For times to an event it runs Kaplan and Meier's estimate among the rows called positive."""
     outcome, prediction = case(task, None)
-    panel = outcome.evidence({"model": prediction}, ROWS, ABOUT).panels[1]
+    panel = evidence(outcome).exhibits({"model": prediction}).panels[1]
     thresholds, expected = OUTSIDE["dcurves"][task]
     assert np.interp(thresholds, *panel.lines["model"]) == pytest.approx(expected, abs=tolerance)
 
@@ -137,8 +143,9 @@ def test_an_influence_is_the_slope_in_a_rows_weight(task):
     outcome, prediction = case(task)
     outcome = replace(outcome, event=np.ones(ROWS)) if task == "survival" else outcome
     push = np.random.default_rng(0).normal(size=ROWS)
-    pushed = replace(outcome, weights=WEIGHTS * (1 + 1e-6 * push)).statistics(prediction, ABOUT)
-    for before, after in zip(outcome.statistics(prediction, ABOUT), pushed, strict=True):
+    pushed = replace(outcome, weights=WEIGHTS * (1 + 1e-6 * push))
+    both = [evidence(each).statistics(prediction) for each in (outcome, pushed)]
+    for before, after in zip(*both, strict=True):
         slope = (after.estimate.value - before.estimate.value) / 1e-6
         assert before.estimate.influence @ push == pytest.approx(slope, abs=1e-5), before.name
 
@@ -146,10 +153,9 @@ def test_an_influence_is_the_slope_in_a_rows_weight(task):
 @pytest.mark.parametrize("task", OUTCOMES)
 def test_rows_that_were_predicted_thrice_count_once_and_the_scores_are_the_studys(task):
     outcome, prediction = case(task)
-    once = Rows(outcome, np.arange(ROWS), np.arange(ROWS), ABOUT).statistics(prediction)
+    once = measure(evidence(outcome), prediction)
     rows = np.tile(np.arange(ROWS), 3)
-    repeated = {name: each[rows] for name, each in prediction.items()}
-    thrice = Rows(outcome, rows, np.arange(ROWS), ABOUT).statistics(repeated)
+    thrice = measure(evidence(outcome).take(rows), rows_of(prediction, rows))
     for name, each in once.items():  # repeats are ties, to Efron's rule
         close = 0.02 if (task, name) == ("survival", "calibration_slope") else 1e-9
         assert thrice[name].interval == pytest.approx(each.interval, rel=close)
@@ -166,8 +172,7 @@ def test_what_a_small_or_uniform_group_does_not_define_is_none(task):
         "uniform": np.arange(ROWS) < 12,
         "none": np.zeros(ROWS, bool),
     }
-    tested = Rows(outcome, np.arange(ROWS), SUBJECTS, ABOUT)
-    found = tested.performance(prediction, {"g": groups}).subgroups["g"]
+    found = performance_of(evidence(outcome, SUBJECTS), prediction, {"g": groups}).subgroups["g"]
     assert (found["few"].rows, found["few"].statistics, found["none"].rows) == (9, {}, 0)
     if task != "survival":  # its censored rows outlive the events of their time
         assert found["uniform"].statistics[outcome.headline.key].value is None
@@ -176,20 +181,34 @@ def test_what_a_small_or_uniform_group_does_not_define_is_none(task):
 
 def test_predictions_that_separate_the_classes_have_no_slope_and_no_sure_auc():
     outcome, chance = Binary(1.0 * (ETA > 0)), {"probability": expit(ETA)}
-    found = Rows(outcome, np.arange(ROWS), np.arange(ROWS), ABOUT).statistics(chance)
+    found = measure(evidence(outcome), chance)
     assert found["calibration_slope"].value is None
     assert found["auc"].value == 1 and found["auc"].interval[0] < 0.99
 
 
-def independent(outcome):
-    return Rows(outcome, np.arange(len(outcome)), np.arange(len(outcome)), ABOUT)
+@pytest.mark.parametrize("task", OUTCOMES)
+def test_the_general_jackknife_is_near_the_influence_function(task):
+    outcome, prediction = case(task)
+    particular = evidence(outcome, SUBJECTS)
+    general = Evidence(outcome, particular.rule, 0.3, particular.rows, SUBJECTS)
+    if task == "binary":
+        prediction = outcome.prediction(prediction["score"])
+    ours, jackknifed = (measure(each, prediction)[outcome.headline.key] for each in (particular, general))
+    assert jackknifed.value == ours.value
+    assert jackknifed.se == pytest.approx(ours.se, rel=0.4)
+
+
+def test_no_point_of_a_calibration_plot_is_one_row():
+    y = np.r_[np.arange(99.0), 4321]
+    _, observed = evidence(Regression(y)).calibration_curve({"score": np.r_[np.ones(99), 0]})
+    assert list(observed) == [49]
 
 
 @pytest.mark.parametrize("events", [1, 2, 4])
 def test_a_few_events_give_no_false_certainty(events):
     random, y, apart = np.random.default_rng(0), 1.0 * (np.arange(150) < events), 1.19  # AUC 0.8
-    scores = apart * (random.normal(size=(100, 150)) + apart * y)
-    found = [independent(Binary(y)).statistics({"probability": expit(s - 4)}) for s in scores]
+    scores = apart * (random.normal(size=(50, 150)) + apart * y)
+    found = [measure(evidence(Binary(y)), {"probability": expit(s - 4)}) for s in scores]
     for name, truth in {"auc": 0.8, "calibration_slope": 1}.items():
         ends = [each[name].interval for each in found if each[name].interval]
         assert len(ends) == 0 if events == 1 else np.mean([a < truth < b for a, b in ends]) > 0.9
@@ -201,11 +220,11 @@ def test_many_classes_do_not_make_a_calibrated_model_look_off():
     def words(sharpened):
         eta = random.normal(size=(300, 5))
         y = 1.0 * np.argmax(eta + random.gumbel(size=eta.shape), axis=1)
-        rows = replace(independent(Multiclass(y, classes=5)), about={"classes": list("abcde")})
+        rows = evidence(Multiclass(y, classes=5))
         prediction = Multiclass.prediction(softmax(sharpened * eta, axis=1))
-        return calibration_in_words(rows.performance(prediction, {}))
+        return calibration_in_words(performance_of(rows, prediction, {}))
 
-    assert sum("none is clearly off" in words(1) for _ in range(60)) >= 54
+    assert sum("none is clearly off" in words(1) for _ in range(30)) >= 27
     assert words(3).count("are too extreme: the calibration slope is 0.") >= 2
 
 

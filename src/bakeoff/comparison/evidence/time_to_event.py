@@ -1,0 +1,123 @@
+"""The evidence on predictions of the time to an event."""
+
+import numpy as np
+
+from bakeoff.comparison.evidence.calibration import cox_slope, hazard_intercept
+from bakeoff.comparison.evidence.decisions import Decisions
+from bakeoff.comparison.evidence.estimates import of_pairs, ratio, share
+from bakeoff.comparison.evidence.general import (
+    Evidence,
+    Exhibits,
+    Panel,
+    Predictions,
+    Statistic,
+    calibration_statistics,
+    mean_statistics,
+)
+from bakeoff.outcomes import Prediction, Survival
+from bakeoff.outcomes.survival import BRIER_AT_HORIZON, C
+from bakeoff.srl.concordance import Pairs
+
+FEWEST_EVENT_FREE = 10
+RISK_GROUPS = ("lowest third", "middle third", "highest third")
+
+
+class SurvivalEvidence(Evidence):
+    outcome: Survival
+
+    guess = "chance"
+    ratio = "Hazard ratio"
+    meaning = "given two rows, it picks the one with the earlier event {share} of the time"
+    rows_a_bin = 60  # censored rows tell less
+
+    @property
+    def decisions(self) -> Decisions:
+        weights = self.weights * self.outcome.censoring_weights()
+        return Decisions(~self.outcome.is_event_free(), weights)
+
+    @property
+    def observed_risk(self) -> float:
+        return float(1 - self.outcome.kaplan_meier(self.outcome.horizon))
+
+    @property
+    def reaches_horizon(self) -> bool:
+        """Whether enough rows were followed to it. A handful must not stand in for many."""
+        weights = self.outcome.censoring_weights()[self.outcome.is_event_free()]
+        return len(weights) >= FEWEST_EVENT_FREE or bool(len(weights) and weights.mean() <= 2)
+
+    def description(self) -> str:
+        rule = self.rule
+        words = (
+            f"It is the time to {rule.event} = {rule.event_label}, which "
+            f"{self.outcome.event_count():,} rows reached"
+        )
+        if rule.competing:
+            words += (
+                f"; {' or '.join(rule.competing)} rules it out, so risks are cumulative incidences "
+                "and hazards are subdistribution hazards (Fine and Gray)."
+            )
+        else:
+            words += "; the others are censored."
+        if self.reaches_horizon:
+            risk = "risk" if self.outcome.weights is None else "weighted risk"
+            words += (
+                f" The {risk} by the horizon, {self.outcome.horizon:,g}, is "
+                f"{self.observed_risk:.1%}."
+            )
+        return words
+
+    def axis_label(self) -> str:
+        return f"Relative hazard of {self.rule.event} = {self.rule.event_label}"
+
+    def statistics(self, prediction: Prediction) -> list[Statistic]:
+        outcome = self.outcome
+        score = outcome.response(prediction)
+        risk = np.asarray(prediction["risk"])
+        agreeing, comparable = Pairs(outcome.event, outcome.values, score, self.weights).by_row()
+        pairs = of_pairs(self.weights, agreeing, comparable, outcome.event == 1)
+        concordance = self.scored(C, prediction, pairs)
+        decisions = self.decisions
+        observed = share(decisions.weights, decisions.is_event)
+        intercept, slope = calibration_statistics(
+            hazard_intercept(self.weights, risk, observed), cox_slope(outcome, score)
+        )
+        if not self.reaches_horizon:
+            return [concordance, slope]
+        brier = ratio(self.weights, outcome.squared_errors(risk), range="positive")
+        what = f"risk by {outcome.horizon:,g}"
+        return [
+            concordance,
+            self.scored(BRIER_AT_HORIZON, prediction, brier),
+            *mean_statistics(what, observed, ratio(self.weights, risk), "percent"),
+            intercept,
+            slope,
+            *decisions.at(risk, self.threshold),
+        ]
+
+    def calibration_point(self, prediction: Prediction) -> tuple[float, float]:
+        return self.outcome.average(prediction["score"]), self.observed_risk
+
+    def exhibits(self, predictions: Predictions) -> Exhibits:
+        risks = {name: np.asarray(each["risk"]) for name, each in predictions.items()}
+        by_risk = self._kaplan_meier_panel(*next(iter(risks.items())))
+        by = f"{self.rule.target} = {self.outcome.horizon:,g}"
+        if not self.reaches_horizon:
+            gap = f"Too few rows were followed to the horizon, {by}, to check the risks by then."
+            return Exhibits([by_risk], gap=gap)
+        scores = {name: {"score": risk} for name, risk in risks.items()}
+        panels = [self.calibration_panel("risk", scores), self.decisions.decision_curve(risks)]
+        null_brier = BRIER_AT_HORIZON.score(self.outcome, {"risk": self.observed_risk})
+        note = (
+            f"All but C and the slope are about the event by {by}, and allow for censoring. One "
+            f"risk for all rows has a Brier score of {null_brier:.3f}; lower is better."
+        )
+        return Exhibits([*panels, by_risk], note)
+
+    def _kaplan_meier_panel(self, name: str, risk: np.ndarray) -> Panel:
+        end = float(f"{np.quantile(self.outcome.values, 0.95):.2g}")  # rounded: no row's own time
+        times = np.linspace(0, end, 60)
+        thirds = zip(RISK_GROUPS, np.array_split(np.argsort(risk), 3), strict=True)
+        curves = {label: (times, self.outcome.take(r).kaplan_meier(times)) for label, r in thirds}
+        caption = "Kaplan–Meier curves, for thirds of the rows by their predicted risk."
+        axes = self.rule.target, "Without the event"
+        return Panel(f"By risk: {name}", *axes, curves, caption, guide=None, floor=0.0)
