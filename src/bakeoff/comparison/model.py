@@ -1,112 +1,203 @@
-"""model.json: an estimator's own JSON, with the rules for new rows and what testing found."""
+"""A comparison's model: the schema that reads rows, the equation, and what testing found.
 
+model.json is the estimator's own JSON with the keys of `_Additions`, and a checksum of the rest.
+"""
+
+import hashlib
 import json
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from bakeoff.comparison.answers import BY_TASK, Answers
+from bakeoff.comparison.spread import Spread
 from bakeoff.errors import Refused
-from bakeoff.outcomes import OUTCOMES, Outcome, Prediction
-from bakeoff.reading.new_rows import Given, NewRows, completed, read_new_rows, stored_rules
-from bakeoff.srl import from_json, storage
-from bakeoff.srl.bare import BareModel
-from bakeoff.srl.terms.columns import Column, Encoded, Factor
-from bakeoff.srl.terms.encoding import Encoder
-from bakeoff.srl.terms.links import MEANS
-from bakeoff.store.files import MODEL, VERDICT
+from bakeoff.outcomes import Prediction
+from bakeoff.reading.columns.rules import FactorRule
+from bakeoff.reading.rows import Rows
+from bakeoff.reading.schema import Given, Schema
+from bakeoff.reading.upgrade import stored_schema
+from bakeoff.srl import storage
+from bakeoff.srl.equation import Equation
+from bakeoff.srl.terms.columns import Encoded, Factor
+from bakeoff.srl.terms.expressions import (
+    Call,
+    Expression,
+    Name,
+    blank_key,
+    call,
+    evaluate,
+    nodes,
+    substituted,
+)
+from bakeoff.srl.terms.links import Define
+from bakeoff.store.files import json_text
+from bakeoff.store.layout import MODEL, VERDICT
+from bakeoff.store.upgrade.model import is_unsigned_original
 
 Json = dict[str, Any]
+COMPARISONS = {">", ">=", "<", "<=", "==", "!="}
 
 
-def used_columns(model: BareModel) -> dict[str, Column]:
-    columns = {column.name: column for column in model.encoder_.columns}
-    return {name: columns[name] for term in model.terms_ for name in term.columns}
+class _Additions(BaseModel):
+    """Release 0.1.0 kept only the first two."""
 
-
-def model_json(saved: Json, about: Json, threshold: float, learned: Json, training: Json) -> Json:
-    """`saved` is the estimator's JSON, and `about` describes the table that it was fitted to."""
-    columns = used_columns(storage.load_bare(saved))
-    rules = stored_rules(about, {name: getattr(c, "levels", ()) for name, c in columns.items()})
-    return saved | {
-        "table": rules,
-        "threshold": threshold,
-        "learned": learned,
-        "training": training,
-    }
+    table: Annotated[Schema, BeforeValidator(stored_schema)]
+    threshold: float = Field(ge=0, le=1)
+    learned: dict[str, Spread] = {}
+    training: Json = {}
 
 
 @dataclass(frozen=True)
 class StoredModel:
-    model: BareModel
-    about: Json
-    training: Json  # a summary of its rows and scores; release 0.1.0 kept none
-    kind: type[Outcome]
+    """All that `predict`, `validate` and the exports apply."""
+
+    schema: Schema
+    equation: Equation
+    threshold: float
+    spread: Spread | None  # of a number's prediction intervals
+    training: Json  # a summary of its rows and scores
+    saved: Json  # the content of model.json
 
     @classmethod
-    def read(cls, folder: Path) -> "StoredModel":
-        if not (folder / MODEL).is_file():
-            if (folder / VERDICT).is_file():
-                raise Refused(f"The comparison in {folder} found no readable model that predicts.")
+    def of_fit(
+        cls, estimator: Json, schema: Schema, threshold: float, training: Json, learned: Json
+    ) -> Self:
+        """Make the model of an estimator's JSON, and the schema of the table that it fitted."""
+        levels = {
+            name: column.levels if isinstance(column, Factor) else ()
+            for name, column in storage.load_equation(estimator).columns.items()
+        }
+        table = schema.only(levels).model_dump(mode="json")
+        added = {"table": table, "threshold": threshold, "learned": learned, "training": training}
+        return cls._of(estimator | added)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """Load a comparison's model.json. Refuse one that was changed after it was written."""
+        path = folder / MODEL
+        if not path.is_file() and (folder / VERDICT).is_file():
+            raise Refused(f"The comparison in {folder} found no readable model that predicts.")
+        if not path.is_file():
             raise Refused(
                 f"{folder} has no {MODEL}. Run `bakeoff compare` to its end with this --out."
             )
+        remedy = "Run `bakeoff compare` again to restore it."
         try:
-            return cls.of(json.loads((folder / MODEL).read_bytes()))
-        except (ValueError, KeyError, TypeError) as error:
+            saved = json.loads(path.read_bytes())
+            stored = cls._of(saved)
+        except ValidationError as error:
+            place = ".".join(map(str, error.errors()[0]["loc"]))
+            raise Refused(f"{path} is damaged, at {place or 'its start'}. {remedy}") from error
+        except (ValueError, LookupError, TypeError) as error:
+            raise Refused(f"{path} is damaged ({error}). {remedy}") from error
+        if saved.get("checksum") != _checksum(saved) and not is_unsigned_original(saved, path):
             raise Refused(
-                f"{folder / MODEL} is damaged ({error}). Run `bakeoff compare` again to restore it."
-            ) from error
+                f"{path} was edited after it was written, so its test results no longer hold. "
+                f"{remedy}"
+            )
+        return stored
 
     @classmethod
-    def of(cls, saved: Json) -> "StoredModel":
-        model = storage.load_bare(saved)
-        about = completed(saved["table"]) | {"threshold": saved["threshold"]}
-        about |= saved.get("learned", {})
-        if about["horizon"]:
-            about["hazard"] = model._hazard_by(about["horizon"])
-        return cls(model, about, saved.get("training", {}), OUTCOMES[about["task"]])
+    def _of(cls, saved: Json) -> Self:
+        added = _Additions.model_validate(saved)
+        equation = storage.load_equation(saved)
+        for name, column in equation.columns.items():
+            rule = added.table.columns.get(name)
+            if not rule or (isinstance(rule, FactorRule) and not isinstance(column, Factor)):
+                raise ValueError(f"the table's rules do not fit the column {name!r}")
+        spread = added.learned.get("spread")
+        return cls(added.table, equation, added.threshold, spread, added.training, saved)
+
+    def to_json(self) -> str:
+        """Write the text of model.json."""
+        return json_text(self.saved | {"checksum": _checksum(self.saved)})
 
     @cached_property
-    def columns(self) -> dict[str, Column]:
-        """The predictors that the equation uses. No other changes anything."""
-        return used_columns(self.model)
+    def answers(self) -> Answers:
+        kind = BY_TASK.get(self.schema.outcome.task, Answers)
+        return kind(self.schema.outcome, self.equation, self.threshold, self.spread)
 
-    @property
+    @cached_property
     def needed(self) -> list[str]:
-        return [*self.columns, *filter(None, [self.about["exposure"]])]
+        """The columns that new rows must have, in the order of the training table."""
+        predictors = [name for name in self.schema.columns if name in self.equation.columns]
+        exposure = self.schema.outcome.exposure
+        return [*predictors, exposure] if exposure else predictors
 
-    @property
-    def encoder(self) -> Encoder:
-        return Encoder(list(self.columns.values()))
+    def rows(self, given: Given, na_values: Any = ()) -> Rows:
+        """Read the rows of a file or a frame as those of training were read."""
+        return self.schema.read(given, self.needed, na_values)
 
-    def rows(self, given: Given) -> NewRows:
-        return read_new_rows(given, self.about, self.needed)
+    def float32_steps(self, name: str) -> dict[Any, float]:
+        """Give each value at which a column's terms jump, by the float32 that stands for it.
+
+        A float32 of 0.3 is 0.30000001 once it is widened, and would cross the step `dose > 0.3`.
+        """
+        terms = [term for term in self.equation.terms if name in term.columns]
+        parts = [node for t in terms for node in nodes(substituted(t.expression, lambda x: x))]
+        tests = [node for node in parts if isinstance(node, Call) and node.function in COMPARISONS]
+        steps = [side for test in tests for side in test.arguments if isinstance(side, float)]
+        widened = {float(np.float32(step)): step for step in steps if abs(step) < 1e6}
+        return {wide: step for wide, step in widened.items() if wide != step and wide not in steps}
 
     def encoded(self, predictors: pd.DataFrame) -> Encoded:
-        for name, column in self.columns.items():
-            try:
-                with warnings.catch_warnings(action="ignore"):  # each row's note says so
-                    if isinstance(column, Factor):
-                        column.check_coding(predictors[name])
-            except ValueError as error:
-                advice = "If they are really new, pass them to --na-values."
-                raise Refused(f"{error} {advice}") from None
-        return self.encoder.encode(predictors)
+        """Make the equation's table of the predictors that `rows` has read."""
+        clean = {}
+        for name, column in self.equation.columns.items():
+            clean[name] = predictors[name]
+            if isinstance(column, Factor):
+                _check_coding(column, predictors[name])
+            else:
+                clean[name] = predictors[name].replace(self.float32_steps(name))
+        return self.equation.encode(pd.DataFrame(clean))
 
-    def linear_predictor(self, table: Encoded) -> np.ndarray:
-        """By any class, and by row."""
-        return self.model._selected().values(table, len(next(iter(table.values()))))
+    def expressions(self, scores: list[Any], define: Define) -> dict[str, Expression]:
+        """Give the answers as functions of the sum of terms, or of each class's sum."""
+        low, high = self.equation.bounds or (None, None)
+        if low is not None:
+            scores = [define("raised score", call("max", score, low)) for score in scores]
+        if high is not None:
+            scores = [define("capped score", call("min", score, high)) for score in scores]
+        means = self.equation.link.expressions(scores, define)
+        return self.answers.expressions([define("mean", mean) for mean in means], define)
 
-    def prediction(self, eta: np.ndarray) -> Prediction:
-        return self.kind.from_equation(eta, MEANS[self.model.link_](eta), self.about)
+    def columns_at(self, eta: np.ndarray, exposure: Any = 1.0) -> dict[str, np.ndarray]:
+        """Evaluate the answers at a linear predictor, and at an exposure if the outcome has one."""
+        table: dict[Any, Any] = {}
+        if name := self.schema.outcome.exposure:
+            table = {name: exposure, blank_key(name): np.isnan(exposure)}
+
+        def define(label: str, value: Any) -> Name:
+            step = f"\0{len(table)}"  # no column has such a name
+            table[step] = evaluate(value, table)
+            return Name(step)
+
+        scores = [define("score", score) for score in np.atleast_2d(eta)]
+        answers = self.expressions(scores, define)
+        return {name: evaluate(answer, table) for name, answer in answers.items()}
+
+    def prediction(self, predictors: pd.DataFrame) -> Prediction:
+        """Predict in the form that the outcome's metrics take."""
+        eta = self.equation.linear_predictor(self.encoded(predictors))
+        return self.answers.prediction(eta, self.columns_at(eta))
 
 
-def stored_estimator(folder: Path) -> Any:
-    """The comparison's model as its scikit-learn estimator."""
-    StoredModel.read(folder)  # for its refusals
-    return from_json((folder / MODEL).read_text(encoding="utf-8"))
+def _checksum(saved: Json) -> str:
+    """It is of the content, so another layout or other line endings leave it as it is."""
+    content = {key: value for key, value in saved.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def _check_coding(column: Factor, labels: pd.Series) -> None:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # each row's note says so
+            column.check_coding(labels)
+    except ValueError as error:
+        raise Refused(f"{error} If they are really new, pass them to --na-values.") from None

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 from itertools import product
+from math import ceil, floor, log10
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.comparison.model import StoredModel
-from bakeoff.render.ticks import round_ticks
+from bakeoff.srl.equation import Equation, group_name
 from bakeoff.srl.explain.effects import MISSING, usual_range
-from bakeoff.srl.explain.grouping import group_name, ranked_groups
 from bakeoff.srl.terms.columns import Column, Factor
-from bakeoff.srl.terms.sums import TermSum
 
 WIDEST = 100  # the points between the lowest and highest line of the strongest predictor
 VALUES = {1: 8, 2: 4}  # about how many of a number are listed, alone and in a pair; else 2
@@ -35,49 +34,51 @@ class Points:
 
 
 def points_of(stored: StoredModel) -> Points:
-    model, found = stored.model, []
-    for names, members in ranked_groups(model).items():
-        terms = [model.terms_[j] for j in members]
-        part = TermSum.of(terms, model.coef_[members], np.zeros_like(model.intercept_))
-        grids = [_values(stored.columns[name], part, len(names)) for name in names]
-        lines = list(product(*grids))
-        cells = pd.DataFrame(lines, columns=list(names), dtype=object)
-        table = stored.encoder.only(set(names)).encode(cells)
-        values = np.atleast_2d(part.values(table, len(lines))).T
-        shown = [
-            tuple(_shown(stored, *pair) for pair in zip(names, line, strict=True)) for line in lines
-        ]
-        found.append((group_name(names), shown, values))
-    worth = max(np.ptp(values, axis=0).max() for *_, values in found) / WIDEST or 1.0
-    blocks = [Block(name, lines, (v - v.min(axis=0)) / worth) for name, lines, v in found]
-    start = np.ravel(model.intercept_) + sum(values.min(axis=0) for *_, values in found)
-    return Points(blocks, start, float(worth))
+    """List the effect of each predictor or product at some of its values, from 0 points up."""
+    lines = {}
+    effects = {}
+    for names, group in stored.equation.groups().items():
+        grid = list(product(*(_values(group.columns[name], group) for name in names)))
+        table = group.encode(pd.DataFrame(grid, columns=list(names), dtype=object))
+        effects[names] = np.atleast_2d(group.linear_predictor(table)).T
+        lines[names] = [tuple(map(shown, [stored] * len(names), names, line)) for line in grid]
+    worth = max(np.ptp(effect, axis=0).max() for effect in effects.values()) / WIDEST or 1.0
+    blocks = [
+        Block(group_name(names), lines[names], (effect - effect.min(axis=0)) / worth)
+        for names, effect in effects.items()
+    ]
+    least = sum(effect.min(axis=0) for effect in effects.values())
+    return Points(blocks, np.ravel(stored.equation.intercept) + least, float(worth))
 
 
-def _values(column: Column, part: TermSum, partners: int) -> list[Any]:
+def round_numbers(low: float, high: float, count: int) -> list[float]:
+    """Give about `count` evenly spaced round numbers within a range."""
+    rough = (high - low or 1) / count
+    power = floor(log10(rough))
+    size = next(size for size in (1, 2, 5, 10) if size * 10.0**power >= rough)
+    step = size * 10.0**power
+    return [float(f"{n * size}e{power}") for n in range(ceil(low / step), floor(high / step) + 1)]
+
+
+def shown(stored: StoredModel, name: str, value: Any) -> Any:
+    """Write a column's value as a reader would."""
+    if value is None:
+        return MISSING
+    if stored.schema.is_date(name) and not isinstance(value, str):
+        return str(np.datetime64(round(value), "D"))
+    return value
+
+
+def _values(column: Column, group: Equation) -> list[Any]:
     """A number's bends and jumps are among them. None is a blank."""
     blank = [None] if column.has_blanks else []
     if isinstance(column, Factor):
         return [*column.labels, *blank]
     if column.is_flag:
         return [0.0, 1.0, *blank]
-    pieces = [p for term in part.terms for p in term.pieces if p.column == column.name]
-    knots = [
-        getattr(p, key)
-        for p in pieces
-        for key in ("knot", "code", "low", "high")
-        if hasattr(p, key)
-    ]
     low, high = usual_range(column)
-    ticks = round_ticks(low, high, VALUES.get(partners, 2))
+    values = round_numbers(low, high, VALUES.get(len(group.columns), 2))
     if column.quantiles and not np.mod([low, high, *column.quantiles], 1).any():
-        ticks = [tick for tick in ticks if tick.is_integer()]
-    return [*sorted({low, column.typical, high, *ticks, *knots}), *blank]
-
-
-def _shown(stored: StoredModel, name: str, value: Any) -> Any:
-    if value is None:
-        return MISSING
-    if stored.about["columns"][name]["date_form"]:
-        return str(np.datetime64(round(value), "D"))
-    return value
+        values = [value for value in values if value.is_integer()]
+    knots = [knot for term in group.terms for knot in term.knots(column.name)]
+    return [*sorted({low, column.typical, high, *values, *knots}), *blank]

@@ -1,0 +1,222 @@
+"""How an export reads a cell: as the schema does, or not at all.
+
+No database or spreadsheet has the schema's reader. So the schema is asked what each likely
+spelling means, and the export gets a table of the answers. Any other cell is *unread*, and its row
+gets no result, unless it is a plain number or date, or a label that is surely new.
+
+Besides the equation's functions, these expressions use those of `language.Language`.
+"""
+
+import string
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.comparison.model import StoredModel
+from bakeoff.reading import lexicon
+from bakeoff.reading.columns.dates import YEARS
+from bakeoff.reading.columns.labels import NUMERAL, yes_and_no
+from bakeoff.reading.columns.numbers import DAYS
+from bakeoff.reading.columns.rules import DateRule, FactorRule, NumberRule
+from bakeoff.reading.matching import folded
+from bakeoff.srl.terms.columns import Factor
+from bakeoff.srl.terms.expressions import Expression, Name, Switch, call
+
+Define = Callable[[str, Expression], Name]  # makes a labelled step of an expression
+
+COMMON_ERRORS = {"#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
+ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+# Ranges of code points. Latin, Greek and Cyrillic letters are spelled out in an export.
+ALPHABETS = [(0x20, 0x7E), (0xC0, 0x17F), (0x386, 0x3CE), (0x400, 0x45F)]
+# Hebrew, Arabic, hiragana, katakana, Chinese and Hangul: each letter has just one form.
+CASELESS = [(0x5D0, 0x5EA), (0x621, 0x64A), (0x3041, 0x3096), (0x30A1, 0x30FA)]
+CASELESS += [(0x3400, 0x9FFF), (0xAC00, 0xD7A3)]
+
+
+@dataclass(frozen=True)
+class Read:
+    """What an export knows of a cell. The last three are 1 or 0."""
+
+    value: Expression  # a number or a level; the typical one if the cell is missing or unread
+    is_missing: Expression
+    is_unread: Expression
+    is_new: Expression = 0
+
+
+def read_cell(stored: StoredModel, name: str, cell: Expression, define: Define) -> Read:
+    """Define the steps that read the cell of a predictor or of the exposure."""
+    rule = stored.schema.rule(name)
+    if isinstance(rule, FactorRule):
+        return _read_label(stored, name, rule, cell, define)
+    return _read_number(stored, name, rule, cell, define)
+
+
+def _among(value: Expression, keys: Iterable[Any]) -> Expression:
+    return Switch(value, dict.fromkeys(keys, 1), 0)
+
+
+def _within(value: Expression, low: float, high: float) -> Expression:
+    return call("*", call(">=", value, low), call("<=", value, high))
+
+
+def _read_number(
+    stored: StoredModel, name: str, rule: NumberRule | DateRule, cell: Expression, define: Define
+) -> Read:
+    column = stored.equation.columns.get(name)  # an exposure is none of them
+    declared_keys, declared_numbers = stored.schema.declared_missing(name)
+    words = _with_spellings(dict.fromkeys([*_missing_words(), *declared_keys], 1))
+    is_missing: Expression = Switch(call("key", cell), words, 0)
+    if isinstance(rule, DateRule):
+        number = define(f"{name}, in days", call("days", cell))
+        is_taken = _is_plain_date(number, declared_keys)
+    else:
+        number = define(f"{name}, as a number", call("number", cell))
+        is_missing = call("if", call("known", number), _among(number, declared_numbers), is_missing)
+        is_taken = _is_plain_number(number, rule, is_signed=column is not None)
+    is_missing = define(f"{name} is missing", is_missing)
+    is_unread = call("if", call("known", number), 1 - is_taken, 1)
+    is_unread = define(f"{name} is unread", call("if", is_missing, 0, is_unread))
+
+    typical = column.typical if column else 1
+    value = Switch(number, stored.float32_steps(name), number)
+    value = define(name, call("if", is_missing + is_unread, typical, value))
+    return Read(value, is_missing, is_unread)
+
+
+def _is_plain_number(number: Name, rule: NumberRule, is_signed: bool) -> Any:
+    low = -rule.largest if is_signed else 0
+    high = rule.largest
+    if rule.is_duration:  # pandas gives SQLite a timedelta as a count of some small unit
+        width = rule.range[1] - rule.range[0]
+        low = max(low, rule.range[0] - 10 * width)
+        high = rule.range[1] + 10 * width
+    is_taken = call("if", _within(number, *rule.range), 1, 1 - _among(number, rule.codes))
+    if rule.is_duration and rule.unit != DAYS:  # a spreadsheet keeps a time as a part of a day
+        is_taken = call("if", call(">", number, 0) * call("<", number, 1), 0, is_taken)
+    return _within(number, low, high) * is_taken
+
+
+def _is_plain_date(days: Name, declared_keys: list[str]) -> Any:
+    """A date that --na-values names is missing only as it was spelled there."""
+    epoch = date(1970, 1, 1)
+    first = (date(YEARS[0], 1, 1) - epoch).days
+    last = (date(YEARS[1], 12, 31) - epoch).days
+    declared = pd.to_datetime(declared_keys, format="mixed", errors="coerce", utc=True).dropna()
+    codes = [float((moment.date() - epoch).days) for moment in declared]
+    return _within(days, first, last) * (1 - _among(days, codes))
+
+
+def _read_label(
+    stored: StoredModel, name: str, rule: FactorRule, cell: Expression, define: Define
+) -> Read:
+    column = stored.equation.columns[name]
+    new = _unlike("new", rule.levels)
+    unread = _unlike("unread", rule.levels)
+    by_key, by_value = _meanings(stored, name, rule, unread)
+
+    key = define(f"{name}, in lower case", call("key", cell))
+    characters = _plain_characters(by_key, rule)
+    stranger = define(f"{name}, an odd character", call("stranger", key, characters))
+    is_plain = call("+", call("==", stranger, 0), *(_within(stranger, *r) for r in CASELESS))
+    # A number among words is more likely another coding than a new level.
+    new_number = new if any(map(NUMERAL.fullmatch, rule.levels)) else unread
+    number = call("number", call("decimal_point", key))
+    unlisted = call("if", is_plain, new, unread)
+    unlisted = call("if", call("known", number), Switch(number, by_value, new_number), unlisted)
+    # The case alone may tell levels apart, as in AA and Aa; and languages lower Σ differently.
+    exact = [own for own in rule.levels if by_key.get(folded(own)) != own or not own.isascii()]
+    listed = Switch(key, _with_spellings(by_key), unlisted)
+    level = Switch(call("text", cell), {own: own for own in exact}, listed)
+    level = define(f"{name}, as a level", level)
+
+    typical = column.labels[column.typical] if isinstance(column, Factor) else new
+    value = define(name, Switch(level, {"": typical}, level))
+    return Read(value, _among(level, [""]), _among(level, [unread]), _among(level, [new]))
+
+
+def _meanings(
+    stored: StoredModel, name: str, rule: FactorRule, unread: str
+) -> tuple[dict[str, str], dict[Any, str]]:
+    """Ask what the likely labels mean, by their keys and as numbers. "" stands for missing."""
+    numerals = [level for level in rule.levels if NUMERAL.fullmatch(level)]
+    values = [float(numeral.replace(",", ".")) for numeral in numerals]
+    values += [float(np.float32(value)) for value in values]
+    values += [float(f"{value:.15g}") for value in values]  # as SQLite and spreadsheets write it
+    codes = ["0", "1", *rule.coded]
+    texts = [*_missing_words(rule.levels), *lexicon.YES, *lexicon.NO, *lexicon.TICKS]
+    texts += [code + zeros for code in codes for zeros in ("", ".0", ".00", ",0", ",00")]
+    declared_keys, declared_numbers = stored.schema.declared_missing(name)
+
+    meant = _levels_of(
+        [*texts, *rule.levels, *map(repr, values)], rule, stored.equation.columns[name]
+    )
+    by_key = {folded(text): meant[text] for text in sorted(texts) if text in meant}
+    by_value = {value: meant[repr(value)] for value in values if repr(value) in meant}
+    of_levels: dict[str, str] = {}
+    for level in rule.levels:
+        of_levels[folded(level)] = unread if folded(level) in of_levels else level
+    by_key |= of_levels | dict.fromkeys(declared_keys, meant[""])
+    return by_key, by_value | dict.fromkeys(declared_numbers, meant[""])
+
+
+def _levels_of(texts: list[str], rule: FactorRule, column: Any) -> dict[str, str]:
+    """Give the level of each text that is not new, as the schema and then the equation read it."""
+    spelled = rule.spelled(texts)
+    positions = column.encode(pd.Series(spelled, dtype=object))
+    found = {}
+    for text, label, position in zip(texts, spelled, positions, strict=True):
+        if position < len(column.levels):
+            found[text] = column.levels[int(position)]
+        elif label is None or label in rule.levels:
+            found[text] = label or ""
+    return found
+
+
+def _missing_words(levels: Iterable[str] = ()) -> list[str]:
+    """The rarer errors of spreadsheets are left unread, unless a # may be part of a new label."""
+    words = lexicon.MISSING_WORDS
+    if "#" not in "".join(levels):
+        words = words - (lexicon.SPREADSHEET_ERRORS - COMMON_ERRORS) - {"#na", "#missing"}
+    return sorted(words)
+
+
+def _with_spellings(by_key: Mapping[str, Any]) -> dict[Any, Any]:
+    """Add decomposed accents, and capitals beyond ASCII, which SQLite and PostgreSQL keep."""
+    spellings = {}
+    for key, meaning in by_key.items():
+        for form in (key, key.upper(), key.title(), key.capitalize()):
+            for text in (form, unicodedata.normalize("NFD", form)):
+                if folded(text) == folded(key):
+                    spellings[text.translate(ASCII_LOWER)] = meaning
+    return spellings | dict(by_key)
+
+
+def _plain_characters(by_key: Iterable[str], rule: FactorRule) -> str:
+    """List the characters of which a label that is in no table is surely new.
+
+    A character must be its own key, or else have a key that is part of no listed label.
+    """
+    listed = "".join(by_key)
+    listed += unicodedata.normalize("NFD", listed)
+    letters = {chr(code) for low, high in ALPHABETS for code in range(low, high + 1)}
+    letters |= {each for each in listed if unicodedata.category(each) in ("Ll", "Lo")}
+    plain = {
+        letter
+        for letter in letters - set(string.ascii_uppercase)
+        if letter.isascii() or folded(letter) == letter or not set(folded(letter)) <= set(listed)
+    }
+    if "#" not in "".join(rule.levels):
+        plain.remove("#")
+    if yes_and_no(rule.levels):  # `predict` refuses any amount there, such as $2
+        plain -= set(string.digits)
+    return "".join(sorted(plain))
+
+
+def _unlike(word: str, levels: list[str]) -> str:
+    marker = f"({word})"
+    return _unlike(marker, levels) if marker in levels else marker
