@@ -28,7 +28,7 @@ import pandas as pd
 import pytest
 
 import bakeoff
-from bakeoff.api import plan_study
+from bakeoff.api.studies import plan_study
 from bakeoff.srl import from_json
 from bakeoff.store.results import StoredFit, read_dataset
 
@@ -138,6 +138,17 @@ def test_a_comparison_keeps_its_verdict_scores_and_estimator(released, folder, s
     assert len(comparison.scores) == len(pd.read_csv(Path(folder, "scores.csv")))
     model = from_json(Path(folder, "model.json").read_text(encoding="utf-8"))
     assert model.equation() == comparison.model.equation()
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_an_edited_model_is_told_by_its_folders_manifest(released):
+    path = Path("binary/model.json")
+    new = pd.read_csv("new.csv")
+    path.write_bytes(released[path].replace(b"\n", b"\r\n"))
+    assert_same_answers(bakeoff.load("binary").predict(new), "binary-scored.csv")
+    path.write_bytes(released[path].replace(b'"threshold": 0.4', b'"threshold": 0.3'))
+    with pytest.raises(bakeoff.Refused, match="was edited"):
+        bakeoff.load("binary").predict(new)
 
 
 @pytest.mark.parametrize("release", [FIRST])

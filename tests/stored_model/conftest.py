@@ -1,15 +1,18 @@
 """Stored models of awkward tables, made as `compare` makes them but with no rival."""
 
-import json
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from bakeoff import srl
-from bakeoff.comparison.model import model_json
-from bakeoff.reading.load import load
+from bakeoff.comparison.model import StoredModel
+from bakeoff.comparison.spread import learned_spread
+from bakeoff.datasets.dataset import Dataset
 from bakeoff.reading.user_file import UserFile
+
+from .databases import DATABASES
 
 DOSE, WARD, GENE = 'dose "mg"); DROP TABLE t; --', "=ward's\n'''{0}", "_score"
 WARDS = ["O'Neil\"; --", "=1+1", "É*cole  ?", "007", "other", "x\\İΣ"]
@@ -78,25 +81,70 @@ def new_patients():
     return new
 
 
+def fitted(table, folder, options, search="SRLPlus", **settings):
+    """Fit a model to the table as `compare` does, store it, and read it back."""
+    table.to_csv(folder / "table.csv", index=False)
+    dataset = Dataset.of_file(UserFile(path=folder / "table.csv", **options))
+    outcome = dataset.outcome
+    y, keywords = outcome.for_estimator()
+    model = getattr(srl, search + outcome.role)(cv=2, **settings)
+    saved = model.fit(dataset.predictors, y, **keywords).to_dict()
+    if "classes_" in saved:
+        saved["classes_"] = list(dataset.schema.outcome.classes)
+    learned = learned_spread(outcome, {"score": model.cv_predictions_}, len(outcome))
+    text = StoredModel.of_fit(saved, dataset.schema, 0.4, {}, learned).to_json()
+    (folder / "model.json").write_text(text, encoding="utf-8")
+    return StoredModel.read(folder)
+
+
 @pytest.fixture(scope="session")
 def stored(tmp_path_factory):
-    made = {}
+    """Give the model of `patients` for one of OPTIONS."""
 
+    @cache
     def stored(case, search="SRLPlus", **settings):
-        if (key := (case, search, *settings.items())) in made:
-            return made[key]
-        folder, options = tmp_path_factory.mktemp(case), OPTIONS[case]
-        patients(400, 0)[[*PREDICTORS, *options.values()]].to_csv(folder / "t.csv", index=False)
-        given = {"na_values": ["-999"], "keep": [GENE], "categorical": [GENE]}
-        dataset = load(UserFile(path=folder / "t.csv", **given, **options))
-        outcome = dataset.outcome
-        y, keywords = outcome.for_estimator()
-        model = getattr(srl, search + outcome.role)(cv=2, **settings)
-        saved = json.loads(model.fit(dataset.predictors, y, **keywords).to_json())
-        saved |= {"classes_": dataset.about["classes"]} if "classes_" in saved else {}
-        learned = outcome.learned({"score": model.cv_predictions_}, len(outcome))
-        text = json.dumps(model_json(saved, dataset.about, 0.4, learned, {}))
-        (folder / "model.json").write_text(text)
-        return made.setdefault(key, folder)
+        table = patients(400, 0)[[*PREDICTORS, *OPTIONS[case].values()]]
+        options = OPTIONS[case] | {"na_values": ["-999"], "keep": [GENE], "categorical": [GENE]}
+        return fitted(table, tmp_path_factory.mktemp(case), options, search, **settings)
 
     return stored
+
+
+@pytest.fixture(scope="session")
+def visits():
+    """A column of each kind, each of which matters. `dose` has a step, and `code` is a label."""
+    random = np.random.default_rng(0)
+    labels = {
+        "smoker": {"Yes": 10, "No": 0},
+        "town": {"Zürich": 9, "Genève": -9, "Москва": 5, "east": -5, "東京": 13, "a b": 2},
+        "code": {"0.3": 6, "1.5": -6, "2": 12, "10.25": 3},
+        "band": {"0": -4, "1-5": 4, "6+": 8},
+        "ticked": {"x": 7, "": 0},
+    }
+    table = pd.DataFrame({name: random.choice(list(each), 900) for name, each in labels.items()})
+    y = sum(table[name].map(effects) for name, effects in labels.items())
+    dose = random.choice([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7], 900)
+    hours = random.integers(24, 240, 900)
+    days = random.integers(0, 900, 900)
+    share = random.integers(0, 100, 900)
+    return table.assign(
+        dose=dose,
+        wait=pd.to_timedelta(hours, "h"),
+        day=pd.Timestamp("2023-01-01") + pd.to_timedelta(days, "D"),
+        share=[f"{each}%" for each in share],
+        y=y + 20 * (dose > 0.3) + hours / 20 + days / 90 + share / 10 + random.normal(size=900),
+    )
+
+
+@pytest.fixture(scope="session")
+def of_visits(visits, tmp_path_factory):
+    options = {"target": "y", "categorical": ["code"], "na_values": ["town=moved", "code=99"]}
+    model = fitted(visits, tmp_path_factory.mktemp("visits"), options, max_terms=30)
+    assert model.needed == list(visits.columns.drop("y"))
+    return model
+
+
+@pytest.fixture(scope="session", params=DATABASES)
+def database(request):
+    with DATABASES[request.param]() as database:
+        yield database

@@ -1,95 +1,67 @@
-"""Every export gives what `predict` gives."""
+"""Every export gives what `predict` gives, for every outcome and every kind of expression."""
 
-import csv
-import gzip
 import json
-import runpy
-import shutil
-import sqlite3
-import subprocess
-import tarfile
-from pathlib import Path
+from dataclasses import replace
 
-import duckdb
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 
 from bakeoff.comparison.export.points import points_of
-from bakeoff.comparison.export.program import Program
-from bakeoff.comparison.export.python import Python
 from bakeoff.comparison.export.writing import export
-from bakeoff.comparison.model import StoredModel, stored_estimator
-from bakeoff.comparison.predict import predictions
+from bakeoff.comparison.model import StoredModel
+from bakeoff.comparison.predict import NOTE, score_frame
 from bakeoff.errors import Refused
-from bakeoff.srl import storage
-from bakeoff.srl.plus import pieces as plus
-from bakeoff.srl.terms.expressions import Name, of_number
-from bakeoff.srl.terms.pieces import Piece, Power
+from bakeoff.srl.terms.expressions import FUNCTIONS, Bands, Input, Label, Switch, call, evaluate
+from bakeoff.srl.terms.pieces.numbers import Power
+from bakeoff.srl.terms.term import Term
 
-FORMAT_1 = Path(__file__).parents[1] / "srl/fixtures/format-1-models.json.gz"
-TABLE = 'my "rows"; --'
+from .databases import TABLE, sqlite
+from .running import (
+    assert_equal,
+    in_database,
+    in_python,
+    in_workbooks,
+    needs_libreoffice,
+    predicted,
+    query_of,
+)
+
 TASKS = ["regression", "binary", "multiclass", "count", "survival"]
-LASSO = {"interactions": 0, "poly": 1}
 MODELS = [
     *((case, "SRLPlus", {}) for case in [*TASKS, "skewed"]),
-    *((case, "SparsityRanked", {"max_terms": 25}) for case in TASKS),
-    ("binary", "SparsityRanked", LASSO),
+    ("binary", "SparsityRanked", {"max_terms": 25}),
     ("regression", "SparsityRanked", {"interactions": 2, "gamma": 0, "n_lambdas": 20}),  # long
 ]
 
 
-def as_released(saved, folder):
-    """An estimator of release 0.1.0 in that release's model.json."""
-    number = {"kind": "number", "unit": "", "range": [0, 100]}
-    columns = {
-        c["name"]: {"kind": "factor", "levels": c["levels"]} if "levels" in c else number
-        for c in saved["columns"]
-    }
-    classes = dict(
-        zip(["negative_class", "positive_class"], saved.get("classes_", []), strict=False)
-    )
-    table = {"target": "y", "decimal": ".", "na_values": [], "columns": columns, **classes}
-    content = {"estimator": saved, "table": table, "threshold": 0.5}
-    (folder / "model.json").write_text(json.dumps(content))
-    return folder
+def with_every_expression(stored):
+    """The model with a term for each function, a two-way table, and bounds that some rows meet."""
+    x = Input("age") / 40
+    one = {"sqrt", "log", "exp", "abs", "sin", "cos"}
+    three = {"clip": (x, 1.0, 1.5), "if": (call(">", x, 1.0), x, -2.5), "max": (1.2, x, 2 - x)}
+    calls = [call(f, *three.get(f, (x,) if f in one else (x, 1.25))) for f in FUNCTIONS]
+    levels = {level: at for at, level in enumerate(stored.equation.columns["smoker"].levels)}
+    by_age = Bands(Input("age"), (40.0, 60.0), (1.0, -1.0, 0.5))
+    table = Switch(Label("smoker", levels), {"Yes": by_age}, x)
+
+    class Given(Term):
+        columns = ("age", "smoker")
+        expression = property(lambda self: self.kind)
+
+        def values(self, table):
+            return evaluate(self.kind, table)
+
+    terms = tuple(Given(each, (Power("age", 0.0, 1.0),)) for each in [*calls, table])
+    coefs = np.linspace(-0.3, 0.3, len(terms))
+    equation = replace(stored.equation, terms=terms, coefs=coefs, intercept=0.0, bounds=(-1.5, -1))
+    return replace(stored, equation=replace(equation, rows=None, importance=None))
 
 
 @pytest.fixture(scope="module")
-def cases(stored, new_patients, tmp_path_factory):
-    """Each model's folder and new rows; the last is a comparison of release 0.1.0."""
-    found = [(stored(case, search, **more), new_patients) for case, search, more in MODELS]
-    earlier = json.loads(gzip.decompress(FORMAT_1.read_bytes()))
-    for name in ("regressor", "plus_log_link", "plus_classifier"):
-        folder = as_released(earlier["models"][name]["saved"], tmp_path_factory.mktemp(name))
-        found.append((folder, pd.DataFrame(earlier["rows"])))
-    released = tmp_path_factory.mktemp("released")
-    with tarfile.open(Path(__file__).parents[1] / "fixtures/release-0.1.0.tar.xz") as archive:
-        archive.extractall(released, filter="data")
-    return [*found, (released / "comparison", pd.read_csv(released / "new.csv"))]
-
-
-def assert_as_predict(results, folder, new):
-    expected = predictions(folder, new, reasons=0).drop(columns="prediction_note")
-    for name, column in expected.items():
-        if column.dtype.kind == "f":
-            got = results[name].astype(float)
-            np.testing.assert_allclose(got, column, rtol=1e-11, atol=1e-11, err_msg=str(folder))
-        else:
-            assert results[name].tolist() == column.tolist()
-
-
-def in_sqlite(query, new):
-    with sqlite3.connect(":memory:") as database:
-        new.to_sql(TABLE, database, index=False)
-        return pd.read_sql(query, database)
-
-
-def in_duckdb(query, new):
-    with duckdb.connect(config={"threads": 1}) as database:
-        database.register(TABLE, new)
-        return database.execute(query).df()
+def models(stored):
+    found = [stored(case, search, **more) for case, search, more in MODELS]
+    return [*found, with_every_expression(stored("skewed"))]
 
 
 def as_text(new):
@@ -98,128 +70,145 @@ def as_text(new):
 
 def as_typed(new):
     dose = pd.to_numeric(new.iloc[:, 0], errors="coerce")
-    days = {"day": pd.to_datetime(new["day"], format="ISO8601")} if "day" in new else {}
-    return new.assign(**{dose.name: dose}, **days)
+    return new.assign(**{dose.name: dose}, day=pd.to_datetime(new["day"], format="ISO8601"))
 
 
-@pytest.mark.parametrize("run", [in_sqlite, in_duckdb])
 @pytest.mark.parametrize("columns", [as_text, as_typed])
-def test_sql(cases, run, columns, tmp_path):
-    for folder, new in cases:
-        export(folder, tmp_path / "model.sql", TABLE)
-        results = run((tmp_path / "model.sql").read_text(), columns(new))
-        assert_as_predict(results, folder, new)
-        assert set(new.columns) < set(results.columns)
+def test_sql(models, new_patients, database, columns, tmp_path):
+    database.load(columns(new_patients))
+    for stored in models:
+        results = database.scored(query_of(stored, database, tmp_path))
+        assert_equal(results, predicted(stored, new_patients))
+        assert set(new_patients.columns) < set(results.columns)
 
 
-def test_sqlite_gives_no_result_for_stray_text_and_refuses_a_lacking_column(cases, tmp_path):
-    folder, new = cases[1]
-    export(folder, tmp_path / "model.sql", TABLE)
-    query = (tmp_path / "model.sql").read_text()
-    assert (
-        in_sqlite(query, new.assign(age="old"))[["probability", "prediction"]].isna().all(axis=None)
-    )
-    with pytest.raises(pd.errors.DatabaseError, match="no such column"):
-        in_sqlite(query, new.drop(columns="age"))
+def test_a_view_that_another_export_made_gets_this_models_result(
+    stored, new_patients, database, tmp_path
+):
+    database.load(as_typed(new_patients))
+    database.run(f"CREATE VIEW scored AS {query_of(stored('skewed'), database, tmp_path)}")
+    try:
+        for other in (stored("regression"), stored("binary")):
+            results = database.scored(query_of(other, database, tmp_path, "scored"))
+            assert_equal(results, predicted(other, new_patients))
+    finally:
+        database.run("DROP VIEW scored")
 
 
-def test_sql_refuses_columns_that_it_cannot_tell_apart(cases, tmp_path):
-    saved = (cases[1][0] / "model.json").read_text()
-    (tmp_path / "model.json").write_text(saved.replace('"smoker"', '"AGE"'))
+def test_a_table_that_lacks_a_column_is_an_error(stored, new_patients, database, tmp_path):
+    with pytest.raises(database.errors, match="age"):
+        in_database(stored("binary"), as_text(new_patients.drop(columns="age")), tmp_path, database)
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_postgresql_uses_an_index_through_the_view(stored, new_patients, database, tmp_path):
+    database.load(as_typed(new_patients))
+    with database.connection.transaction(force_rollback=True):
+        database.run(f'CREATE INDEX ON {database.quoted(TABLE)} ("row")')
+        database.run(f"CREATE VIEW scored AS {query_of(stored('binary'), database, tmp_path)}")
+        database.run("SET LOCAL enable_seqscan = off")
+        plan = database.run('EXPLAIN SELECT probability FROM scored WHERE "row" = 7')
+    assert plan["QUERY PLAN"].str.contains('Index Cond: ("row" = 7)', regex=False).any()
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("kind", ["TIMESTAMP", "TIMESTAMPTZ", "DATE"])
+@pytest.mark.parametrize("style", ["SQL, DMY", "German", "Postgres, MDY"])
+def test_postgresql_reads_dates_in_any_style_and_zone(
+    stored, new_patients, database, tmp_path, kind, style
+):
+    new = as_typed(new_patients)
+    new["day"] = new["day"].dt.floor("D" if kind == "DATE" else "s")
+    with database.connection.transaction(force_rollback=True):
+        database.run("SET LOCAL TimeZone = 'UTC'")
+        database.load(new, {"day": kind})
+        database.run(f"SET LOCAL DateStyle = '{style}'; SET LOCAL TimeZone = 'Asia/Kolkata'")
+        database.run("SET LOCAL standard_conforming_strings = off")
+        query = query_of(stored("regression"), database, tmp_path)
+        results = database.scored(f'SELECT prediction, "row" FROM ({query}) AS scored')
+    assert_equal(results, predicted(stored("regression"), new)[["prediction"]])
+
+
+@pytest.mark.parametrize("database", ["mariadb", "mysql"], indirect=True)
+def test_mysql_keeps_text_as_text_in_any_mode(stored, new_patients, database, tmp_path):
+    database.load(as_text(new_patients))
+    database.run("SET sql_mode = 'NO_BACKSLASH_ESCAPES,ANSI_QUOTES,PIPES_AS_CONCAT'")
+    try:
+        results = database.scored(query_of(stored("binary"), database, tmp_path))
+    finally:
+        database.run("SET sql_mode = DEFAULT")
+    assert_equal(results, predicted(stored("binary"), new_patients))
+
+
+def test_sql_refuses_columns_that_it_cannot_tell_apart(stored, tmp_path):
+    model = stored("binary")
+    estimator = json.loads(model.to_json().replace('"smoker"', '"AGE"'))
+    schema = type(model.schema).model_validate(estimator["table"])
+    renamed = StoredModel.of_fit(estimator, schema, 0.5, {}, {})
     with pytest.raises(Refused, match="'age' and 'AGE' for one"):
-        export(tmp_path, tmp_path / "model.sql")
-    export(tmp_path, tmp_path / "model.py")
+        export(renamed, tmp_path / "model.sql")
+    export(renamed, tmp_path / "model.sql", dialect="postgresql")
+
+
+def test_a_query_reads_a_table_of_a_schema(stored, new_patients, tmp_path):
+    with sqlite(None) as database:
+        as_text(new_patients).to_sql("rows", database.connection, index=False)
+        results = database.run(query_of(stored("binary"), database, tmp_path, "main.rows"))
+    assert_equal(results, predicted(stored("binary"), new_patients))
 
 
 @pytest.mark.parametrize("columns", [as_text, as_typed])
-def test_python(cases, columns, tmp_path):
-    for folder, new in cases:
-        export(folder, tmp_path / "model.py")
-        predict = runpy.run_path(tmp_path / "model.py")["predict"]
-        assert_as_predict(pd.DataFrame(map(predict, columns(new).to_dict("records"))), folder, new)
+def test_python(models, new_patients, columns, tmp_path):
+    for stored in models:
+        results = in_python(stored, columns(new_patients), tmp_path)
+        assert_equal(results, predicted(stored, new_patients))
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
-def test_the_workbook_when_libreoffice_recalculates_it(cases, tmp_path, monkeypatch):
-    monkeypatch.setattr("bakeoff.comparison.export.workbook.ROWS", 40)
-    for number, (folder, new) in enumerate(cases):
-        program = export(folder, path := tmp_path / f"{number}.xlsx")
-        book = openpyxl.load_workbook(path)
-        for sheet in book.worksheets[1:]:
-            assert all(cell.data_type != "f" for row in sheet.iter_rows() for cell in row)
-        sheet, typed = book["Score"], as_typed(new)[program.columns].astype(object)
-        assert max(len(str(cell.value)) for cell in sheet[41]) < 8192  # Excel's limit
-        for row, cells in enumerate(typed.where(typed.notna(), None).to_numpy().tolist(), 2):
-            for column, value in enumerate(cells, 1):
-                sheet.cell(row, column).value = value
-                if isinstance(value, str):
-                    sheet.cell(row, column).data_type = "s"
-        book.save(path)
-    export(cases[1][0], tmp_path / "untouched.xlsx")
-    command = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless"]
-    command += ["--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76", "--outdir", tmp_path]
-    subprocess.run([*command, *tmp_path.glob("*.xlsx")], check=True, capture_output=True)
-
-    def read(name):
-        with (tmp_path / f"{name}.csv").open(newline="", encoding="utf-8") as file:
-            header, *rows = csv.reader(file)
-        return pd.DataFrame(rows, columns=header).replace("", None)
-
-    for number, (folder, new) in enumerate(cases):
-        assert_as_predict(read(number).head(len(new)), folder, new)
-    example = read("untouched").head(1)
-    assert_as_predict(example, cases[1][0], example)
+@needs_libreoffice
+def test_the_workbook_when_libreoffice_recalculates_it(models, new_patients, tmp_path):
+    cases = [(stored, as_typed(new_patients)) for stored in models]
+    *results, example = in_workbooks([*cases, (models[0], new_patients.head(0))], tmp_path)
+    for stored, own in zip(models, results, strict=True):
+        assert_equal(own, predicted(stored, new_patients))
+    assert_equal(example, predicted(models[0], example))
 
 
-def test_the_points_add_up_to_the_linear_predictor(cases):
-    for folder, _ in cases[:6]:
-        stored = StoredModel.read(folder)
-        points, model = points_of(stored), stored_estimator(folder)
+def test_the_model_with_every_expression_meets_both_of_its_bounds(models, new_patients):
+    added = score_frame(models[-1], new_patients, reasons=0)
+    is_capped = added[NOTE].str.endswith("the prediction is capped")
+    assert set(added["prediction"][is_capped]) == {np.exp(-1.5), np.exp(-1)}
+    assert added["prediction"][~is_capped].nunique() > 10
+
+
+def test_the_points_add_up_to_the_linear_predictor(models):
+    for stored in models[:7]:
+        points = points_of(stored)
         assert max(block.points.max() for block in points.blocks) == pytest.approx(100)
-        typical = {n: getattr(c, "labels", [c.typical])[0] for n, c in stored.columns.items()}
-        for block in points.blocks:
-            if "day" in block.name:
-                continue
+        total = points.start - stored.equation.intercept
+        for block, group in zip(points.blocks, stored.equation.groups().values(), strict=True):
             lines = pd.DataFrame(block.lines, columns=block.name.split(" × "), dtype=object)
-            rows = pd.DataFrame(typical | dict(lines.replace("(missing)", None).items()))
-            parts = model.contributions(rows.reindex(columns=model.column_names_))
-            own = parts.loc[:, parts.columns.get_level_values(-1) == block.name].to_numpy()
-            np.testing.assert_allclose(
-                points.worth * block.points, own - own.min(axis=0), atol=1e-9
-            )
-    stored = StoredModel.read(cases[-1][0])  # it has no product
-    points = points_of(stored)
-    row = pd.DataFrame({block.name: block.lines[1] for block in points.blocks})
-    total = points.start + points.worth * sum(block.points[1] for block in points.blocks)
-    assert total == pytest.approx(stored.linear_predictor(stored.encoded(row)))
+            lines = lines.replace("(missing)", None)
+            if "day" in lines:
+                lines["day"] = pd.to_datetime(lines["day"]) - pd.Timestamp("1970-01-01")
+                lines["day"] = lines["day"].dt.days
+            own = np.atleast_2d(group.linear_predictor(group.encode(lines))).T
+            total = total - own.min(axis=0)
+            exact = 1e-2 if "day" in lines else 1e-9  # a date is shown to the day
+            np.testing.assert_allclose(points.worth * block.points, own - own.min(0), atol=exact)
+        np.testing.assert_allclose(total, 0, atol=1e-2)
 
 
-def test_every_piece_of_a_number_has_its_expression():
-    pieces = [Power("x", 2.0, 3.0, 3), plus.Root("x", 2.0), plus.StepSign("x", 2.0)]
-    pieces += [plus.Hinge("x", side, 2.0, 3.0) for side in ("above", "below")]
-    pieces += [plus.Ramp("x", rising, 1.5, 3.0, 2.0) for rising in (True, False)]
-    pieces += [plus.Step("x", sign, 0.1 + 0.2) for sign in (">", "<=")]
-    pieces += [plus.Code("x", sign, 2.0) for sign in ("==", "!=")]
-    pieces += [plus.RelativeLog("x", 1.0, 5.0), plus.Log("x", 1.0, 0.3)]
-    others = {"Level", "NotLevel", "Levels", "Lookup", "LevelSign", "Blank", "Bend"}
-    ours = {cls.__name__ for cls in storage._family(Piece)[1:] if "bakeoff." in cls.__module__}
-    assert {type(piece).__name__ for piece in pieces} == ours - others
-    x = np.array([0, 0.3, 0.1 + 0.2, 1.5, 2, 2.5, 7])
-    for piece in pieces:
-        code = Python(Program([])).written(of_number(piece, Name("x")))
-        values = [eval(code, {"x": each, "math": np}) / piece.unit for each in x.tolist()]
-        assert values == pytest.approx(piece.values(x), rel=1e-14)
-
-
-def test_an_export_replaces_only_its_own_file(cases, tmp_path):
-    folder = cases[0][0]
+@pytest.mark.parametrize(
+    ("name", "dialect", "message"),
+    [
+        ("mine.py", None, "In the way"),
+        ("model.csv", None, "must end in"),
+        ("model.sql", "oracle", "There are: sqlite, duckdb, postgresql, mysql"),
+        ("model.xlsx", "mysql", "is for a query"),
+    ],
+)
+def test_a_refused_export_changes_nothing(stored, tmp_path, name, dialect, message):
     (tmp_path / "mine.py").write_text("mine")
-    with pytest.raises(Refused, match="In the way"):
-        export(folder, tmp_path / "mine.py")
-    with pytest.raises(Refused, match="must end in"):
-        export(folder, tmp_path / "model.csv")
-    saved = json.loads((folder / "model.json").read_text())
-    (tmp_path / "model.json").write_text(json.dumps(saved | {"terms": 3}))
-    with pytest.raises(Refused, match="damaged"):
-        export(tmp_path, tmp_path / "model.sql")
-    assert {path.name for path in tmp_path.iterdir()} == {"mine.py", "model.json"}
+    with pytest.raises(Refused, match=message):
+        export(stored("binary"), tmp_path / name, dialect=dialect)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

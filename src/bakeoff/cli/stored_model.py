@@ -8,6 +8,7 @@ import typer
 
 from bakeoff.cli.options import with_options
 from bakeoff.reading.user_file import FileOptions
+from bakeoff.store.layout import REPORT
 
 Folder = Annotated[Path, typer.Argument(help="The --out folder of `bakeoff compare`.")]
 
@@ -28,7 +29,7 @@ def predict(
     scored = score_file(folder, options, out, reasons)
     print(f"Scored {count(len(scored.added), 'row')}: {out}\n{scored.meaning}")
     if noted := int((scored.added[NOTE] != "").sum()):
-        print(f"Missing, new or out-of-range values in {count(noted, 'row')}: see `{NOTE}`.")
+        print(f"Missing, new, out-of-range or capped values in {count(noted, 'row')}: see `{NOTE}`.")
     for why, rows in scored.skipped.items():
         if rows:
             print(f"Skipped {count(rows, 'row')}: {why}.")
@@ -46,11 +47,12 @@ def validate(
 ) -> None:
     """Test that model on further rows whose outcome is known, and see how they differ."""
     from bakeoff.comparison import validate as step
+    from bakeoff.comparison.model import StoredModel
 
-    validation = step.validate(folder, options, out, subgroup or ()).validation
+    validation = step.validate(StoredModel.read(folder), options, out, subgroup or ()).validation
     for paragraph in [*validation.in_words, *validation.notes]:
         print(f"{textwrap.fill(paragraph, 88)}\n")
-    print(f"The full report: {out / step.REPORT}")
+    print(f"The full report: {out / REPORT}")
 
 
 def export(
@@ -62,11 +64,20 @@ def export(
         str | None,
         typer.Option(help="The table that a query reads; by default, new_rows.", metavar="NAME"),
     ] = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            help="The database of a query: sqlite, duckdb, postgresql or mysql. Without it, the "
+            "query runs in SQLite and in DuckDB.",
+            metavar="NAME",
+        ),
+    ] = None,
 ) -> None:
     """Write that model as a SQL query, a workbook with live formulas, or a Python function."""
     from bakeoff.comparison.export import writing as step
+    from bakeoff.comparison.model import StoredModel
 
-    program = step.export(folder, out, table)
+    program = step.export(StoredModel.read(folder), out, table, dialect)
     print(f"Wrote {out}.\nIt reads: {', '.join(program.columns)}.")
     print(f"It gives: {', '.join(program.results)}.", *program.notes[1:], sep="\n")
 
