@@ -140,7 +140,7 @@ def visits():
 def of_visits(visits, tmp_path_factory):
     options = {"target": "y", "categorical": ["code"], "na_values": ["town=moved", "code=99"]}
     model = fitted(visits, tmp_path_factory.mktemp("visits"), options, max_terms=30)
-    assert model.needed == list(visits.columns.drop("y"))
+    assert model.needed == list(visits.columns.drop("y")), model.needed
     return model
 
 

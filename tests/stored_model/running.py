@@ -71,7 +71,10 @@ def in_workbooks(cases, folder, locale="en-US"):
     command += ["--convert-to", "xlsx", "--outdir", folder / "calculated"]
     subprocess.run([*command, *paths], check=True, capture_output=True)
     calculated = [folder / "calculated" / path.name for path in paths]
-    return [pd.read_excel(path, dtype=object, na_values=[], keep_default_na=False) for path in calculated]
+    return [
+        pd.read_excel(path, dtype=object, na_values=[], keep_default_na=False)
+        for path in calculated
+    ]
 
 
 def _enter(rows, path):

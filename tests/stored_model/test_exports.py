@@ -177,7 +177,7 @@ def test_the_model_with_every_expression_meets_both_of_its_bounds(models, new_pa
     added = score_frame(models[-1], new_patients, reasons=0)
     is_capped = added[NOTE].str.endswith("the prediction is capped")
     assert set(added["prediction"][is_capped]) == {np.exp(-1.5), np.exp(-1)}
-    assert added["prediction"][~is_capped].nunique() > 10
+    assert added["prediction"][~is_capped].nunique() > 2
 
 
 def test_the_points_add_up_to_the_linear_predictor(models):

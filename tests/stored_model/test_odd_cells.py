@@ -66,7 +66,21 @@ def drawn_changes(count):
     """Words of the lexicon, levels, numbers and dates, with some change to their spelling."""
     random = np.random.default_rng(0)
     words = sorted(lexicon.MISSING_WORDS | lexicon.YES | lexicon.NO | lexicon.TICKS)
-    numbers = ["0", "1", "2", "0.3", "1.5", "10.25", "-1", "99", "1e1", "+.3", "1_0", "inf", "1.000"]
+    numbers = [
+        "0",
+        "1",
+        "2",
+        "0.3",
+        "1.5",
+        "10.25",
+        "-1",
+        "99",
+        "1e1",
+        "+.3",
+        "1_0",
+        "inf",
+        "1.000",
+    ]
     dates = ["2024-03-01", "2024-03-01 07:30:15.5", "2024-03-01T07:30:00-05:00", "2024-3-1"]
     own = {"smoker": ["Yes", "No"], "town": ["Zürich", "Genève", "Москва", "a b", "東京", "moved"]}
     own |= {"band": ["1-5", "6+"], "ticked": ["x"], "day": dates}
@@ -172,7 +186,9 @@ def test_a_workbooks_labels_are_text_and_picked_from_a_list(of_visits, tmp_path)
 
 
 def test_float32_values_neither_cross_a_step_nor_miss_a_code(of_visits, typed, tmp_path):
-    assert any("dose > 0.3" in term.name or "dose <= 0.3" in term.name for term in of_visits.equation.terms)
+    assert any(
+        "dose > 0.3" in term.name or "dose <= 0.3" in term.name for term in of_visits.equation.terms
+    )
     expected = predicted(of_visits, typed)
     narrow = typed.astype({"dose": "float32", "code": "float32"})
     widened = narrow.astype({"dose": float, "code": float})

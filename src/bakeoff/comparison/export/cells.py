@@ -9,7 +9,7 @@ Besides the equation's functions, these expressions use those of `language.Langu
 
 import string
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -30,7 +30,8 @@ from bakeoff.srl.terms.expressions import Expression, Name, Switch, call
 Define = Callable[[str, Expression], Name]  # makes a labelled step of an expression
 
 COMMON_ERRORS = {"#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
-ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+NESTED = 8  # replacements in one step: parsers limit how deep an expression may be
+DOT = "\u0307"  # which İ keeps in lower case
 # Ranges of code points. Latin, Greek and Cyrillic letters are spelled out in an export.
 ALPHABETS = [(0x20, 0x7E), (0xC0, 0x17F), (0x386, 0x3CE), (0x400, 0x45F)]
 # Hebrew, Arabic, hiragana, katakana, Chinese and Hangul: each letter has just one form.
@@ -69,8 +70,7 @@ def _read_number(
 ) -> Read:
     column = stored.equation.columns.get(name)  # an exposure is none of them
     declared_keys, declared_numbers = stored.schema.declared_missing(name)
-    words = _with_spellings(dict.fromkeys([*_missing_words(), *declared_keys], 1))
-    is_missing: Expression = Switch(call("key", cell), words, 0)
+    is_missing = _among(_key(name, cell, declared_keys, define), _missing_words() + declared_keys)
     if isinstance(rule, DateRule):
         number = define(f"{name}, in days", call("days", cell))
         is_taken = _is_plain_date(number, declared_keys)
@@ -107,7 +107,7 @@ def _is_plain_date(days: Name, declared_keys: list[str]) -> Any:
     first = (date(YEARS[0], 1, 1) - epoch).days
     last = (date(YEARS[1], 12, 31) - epoch).days
     declared = pd.to_datetime(declared_keys, format="mixed", errors="coerce", utc=True).dropna()
-    codes = [float((moment.date() - epoch).days) for moment in declared]
+    codes = (declared - pd.Timestamp(0, tz="UTC")).days.tolist()
     return _within(days, first, last) * (1 - _among(days, codes))
 
 
@@ -119,18 +119,19 @@ def _read_label(
     unread = _unlike("unread", rule.levels)
     by_key, by_value = _meanings(stored, name, rule, unread)
 
-    key = define(f"{name}, in lower case", call("key", cell))
+    by_key |= {unicodedata.normalize("NFD", key): level for key, level in by_key.items()}
+    key = define(f"{name}, in lower case", _key(name, cell, by_key, define))
     characters = _plain_characters(by_key, rule)
     stranger = define(f"{name}, an odd character", call("stranger", key, characters))
     is_plain = call("+", call("==", stranger, 0), *(_within(stranger, *r) for r in CASELESS))
     # A number among words is more likely another coding than a new level.
     new_number = new if any(map(NUMERAL.fullmatch, rule.levels)) else unread
-    number = call("number", call("decimal_point", key))
+    number = call("number", call("replace", key, ",", "."))
     unlisted = call("if", is_plain, new, unread)
     unlisted = call("if", call("known", number), Switch(number, by_value, new_number), unlisted)
-    # The case alone may tell levels apart, as in AA and Aa; and languages lower Σ differently.
+    # The case alone may tell levels apart, as in AA and Aa; and m² has no plain key.
     exact = [own for own in rule.levels if by_key.get(folded(own)) != own or not own.isascii()]
-    listed = Switch(key, _with_spellings(by_key), unlisted)
+    listed = Switch(key, by_key, unlisted)
     level = Switch(call("text", cell), {own: own for own in exact}, listed)
     level = define(f"{name}, as a level", level)
 
@@ -185,31 +186,31 @@ def _missing_words(levels: Iterable[str] = ()) -> list[str]:
     return sorted(words)
 
 
-def _with_spellings(by_key: Mapping[str, Any]) -> dict[Any, Any]:
-    """Add decomposed accents, and capitals beyond ASCII, which SQLite and PostgreSQL keep."""
-    spellings = {}
-    for key, meaning in by_key.items():
-        for form in (key, key.upper(), key.title(), key.capitalize()):
-            for text in (form, unicodedata.normalize("NFD", form)):
-                if folded(text) == folded(key):
-                    spellings[text.translate(ASCII_LOWER)] = meaning
-    return spellings | dict(by_key)
-
-
-def _plain_characters(by_key: Iterable[str], rule: FactorRule) -> str:
-    """List the characters of which a label that is in no table is surely new.
-
-    A character must be its own key, or else have a key that is part of no listed label.
-    """
-    listed = "".join(by_key)
-    listed += unicodedata.normalize("NFD", listed)
+def _letters(keys: Iterable[str]) -> set[str]:
+    """Give the characters of ALPHABETS, and the keys' own letters in both cases."""
     letters = {chr(code) for low, high in ALPHABETS for code in range(low, high + 1)}
-    letters |= {each for each in listed if unicodedata.category(each) in ("Ll", "Lo")}
-    plain = {
-        letter
-        for letter in letters - set(string.ascii_uppercase)
-        if letter.isascii() or folded(letter) == letter or not set(folded(letter)) <= set(listed)
-    }
+    own = [each for each in "".join(keys) if unicodedata.category(each) in ("Ll", "Lo")]
+    return (letters | set(own) | set("".join(own).upper())) - set(string.ascii_uppercase)
+
+
+def _key(name: str, cell: Expression, keys: Collection[str], define: Define) -> Expression:
+    """Fold the cell as far as it takes to match the keys. SQLite lowers only ASCII by itself."""
+    listed = "\n".join(keys)
+    letters = [each for each in sorted(_letters(keys)) if not each.isascii()]
+    changed = [each for each in letters if folded(each) != each and folded(each) in listed]
+    key: Expression = call("key", cell)
+    for count, letter in enumerate(changed, 1):
+        key = call("replace", key, letter, folded(letter))
+        if count % NESTED == 0:
+            key = define(f"{name}, partly in lower case", key)
+    return key
+
+
+def _plain_characters(keys: Collection[str], rule: FactorRule) -> str:
+    """List the characters of which a label is surely new, if `_key` makes none of the keys."""
+    plain = {each for each in _letters(keys) if not unicodedata.combining(each)}
+    if DOT not in "".join(keys).replace(f"i{DOT}", ""):
+        plain.add(DOT)
     if "#" not in "".join(rule.levels):
         plain.remove("#")
     if yes_and_no(rule.levels):  # `predict` refuses any amount there, such as $2

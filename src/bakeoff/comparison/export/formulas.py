@@ -84,7 +84,7 @@ class Formulas(Language):
             "key": _key,
             "number": _number,
             "days": _days,
-            "decimal_point": 'SUBSTITUTE({},",",".")',
+            "replace": function("SUBSTITUTE", ","),
             "stranger": _stranger,
             "join": function("", "&"),
             "refusal": "NA()",

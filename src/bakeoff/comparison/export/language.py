@@ -25,7 +25,7 @@ class Language(ABC):
     number(cell)           its value if it is a plain number, or else no value
     days(cell)             days since 1970 if it is a date or in ISO 8601, or else no value
     known(number)          whether it has a value
-    decimal_point(text)    the text with full stops for its commas
+    replace(text, a, b)    the text with b in place of each a
     stranger(text, plain)  the code point of a character of the text that `plain` lacks, or 0
     join(texts...)         one text
     refusal(text)          the result of a row that gets none, for this reason

@@ -71,7 +71,7 @@ class Python(Language):
             "/": "({} / {})",
             "power": "({} ** {})",
             "clip": "min(max({}, {}), {})",
-            "decimal_point": "{}.replace(',', '.')",
+            "replace": "{}.replace({}, {})",
             "join": function("", " + "),
         }
 

@@ -52,7 +52,7 @@ class Sql(Language):
             "key": self.key,
             "number": self.number,
             "days": self.days,
-            "decimal_point": "REPLACE({}, ',', '.')",
+            "replace": function("REPLACE"),
             "stranger": self.stranger,
             "join": self.join,
             "refusal": "NULL",
