@@ -138,9 +138,10 @@ def visits():
 
 @pytest.fixture(scope="session")
 def of_visits(visits, tmp_path_factory):
-    options = {"target": "y", "categorical": ["code"], "na_values": ["town=moved", "code=99"]}
+    options = {"target": "y", "categorical": ["code"], "keep": ["day"]}
+    options["na_values"] = ["town=moved", "code=99"]
     model = fitted(visits, tmp_path_factory.mktemp("visits"), options, max_terms=30)
-    assert model.needed == list(visits.columns.drop("y")), model.needed
+    assert model.needed == list(visits.columns.drop("y"))
     return model
 
 
