@@ -4,33 +4,32 @@
 
 Within each split's training rows, as in `compare`: srl_plus is cross-validated, the intervals are
 learned from its errors on the test parts, and it is refitted on all. The split's own test rows
-shape nothing. To save time there is one deal, and the only transparent model is srl_plus.
+shape nothing. To save time there is one repeat, and the only transparent model is srl_plus.
 """
 
 import warnings
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold, ShuffleSplit, cross_val_predict
 
+from bakeoff.comparison.spread import Spread
 from bakeoff.datasets.sources.real_tables import load, real_tables
-from bakeoff.outcomes import Regression
-from bakeoff.outcomes.spread import Spread
 from bakeoff.srl import SRLPlusRegressor
+from bakeoff.srl.terms.expressions import evaluate
 
 
 def measure(X: pd.DataFrame, y: np.ndarray, train: np.ndarray, test: np.ndarray) -> dict:
     model, own = SRLPlusRegressor(), (X.iloc[train], y[train])
     held_out = cross_val_predict(model, *own, cv=KFold(5, shuffle=True, random_state=0))
-    learned = Regression(y[train]).learned({"score": held_out}, len(train))
+    learned = Spread.learn(y[train], held_out, np.ones(len(train)), len(train))
     predicted, observed = model.fit(*own).predict(X.iloc[test]), y[test]
     # For comparison: the same interval around every prediction.
     ends = np.quantile(y[train] - held_out, [0.05, 0.95])
     found = {}
-    for name, about in {"": learned, "fixed ": {"spread": asdict(Spread([0], [1], *ends))}}.items():
-        prediction = Regression.from_equation(predicted, predicted, about)
-        low, high = prediction["prediction_low"], prediction["prediction_high"]
+    for name, spread in {"": learned, "fixed ": Spread([0], [1], *ends)}.items():
+        interval = spread.interval(predicted, define=lambda _, value: value)
+        low, high = (evaluate(end, {}) for end in interval.values())
         inside = (low <= observed) & (observed <= high)
         thirds = [inside[rows].mean() for rows in np.array_split(np.argsort(predicted), 3)]
         found |= {f"{name}coverage": inside.mean(), f"{name}width": np.mean(high - low)}

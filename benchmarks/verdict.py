@@ -85,7 +85,7 @@ def simulate(scenario: str, random: np.random.Generator) -> pd.DataFrame:
             own = random.normal(0, 0.7, rows)[subject]
             columns = {"y": columns["y"] + own, "subject": subject}
         case "time" | "long_time":
-            drift = random.normal(0, 0.08 * (ROWS / rows) ** 0.5, rows).cumsum()
+            drift = random.normal(0, 0.08 * (120 / rows) ** 0.5, rows).cumsum()
             columns = {"y": columns["y"] + drift, "day": np.arange(rows)}
         case "weights":  # as in a survey, in which some kinds of row were sampled more often
             columns["weight"] = random.lognormal(0.5 * x[:, 0], 0.5)

@@ -193,7 +193,9 @@ def test_the_general_jackknife_is_near_the_influence_function(task):
     general = Evidence(outcome, particular.rule, 0.3, particular.rows, SUBJECTS)
     if task == "binary":
         prediction = outcome.prediction(prediction["score"])
-    ours, jackknifed = (measure(each, prediction)[outcome.headline.key] for each in (particular, general))
+    ours, jackknifed = (
+        measure(each, prediction)[outcome.headline.key] for each in (particular, general)
+    )
     assert jackknifed.value == ours.value
     assert jackknifed.se == pytest.approx(ours.se, rel=0.4)
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bakeoff.comparison.evidence.subgroups import cuts_of, subgroups
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.errors import Refused
 from bakeoff.reading.user_file import UserFile
-from bakeoff.comparison.evidence.subgroups import cuts_of, subgroups
 
 
 def sizes(column, are_days=False):

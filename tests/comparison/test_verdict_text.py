@@ -45,7 +45,9 @@ def lines_of(seed):
 
 
 def judged(lines, metric, margin):
-    tested = CrossValidation(TABLE, FLAT[["score"]], lines, dict.fromkeys(MODELS, FLAT), "baseline", Parts(0.25))
+    tested = CrossValidation(
+        TABLE, FLAT[["score"]], lines, dict.fromkeys(MODELS, FLAT), "baseline", Parts(0.25)
+    )
     scores = tested.scores(Binary.metric_named(metric))
     return verdict_on(tested, scores, margin, SCHEMA, lines.iloc[0])
 
@@ -75,7 +77,9 @@ def test_a_model_that_rests_on_few_events_is_recommended_with_a_caution():
 
 def test_the_score_is_explained_where_it_first_appears():
     verdict = judged(lines_of(0), "auc", 0.02)
-    assert f"tells which is which {verdict.transparent_score:.0%} of the time" in in_words(verdict)[1]
+    assert (
+        f"tells which is which {verdict.transparent_score:.0%} of the time" in in_words(verdict)[1]
+    )
 
 
 def test_a_loss_is_judged_in_hundredths_of_the_baselines_and_reported_in_its_own_units():

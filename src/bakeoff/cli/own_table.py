@@ -43,11 +43,11 @@ def _print_verdict(verdict: "Verdict") -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from bakeoff.comparison.verdict_text import data_in_brief, score_rows
+    from bakeoff.comparison.verdict_text import data_in_brief, score_table
 
-    header, *rows = score_rows(verdict)
-    table = Table(*header)
-    for row in rows:
+    scores = score_table(verdict)
+    table = Table(*scores.header)
+    for row in scores.cells:
         table.add_row(*row)
     print()
     Console().print(table)

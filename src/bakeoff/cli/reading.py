@@ -56,7 +56,9 @@ def _in_words(dataset: Dataset, schema: Schema) -> list[str]:
     if schema.outcome.positive_class is not None:
         lines.append(f"Positive class: {schema.outcome.positive_class}")
     else:
-        lines += filter(None, [dataset.outcome.in_words(dataset.about)])
+        from bakeoff.comparison.evidence.performance import evidence_of
+
+        lines += filter(None, [evidence_of(dataset.outcome, schema.outcome).description()])
     if schema.sheet:
         lines.append(f"Sheet: {schema.sheet}")
     if (schema.header_row or 1) > 1:

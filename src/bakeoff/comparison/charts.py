@@ -39,6 +39,8 @@ def small_axes(
 
 def add_legend(ax: Any, legend: Sequence[str]) -> None:
     """Name the first lines that were drawn, in the room that `small_axes` left."""
+    if own := ax.get_legend():
+        own.remove()
     if legend:
         ax.figure.legend(
             ax.lines[: len(legend)],

@@ -139,14 +139,18 @@ class CrossValidation:
             for of_class, models in zip(residuals.T, by_class, strict=True)
         )
         # Subjects help to predict each other, which at most doubles the variance.
-        return z.max() / np.sqrt(2) > t_quantile(PREDICTIONS_ALPHA / len(z), evidence.subjects.max())
+        return z.max() / np.sqrt(2) > t_quantile(
+            PREDICTIONS_ALPHA / len(z), evidence.subjects.max()
+        )
 
     def _predictors_go_with_outcome(self) -> bool:
         """A few extreme outcomes can hide from every model what a single column shows plainly."""
         frames = [self.predictors.select_dtypes("number")]
         for _, factor in self.predictors.select_dtypes("category").items():
             commonest = factor.value_counts().index[:MOST_LEVELS]
-            frames.append(pd.DataFrame({level: factor == level for level in commonest}, dtype=float))
+            frames.append(
+                pd.DataFrame({level: factor == level for level in commonest}, dtype=float)
+            )
         columns = pd.concat(frames, axis="columns", ignore_index=True)
         subjects = self.table.subjects
         z = pd.concat(

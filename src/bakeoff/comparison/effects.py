@@ -3,11 +3,12 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, exp
+from math import exp
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from bakeoff.comparison.charts import (
     LETTER,
@@ -18,17 +19,18 @@ from bakeoff.comparison.charts import (
     small_axes,
 )
 from bakeoff.reading.schema import Schema
-from bakeoff.render.figures import COLOURS, GREY
+from bakeoff.render.figures import COLOURS
 from bakeoff.render.page import Gallery
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import clipped, significant
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.effects import effect_curves
+from bakeoff.srl.explain.plots import draw_effect
 from bakeoff.srl.terms.columns import Factor
 
 MOST_PANELS = 9
 MOST_PARTNER_LEVELS = 6  # each gets a line
-MOST_NAMED_LEVELS = 10
+MOST_UNSORTED_LEVELS = 10
 
 
 @dataclass(frozen=True)
@@ -119,8 +121,7 @@ def effect_gallery(
 ) -> Gallery:
     """A panel for each of the first predictors, all on one scale. `folds` give the shading."""
     partners = {name: _partner(equation, name) for name in names[:MOST_PANELS]}
-    curves = {name: _curves(equation, name, by=by, folds=folds) for name, by in partners.items()}
-    axes = [_panel(equation, name, by, curves[name], schema) for name, by in partners.items()]
+    axes = [_panel(equation, folds, name, partner, schema) for name, partner in partners.items()]
     limits = [limit for ax in axes for limit in ax.get_ylim()]
     for ax in axes:
         ax.set_ylim(min(limits), max(limits))
@@ -129,22 +130,23 @@ def effect_gallery(
     which = "each predictor"
     if len(names) > MOST_PANELS:
         which = f"each of the {MOST_PANELS} strongest predictors"
-    remarks = {
-        f"The prediction as {which} varies, with the others at typical values.": True,
-        "A legend names its strongest partner in a product; it may have more.": any(
-            partners.values()
-        ),
-        f"Only the {len(COLOURS)} classes that move most are drawn.": len(equation.classes)
-        > len(COLOURS),
-        "Many levels stand in order of their effect, and only some are named.": any(
-            map(_has_many_levels, columns)
-        ),
-        "Shading spans the models of the tuning folds.": bool(folds),
-        "The ticks on an axis show where the rows lie.": not all(map(_is_discrete, columns)),
-        "These are associations, not causes.": True,
-    }
-    caption = " ".join(remark for remark, applies in remarks.items() if applies)
-    return Gallery([chart_of(ax) for ax in axes], caption, title)
+    caption = [f"The prediction as {which} varies, with the others at typical values."]
+    if any(partners.values()):
+        caption.append("A legend names its strongest partner in a product; it may have more.")
+    if len(equation.classes) > len(COLOURS):
+        caption.append(f"Only the {len(COLOURS)} classes that move most are drawn.")
+    if any(_levels(column) > MOST_UNSORTED_LEVELS for column in columns):
+        caption.append("Many levels stand in order of their effect, and some may go unnamed.")
+    if folds:
+        caption.append("Shading spans the models of the tuning folds.")
+    if not all(isinstance(column, Factor) or column.is_two_valued for column in columns):
+        caption.append("The ticks on an axis show where the rows lie.")
+    caption.append("These are associations, not causes.")
+    return Gallery([chart_of(ax) for ax in axes], " ".join(caption), title)
+
+
+def _levels(column: object) -> int:
+    return len(column.labels) if isinstance(column, Factor) else 0
 
 
 def _partner(equation: Equation, name: str) -> str | None:
@@ -153,83 +155,49 @@ def _partner(equation: Equation, name: str) -> str | None:
     partner = next((other for columns in products for other in columns if other != name), None)
     if partner is None or len(equation.classes) > 2:
         return None
-    column = equation.columns[partner]
-    return (
-        None if isinstance(column, Factor) and len(column.levels) > MOST_PARTNER_LEVELS else partner
-    )
-
-
-def _has_many_levels(column: Any) -> bool:
-    return isinstance(column, Factor) and len(column.labels) > MOST_NAMED_LEVELS
-
-
-def _is_discrete(column: Any) -> bool:
-    """A factor, or a number of two values, such as 1 and 2."""
-    if isinstance(column, Factor) or column.is_flag:
-        return True
-    return set(column.quantiles) == {column.low, column.high}
+    return partner if _levels(equation.columns[partner]) <= MOST_PARTNER_LEVELS else None
 
 
 def _panel(
-    equation: Equation, name: str, partner: str | None, curves: pd.DataFrame, schema: Schema
-) -> Any:
+    equation: Equation, folds: Sequence[Equation], name: str, partner: str | None, schema: Schema
+) -> Axes:
     column = equation.columns[name]
-    if _has_many_levels(column):
+    curves = _curves(equation, name, by=partner, folds=folds)
+    if _levels(column) > MOST_UNSORTED_LEVELS:
         first = curves.groupby("value")["prediction"].transform("first")
         curves = curves.loc[first.sort_values(kind="stable").index]
-    elif _is_discrete(column) and not isinstance(column, Factor):
-        curves = curves[curves["value"].isin([curves["value"].min(), curves["value"].max()])]
-    lines = _distinct_lines(curves, is_day=bool(partner and schema.is_date(partner)))
-    legend = [label for label in lines if label]
+    curves, legend = _distinct_lines(curves, is_day=bool(partner and schema.is_date(partner)))
     if partner:
         legend[0] = f"{clipped(partner, 16)}: {legend[0]}"
-    if _is_discrete(column):
-        return _draw_levels(name, list(lines.values()), legend)
-    ax = small_axes(name, "", legend)
-    for curve, colour in zip(lines.values(), COLOURS, strict=False):
-        ax.plot(curve["value"], curve["prediction"], color=colour)
-        if "prediction_low" in curve:
-            band = curve["value"], curve["prediction_low"], curve["prediction_high"]
-            ax.fill_between(*band, color=colour, alpha=0.2, linewidth=0)
-    low, high = curves["value"].agg(["min", "max"])
-    rug = [value for value in column.quantiles if low <= value <= high]
-    ax.vlines(rug, 0, 0.035, GREY, linewidth=0.6, transform=ax.get_xaxis_transform())
-    if schema.is_date(name):
+
+    upright = 0.0  # the height of the levels' names, if they do not fit side by side
+    if isinstance(column, Factor):
+        curves = curves.assign(value=[clipped(level, 14) for level in curves["value"]])
+        longest = LETTER * curves["value"].str.len().max()
+        if (longest + LETTER) * _levels(column) > PANEL_WIDTH - 0.75:
+            upright = longest
+    ax = small_axes(name, "", legend, below=upright)
+    label = ax.get_xlabel()
+    draw_effect(ax, curves, column, scale="prediction")
+    ax.set_xlabel(label)
+    if upright:
+        ax.tick_params("x", labelrotation=90, labelsize=7)
+    elif schema.is_date(name):
         label_dates(ax)
     add_legend(ax, legend)
     return ax
 
 
-def _distinct_lines(curves: pd.DataFrame, is_day: bool) -> dict[str, pd.DataFrame]:
-    """The lines that move most, by label. Lines that coincide become one."""
+def _distinct_lines(curves: pd.DataFrame, is_day: bool) -> tuple[pd.DataFrame, list[str]]:
+    """The lines that move most, and their labels. Lines that coincide become one."""
     by = next((key for key in ("class", "by") if key in curves), None)
     if by is None:
-        return {"": curves}
+        return curves, []
     alike: dict[bytes, tuple[pd.DataFrame, list[str]]] = {}
     for value, curve in curves.groupby(by, sort=False):
         _, labels = alike.setdefault(curve["prediction"].to_numpy().tobytes(), (curve, []))
         labels.append(significant(value, is_day=is_day))
-    lines = {", ".join(labels): curve for curve, labels in alike.values()}
-    widest = sorted(lines, key=lambda label: -np.ptp(lines[label]["prediction"]))[: len(COLOURS)]
-    return {label: curve for label, curve in lines.items() if label in widest}
-
-
-def _draw_levels(name: str, curves: list[pd.DataFrame], legend: list[str]) -> Any:
-    levels = [clipped(significant(value), 14) for value in curves[0]["value"].tolist()]
-    every = ceil(len(levels) / MOST_NAMED_LEVELS)
-    named = levels[::every]
-    longest = LETTER * (1 + max(map(len, named)))
-    is_crowded = longest * len(named) > PANEL_WIDTH - 0.75
-    ax = small_axes(name, "", legend, below=0.55 * longest if is_crowded else 0)
-    for number, (curve, colour) in enumerate(zip(curves, COLOURS, strict=False)):
-        # The dots of several lines stand side by side.
-        places = np.arange(len(curve)) + 0.4 * (number - (len(curves) - 1) / 2) / len(curves)
-        ax.plot(places, curve["prediction"], "o", color=colour, markersize=4)
-        if "prediction_low" in curve:
-            band = curve["prediction_low"], curve["prediction_high"]
-            ax.vlines(places, *band, colour, alpha=0.25, linewidth=5)
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
-    ax.set_xticks(range(0, len(levels), every), named, **slant)
-    ax.set_xlim(-0.5, len(levels) - 0.5)
-    add_legend(ax, legend)
-    return ax
+    lines = list(alike.values())
+    moves = [np.ptp(curve["prediction"]) for curve, _ in lines]
+    kept = [lines[at] for at in sorted(np.argsort(moves, kind="stable")[-len(COLOURS) :])]
+    return pd.concat(curve for curve, _ in kept), [", ".join(labels) for _, labels in kept]

@@ -1,7 +1,7 @@
 """The section of a comparison's page that shows the model to take away."""
 
 from collections.abc import Sequence
-from math import floor, log10, prod
+from math import floor, log10
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from bakeoff.render.page import Code, Item, Section
 from bakeoff.render.tables import Column, Table
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.printing import equation_table, equation_text
-from bakeoff.srl.terms.pieces import Power
+from bakeoff.srl.terms.pieces.numbers import Power
 from bakeoff.srl.terms.term import Term
 
 
@@ -74,7 +74,7 @@ def _use_in_words(stored: StoredModel) -> list[str]:
 def term_table(equation: Equation, in_parts: Sequence[Equation], ratio: str) -> Table:
     """`ratio` is what the exponential of a coefficient is called, if it has a name."""
     printed = equation_table(equation, digits=4).iloc[1:]
-    coefficients = printed.drop(columns="term")
+    coefficients = printed.iloc[:, 1:]
     shapes = [{_shape(term) for term in each.terms} for each in in_parts]
     rows = [
         {
@@ -86,7 +86,7 @@ def term_table(equation: Equation, in_parts: Sequence[Equation], ratio: str) -> 
         }
         | dict(enumerate(values))
         for term, written, count, values in zip(
-            equation.terms, printed["term"], equation.rows, coefficients.to_numpy(), strict=True
+            equation.terms, printed.iloc[:, 0], equation.rows, coefficients.to_numpy(), strict=True
         )
     ]
     headers = list(coefficients) if len(coefficients.columns) > 1 else ["Coefficient"]
@@ -107,8 +107,8 @@ def term_table(equation: Equation, in_parts: Sequence[Equation], ratio: str) -> 
 
 def _step(term: Term, equation: Equation) -> float:
     """A round amount of the term; no fraction, if its columns hold whole numbers."""
-    step = 10.0 ** floor(log10(prod(piece.unit for piece in term.pieces)))
-    if not all(isinstance(piece, Power) for piece in term.pieces):
+    step = 10.0 ** floor(log10(term.unit))
+    if not all(isinstance(piece, Power) and len(piece.columns) == 1 for piece in term.pieces):
         return step
     columns = [equation.columns[name] for name in term.columns]
     marks = [(c.low, c.first_decile, c.typical, c.last_decile, c.high) for c in columns]

@@ -53,7 +53,8 @@ def main(plan: Plan) -> None:
     sections.append(verdict_page.data_section(schema, folder.profiles))
     verdict.in_words = in_words(verdict)
     title = f"Predicting {verdict.target} in {folder.file.path.name}"
-    page = Page(title, verdict.in_words, [data_in_brief(verdict), *sections], verdict.notes)
+    brief, *alerts = data_in_brief(verdict)
+    page = Page(title, verdict.in_words, [brief, *sections], alerts)
     files[layout.REPORT] = page.html()
     files[layout.VERDICT] = json_text(verdict.model_dump())
     plan.write(files)

@@ -200,8 +200,8 @@ def score_table(verdict: Verdict) -> Table:
     return Table("Mean scores on test rows", rows, columns)
 
 
-def data_in_brief(verdict: Verdict) -> str:
-    """Which rows and columns were used."""
+def data_in_brief(verdict: Verdict) -> list[str]:
+    """A paragraph on which rows and columns were used, and then the reader's notes."""
     rows = f"{verdict.rows_used:,}"
     if verdict.dropped_rows:
         rows += f" of {verdict.rows_used + sum(verdict.dropped_rows.values()):,}"
@@ -210,4 +210,4 @@ def data_in_brief(verdict: Verdict) -> str:
     if verdict.dropped_columns:
         reasons = [f"{name} ({why})" for name, why in verdict.dropped_columns.items()]
         sentences.append(f"Not among the predictors: {listing(reasons, 6)}.")
-    return " ".join(filter(None, sentences))
+    return [" ".join(filter(None, sentences)), *verdict.notes]
