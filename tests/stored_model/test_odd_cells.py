@@ -41,21 +41,26 @@ SAME = {
         "Zurich": "Mars",
         "Besançon": "Mars",
         "大阪": "Mars",
+        "Омск": "Mars",
+        "İzmir": "Mars",
+        "mОСКВА": "Mars",
+        "МосКВа": "Москва",
     },
     "code": {"1.50": "1.5", "1,5": "1.5", "002": "2", "99.0": "", "7": "8"},
-    "band": {"1-5": "1-5", "0.0": "0"},
+    "band": {"1-5": "1-5", "0.0": "0", "2-7": "new", "5e": "new"},
     "ticked": {"ja": "x", "n/a": ""},
     "dose": {"#DIV/0!": "", ".z": "", " 3e-1 ": "0.3", "0.30000001192092896": "0.3"},
     "day": {"2024-02-29T06:00:00Z": "2024-02-29 06:00", "NaT": ""},
 }
 REFUSED = {
     "smoker": ["2", "-1", "$1"],
-    "town": ["3", "ｅａｓｔ", "#BEZUG!", "a\u2003b"],
+    "town": ["3"],
     "dose": ["-999", "9999", "high", "1e200", "0,3", "3 mg"],
     "wait": ["302400000000000", "302400", "3 days 12:00:00"],
     "day": ["31/01/2024", "9999-12-31", "20240131", "2024-01-31 12:00 pm"],
     "share": ["40", "40%"],
 }
+EITHER = [("town", "ｅａｓｔ"), ("town", "#BEZUG!"), ("town", "a\u2003b"), ("code", "1e0")]
 
 
 def rows_with(changes):
@@ -105,7 +110,7 @@ def odd(of_visits):
     """Rows with one odd cell each, what `predict` makes of each alone, and what an export must."""
     same = [(name, cell) for name, cells in SAME.items() for cell in cells]
     refused = [(name, cell) for name, cells in REFUSED.items() for cell in cells]
-    changes = [*same, *refused, *drawn_changes(160)]
+    changes = [*same, *refused, *EITHER, *drawn_changes(160)]
     rows = rows_with(changes)
     expected = pd.Series(np.nan, rows.index)
     for row in rows.index:

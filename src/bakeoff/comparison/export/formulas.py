@@ -17,7 +17,6 @@ from bakeoff.comparison.export.program import Program, Sum
 from bakeoff.srl.terms.expressions import Switch
 
 ROW = "\0"  # stands for the row's number in a formula; no cell of a table has this character
-PLACES = "ROW(Levels!$A$1:$A$255)"  # of the characters of a label
 
 
 def _substituted(text: str, pairs: list[tuple[str, str]]) -> str:
@@ -47,14 +46,17 @@ def _number(cell: str) -> str:
 
 def _days(cell: str) -> str:
     """A number up to 3000 is more likely a year than a day before 1908."""
-    is_iso = f'AND(MID({cell},5,1)&MID({cell},8,1)="--",OR(LEN({cell})={{10,16,19}}))'
-    from_text = f'IF({is_iso},VALUE(SUBSTITUTE({cell},"T"," ")),NA())'
+    text = _substituted(cell, [("T", " "), ("Z", "")])
+    shape = _substituted(text, [(digit, "0") for digit in "123456789"])
+    is_iso = f'OR({shape}={{"0000-00-00","0000-00-00 00:00","0000-00-00 00:00:00"}})'
+    from_text = f"IF({is_iso},VALUE({text}),NA())"
     serial = f"IF(ISNUMBER({cell}),IF({cell}>3000,{cell},NA()),{from_text})"
     return f'IFERROR({serial}-DATE(1970,1,1),"")'
 
 
 def _stranger(text: str, plain: str) -> str:
-    characters = f'MID({text}&REPT(" ",255),{PLACES},1)'
+    places = f"ROW(Levels!$A$1:INDEX(Levels!$A:$A,LEN({text})+1))"
+    characters = f'MID({text}&" ",{places},1)'
     return f"SUMPRODUCT(MAX(ISERROR(FIND({characters},{plain}))*_xlfn.UNICODE({characters})))"
 
 

@@ -18,6 +18,7 @@ from bakeoff.srl.terms.expressions import Name, Switch, nodes
 SOURCE = "source"
 NEW_LINE = "\n            "
 KEYS_A_LINE = 12
+DIGITS = "0123456789"
 DATE_PARTS = ["1, 4", "6, 2", "9, 2", "12, 2", "15, 2"]  # the start and length of each
 
 
@@ -125,10 +126,14 @@ class Sql(Language):
 
     def number(self, cell: str) -> str:
         """DuckDB raises an error for text that is no number, and SQLite reads it as 0."""
-        text = f"CAST({cell} AS TEXT)"
-        has_digits = f"LTRIM({text}, ' +-.eE0123456789') = '' AND LTRIM({text}, ' +-.eE') <> ''"
-        number = f"CAST({cell} AS DOUBLE)"
-        return f"CASE WHEN {has_digits} THEN CASE WHEN {number} = {cell} THEN {number} END END"
+        rest = text = f"LOWER(TRIM(CAST({cell} AS TEXT)))"
+        for part in ("+-", DIGITS, ".", DIGITS):
+            rest = f"LTRIM({rest}, '{part}')"
+        checks = [
+            f"RTRIM({rest}, '{DIGITS}') IN ('', 'e', 'e+', 'e-')",
+            f"LTRIM({text}, '+-.') GLOB '[0-9]*' AND {text} GLOB '*[0-9.]'",
+        ]
+        return f"CASE WHEN {f'{NEW_LINE}AND '.join(checks)} THEN CAST({cell} AS DOUBLE) END"
 
     def without_utc(self, cell: str) -> str:
         return self._replaced(self.text(cell), [("+00:00", ""), ("+00", ""), ("Z", "")])
@@ -183,7 +188,7 @@ class Sql(Language):
             f"WITH {', '.join(stages)}",
             "SELECT",
             *results,
-            "    *",
+            f"    {SOURCE}.*",
             f"FROM {source} AS {SOURCE}",
         ]
 
