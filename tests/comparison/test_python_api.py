@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -50,6 +51,42 @@ def test_its_model_predicts_validates_and_leaves_as_python(compared, frame, tmp_
     assert compared.predict(polars.from_pandas(new)).equals(predicted.reset_index(drop=True))
     assert compared.validate(frame, subgroup="ward").validation.score > 0.9
     assert "def predict" in compared.export(tmp_path / "model.py").read_text()
+
+
+def test_it_keeps_its_answers_when_its_folder_is_used_again(compared, frame, tmp_path):
+    shutil.copytree(compared.folder, tmp_path / "out")
+    first = bakeoff.load(tmp_path / "out")
+    second = bakeoff.compare(frame, "better", tmp_path / "out", positive=False, max_terms=4)
+    expected = compared.predict(frame)
+    assert second.predict(frame)["probability"].corr(expected["probability"]) < -0.9
+    shutil.rmtree(tmp_path / "out")
+    assert first.predict(frame).equals(expected)
+    assert first.validate(frame).validation == compared.validate(frame).validation
+    assert first.model.equation() == compared.model.equation()
+    assert first.scores.equals(compared.scores) and first._repr_html_() == compared._repr_html_()
+    exported = [each.export(tmp_path / "model.sql").read_bytes() for each in (first, compared)]
+    assert exported[0] == exported[1]
+
+
+def test_a_damaged_model_leaves_the_verdict_to_be_read(compared, frame, tmp_path):
+    shutil.copy(compared.folder / "verdict.json", tmp_path)
+    (tmp_path / "model.json").write_text("{")
+    damaged = bakeoff.load(tmp_path)
+    assert damaged.verdict == compared.verdict
+    with pytest.raises(bakeoff.Refused, match="model.json is damaged"):
+        damaged.predict(frame)
+
+
+@pytest.mark.parametrize("na_values", [-999, ["?", -999], {"dose": -999}])
+def test_predict_and_validate_take_missing_values(compared, frame, na_values):
+    coded, blank = (
+        frame.assign(dose=frame["dose"].mask(frame.index > 495, v)) for v in (-999, None)
+    )
+    with pytest.raises(bakeoff.Refused, match="looks like a code"):
+        compared.predict(coded)
+    assert compared.predict(coded, na_values=na_values).equals(compared.predict(blank))
+    found = compared.validate(coded, na_values=na_values).validation
+    assert found.statistics == compared.validate(blank).validation.statistics
 
 
 def test_options_take_the_forms_that_python_users_write(compared, frame):
@@ -104,7 +141,7 @@ def test_a_step_that_cannot_finish_raises_its_reason(frame, tmp_path, monkeypatc
     def spoil(job, dataset):
         (tmp_path / "frame.parquet").write_text("no table")
 
-    monkeypatch.setattr(comparing.fetch, "store", spoil)
+    monkeypatch.setattr(comparing.data, "store", spoil)
     with pytest.raises((bakeoff.Refused, Stopped), match="cannot be read as Parquet"):
         bakeoff.compare(frame, "better", tmp_path)
 

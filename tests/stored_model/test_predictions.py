@@ -1,21 +1,25 @@
 """Predictions for a frame, their reasons and intervals, and the reading of a second cohort."""
 
+import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.comparison.model import StoredModel, stored_estimator
-from bakeoff.comparison.predict import predictions, score_file
+from bakeoff import srl
+from bakeoff.comparison.model import StoredModel
+from bakeoff.comparison.predict import NOTE, score_file, score_frame
+from bakeoff.comparison.spread import Spread
 from bakeoff.comparison.validate import validate
-from bakeoff.comparison.validation_page import in_words
+from bakeoff.comparison.validation import in_words
 from bakeoff.errors import Refused
-from bakeoff.outcomes import Regression
-from bakeoff.outcomes.spread import Spread
 from bakeoff.reading.user_file import FileOptions
 from bakeoff.srl.explain.reasons import effects_by_row, shares
-from bakeoff.srl.terms.pieces import Power, Term
+from bakeoff.srl.terms.columns import Factor
+from bakeoff.srl.terms.expressions import Name, evaluate
+from bakeoff.srl.terms.pieces.numbers import Power
+from bakeoff.srl.terms.term import Term
 
 TASKS = ["regression", "binary", "multiclass", "count", "survival"]
 
@@ -32,20 +36,24 @@ def by_estimator(task, model, X, years):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_a_frame_gets_what_the_estimator_and_a_file_get(stored, new_patients, tmp_path, task):
-    folder, new = stored(task), new_patients.set_axis([*"zy"] * 20)
-    added, model, own = predictions(folder, new), stored_estimator(folder), StoredModel.read(folder)
+    own = stored(task)
+    new = new_patients.set_axis([*"zy"] * 20)
+    added = score_frame(own, new)
+    model = srl.from_json(own.to_json())
     assert added.index.equals(new.index)
     as_categories = new.astype(dict.fromkeys([*new.select_dtypes("str"), "age"], "category"))
     numbers = added.select_dtypes(float)
-    pd.testing.assert_frame_equal(predictions(folder, as_categories)[numbers.columns], numbers)
+    pd.testing.assert_frame_equal(score_frame(own, as_categories)[numbers.columns], numbers)
     X = own.rows(new).predictors.reindex(columns=model.column_names_)
     expected = by_estimator(task, model, X, new["years"].to_numpy())
-    expected |= {"risk": model.predict_risk(X, own.about["horizon"])} if "risk" in added else {}
+    if task == "survival":
+        expected["risk"] = model.predict_risk(X, own.schema.outcome.horizon)
     for name, values in expected.items():
-        np.testing.assert_allclose(added[name], values, rtol=1e-12)
+        np.testing.assert_allclose(added[name], values, rtol=1e-12, atol=1e-15)
 
     new.to_csv(tmp_path / "new.csv", index=False)
-    score_file(folder, FileOptions(path=tmp_path / "new.csv"), tmp_path / "scored.csv")
+    (tmp_path / "model.json").write_text(own.to_json(), encoding="utf-8")
+    score_file(tmp_path, FileOptions(path=tmp_path / "new.csv"), tmp_path / "scored.csv")
     scored = pd.read_csv(tmp_path / "scored.csv")
     assert list(scored.columns[len(new.columns) :]) == list(added.columns)
     np.testing.assert_array_equal(scored[numbers.columns], numbers)
@@ -54,15 +62,15 @@ def test_a_frame_gets_what_the_estimator_and_a_file_get(stored, new_patients, tm
 
 
 def test_a_row_is_scored_alike_whatever_rows_are_beside_it(stored, new_patients):
-    together = predictions(folder := stored("binary"), new_patients)["probability"]
-    alone = [
-        predictions(folder, new_patients.loc[[row]])["probability"][row] for row in (16, 17, 32)
-    ]
+    own = stored("binary")
+    together = score_frame(own, new_patients)["probability"]
+    alone = [score_frame(own, new_patients.loc[[row]])["probability"][row] for row in (16, 17, 32)]
     assert together[[16, 17, 32]].tolist() == pytest.approx(alone, rel=1e-12)
 
 
 def test_the_estimator_refuses_dates_that_it_would_take_for_nanoseconds(stored, cohort):
-    own, model = StoredModel.read(folder := stored("binary")), stored_estimator(folder)
+    own = stored("binary")
+    model = srl.from_json(own.to_json())
     X = own.rows(cohort).predictors.reindex(columns=model.column_names_)
     with pytest.raises(ValueError, match="'age' has dtype datetime"):
         model.predict(X.assign(age=pd.to_datetime(cohort["day"]).to_numpy()))
@@ -70,12 +78,13 @@ def test_the_estimator_refuses_dates_that_it_would_take_for_nanoseconds(stored, 
 
 @pytest.mark.parametrize("search", ["SRLPlus", "SparsityRanked"])
 def test_the_effects_add_up_to_the_distance_from_the_typical_row(stored, new_patients, search):
-    own = StoredModel.read(
-        stored("binary", search, **({} if search == "SRLPlus" else {"max_terms": 25}))
-    )
-    table, typical = own.encoded(own.rows(new_patients).predictors), own.encoder.typical_rows(1)
-    total = sum(effects_by_row(own.model._selected(), table, typical).values())
-    assert total == pytest.approx(own.linear_predictor(table) - own.linear_predictor(typical))
+    own = stored("binary", search, **({} if search == "SRLPlus" else {"max_terms": 25}))
+    equation = own.equation
+    table = own.encoded(own.rows(new_patients).predictors)
+    typical = equation.typical_rows(1)
+    total = sum(effects_by_row(equation, table, typical).values())
+    distance = equation.linear_predictor(table) - equation.linear_predictor(typical)
+    assert total == pytest.approx(distance)
 
 
 def test_a_product_is_shared_out_as_shapley_would():
@@ -89,12 +98,12 @@ def test_a_product_is_shared_out_as_shapley_would():
 
 
 def test_a_reason_is_what_changing_that_cell_alone_does(stored):
-    own = StoredModel.read(folder := stored("binary"))
+    own = stored("binary")
     typical = {
-        n: c.labels[c.typical] if hasattr(c, "labels") else c.typical
-        for n, c in own.columns.items()
+        name: column.labels[column.typical] if isinstance(column, Factor) else column.typical
+        for name, column in own.equation.columns.items()
     }
-    added = predictions(folder, pd.DataFrame([typical, typical | {"age": 85}]))
+    added = score_frame(own, pd.DataFrame([typical, typical | {"age": 85}]))
     odds = added["probability"] / (1 - added["probability"])
     assert added["prediction_reason_1"].tolist() == [
         "",
@@ -103,13 +112,57 @@ def test_a_reason_is_what_changing_that_cell_alone_does(stored):
     assert set(added["prediction_reason_2"]) == {""}
 
 
+def test_a_row_beyond_a_terms_cap_gets_a_note(stored, cohort):
+    """Here the cap lies within the fitted range, so nothing else would tell of it."""
+    own = stored("binary")
+    estimator = json.loads(own.to_json())
+    capped = {"type": "Clipped", "source": "age", "low": 30.0, "high": 60.0}
+    piece = {"type": "Power", "source": capped, "mean": 0.0, "sd": 1.0, "degree": 1}
+    estimator["terms"] = [{"kind": "main", "pieces": [piece]}]
+    estimator |= {"coef_": [0.01], "rows_": [400], "importance_": [1.0], "folds": None}
+    model = StoredModel.of_fit(estimator, own.schema, 0.5, {}, {})
+    added = score_frame(model, pd.DataFrame({"age": [25, 30, 60, 70, 170]}))
+    assert added[NOTE].tolist() == [
+        "age is capped at 30",
+        "",
+        "",
+        "age is capped at 60",
+        "age is outside the fitted range; age is capped at 60",
+    ]
+    assert added["probability"].nunique() == 2
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda saved: saved | {"intercept_": saved["intercept_"] + 1}, "was edited"),
+        (lambda saved: saved | {"threshold": 0.5}, "was edited"),
+        (lambda saved: {k: v for k, v in saved.items() if k != "checksum"}, "was edited"),
+        (lambda saved: saved | {"threshold": "high"}, "damaged, at threshold"),
+        (lambda saved: saved | {"coef_": saved["coef_"][1:]}, "damaged"),
+        (lambda saved: saved | {"terms": 3}, "damaged"),
+        (lambda saved: saved | {"table": saved["table"] | {"columns": {}}}, "damaged"),
+        (lambda saved: saved | {"table": None}, "damaged"),
+        (lambda saved: [saved], "damaged"),
+    ],
+)
+def test_an_edited_model_is_refused(stored, tmp_path, edit, message):
+    saved = json.loads(stored("binary").to_json())
+    (tmp_path / "model.json").write_text(json.dumps(saved, sort_keys=True))  # only laid out anew
+    assert StoredModel.read(tmp_path).threshold == 0.4
+    (tmp_path / "model.json").write_text(json.dumps(edit(saved)))
+    with pytest.raises(Refused, match=message):
+        StoredModel.read(tmp_path)
+
+
 @pytest.mark.parametrize("spread", [lambda p: 1 + 0 * p, lambda p: p, lambda p: 1 + abs(p - 5)])
 def test_intervals_hold_nine_in_ten_whatever_the_size_of_the_prediction(spread):
     random = np.random.default_rng(0)
     predicted = random.uniform(1, 9, 30_000)
     y = predicted + spread(predicted) * (random.gamma(3, size=30_000) - 3)
-    learned = Regression(y[:3000]).learned({"score": predicted[:3000]}, 3000)["spread"]
-    low, high = Spread(**learned).around(predicted[3000:]).values()
+    learned = Spread.learn(y[:3000], predicted[:3000], np.ones(3000), 3000)
+    ends = learned.interval(Name("predicted"), lambda label, value: value).values()
+    low, high = (evaluate(end, {"predicted": predicted[3000:]}) for end in ends)
     inside = pd.Series((low <= y[3000:]) & (y[3000:] <= high))
     assert inside.groupby(pd.qcut(predicted[3000:], 4)).mean().between(0.87, 0.93).all()
     assert ((high - predicted[3000:]) > (predicted[3000:] - low)).all()  # the errors are skewed
@@ -117,29 +170,29 @@ def test_intervals_hold_nine_in_ten_whatever_the_size_of_the_prediction(spread):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_a_cohort_is_scored_on_the_rows_that_have_an_outcome(stored, cohort, task):
-    folder = stored(task)
-    target = StoredModel.read(folder).about["target"]
+    own = stored(task)
+    target = own.schema.outcome.target
     as_categories = cohort.astype(dict.fromkeys([*cohort.select_dtypes("str"), "dead"], "category"))
-    whole = validate(folder, as_categories.iloc[5:], subgroup=["smoker", "age"])
+    whole = validate(own, as_categories.iloc[5:], subgroup=["smoker", "age"])
     found = validate(
-        folder, cohort.assign(**{target: cohort[target].mask(cohort.index < 5)})
+        own, cohort.assign(**{target: cohort[target].mask(cohort.index < 5)})
     ).validation
     assert found.dropped_rows == {f"no value of {target}": 5}
     assert found.statistics == whole.validation.statistics
-    assert found.interval[0] > (StoredModel.read(folder).kind.headline.chance + 0.1)
+    assert found.interval[0] > (own.schema.outcome.kind.headline.chance + 0.1)
     for groups in whole.validation.subgroups.values():
         assert sum(each.rows for each in groups.values()) == found.rows_used == len(cohort) - 5
     assert "DROP TABLE t" in whole.page and 'dose "mg"' not in whole.page
 
 
 def test_the_intervals_of_a_cohort_are_those_of_predict(stored, cohort):
-    added, y = predictions(stored("skewed"), cohort), cohort["size"]
+    added, y = score_frame(stored("skewed"), cohort), cohort["size"]
     coverage = validate(stored("skewed"), cohort).validation.statistics["coverage"]
     assert coverage.value == pytest.approx(
         y.between(added["prediction_low"], added["prediction_high"]).mean()
     )
     assert 0.84 < coverage.value < 0.96 and added["prediction_low"].min() >= 0
-    assert StoredModel.read(stored("skewed")).model.link_ == "log"
+    assert stored("skewed").equation.link.name == "log"
 
 
 def test_a_short_follow_up_has_no_statistics_at_the_horizon(stored, cohort):
@@ -154,10 +207,11 @@ def test_a_short_follow_up_has_no_statistics_at_the_horizon(stored, cohort):
 
 
 def test_a_follow_up_that_ends_at_the_horizon_shows_as_much_as_a_longer_one(stored, cohort):
-    horizon = StoredModel.read(folder := stored("survival")).about["horizon"]
+    own = stored("survival")
+    horizon = own.schema.outcome.horizon
     time = cohort["time"]
     ended = cohort.assign(time=time.clip(upper=horizon), dead=1 * (time <= horizon))
-    short, long = (validate(folder, rows).validation.statistics for rows in (ended, cohort))
+    short, long = (validate(own, rows).validation.statistics for rows in (ended, cohort))
     for name in long.keys() - {"c", "calibration_slope"}:
         assert short[name].value == pytest.approx(long[name].value), name
 
