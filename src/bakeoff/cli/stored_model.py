@@ -29,7 +29,9 @@ def predict(
     scored = score_file(folder, options, out, reasons)
     print(f"Scored {count(len(scored.added), 'row')}: {out}\n{scored.meaning}")
     if noted := int((scored.added[NOTE] != "").sum()):
-        print(f"Missing, new, out-of-range or capped values in {count(noted, 'row')}: see `{NOTE}`.")
+        print(
+            f"Missing, new, out-of-range or capped values in {count(noted, 'row')}: see `{NOTE}`."
+        )
     for why, rows in scored.skipped.items():
         if rows:
             print(f"Skipped {count(rows, 'row')}: {why}.")
