@@ -68,7 +68,9 @@ def test_the_report_predict_and_validate_agree_on_the_risk_before_a_day_of_many_
 def test_validate_keeps_the_rows_of_a_class_called_none():
     random = np.random.default_rng(0)
     dose = random.uniform(0, 4, 1200).round(2)
-    harm = np.array(["None", "Minor", "Major"])[np.digitize(dose + random.normal(size=1200), [2, 3])]
+    harm = np.array(["None", "Minor", "Major"])[
+        np.digitize(dose + random.normal(size=1200), [2, 3])
+    ]
     table = pd.DataFrame({"dose": dose, "harm": harm})
     result = bakeoff.compare(table[:200], "harm", positive="Major", cores=1)
     validation = result.validate(table[200:]).validation

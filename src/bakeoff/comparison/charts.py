@@ -8,7 +8,7 @@ from itertools import accumulate
 from math import ceil
 from typing import Any
 
-from bakeoff.render.figures import Chart, new_figure
+from bakeoff.render.figures import PALE, Chart, new_figure
 from bakeoff.render.text import clipped
 
 PANEL_WIDTH = 3.2  # inches, as are all sizes here
@@ -33,7 +33,9 @@ def small_axes(
     figure.subplots_adjust(left / width, bottom / whole, 1 - 0.15 / width, 1 - 0.15 / whole)
     ax.set_xlabel(clipped(x, round((width - left) / LETTER)))
     ax.set_ylabel(clipped(y, 30))
-    ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    ax.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    ax.grid(axis="y", color=PALE, linewidth=0.6)
+    ax.set_axisbelow(True)
     return ax
 
 

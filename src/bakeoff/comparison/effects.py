@@ -175,7 +175,7 @@ def _panel(
         curves = curves.assign(value=[clipped(level, 14) for level in curves["value"]])
         longest = LETTER * curves["value"].str.len().max()
         if (longest + LETTER) * _levels(column) > PANEL_WIDTH - 0.75:
-            upright = longest
+            upright = 0.75 * longest  # in smaller type
     ax = small_axes(name, "", legend, below=upright)
     label = ax.get_xlabel()
     draw_effect(ax, curves, column, scale="prediction")

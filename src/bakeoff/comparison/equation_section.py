@@ -29,11 +29,12 @@ def equation_section(
     equation = stored.equation
     effects = effects_of(equation, as_ratios=bool(table.ratio))
     names = [effect.name for effect in effects]
+    size = text.count(len(equation.terms), "term")
+    if equation.fitted_numbers != len(equation.terms):
+        size += f" ({equation.fitted_numbers:,} fitted numbers, counting any knots and tables)"
     items: list[Item] = [
-        f"{name}, chosen and refitted on all {len(table.rows):,} rows, has "
-        f"{text.count(len(equation.terms), 'term')} with "
-        f"{text.count(equation.fitted_numbers, 'fitted number')} besides the intercept, shrunk as "
-        "suits prediction. Give this report's folder to “bakeoff predict”, “bakeoff validate” or "
+        f"{name}, chosen and refitted on all {len(table.rows):,} rows, has {size}, shrunk as suits "
+        "prediction. Give this report's folder to “bakeoff predict”, “bakeoff validate” or "
         "“bakeoff export”.",
         Code(equation_text(equation, digits=6)),
         *_use_in_words(stored),

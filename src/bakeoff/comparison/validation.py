@@ -1,6 +1,6 @@
 """What a stored model did on further labelled rows. validation.json holds the same."""
 
-from bakeoff.comparison.evidence.general import Exhibits, percent
+from bakeoff.comparison.evidence.general import Exhibits
 from bakeoff.comparison.evidence.performance import Measures, Performance
 from bakeoff.comparison.evidence.profiles import NOTABLE, Profile, Shift
 from bakeoff.comparison.evidence.sections import (
@@ -128,7 +128,7 @@ def _shift_table(shifts: dict[str, Shift], schema: Schema) -> Table:
             return profile.in_words(schema.is_date(name), shift.levels) if profile else text.MISSING
 
         def missing(profile: Profile | None) -> str:
-            return percent(profile.missing / profile.rows) if profile else text.MISSING
+            return text.percent(profile.missing / profile.rows) if profile else text.MISSING
 
         difference = text.MISSING
         if shift.difference is not None:
@@ -139,7 +139,7 @@ def _shift_table(shifts: dict[str, Shift], schema: Schema) -> Table:
             summary(shift.new),
             missing(shift.training),
             missing(shift.new),
-            percent(shift.unfamiliar),
+            text.percent(shift.unfamiliar),
             f"* {difference}" if shift.is_notable else difference,
             text.clipped(shift.of.removeprefix("level "), 16) if shift.difference else "",
         ]

@@ -34,7 +34,7 @@ class Metric:
 
     name: str  # its column in scores.csv
     label: str
-    function: Callable[[Any, Prediction], float] = None  # type: ignore  # TRANSITIONAL
+    function: Callable[[Any, Prediction], float]  # of an outcome and its rows' prediction
     higher_is_better: bool = True
     digits: int | None = None  # None for a proportion, which readers see in points
     bounds: tuple[float, float] = (-inf, inf)
@@ -217,21 +217,3 @@ class Outcome(ABC):
         raise Refused(
             f"--metric: {name!r} cannot judge the models, as {why}. Take one of: {usable}."
         )
-
-    # TRANSITIONAL
-
-    @property
-    def blended_by(self) -> str:
-        return {"regression": "score", "binary": "probability"}.get(self.task, "")
-
-    def __init_subclass__(cls) -> None:
-        names = {"regression": "numeric", "multiclass": "multi-class"}
-        cls.endpoint = names.get(cls.task, cls.task)
-
-    def curves(self, prediction: Prediction) -> dict[str, Any]:
-        score = prediction["score"]
-        if self.task == "binary":
-            x, y, _ = sklearn_metric("roc_curve", self.values, score)
-            p, r, _ = sklearn_metric("precision_recall_curve", self.values, score)
-            return {"roc": (x, y), "precision_recall": (r[-2::-1], p[-2::-1])}
-        return {"scatter": (self.values, score)} if self.task == "regression" else {}

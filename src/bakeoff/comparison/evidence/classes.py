@@ -17,13 +17,13 @@ from bakeoff.comparison.evidence.general import (
     calibration_plot,
     calibration_statistics,
     mean_statistics,
-    percent,
 )
 from bakeoff.outcomes import Binary, Multiclass, Prediction
 from bakeoff.outcomes.binary import AUC, BRIER
 from bakeoff.outcomes.classification import ACCURACY, LEAST_PROBABILITY, LOG_LOSS, confusion
 from bakeoff.render.figures import COLOURS
 from bakeoff.render.tables import Column, Table
+from bakeoff.render.text import percent
 
 DECISION_HEADERS = ["Called positive", "Sensitivity", "Specificity", "PPV", "NPV", "Accuracy"]
 

@@ -11,7 +11,6 @@ from bakeoff.comparison.evidence.estimates import Estimate, jackknife
 from bakeoff.outcomes import Metric, Prediction
 from bakeoff.reading.outcome.rule import OutcomeRule
 from bakeoff.render.tables import Table
-from bakeoff.render.text import MISSING
 
 Curve = tuple[np.ndarray, np.ndarray]
 Predictions = Mapping[str, Prediction]  # by the model's name; the first is the one that matters
@@ -164,10 +163,6 @@ class Evidence:
 def rows_of(prediction: Prediction, rows: np.ndarray) -> Prediction:
     """The prediction of some of the rows."""
     return {name: np.asarray(column)[rows] for name, column in prediction.items()}
-
-
-def percent(share: float) -> str:
-    return f"{share:.1%}" if np.isfinite(share) else MISSING
 
 
 def calibration_plot(what: str, lines: dict[str, Curve]) -> Panel:

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from bakeoff.comparison.evidence.general import percent
 from bakeoff.reading.limits import FEWEST_TO_NAME
-from bakeoff.render.text import MISSING, significant
+from bakeoff.render.text import MISSING, percent, significant
 from bakeoff.srl.terms.pieces import in_full
 from bakeoff.srl.terms.rounding import QUARTILES, round_quantiles
 
