@@ -37,8 +37,9 @@ class Hooks:
         self._wanted: dict[Path, Job] = {}
         self._has_started = False
         self._open = ExitStack()
-        self._loader = threading.Thread(target=_import_all, args=[libraries], daemon=True)
-        self._loader_lock = threading.Lock()
+        self._libraries = libraries
+        # Two threads that import one library can leave it half made, so the analysis takes turns.
+        self._analysing = threading.Lock()
 
     def redo(self, output: Path) -> list[Path]:
         """Give an output that is damaged or outdated a brand-new input, so that its job runs."""
@@ -94,10 +95,8 @@ class Hooks:
 
     def analyse(self, log: Sequence[str], work: Callable[..., None], *arguments: Any) -> None:
         """Do a job that follows the fits."""
-        with self._loader_lock:  # two threads that import one library can leave it half made
-            if self._loader.is_alive():
-                self._loader.join()
-        self.step(log, work, self.plan, *arguments)
+        with self._analysing:
+            self.step(log, work, self.plan, *arguments)
 
     def end(self, succeeded: bool) -> None:
         _cancel_polling()
@@ -117,20 +116,20 @@ class Hooks:
 
     def _load_ahead(self) -> None:
         """Import the analysis's libraries while the fits run, once no fetch can be importing."""
-        with self._loader_lock:
-            others = (job for job in self._wanted.values() if not isinstance(job, Fit))
-            if self._loader.ident is None and all(job.record.exists() for job in others):
-                self._loader.start()
+        others = (job for job in self._wanted.values() if not isinstance(job, Fit))
+        if self._libraries and all(job.record.exists() for job in others):
+            threading.Thread(target=self._import, args=[self._libraries], daemon=True).start()
+            self._libraries = ()
+
+    def _import(self, modules: Sequence[str]) -> None:
+        with self._analysing:
+            for module in modules:
+                importlib.import_module(module)
 
 
 def _append(log: Path, line: str) -> None:
     with log.open("a", encoding="utf-8") as file:
         print(line, file=file)
-
-
-def _import_all(modules: Sequence[str]) -> None:
-    for module in modules:
-        importlib.import_module(module)
 
 
 def _interrupt(*_: object) -> None:
