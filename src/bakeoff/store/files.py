@@ -6,8 +6,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-MODEL, VERDICT = "model.json", "verdict.json"  # in a comparison's folder
-
 
 def write_bytes(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -8,12 +8,9 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.datasets.dataset import Dataset
-from bakeoff.errors import Refused
 from bakeoff.store.csv_files import read_csv
 from bakeoff.store.layout import COEFFICIENTS, MODELS, PREDICTIONS, SPLIT, TABLE, TUNING
 from bakeoff.store.records import read_record
-
-TEXT_IN_SCORES = dict.fromkeys(["study", "dataset", "model", "label", "reason", "split"], str)
 
 
 def read_dataset(folder: Path) -> Dataset:
@@ -24,16 +21,6 @@ def read_dataset(folder: Path) -> Dataset:
 def read_split(folder: Path) -> pd.DataFrame:
     read_record(folder)
     return pd.read_csv(folder / SPLIT)
-
-
-def read_lines(path: Path) -> pd.DataFrame:
-    """A scores.csv of our own writing."""
-    try:
-        lines = pd.read_csv(path, dtype=TEXT_IN_SCORES, keep_default_na=False, na_values=[""])
-        lines[["dataset", "task", "model", "repeat", "status"]]
-    except (ValueError, KeyError) as error:
-        raise Refused(f"{path} is not as a study wrote it: {error}") from error
-    return lines
 
 
 @dataclass(frozen=True)
