@@ -49,3 +49,13 @@ def same():
         return np.column_stack([*columns, dataset.outcome.values])
 
     return lambda one, other: np.array_equal(numbers(one), numbers(other), equal_nan=True)
+
+
+@pytest.fixture
+def read_again():
+    """Read one new column by a schema."""
+
+    def read_again(schema, name, cells):
+        return schema.read(pd.DataFrame({name: cells}), [name]).predictors[name].tolist()
+
+    return read_again

@@ -219,18 +219,18 @@ def test_short_floats_are_the_decimals_that_they_show(loans, read, dtype):
         pd.Series(["0,30", "07"]),
     ],
 )
-def test_a_number_matches_a_level_by_its_value(loans, read, cells):
+def test_a_number_matches_a_level_by_its_value(read_again, loans, read, cells):
     table = loans.assign(grade=np.resize(["0.3", "007", "12"], 200))
     schema = read(table, categorical=["grade"]).schema
-    assert schema.read_column("grade", cells).tolist() == ["0.3", "007"]
+    assert read_again(schema, "grade", cells) == ["0.3", "007"]
 
 
-def test_a_duration_is_converted_between_days_and_a_clock(loans, read):
+def test_a_duration_is_converted_between_days_and_a_clock(read_again, loans, read):
     hours = np.random.default_rng(0).integers(1, 90, 200)
     by_clock = read(loans.assign(stay=[f"{each}:00:00" for each in hours])).schema
     in_days = read(loans.assign(stay=pd.to_timedelta(hours, "h"))).schema
-    assert by_clock.read_column("stay", pd.Series([pd.Timedelta(hours=36)])).tolist() == [129_600]
-    assert in_days.read_column("stay", pd.Series(["36:00:00"])).tolist() == [1.5]
+    assert read_again(by_clock, "stay", pd.Series([pd.Timedelta(hours=36)])) == [129_600]
+    assert read_again(in_days, "stay", pd.Series(["36:00:00"])) == [1.5]
 
 
 def test_the_outcome_of_new_rows_is_read_as_in_training(loans, read):
@@ -280,3 +280,8 @@ def test_odd_cells_are_read_again_as_in_training(loans, read, seed):
     names = list(dataset.predictors)
     rows = stored(dataset.schema, names).read(table, names)
     pd.testing.assert_frame_equal(rows.predictors.reset_index(drop=True), dataset.predictors)
+
+
+def test_a_further_column_of_dates_is_known_as_one(training, read):
+    column = read(training).schema.read(training, ["share"]).further_column("day", "--subgroup")
+    assert column.is_date and column.values.iloc[0] == 19_358

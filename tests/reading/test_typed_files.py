@@ -145,24 +145,26 @@ def test_a_duration_keeps_its_days(survey, tmp_path, name, display, per_second):
         ("a.xpt", "DATETIME20.", 19008e5, 21_600, ["2020-03-26", "2020-03-26 06:00"]),
     ],
 )
-def test_every_date_format_is_a_date(survey, tmp_path, name, display, first, step, dates):
+def test_every_date_format_is_a_date(
+    read_again, survey, tmp_path, name, display, first, step, dates
+):
     table = survey.assign(seen=first + step * (survey.index % 40.0))
     path = written(table, tmp_path / name, variable_format={"seen": display})
     assert "a date" in loaded(path).schema.dropped_columns["seen"]
     dataset = loaded(path, time="seen")
     days = (pd.to_datetime(dates, format="ISO8601") - pd.Timestamp(0)) / pd.Timedelta(days=1)
     assert dataset.predictors["seen"].tolist()[:2] == days.tolist()
-    assert dataset.schema.read_column("seen", pd.Series(dates)).tolist() == days.tolist()
+    assert read_again(dataset.schema, "seen", pd.Series(dates)) == days.tolist()
 
 
-def test_value_labels_keep_their_codes(survey, tmp_path):
+def test_value_labels_keep_their_codes(read_again, survey, tmp_path):
     table = survey.assign(ill=np.resize([1.0, 1, 0], 120), region=survey["region"] % 2)
     labels = {"ill": {0: "Home", 1: "Ward"}, "region": {0: "yes", 1: "no"}}
     path = written(table, tmp_path / "a.sav", variable_value_labels=labels)
     schema = loaded(path).schema
     assert schema.outcome.positive_class == "Ward"
     assert loaded(path, positive=0).schema.outcome.positive_class == "Home"
-    assert schema.read_column("region", pd.Series([0, 1])).tolist() == ["yes", "no"]
+    assert read_again(schema, "region", pd.Series([0, 1])) == ["yes", "no"]
 
 
 @pytest.mark.parametrize(("positive", "label"), [(1, "TRUE"), (0, "FALSE"), (np.True_, "TRUE")])

@@ -47,21 +47,30 @@ def with_options(command: Command) -> Command:
     return run
 
 
-def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
-    """Typer passes on the text that was typed, and the class of the options checks it."""
-    about = next(each for each in field.metadata if isinstance(each, Help))
-    if name == "path":
-        argument = typer.Argument(help=about.text, metavar="FILE")
-        return inspect.Parameter("file", NAMED, annotation=Annotated[str, argument])
-    option = typer.Option(
+def as_option(field: FieldInfo) -> Any:
+    """Make Typer's description of a declared option."""
+    about = _help(field)
+    return typer.Option(
         help=about.text,
         metavar=about.metavar,
         rich_help_panel=about.heading,
         show_default=not field.is_required() and bool(field.default),
     )
+
+
+def _help(field: FieldInfo) -> Help:
+    return next(each for each in field.metadata if isinstance(each, Help))
+
+
+def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
+    """Typer passes on the text that was typed, and the class of the options checks it."""
+    if name == "path":
+        argument = typer.Argument(help=_help(field).text)
+        return inspect.Parameter("file", NAMED, annotation=Annotated[str, argument])
     typed = field.annotation if field.annotation in (bool, list[str]) else str
     default = inspect.Parameter.empty if field.is_required() else field.default
-    return inspect.Parameter(name, NAMED, default=default, annotation=Annotated[typed, option])
+    annotation = Annotated[typed, as_option(field)]  # type: ignore[valid-type]
+    return inspect.Parameter(name, NAMED, default=default, annotation=annotation)
 
 
 def _as_typed(context: typer.Context, changes: Mapping[str, Any]) -> Iterator[str]:

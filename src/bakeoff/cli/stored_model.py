@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from bakeoff.cli.options import with_options
-from bakeoff.reading.user_file import FileOptions
+from bakeoff.cli.options import as_option, with_options
+from bakeoff.reading.user_file import FileOptions, UserFile
 from bakeoff.store.layout import REPORT
 
 Folder = Annotated[Path, typer.Argument(help="The --out folder of `bakeoff compare`.")]
@@ -28,7 +28,8 @@ def predict(
 
     scored = score_file(folder, options, out, reasons)
     print(f"Scored {count(len(scored.added), 'row')}: {out}\n{scored.meaning}")
-    if noted := int((scored.added[NOTE] != "").sum()):
+    noted = int((scored.added[NOTE] != "").sum())
+    if noted:
         print(
             f"Missing, new, out-of-range or capped values in {count(noted, 'row')}: see `{NOTE}`."
         )
@@ -42,10 +43,7 @@ def validate(
     folder: Folder,
     options: FileOptions,
     out: Annotated[Path, typer.Option(help="The folder for the results.", metavar="DIR")],
-    subgroup: Annotated[
-        list[str] | None,
-        typer.Option(help="Also score the model in each of its groups.", metavar="COLUMN"),
-    ] = None,
+    subgroup: Annotated[list[str] | None, as_option(UserFile.model_fields["subgroup"])] = None,
 ) -> None:
     """Test that model on further rows whose outcome is known, and see how they differ."""
     from bakeoff.comparison import validate as step

@@ -8,7 +8,7 @@ from pydantic import PositiveInt, StrictBool, model_validator
 from bakeoff.engine.config.config import check_margin
 from bakeoff.errors import Refused
 from bakeoff.models.contract import Shape
-from bakeoff.reading.user_file import Help, UserFile, as_texts  # noqa: F401  TRANSITIONAL
+from bakeoff.reading.user_file import Help, UserFile
 
 EQUATION = "The equation (repeat its columns at will)"
 

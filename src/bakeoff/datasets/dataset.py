@@ -25,11 +25,6 @@ class Dataset:
     time: np.ndarray | None = None  # sortable; models train on the past only
     aside: pd.DataFrame | None = None  # no model sees these columns; they form subgroups
     schema: Schema | None = None  # how it was read, if it is a user's table
-    about: Any = None  # TRANSITIONAL
-
-    def __post_init__(self) -> None:  # TRANSITIONAL
-        if self.about is None:
-            object.__setattr__(self, "about", _about(self.schema) if self.schema else {})
 
     @classmethod
     def of_file(cls, file: UserFile) -> Self:
@@ -93,22 +88,3 @@ def coded_outcome(values: np.ndarray, are_classes: bool = False) -> Outcome:
     if are_classes:
         return Multiclass(codes.astype(float), classes=len(distinct))
     return Regression(values.astype(float))
-
-
-def _about(schema: Any) -> dict[str, Any]:  # TRANSITIONAL
-    def old(rule: Any) -> Any:
-        if rule is None or rule.kind == "factor":
-            return rule and rule.model_dump(mode="json", exclude={"coded"})
-        form = rule.form.model_dump() if rule.kind == "date" else None
-        facts = {"kind": "number", "unit": rule.unit, "date_form": form}
-        return facts | {"missing": rule.missing, "range": list(rule.range)}
-
-    rule = schema.outcome
-    keys = "target task positive_class negative_class event event_label horizon exposure weights"
-    return (
-        schema.model_dump(mode="json", exclude={"outcome"})
-        | {key: getattr(rule, key) for key in keys.split()}
-        | {key: old(getattr(rule, key)) for key in ("target_rule", "exposure_rule")}
-        | {k: {n: old(r) for n, r in getattr(schema, k).items()} for k in ("columns", "aside")}
-        | {"classes": list(rule.classes), "event_labels": []}
-    )

@@ -2,19 +2,12 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
 from bakeoff.errors import Refused
 from bakeoff.reading.formats.table import FileTable, read_file
 from bakeoff.reading.objections import Objected, Objection, remedied
 from bakeoff.reading.training import Training, training_rows
 from bakeoff.reading.user_file import UserFile
-
-
-def load(spec: UserFile) -> Any:  # TRANSITIONAL
-    from bakeoff.datasets.dataset import Dataset
-
-    return Dataset.of_file(spec)
 
 
 def read_training(spec: UserFile) -> Training:

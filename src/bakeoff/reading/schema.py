@@ -13,7 +13,6 @@ from bakeoff.reading.columns import labels
 from bakeoff.reading.columns.numbers import read_numbers, shown_mark, two_ways
 from bakeoff.reading.columns.rules import DateRule, FactorRule, NumberRule, Rule
 from bakeoff.reading.formats.delimited import CODE_PAGES
-from bakeoff.reading.formats.frames import column_cells
 from bakeoff.reading.formats.table import UNCALCULATED, FileTable, frame_table, read_file
 from bakeoff.reading.formats.totals import TOTAL, named_totals
 from bakeoff.reading.lexicon import MAYBE_MEANT
@@ -70,11 +69,6 @@ class Schema(Options):
         """Give what --na-values named for a column: as the keys of labels, and as numbers."""
         return labels.declared_missing(name, self.na_values)
 
-    def read_column(self, name: str, cells: pd.Series) -> pd.Series:
-        """Read one column of any type, whose decimal mark is a full stop."""
-        written = labels.without(column_cells(cells.rename(name)), self.na_values, ".")
-        return self.rule(name).apply(written, ".")
-
     def read(self, given: Given, names: Collection[str], na_values: Any = ()) -> Rows:
         """Read the named columns of new rows. A file may have titles and totals; a frame has none.
 
@@ -98,12 +92,12 @@ class Schema(Options):
             name: labels.without(column.drop(totals), missing, decimal)
             for name, column in columns.items()
         }
-        predictors = pd.DataFrame(self.apply(written, decimal), cells.index)
+        predictors = pd.DataFrame(self._apply(written, decimal), cells.index)
         doubts = {name: self.rule(name).doubts(predictors[name]) for name in names}
         skipped = table.skipped | {TOTAL: len(totals)}
         return Rows(cells, written, predictors, doubts, skipped, decimal, missing)
 
-    def apply(self, cells: Mapping[str, pd.Series], decimal: str) -> dict[str, pd.Series]:
+    def _apply(self, cells: Mapping[str, pd.Series], decimal: str) -> dict[str, pd.Series]:
         """Read each column by its rule. A refusal lists all that do not fit."""
         values = {}
         objections = []

@@ -212,7 +212,7 @@ def _aside(
         if name in (spec.target, spec.event):
             raise Refused(f"--subgroup: {name!r} is the outcome, so its groups have no score.")
         column = columns[name]
-        if column.is_date:
+        if column.is_date and column.is_factor:
             column = type_column(cells[name], readings[name], kept=True, categorical=False)
         fewest = limits.FEWEST_IN_SUBGROUP
         if column.is_constant or (column.is_factor and column.counts.max() < fewest):

@@ -26,7 +26,7 @@ class Column:
     values: pd.Series  # floats, or a factor
     unit: str = ""
     is_date: bool = False
-    date_form: dates.Form | None = None  # if the dates were read as numbers
+    date_form: dates.Form | None = None  # if the dates were read as days, and not left as labels
     doubt: Objection | None = None  # why it cannot be a predictor as it stands
 
     @property
@@ -114,7 +114,7 @@ def read_time(cells: pd.Series, reading: Reading) -> Column:
     """Read the column of --time. Dates come first: as a number, 31012024 is out of order."""
     try:
         days, form = dates.read_dates(cells)
-        column = Column(days, dates.UNIT, date_form=form)
+        column = Column(days, dates.UNIT, is_date=True, date_form=form)
     except (dates.NoDates, dates.AmbiguousDates) as error:
         column = Column(reading.values.rename(cells.name), reading.unit)
         if not reading.is_numeric or _are_dates_in_digits(cells, error):
@@ -152,7 +152,7 @@ def _as_days(cells: pd.Series) -> Column:
         name = str(cells.name)
         text = f"--keep: {error}. Write them as 2024-01-31, or pass {flag('drop', name)}."
         return Column(as_factor(cells), doubt=Objection(text, {"drop": [name]}))
-    return Column(days, dates.UNIT, date_form=form)
+    return Column(days, dates.UNIT, is_date=True, date_form=form)
 
 
 def _lists_options(cells: pd.Series, reading: Reading) -> bool:

@@ -8,18 +8,19 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from bakeoff.reading import lexicon
 from bakeoff.reading.columns.numbers import read_numbers
-from bakeoff.reading.lexicon import BLANK, NO_LABEL, answer, is_missing, label_key, label_text
+from bakeoff.reading.lexicon import (
+    BLANK,
+    MISSING_WORDS,
+    NO_LABEL,
+    answer,
+    is_missing,
+    label_key,
+    label_text,
+)
 from bakeoff.reading.matching import find, name_key
 
 NUMERAL = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+(e[-+]?[0-9]{1,3})?")
-
-MISSING_LABEL = re.compile("|".join(map(re.escape, NO_LABEL)))  # TRANSITIONAL
-NOTHING = lexicon.NOTHING  # TRANSITIONAL
-MAYBE_MEANT = lexicon.MAYBE_MEANT  # TRANSITIONAL
-YES = re.compile("|".join(lexicon.YES))  # TRANSITIONAL
-NO = re.compile("|".join(lexicon.NO))  # TRANSITIONAL
 
 
 def as_factor(cells: pd.Series, merge_case: bool = True) -> pd.Series:
@@ -126,7 +127,7 @@ def has_value(cells: pd.Series, meant: Collection[str] = ()) -> pd.Series:
     texts = {cell: label_text(cell) for cell in cells.dropna().unique().tolist()}
     if are_two_capitals(texts.values()):
         return cells.notna()
-    words = lexicon.MISSING_WORDS - set(meant)
+    words = MISSING_WORDS - set(meant)
     missing = [cell for cell, text in texts.items() if label_key(text) in words]
     return cells.notna() & ~cells.isin(missing)
 

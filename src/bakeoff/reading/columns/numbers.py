@@ -15,10 +15,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bakeoff.errors import Refused
-from bakeoff.reading.lexicon import MISSING_WORDS, is_missing
+from bakeoff.reading.lexicon import is_missing
 from bakeoff.reading.objections import refusal
 
-MISSING = re.compile(f"({'|'.join(map(re.escape, MISSING_WORDS))})\\.?", re.I)  # TRANSITIONAL
 CURRENCY = r"[A-Z]{0,2}[$€£Ł¥₹₩₽₺₪฿]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|kr\.?) "
 WRITTEN = re.compile(
     rf"'?(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>{CURRENCY})? ?(?P<late_sign>[-(])?"
@@ -40,7 +39,6 @@ LARGEST = 1e100
 TWO_PARTS = "a:b as 60 a + b"  # 12:34
 SECONDS = "seconds"  # 1:12:34
 DAYS = "days"  # 3 days 12:00:00
-THREE_PARTS = SECONDS  # TRANSITIONAL
 
 
 class Quantity(NamedTuple):

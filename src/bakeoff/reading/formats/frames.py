@@ -55,12 +55,12 @@ def _from_arrow(table: pa.Table) -> pd.DataFrame:
 
 def frame_cells(frame: pd.DataFrame) -> pd.DataFrame:
     """Number a frame's rows from 1, and leave in each column only numbers, text or categories."""
-    columns = [column_cells(column) for _, column in frame.reset_index(drop=True).items()]
+    columns = [_cells(column) for _, column in frame.reset_index(drop=True).items()]
     cells = pd.DataFrame(dict(enumerate(columns))).set_axis(range(1, len(frame) + 1))
     return cells.set_axis([str(name) for name in frame.columns], axis="columns")
 
 
-def column_cells(column: pd.Series) -> pd.Series:
+def _cells(column: pd.Series) -> pd.Series:
     """Turn a typed column into cells."""
     if column.dtype.kind in "iuf":
         return _as_shown(column)
@@ -89,7 +89,7 @@ def _as_shown(numbers: pd.Series) -> pd.Series:
 
 
 def _as_categories(column: pd.Series) -> pd.Series:
-    cells = column_cells(pd.Series(column.cat.categories))
+    cells = _cells(pd.Series(column.cat.categories))
     labels = [None if cell is None else label_text(cell) for cell in cells.tolist()]
     places, levels = pd.factorize(np.array([*labels, None], dtype=object))
     factor = pd.Categorical.from_codes(places[column.cat.codes], levels, column.cat.ordered)

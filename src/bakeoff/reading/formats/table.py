@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -66,10 +64,6 @@ def read_file(
     table = _table_in(grid, wanted, file)
     _check_headings(table)
     return table
-
-
-def read_table(path: Path, wanted: Collection[str], **options: Any) -> FileTable:  # TRANSITIONAL
-    return read_file(FileOptions(path=path, **options), wanted)
 
 
 def frame_table(frame: pd.DataFrame) -> FileTable:
