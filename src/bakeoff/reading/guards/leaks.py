@@ -108,9 +108,10 @@ def _explains(column: Column, quantity: Column) -> str | None:
     outcome = quantity.values.to_numpy()
     levels = column.codes + 1
     known = column.codes >= 0
-    if outcome.var() == 0:
+    if quantity.is_constant:
         return None
-    r2 = 1 - np.mean((outcome - _mean_of_others(levels, outcome)) ** 2) / outcome.var()
+    errors = outcome - _mean_of_others(levels, outcome)
+    r2 = 1 - errors @ errors / (len(outcome) * outcome.var())
     if not column.is_factor and known.mean() >= 0.5:
         r2 = max(r2, _r2(column.values.to_numpy()[known], outcome[known]))
         ranks = quantity.ranks if known.all() else quantity.values[known].rank().to_numpy()
@@ -124,13 +125,15 @@ def _explains(column: Column, quantity: Column) -> str | None:
 
 
 def _r2(one: np.ndarray, other: np.ndarray) -> float:
-    with np.errstate(all="ignore"):
-        return float(np.nan_to_num(np.corrcoef(one, other)[0, 1]) ** 2)
+    one = one - one.mean()
+    other = other - other.mean()
+    scale = np.linalg.norm(one) * np.linalg.norm(other)
+    return float((one @ other / scale) ** 2) if scale else 0.0
 
 
 def _mean_of_others(levels: np.ndarray, outcome: np.ndarray) -> np.ndarray:
     """Predict each row's outcome from the other rows of its level."""
-    others = np.bincount(levels)[levels] - 1
+    others = (np.bincount(levels) - 1)[levels]
     sums = np.bincount(levels, outcome)[levels] - outcome
     return np.where(others > 0, sums / np.maximum(others, 1), outcome.mean())
 
