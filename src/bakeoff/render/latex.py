@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
+from math import ceil
 
 from bakeoff.render.latex_text import LONGEST_WORD, escaped, printable
 from bakeoff.render.tables import Column, Table
@@ -19,7 +20,7 @@ LINE = 448  # points: the width of A4's text
 PADDING = 4  # points on each side of a cell
 CHARACTER = 0.54  # of the type's size: a digit, and a little more than the average letter
 # Tried in turn: the size of the type in points, and the characters at which text wraps.
-LAYOUTS = [(9, 64), (9, 44), (9, 30), (9, 20), (8, 20), (8, LONGEST_WORD)]
+LAYOUTS = [(9, wrap) for wrap in range(64, 20, -8)] + [(8, wrap) for wrap in range(28, 8, -4)]
 FLOAT_LINES = 48  # the most that a float holds, with its caption and notes
 LONGEST_CELL = 400  # characters, so that no row is taller than a page
 SHRINK = r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\par\smallskip"
@@ -66,6 +67,17 @@ def _lines(cell: str) -> list[str]:
     return [line for line in lines if line.strip()] or [""]
 
 
+def _length(line: str) -> int:
+    """The line's length in characters. Spaces, stops and brackets are narrow, and signs wide."""
+    narrow = len(re.findall(r"[ .,()]", line))
+    wide = len(re.findall(r"[−+<]", line))
+    return ceil(len(line) - narrow / 3 + wide / 2)
+
+
+def _line_count(line: str, width: int) -> int:
+    return 1 if _length(line) <= width else len(textwrap.wrap(line, width))
+
+
 @dataclass(frozen=True)
 class _Grid:
     """A table's columns side by side, in one layout."""
@@ -80,7 +92,7 @@ class _Grid:
         widths = []
         for header, *cells in zip(self.table.header, *self.table.cells, strict=True):
             lengths = [
-                min(len(line), self.wrap) if re.search(r"[^\W\d]", line) else len(line)
+                min(_length(line), self.wrap) if re.search(r"[^\W\d]", line) else _length(line)
                 for cell in set(cells)
                 for line in _lines(cell)
             ]
@@ -100,7 +112,7 @@ class _Grid:
         height = 3 + 2 * len(self.table.blocks)
         for row in [self.table.header, *self.table.cells]:
             height += max(
-                sum(len(textwrap.wrap(line, max(width, 1))) for line in _lines(cell))
+                sum(_line_count(line, width) for line in _lines(cell))
                 for cell, width in zip(row, self.widths, strict=True)
             )
         return height
@@ -160,7 +172,7 @@ class _Grid:
         """Plain text if it surely fits `width` characters, and otherwise a box that wide."""
         lines = _lines(text)
         has_long_word = any(len(word) > LONGEST_WORD for word in re.findall(r"[^\W\d]+", text))
-        if len(lines) == 1 and len(lines[0]) <= width and not has_long_word:
+        if len(lines) == 1 and _length(lines[0]) <= width and not has_long_word:
             return escaped(lines[0])
         body = r"\\".join(escaped(line, breakable=True) for line in lines)
         points = width * CHARACTER * self.size

@@ -71,7 +71,7 @@ def escaped(text: str, breakable: bool = False) -> str:
     for word in printable(text).split():
         pieces = [word]
         if breakable and len(word) > LONGEST_WORD:
-            pieces = re.findall(r".{1,7}[_./-]|.{1,5}", word)
+            pieces = re.findall(r".{1,11}[_./-]|.{1,5}", word)
         words.append(r"\allowbreak{}".join(map(_spelled, pieces)))
     return " ".join(words)
 
