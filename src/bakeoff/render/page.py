@@ -1,10 +1,8 @@
 """A report as one self-contained HTML page: an answer, and then the items that it rests on."""
 
-from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -92,21 +90,3 @@ def framed(page: str) -> str:
     """Put a page in a frame, for a notebook whose own styles would mix with the page's."""
     style = "width: 100%; height: 700px; border: 0; background: white"
     return f'<iframe title="Report" sandbox style="{style}" srcdoc="{escape(page)}"></iframe>'
-
-
-def render(template: str, images: Mapping[str, bytes], **context: Any) -> str:
-    """Fill a template of report/templates. `images` holds each figure's PNG, by name."""
-    from bakeoff.render import text
-
-    environment = Environment(
-        loader=PackageLoader("bakeoff.render"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals["text"] = text
-    environment.globals["images"] = {
-        name: "data:image/png;base64," + b64encode(png).decode() for name, png in images.items()
-    }
-    return environment.get_template(template).render(context)

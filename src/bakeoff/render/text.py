@@ -1,73 +1,19 @@
-"""How names and numbers are spelled for readers."""
+"""How numbers and lists are spelled for readers. A minus is a true minus sign."""
 
 from collections.abc import Iterable
 from math import floor, isfinite, log10
 
 import pandas as pd
 
-from bakeoff.models import KINDS, kind_of
-from bakeoff.outcomes import Metric
-
 MISSING = "–"
 
 
-def model_name(model: str) -> str:
-    return (kind_of(model).LABEL if model in KINDS else "") or model
-
-
-def glossary(models: Iterable[str]) -> str:
-    """'SRL: sparsity-ranked lasso; RF: random forest.', or nothing if no name needs it."""
-    kinds = [kind_of(model) for model in models if model in KINDS]
-    known = [f"{kind.LABEL}: {kind.IN_FULL}" for kind in kinds if kind.IN_FULL]
-    return "; ".join(known) + "." if known else ""
-
-
-def in_sentence(metric: Metric) -> str:
-    """'log loss', but 'AUC' and 'Brier score'."""
-    short = metric.short
-    return short.lower() if short[1:2].islower() and "Brier" not in short else short
-
-
 def number(value: float, digits: int = 1, signed: bool = False) -> str:
-    """Fixed decimals, with a true minus sign, no negative zero, and a dash if missing."""
+    """Fixed decimals, with no negative zero, and a dash if missing."""
     if not isfinite(value):
         return MISSING
     sign = "+" if signed and round(value, digits) else ""
     return f"{value:{sign}z,.{digits}f}".replace("-", "−")
-
-
-def points(proportion: float, digits: int = 1, signed: bool = False) -> str:
-    return number(100 * proportion, digits, signed)
-
-
-def percent(share: float) -> str:
-    return f"{points(share)}%" if isfinite(share) else MISSING
-
-
-def interval(estimate: float, low: float, high: float, digits: int = 1) -> str:
-    """A difference and its interval, from proportions to points: '+1.2 (−0.3, 2.7)'."""
-    ends = f" ({points(low, digits)}, {points(high, digits)})" if isfinite(low) else ""
-    return points(estimate, signed=True) + ends
-
-
-def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else number(p, 3 if p < 0.1 else 2)
-
-
-def margin(proportion: float) -> str:
-    return f"{100 * proportion:g} point{'' if proportion == 0.01 else 's'}"
-
-
-def listing(words: Iterable[str], limit: int = 12) -> str:
-    """'a, b and c'; past the limit, 'a, b and 5 more'."""
-    words = list(words)
-    if len(words) > limit:
-        words = [*words[: limit - 1], f"{len(words) - limit + 1} more"]
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,.0f} {noun}{'' if n == 1 else 's'}"
 
 
 def significant(value: float | str, signed: bool = False, is_day: bool = False) -> str:
@@ -88,6 +34,43 @@ def decimals(size: float, figures: int) -> int:
     if not size > 0:
         return figures
     return min(max(figures - 1 - floor(log10(size)), 0), 15)
+
+
+def points(proportion: float, digits: int = 1, signed: bool = False) -> str:
+    """A proportion in points, which are hundredths."""
+    return number(100 * proportion, digits, signed)
+
+
+def percent(share: float) -> str:
+    return f"{points(share)}%" if isfinite(share) else MISSING
+
+
+def interval(estimate: float, low: float, high: float, digits: int = 1) -> str:
+    """A difference and its interval, from proportions to points: '+1.2 (−0.3, 2.7)'."""
+    ends = f" ({points(low, digits)}, {points(high, digits)})" if isfinite(low) else ""
+    return points(estimate, signed=True) + ends
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else number(p, 3 if p < 0.1 else 2)
+
+
+def margin(proportion: float) -> str:
+    """'2 points'."""
+    return f"{100 * proportion:g} point{'' if proportion == 0.01 else 's'}"
+
+
+def count(n: int, noun: str) -> str:
+    """'1 row', or '2,000 rows'."""
+    return f"{n:,.0f} {noun}{'' if n == 1 else 's'}"
+
+
+def listing(words: Iterable[str], limit: int = 12) -> str:
+    """'a, b and c'; past the limit, 'a, b and 5 more'."""
+    words = list(words)
+    if len(words) > limit:
+        words = [*words[: limit - 1], f"{len(words) - limit + 1} more"]
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def clipped(text: str, width: int) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import optimize, stats
 
 from bakeoff.meta_analysis.statistics.scores import NUMBERS, per_dataset
-from bakeoff.outcomes import OUTCOMES, Binary, Count, Outcome, Regression
+from bakeoff.outcomes import OUTCOMES, Binary, Outcome
 
 Z = float(stats.norm.ppf(0.975))
 GROUPS = 20  # of the jackknife
@@ -83,6 +83,9 @@ def jackknife_interval(
 
     A row leaves all the repeats that tested it at once, since they are no new evidence.
     """
+    # The share of the loss that is explained takes a fiftieth of the time of scikit-learn's R².
+    kind = type(outcome)
+    score_of = kind.loss_explained if kind.headline.is_loss_explained else kind.headline_score
     group = row % GROUPS
     count = min(row.max() + 1, GROUPS)
     parts = [np.flatnonzero(repeat == number) for number in np.unique(repeat)]
@@ -90,19 +93,10 @@ def jackknife_interval(
     for left_out, part in np.ndindex(without.shape):
         rows = parts[part][group[parts[part]] != left_out]
         if len(rows):
-            without[left_out, part] = _headline_score(outcome.take(rows), predicted[rows])
+            without[left_out, part] = score_of(outcome.take(rows), {"score": predicted[rows]})
     shortfall = 1 - without[:, ~np.isnan(without).all(axis=0)]
     if not shortfall.size or not (shortfall.mean(axis=1) > 0).all():
         return np.nan, np.nan
     se = np.sqrt((count - 1) * np.log(shortfall.mean(axis=1)).var())
     reach = np.exp(stats.t.ppf(0.975, count - 1) * se)
     return max(1 - (1 - score) * reach, outcome.headline.bounds[0]), 1 - (1 - score) / reach
-
-
-def _headline_score(outcome: Outcome, predicted: np.ndarray) -> float:
-    """R² and D² follow from the loss, which takes a fiftieth of the time of scikit-learn's."""
-    if not isinstance(outcome, Regression | Count):
-        return outcome.headline_score({"score": predicted})
-    if not outcome.varies():
-        return np.nan
-    return 1 - outcome.loss({"score": predicted}) / outcome.baseline_loss()
