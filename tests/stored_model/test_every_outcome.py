@@ -94,7 +94,7 @@ class Run:
         return self.added.head(20).filter(regex="^(?!prediction_note)")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def runs():
     found = {}
     for case, options in OPTIONS.items():

@@ -58,7 +58,7 @@ def with_every_expression(stored):
     return replace(stored, equation=replace(equation, rows=None, importance=None))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def models(stored):
     found = [stored(case, search, **more) for case, search, more in MODELS]
     return [*found, with_every_expression(stored("skewed"))]

@@ -105,7 +105,7 @@ def drawn_changes(count):
         yield name, text
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def odd(of_visits):
     """Rows with one odd cell each, what `predict` makes of each alone, and what an export must."""
     same = [(name, cell) for name, cells in SAME.items() for cell in cells]
@@ -152,7 +152,7 @@ def test_odd_cells_in_python(of_visits, odd, tmp_path):
     assert_equal_or_refused(in_python(of_visits, odd[0], tmp_path), odd[1])
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def typed(visits):
     rows = visits.head(60).drop(columns="y")
     return rows.assign(

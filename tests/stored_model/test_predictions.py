@@ -119,7 +119,7 @@ def test_a_row_beyond_a_terms_cap_gets_a_note(stored, cohort):
     capped = {"type": "Clipped", "source": "age", "low": 30.0, "high": 60.0}
     piece = {"type": "Power", "source": capped, "mean": 0.0, "sd": 1.0, "degree": 1}
     estimator["terms"] = [{"kind": "main", "pieces": [piece]}]
-    estimator |= {"coef_": [0.01], "rows_": [400], "importance_": [1.0], "folds": None}
+    estimator |= {"coef_": [0.01], "rows_": [400], "importance_": [1.0], "z_": [1.0], "folds": None}
     model = StoredModel.of_fit(estimator, own.schema, 0.5, {}, {})
     added = score_frame(model, pd.DataFrame({"age": [25, 30, 60, 70, 170]}))
     assert added[NOTE].tolist() == [

@@ -11,7 +11,6 @@ import string
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 import numpy as np
@@ -103,11 +102,10 @@ def _is_plain_number(number: Name, rule: NumberRule, is_signed: bool) -> Any:
 
 def _is_plain_date(days: Name, declared_keys: list[str]) -> Any:
     """A date that --na-values names is missing only as it was spelled there."""
-    epoch = date(1970, 1, 1)
-    first = (date(YEARS[0], 1, 1) - epoch).days
-    last = (date(YEARS[1], 12, 31) - epoch).days
-    declared = pd.to_datetime(declared_keys, format="mixed", errors="coerce", utc=True).dropna()
-    codes = (declared - pd.Timestamp(0, tz="UTC")).days.tolist()
+    ends = np.array([f"{YEARS[0]}-01-01", f"{YEARS[1]}-12-31"], "datetime64[D]")
+    first, last = ends.astype(int).tolist()
+    declared = pd.to_datetime(declared_keys, format="%Y-%m-%d", exact=False, errors="coerce")
+    codes = declared.dropna().to_numpy("datetime64[D]").astype(int).tolist()
     return _within(days, first, last) * (1 - _among(days, codes))
 
 
