@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import textwrap
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -23,8 +25,7 @@ SKY = "#56B4E9"
 GREY = "#666666"
 PALE = "#E8E8E8"
 COLOURS = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY]
-PAGE_WIDTH = 7.0  # inches
-COLUMN_WIDTH = 4.2  # at which 9-point type is still 10 pixels on a phone
+COLUMN_WIDTH = 4.2  # inches, at which 9-point type is still 10 pixels on a phone
 
 STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -41,6 +42,26 @@ STYLE: dict[Any, Any] = {
 }
 
 
+@contextmanager
+def keeping_users_style() -> Iterator[None]:
+    """Put matplotlib's settings back afterwards, for figures that are made in a user's process."""
+    import matplotlib.style
+
+    with matplotlib.style.context("default"):
+        yield
+
+
+def blank_figure(
+    width: float, height: float, layout: Literal["constrained"] | None = "constrained"
+) -> Figure:
+    """Make a figure with no axes. It also sets our style, for all that is drawn from now on."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    matplotlib.rcParams.update(STYLE)
+    return Figure(figsize=(width, height), layout=layout)
+
+
 def new_figure(
     rows: int = 1,
     columns: int = 1,
@@ -54,11 +75,7 @@ def new_figure(
     `options` go to `Figure.subplots`. Without a `layout` it is drawn in half the time, and the
     caller sets the margins.
     """
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    matplotlib.rcParams.update(STYLE)
-    figure = Figure(figsize=(width, height), layout=layout)
+    figure = blank_figure(width, height, layout)
     return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()
 
 

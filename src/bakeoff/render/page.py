@@ -11,13 +11,6 @@ from bakeoff.render.tables import Table
 
 
 @dataclass(frozen=True)
-class Note:
-    """A paragraph in small print."""
-
-    text: str
-
-
-@dataclass(frozen=True)
 class Code:
     """Text whose lines and spaces are kept, such as an equation."""
 
@@ -52,7 +45,7 @@ class Index:
     hint: str  # in the search box
 
 
-Item = str | Note | Code | Table | Chart | Gallery | Index | Section  # a str is a paragraph
+Item = str | Code | Table | Chart | Gallery | Index | Section  # a str is a paragraph
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from bakeoff.engine.steps.data import ENDPOINTS
 from bakeoff.meta_analysis import wording
 from bakeoff.meta_analysis.exhibits import Line, model_labels, models_table
 from bakeoff.meta_analysis.findings import Findings
@@ -26,7 +27,6 @@ CHARACTERISTICS = {
     "categorical_features": "Number of categorical features",
     "imbalance": "Class imbalance",
 }
-ENDPOINTS = {"regression": "numeric", "multiclass": "multi-class"}  # others have their task's name
 TUNING_SCORE = "CV R² is a tuning score, which flatters large grids: no conclusion rests on it."
 
 

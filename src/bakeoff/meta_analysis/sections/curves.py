@@ -13,7 +13,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from bakeoff.outcomes import Binary, Count, Outcome, Regression
-from bakeoff.render.figures import BLUE, GREY, Chart, short
+from bakeoff.render.figures import BLUE, GREY, Chart, blank_figure, short
 from bakeoff.render.text import significant
 
 SIDE = 96  # points, of one plot
@@ -82,7 +82,7 @@ def _small_multiples(
     step = SIDE + GAP
     width = step * min(len(plots), ACROSS)
     height = step * -(-len(plots) // ACROSS) + 1
-    figure = Figure(figsize=(width / 72, height / 72))
+    figure = blank_figure(width / 72, height / 72, layout=None)
     in_points = Affine2D().scale(1 / 72) + figure.dpi_scale_trans
     frames: list[Path] = []
     guides: list[Path] = []

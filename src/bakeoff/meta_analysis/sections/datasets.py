@@ -19,7 +19,7 @@ from bakeoff.meta_analysis.statistics.uncertainty import outcome_of
 from bakeoff.meta_analysis.study import Study
 from bakeoff.outcomes import OUTCOMES
 from bakeoff.render import text
-from bakeoff.render.page import Code, Index, Item, Note, Section
+from bakeoff.render.page import Code, Index, Item, Section
 from bakeoff.render.tables import Column, Table
 from bakeoff.store.records import read_record
 
@@ -207,7 +207,7 @@ class _Dataset:
             if record.get("equation"):
                 kinds = record.get("terms_by_kind", {})
                 counts = " ".join(f"{wording.term_kind(kind)}: {n}." for kind, n in kinds.items())
-                items = [Note(counts or "No term was chosen."), Code(record["equation"])]
+                items: list[Item] = [counts or "No term was chosen.", Code(record["equation"])]
                 yield Section(f"The equation of {label}", items)
 
 

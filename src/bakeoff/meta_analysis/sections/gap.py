@@ -11,7 +11,15 @@ from bakeoff.meta_analysis.exhibits import stacked
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.statistics.views import View
 from bakeoff.render import text
-from bakeoff.render.figures import BLUE, GREY, Chart, label_log_axis, new_figure, short
+from bakeoff.render.figures import (
+    BLUE,
+    COLUMN_WIDTH,
+    GREY,
+    Chart,
+    blank_figure,
+    label_log_axis,
+    short,
+)
 from bakeoff.render.page import Section
 from bakeoff.render.tables import Column, Table
 
@@ -143,8 +151,7 @@ def _plot(
 ) -> Chart:
     columns = min(len(traits), 2)
     rows = (len(traits) + 1) // 2
-    figure = new_figure(height=1.75 * rows * len(points))[0]
-    figure.clear()
+    figure = blank_figure(COLUMN_WIDTH, 1.75 * rows * len(points))
     parts = figure.subfigures(len(points), squeeze=False).ravel()
     for part, (task, own) in zip(parts, points.items(), strict=True):
         part.suptitle(wording.task_score(task, findings.judged_by(task)), size=10)
