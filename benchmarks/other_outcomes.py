@@ -21,7 +21,7 @@ from bakeoff.models.encoding import MatrixEncoder
 from bakeoff.store.results import read_dataset, read_split
 
 BAKEOFF = Path(sys.executable).with_name("bakeoff")
-GROUPS = {"DoctorContacts": "linc"}  # as `compare` advises
+FLAGS = {"DoctorContacts": ["--group=linc"], "pbc": ["--censored=1"]}  # in pbc, 1 is a transplant
 SCRIPT = Path(__file__).with_suffix(".R")
 
 
@@ -31,8 +31,7 @@ def compare_and_predict(table: pd.Series, out: Path, cores: int) -> Path:
     frame.drop(columns="rownames").to_csv(file, index=False)
     flags = [f"--{name}={table[name]}" for name in ("task", "event", "exposure") if table[name]]
     flags += [f"--drop={name}" for name in table["drop"].split()]
-    if table["item"] in GROUPS:
-        flags.append(f"--group={GROUPS[table['item']]}")
+    flags += FLAGS.get(table["item"], [])
     for command in (
         ["compare", file, "--target", table["target"], "--out", folder, f"--cores={cores}", *flags],
         ["predict", folder, file, "--out", out / f"{table['item']}-scored.csv"],

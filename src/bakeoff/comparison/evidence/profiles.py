@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from bakeoff.reading.limits import FEWEST_TO_NAME
 from bakeoff.render.text import MISSING, percent, significant
-from bakeoff.srl.terms.pieces import in_full
+from bakeoff.srl.terms.notation import in_full
 from bakeoff.srl.terms.rounding import QUARTILES, round_quantiles
 
 NOTABLE = 0.2  # a standardised difference that is commonly called small, and no longer negligible
