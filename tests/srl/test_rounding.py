@@ -9,15 +9,14 @@ from bakeoff.srl.terms.rounding import as_written
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float16])
-def test_a_narrow_float_becomes_its_shortest_decimal(dtype):
+def test_a_narrow_float_is_the_decimal_that_was_written(dtype):
     rng = np.random.default_rng(0)
-    sizes = 10.0 ** rng.integers(-3, 4, 3000)
-    narrow = np.append(rng.normal(size=3000) * sizes, [0, np.nan, 0.3, -0.1, 1, 1000]).astype(dtype)
-    found = as_written(narrow.astype(float), dtype)
-    np.testing.assert_array_equal(found.astype(dtype), narrow)
-    by_text = narrow.astype(str).astype(float)
-    assert (found == by_text).mean() > 0.99  # two decimals may be equally short and near
-    assert found[-4:].tolist() == [0.3, -0.1, 1, 1000]
+    digits = np.finfo(dtype).precision
+    drawn = rng.uniform(1, 10, 3000) * rng.choice([-1, 1], 3000) * 10.0 ** rng.integers(-3, 3, 3000)
+    written = np.array([0, np.nan, *(float(f"{value:.{digits}g}") for value in drawn)])
+    np.testing.assert_array_equal(as_written(written.astype(dtype).astype(float), dtype), written)
+    narrow = drawn.astype(dtype)
+    np.testing.assert_array_equal(as_written(narrow.astype(float), dtype).astype(dtype), narrow)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "Float32", "float32[pyarrow]", "array", "object"])

@@ -55,6 +55,8 @@ def from_json(text: str) -> Any:
     >>> bool((from_json(model.to_json()).predict(X) == model.predict(X)).all())
     True
     """
+    from bakeoff.srl.base import restored
+
     try:
         saved = upgraded(json.loads(text))
     except json.JSONDecodeError as error:
@@ -62,7 +64,7 @@ def from_json(text: str) -> Any:
     name = saved.get("estimator")
     if name not in __all__ or name == "from_json":
         raise ValueError(f"The saved model is damaged: there is no estimator {name!r}.")
-    return __getattr__(name).from_dict(saved)
+    return restored(__getattr__(name), saved)
 
 
 def __getattr__(name: str) -> Any:

@@ -13,7 +13,6 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from bakeoff.srl import storage
 from bakeoff.srl.equation import Equation, nonzero_terms
 from bakeoff.srl.explain import effects, printing
 from bakeoff.srl.explain.summary import Summary, Tuning, measured
@@ -23,10 +22,10 @@ from bakeoff.srl.sample import Sample, row_amounts
 from bakeoff.srl.saved import Saved, reporting_damage
 from bakeoff.srl.selection import CrossValidation, Fold, make_folds
 from bakeoff.srl.solver.families import Family, Gaussian
+from bakeoff.srl.storage import SEARCH, SEARCH_BY_TERM, equation_entries, plain
 from bakeoff.srl.terms.columns import Encoded, Factor
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.term import Term
-from bakeoff.srl.upgrade import upgraded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -492,62 +491,37 @@ class TermModel(BaseEstimator, ABC):
             if name not in ("cv", "random_state") or isinstance(value, int | np.integer | None)
         }
         equation = self.equation_.take(np.argsort(self._positions))
-        saved = storage.equation_entries(equation, self.fold_models_)
+        saved = equation_entries(equation, self.fold_models_)
         saved |= {"estimator": type(self).__name__, "parameters": parameters}
         fitted = vars(self)
-        saved |= {name: fitted[name] for name in (*storage.SEARCH, *self._saved) if name in fitted}
-        for name in (*storage.SEARCH_BY_TERM, *self._saved_by_term):
+        saved |= {name: fitted[name] for name in (*SEARCH, *self._saved) if name in fitted}
+        for name in (*SEARCH_BY_TERM, *self._saved_by_term):
             saved[name] = fitted[name][np.sort(self._positions)]
-        return storage.plain(saved)
-
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> Self:
-        """The fitted estimator that `to_dict` describes.
-
-        Parameters
-        ----------
-        saved : dict
-            In any released version.
-
-        Returns
-        -------
-        estimator
-
-        Raises
-        ------
-        ValueError
-            If it is damaged. The message says where.
-
-        Examples
-        --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
-        >>> type(model).from_dict(model.to_dict()).equation() == model.equation()
-        True
-        """
-        saved = upgraded(saved)
-        checked = Saved.read(saved)
-        equation = checked.equation()
-        model = cls()
-        with reporting_damage():
-            if checked.link_ not in cls._links:
-                raise ValueError(f"a {cls.__name__} has no {checked.link_} link")
-            model.set_params(**checked.parameters)
-            for name in (*storage.SEARCH, *storage.SEARCH_BY_TERM, "classes_"):
-                if name in saved:
-                    setattr(model, name, checked.attribute(name))
-            for name in (*cls._saved, *cls._saved_by_term):
-                setattr(model, name, checked.along_search(name, saved, name in cls._saved_by_term))
-        model.terms_ = list(equation.terms)
-        model.coef_ = equation.coefs
-        model._positions = np.array(checked.ranking(equation), int)
-        model.equation_ = equation.take(model._positions)
-        model.fold_models_ = checked.fold_equations()
-        return model
+        return plain(saved)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def restored(cls: type[TermModel], saved: dict[str, Any]) -> TermModel:
+    """The fitted estimator that its `to_dict` describes, in today's version."""
+    checked = Saved.read(saved)
+    equation = checked.equation()
+    model = cls()
+    with reporting_damage():
+        if checked.link_ not in cls._links:
+            raise ValueError(f"a {cls.__name__} has no {checked.link_} link")
+        model.set_params(**checked.parameters)
+        for name in (*SEARCH, *SEARCH_BY_TERM, "classes_"):
+            if name in saved:
+                setattr(model, name, checked.attribute(name))
+        for name in (*cls._saved, *cls._saved_by_term):
+            setattr(model, name, checked.along_search(name, saved, name in cls._saved_by_term))
+    model.terms_ = list(equation.terms)
+    model.coef_ = equation.coefs
+    model._positions = np.array(checked.ranking(equation), int)
+    model.equation_ = equation.take(model._positions)
+    model.fold_models_ = checked.fold_equations()
+    return model

@@ -93,8 +93,10 @@ class _Term(_Entry):
     kind: str
     pieces: Annotated[list[Annotated[Any, AfterValidator(_piece)]], Field(min_length=1)]
 
-    def built(self) -> Term:
-        return Term(self.kind, tuple(self.pieces))
+    def checked(self, encoder: Encoder) -> Term:
+        term = Term(self.kind, tuple(self.pieces))
+        _check_term(term, encoder)
+        return term
 
 
 class _Fold(_Entry):
@@ -210,8 +212,9 @@ class Saved(_Entry):
     def equation(self) -> Equation:
         """The equation, with its terms in the order in which they were saved."""
         with reporting_damage():
+            terms = [term.checked(self._encoder) for term in self.terms]
             return replace(
-                self._equation(self.terms, self.coef_, self.intercept_, self.bounds),
+                self._equation(terms, self.coef_, self.intercept_, self.bounds),
                 baseline=self._baseline(),
                 rows=None if self.rows_ is None else np.array(self.rows_, int),
                 importance=None if self.importance_ is None else np.array(self.importance_),
@@ -227,13 +230,14 @@ class Saved(_Entry):
             return []
         equations = []
         with reporting_damage():
+            known = [term.checked(self._encoder) for term in self.folds.terms]
             for fold in self.folds.models:
-                _require(max(fold.terms, default=-1) < len(self.folds.terms), "a fold lacks a term")
-                terms = [self.folds.terms[j] for j in fold.terms]
+                _require(max(fold.terms, default=-1) < len(known), "a fold lacks a term")
+                terms = [known[j] for j in fold.terms]
                 equations.append(self._equation(terms, fold.coefs, fold.intercept, fold.bounds))
         return equations
 
-    def _equation(self, terms: list[_Term], coefs: Any, intercept: Any, bounds: Bounds) -> Equation:
+    def _equation(self, terms: list[Term], coefs: Any, intercept: Any, bounds: Bounds) -> Equation:
         link = LINKS[self.link_]
         shape = (len(self.classes_),) if link.has_scores else ()
         _require(np.shape(intercept) == shape, "the intercept does not fit its link")
@@ -244,18 +248,15 @@ class Saved(_Entry):
         if bounds is not None:
             ends = [end for end in bounds if end is not None]
             _require(bool(ends) and ends == sorted(ends) and not shape, "its bounds are no range")
-        equation = Equation(
+        return Equation(
             self._encoder,
             link,
-            tuple(term.built() for term in terms),
+            tuple(terms),
             np.array(coefs, float).reshape(-1, *shape),
             np.array(intercept, float)[()],
             tuple(self.classes_),
             bounds,
         )
-        for term in equation.terms:
-            _check_term(term, self._encoder)
-        return equation
 
     @cached_property
     def _encoder(self) -> Encoder:

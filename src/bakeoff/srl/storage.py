@@ -14,7 +14,7 @@ from bakeoff.srl.terms.columns import Column, Factor, without_levels
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces.base import Piece
 from bakeoff.srl.terms.term import Term
-from bakeoff.srl.upgrade import FORMAT, VERSION, Json, upgraded
+from bakeoff.srl.upgrade import FORMAT, VERSION, Json
 
 MAX_FOLDS = 30  # leave-one-out would otherwise save a model for each row
 # What every search reports beside its equation: on the whole, and for each term.
@@ -130,18 +130,3 @@ def load_equation(saved: Any) -> Equation:
 def load_folds(saved: Any) -> list[Equation]:
     """The equations of a saved model's folds, which give `effect_curves` its band."""
     return Saved.read(saved).fold_equations()
-
-
-# TRANSITIONAL
-def as_plain(model: Any) -> Json:
-    return model.to_dict()
-
-
-def load_terms(saved: Any) -> Any:
-    return load_equation(saved).terms
-
-
-def load_bare(saved: Any) -> Any:
-    from bakeoff.srl.bare import BareModel
-
-    return BareModel(load_equation(saved), load_folds(saved), upgraded(saved)["column_names_"])

@@ -18,7 +18,6 @@ MISSING = "(missing)"
 
 def find_column(equation: Equation, name: str) -> Column:
     """A predictor that the model was given, whether or not a term reads it."""
-    equation = getattr(equation, "equation_", equation)  # TRANSITIONAL
     columns = equation.encoder.by_name
     if str(name) not in columns:
         raise ValueError(f"The model has no predictor {name!r}. It has {list(columns)}.")
@@ -93,8 +92,6 @@ def effect_curves(
     folds: Sequence[Equation] = (),
 ) -> pd.DataFrame:
     """The equation along one predictor, as an estimator's `effect_curves` describes it."""
-    if hasattr(equation, "equation_"):  # TRANSITIONAL
-        equation, folds = equation.equation_, equation.fold_models_  # type: ignore
     if by == name or (by is None and by_values is not None):
         raise ValueError("by must name another predictor.")
     column = find_column(equation, name)

@@ -211,6 +211,8 @@ def _is_level_beyond(piece: Piece, clip: Clipped) -> bool:
     if not (piece.bounded and isinstance(piece, NumberPiece) and piece.source == clip.source):
         return False
     [column] = piece.columns
-    cells = np.array([-np.inf, *piece.own_knots, np.inf])
+    marks = [clip.low, clip.high, *piece.own_knots]
+    margin = np.ptp(marks) + 1
+    cells = np.array([min(marks) - margin, *piece.own_knots, max(marks) + margin])
     clipped = clip.evaluate({column: cells})
     return np.array_equal(piece.evaluate({column: cells}), piece.evaluate({column: clipped}))

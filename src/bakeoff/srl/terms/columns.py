@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from bakeoff.srl.terms.expressions import blank_key  # noqa: F401 TRANSITIONAL
 from bakeoff.srl.terms.rounding import as_written, round_quantiles_by_row
 
 Key = str | tuple[str, str]
@@ -50,7 +49,6 @@ class Numeric:
     """A column of numbers. All but `mean` and `sd` are rounded, `low` and `high` outward."""
 
     tag: ClassVar[str] = "Numeric"
-    clipped: ClassVar[bool] = False  # TRANSITIONAL
 
     name: str
     is_flag: bool  # 0/1 columns are never centred, scaled or raised to a power

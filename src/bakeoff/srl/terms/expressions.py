@@ -280,26 +280,3 @@ def substituted(expression: Expression, replace_leaf: Callable[[Leaf], Expressio
         case Estimate():
             return float(expression)
     return with_parts(expression, lambda part: substituted(part, replace_leaf))
-
-
-# TRANSITIONAL
-def shifted(x: Expression, by: float) -> Expression:
-    return call("+" if by > 0 else "-", x, abs(by)) if by else x
-
-
-def ramp(x: Expression, low: float, high: float) -> Expression:
-    return shifted(call("clip", x, low, high), -low)
-
-
-def of_number(piece: Any, x: Expression) -> Expression:
-    def old(node: Any) -> Any:
-        node = with_parts(node, old)
-        if isinstance(node, Call) and node.function == "max":
-            return Call("at_least", node.arguments)
-        return node
-
-    return old(substituted(piece.expression, lambda leaf: x))
-
-
-def of_level(piece: Any, level: Expression, levels: list[str]) -> Expression:
-    return of_number(piece, level)

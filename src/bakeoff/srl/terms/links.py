@@ -75,5 +75,3 @@ LINKS = {
         Link("multinomial", "scores", "Probability", _softmax),
     )
 }
-
-MEANS = {name: link.mean for name, link in LINKS.items()}  # TRANSITIONAL

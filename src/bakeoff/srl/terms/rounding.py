@@ -12,14 +12,6 @@ def _power_of_ten(size: np.ndarray) -> np.ndarray:
     return 10.0 ** np.floor(np.log10(size))
 
 
-def quantiles(ordered: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Of sorted values. `np.quantile` gives the same, but would take a tenth of a small fit."""
-    places = (len(ordered) - 1) * shares
-    below = places.astype(int)
-    low, high, part = ordered[below], ordered.take(below + 1, mode="clip"), places - below
-    return np.where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - part))
-
-
 def round_quantiles(values: np.ndarray, shares: np.ndarray) -> list[float]:
     """The quantiles at `shares` of values that vary. Those at 0 and 1 are rounded outward.
 
@@ -59,23 +51,13 @@ def tidy(numbers: np.ndarray) -> np.ndarray:
 
 
 def as_written(values: np.ndarray, dtype: Any) -> np.ndarray:
-    """Values that came from a narrower float, as the shortest decimals that it stands for.
+    """Values that came from a narrower float, as the short decimals that it stands for.
 
-    As a float32, 0.3 is 0.30000001, which would cross a step at 0.3. Going through text gives the
-    same, and takes ten times as long.
+    As a float32, 0.3 is 0.30000001, which would cross a step at 0.3. A value that stands for no
+    decimal of up to six digits (for a float32) stays as it is.
     """
-    values = values.copy()
-    pending = np.flatnonzero(np.isfinite(values) & (values != 0))
-    precision = np.finfo(dtype).precision
-    for digits in range(precision, precision + 4):
-        exact = values[pending]
-        decimals = digits - 1 - np.floor(np.log10(np.abs(exact)))
-        power = 10.0 ** np.abs(decimals)
-        short = np.where(
-            decimals > 0, np.round(exact * power) / power, np.round(exact / power) * power
-        )
-        with np.errstate(over="ignore"):
-            is_same = short.astype(dtype) == exact
-        values[pending[is_same]] = short[is_same]
-        pending = pending[~is_same]
-    return values
+    with np.errstate(all="ignore"):  # 0 and NaN have no digits, and stay too
+        decimals = np.finfo(dtype).precision - 1 - np.floor(np.log10(np.abs(values)))
+        power = 10.0 ** np.maximum(decimals, 0)
+        short = np.round(values * power) / power
+        return np.where(short.astype(dtype) == values, short, values)

@@ -46,5 +46,3 @@ class Term:
     def values(self, table: Encoded) -> np.ndarray:
         """Its value in each row of an encoded table."""
         return reduce(mul, [piece.evaluate(table) for piece in self.pieces])
-
-    ranges = ()  # TRANSITIONAL

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import product
@@ -12,12 +13,14 @@ import numpy as np
 
 from bakeoff.srl.terms.columns import Column, Encoded
 from bakeoff.srl.terms.expressions import (
+    Bands,
     Defined,
     Expression,
     Input,
     Label,
     Missing,
     Node,
+    Switch,
     call,
     evaluate,
     nodes,
@@ -119,11 +122,14 @@ class Piece(ABC):
         By default these are all ways to fill the fields with the expression's columns and numbers.
         A piece that holds levels or a table overrides this.
         """
+        if any(isinstance(node, Switch | Bands) for node in _outer_nodes(expression)):
+            return
         choices = {
             each.name: _choices(each.type, expression) for each in fields(cls) if each.compare
         }
         for values in product(*choices.values()):
-            yield cls(**dict(zip(choices, values, strict=True)))
+            with suppress(ValueError):  # a piece may refuse such numbers
+                yield cls(**dict(zip(choices, values, strict=True)))
 
 
 def plain_name(node: Input | Label | Missing | Defined) -> str:

@@ -1,3 +1,0 @@
-"""TRANSITIONAL."""
-
-from bakeoff.srl.terms.pieces.numbers import *  # noqa: F403
