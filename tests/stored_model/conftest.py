@@ -139,7 +139,7 @@ def visits():
 @pytest.fixture(scope="session")
 def of_visits(visits, tmp_path_factory):
     options = {"target": "y", "categorical": ["code"], "keep": ["day"]}
-    options["na_values"] = ["town=moved", "code=99"]
+    options["na_values"] = ["town=moved", "code=99", "dose=Неизвестный объём", "day=1900-01-01"]
     model = fitted(visits, tmp_path_factory.mktemp("visits"), options, max_terms=30)
     assert model.needed == list(visits.columns.drop("y"))
     return model

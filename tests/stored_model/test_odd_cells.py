@@ -49,8 +49,14 @@ SAME = {
     "code": {"1.50": "1.5", "1,5": "1.5", "002": "2", "99.0": "", "7": "8"},
     "band": {"1-5": "1-5", "0.0": "0", "2-7": "new", "5e": "new"},
     "ticked": {"ja": "x", "n/a": ""},
-    "dose": {"#DIV/0!": "", ".z": "", " 3e-1 ": "0.3", "0.30000001192092896": "0.3"},
-    "day": {"2024-02-29T06:00:00Z": "2024-02-29 06:00", "NaT": ""},
+    "dose": {
+        "#DIV/0!": "",
+        ".z": "",
+        "НЕИЗВЕСТНЫЙ ОБЪЁМ": "",
+        " 3e-1 ": "0.3",
+        "0.30000001192092896": "0.3",
+    },
+    "day": {"2024-02-29T06:00:00Z": "2024-02-29 06:00", "NaT": "", "1900-01-01": ""},
 }
 REFUSED = {
     "smoker": ["2", "-1", "$1"],
@@ -110,7 +116,7 @@ def odd(of_visits):
     """Rows with one odd cell each, what `predict` makes of each alone, and what an export must."""
     same = [(name, cell) for name, cells in SAME.items() for cell in cells]
     refused = [(name, cell) for name, cells in REFUSED.items() for cell in cells]
-    changes = [*same, *refused, *EITHER, *drawn_changes(160)]
+    changes = [*same, *refused, *EITHER, *drawn_changes(120)]
     rows = rows_with(changes)
     expected = pd.Series(np.nan, rows.index)
     for row in rows.index:

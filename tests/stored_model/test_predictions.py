@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -115,12 +116,8 @@ def test_a_reason_is_what_changing_that_cell_alone_does(stored):
 def test_a_row_beyond_a_terms_cap_gets_a_note(stored, cohort):
     """Here the cap lies within the fitted range, so nothing else would tell of it."""
     own = stored("binary")
-    estimator = json.loads(own.to_json())
-    capped = {"type": "Clipped", "source": "age", "low": 30.0, "high": 60.0}
-    piece = {"type": "Power", "source": capped, "mean": 0.0, "sd": 1.0, "degree": 1}
-    estimator["terms"] = [{"kind": "main", "pieces": [piece]}]
-    estimator |= {"coef_": [0.01], "rows_": [400], "importance_": [1.0], "z_": [1.0], "folds": None}
-    model = StoredModel.of_fit(estimator, own.schema, 0.5, {}, {})
+    term = Term("main", (Power("age", 0.0, 1.0).held(30.0, 60.0),))
+    model = replace(own, equation=replace(own.equation, terms=(term,), coefs=np.array([0.01])))
     added = score_frame(model, pd.DataFrame({"age": [25, 30, 60, 70, 170]}))
     assert added[NOTE].tolist() == [
         "age is capped at 30",

@@ -29,7 +29,8 @@ from bakeoff.srl.terms.expressions import Expression, Name, Switch, call
 Define = Callable[[str, Expression], Name]  # makes a labelled step of an expression
 
 COMMON_ERRORS = {"#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
-NESTED = 8  # replacements in one step: parsers limit how deep an expression may be
+FAR = 10  # widths of a duration's fitted range
+NESTED = 10  # replacements in one step: parsers limit how deep an expression may be
 DOT = "\u0307"  # which İ keeps in lower case
 # Ranges of code points. Latin, Greek and Cyrillic letters are spelled out in an export.
 ALPHABETS = [(0x20, 0x7E), (0xC0, 0x17F), (0x386, 0x3CE), (0x400, 0x45F)]
@@ -60,8 +61,11 @@ def _among(value: Expression, keys: Iterable[Any]) -> Expression:
     return Switch(value, dict.fromkeys(keys, 1), 0)
 
 
-def _within(value: Expression, low: float, high: float) -> Expression:
-    return call("*", call(">=", value, low), call("<=", value, high))
+def _first(*cases: tuple[Expression, Expression], otherwise: Expression) -> Expression:
+    """Give the value of the first case whose condition holds."""
+    for condition, value in reversed(cases):
+        otherwise = call("if", condition, value, otherwise)
+    return otherwise
 
 
 def _read_number(
@@ -72,14 +76,14 @@ def _read_number(
     is_missing = _among(_key(name, cell, declared_keys, define), _missing_words() + declared_keys)
     if isinstance(rule, DateRule):
         number = define(f"{name}, in days", call("days", cell))
-        is_taken = _is_plain_date(number, declared_keys)
+        is_odd = _is_odd_date(number, declared_keys)
     else:
         number = define(f"{name}, as a number", call("number", cell))
         is_missing = call("if", call("known", number), _among(number, declared_numbers), is_missing)
-        is_taken = _is_plain_number(number, rule, is_signed=column is not None)
+        is_odd = _is_odd_number(number, rule, can_be_negative=column is not None)
     is_missing = define(f"{name} is missing", is_missing)
-    is_unread = call("if", call("known", number), 1 - is_taken, 1)
-    is_unread = define(f"{name} is unread", call("if", is_missing, 0, is_unread))
+    is_unread = _first((is_missing, 0), (call("known", number), is_odd), otherwise=1)
+    is_unread = define(f"{name} is unread", is_unread)
 
     typical = column.typical if column else 1
     value = Switch(number, stored.float32_steps(name), number)
@@ -87,26 +91,27 @@ def _read_number(
     return Read(value, is_missing, is_unread)
 
 
-def _is_plain_number(number: Name, rule: NumberRule, is_signed: bool) -> Any:
-    low = -rule.largest if is_signed else 0
+def _is_odd_number(number: Name, rule: NumberRule, can_be_negative: bool) -> Expression:
+    """Is it one that the schema refuses, or what a database or spreadsheet makes of a duration?"""
+    low = -rule.largest if can_be_negative else 0
     high = rule.largest
     if rule.is_duration:  # pandas gives SQLite a timedelta as a count of some small unit
         width = rule.range[1] - rule.range[0]
-        low = max(low, rule.range[0] - 10 * width)
-        high = rule.range[1] + 10 * width
-    is_taken = call("if", _within(number, *rule.range), 1, 1 - _among(number, rule.codes))
+        low = max(low, rule.range[0] - FAR * width)
+        high = rule.range[1] + FAR * width
+    is_code = _among(number, [code for code in rule.codes if low <= code <= high])
+    is_odd = call("if", call("between", number, low, high), is_code, 1)
     if rule.is_duration and rule.unit != DAYS:  # a spreadsheet keeps a time as a part of a day
-        is_taken = call("if", call(">", number, 0) * call("<", number, 1), 0, is_taken)
-    return _within(number, low, high) * is_taken
+        return call("if", call(">", number, 0) * call("<", number, 1), 1, is_odd)
+    return is_odd
 
 
-def _is_plain_date(days: Name, declared_keys: list[str]) -> Any:
+def _is_odd_date(days: Name, declared_keys: list[str]) -> Expression:
     """A date that --na-values names is missing only as it was spelled there."""
-    ends = np.array([f"{YEARS[0]}-01-01", f"{YEARS[1]}-12-31"], "datetime64[D]")
-    first, last = ends.astype(int).tolist()
+    ends = np.array([f"{YEARS[0]}-01-01", f"{YEARS[1]}-12-31"], "datetime64[D]").astype(int)
     declared = pd.to_datetime(declared_keys, format="%Y-%m-%d", exact=False, errors="coerce")
-    codes = declared.dropna().to_numpy("datetime64[D]").astype(int).tolist()
-    return _within(days, first, last) * (1 - _among(days, codes))
+    codes = declared.dropna().to_numpy("datetime64[D]").astype(int)
+    return call("if", call("between", days, *ends.tolist()), _among(days, codes.tolist()), 1)
 
 
 def _read_label(
@@ -121,12 +126,14 @@ def _read_label(
     key = define(f"{name}, in lower case", _key(name, cell, by_key, define))
     characters = _plain_characters(by_key, rule)
     stranger = define(f"{name}, an odd character", call("stranger", key, characters))
-    is_plain = call("+", call("==", stranger, 0), *(_within(stranger, *r) for r in CASELESS))
     # A number among words is more likely another coding than a new level.
     new_number = new if any(map(NUMERAL.fullmatch, rule.levels)) else unread
     number = call("number", call("replace", key, ",", "."))
-    unlisted = call("if", is_plain, new, unread)
-    unlisted = call("if", call("known", number), Switch(number, by_value, new_number), unlisted)
+    unlisted = _first(
+        (call("known", number), Switch(number, by_value, new_number)),
+        *((call("between", stranger, *ends), new) for ends in [(0, 0), *CASELESS]),
+        otherwise=unread,
+    )
     # The case alone may tell levels apart, as in AA and Aa; and m² has no plain key.
     exact = [own for own in rule.levels if by_key.get(folded(own)) != own or not own.isascii()]
     listed = Switch(key, by_key, unlisted)
@@ -198,15 +205,17 @@ def _key(name: str, cell: Expression, keys: Collection[str], define: Define) -> 
     changed = [each for each in letters if folded(each) != each and folded(each) in listed]
     key: Expression = call("key", cell)
     for count, letter in enumerate(changed, 1):
-        key = call("replace", key, letter, folded(letter))
         if count % NESTED == 0:
             key = define(f"{name}, partly in lower case", key)
+        key = call("replace", key, letter, folded(letter))
     return key
 
 
 def _plain_characters(keys: Collection[str], rule: FactorRule) -> str:
     """List the characters of which a label is surely new, if `_key` makes none of the keys."""
-    plain = {each for each in _letters(keys) if not unicodedata.combining(each)}
+    plain = {
+        each for each in _letters(keys) if each.isprintable() and not unicodedata.combining(each)
+    }
     if DOT not in "".join(keys).replace(f"i{DOT}", ""):
         plain.add(DOT)
     if "#" not in "".join(rule.levels):

@@ -65,7 +65,10 @@ class Formulas(Language):
 
     NOTHING = '""'
     INDICATOR = "IF({},1,0)"
-    CONDITIONS = Language.CONDITIONS | {"known": "ISNUMBER({})"}
+    CONDITIONS = Language.CONDITIONS | {
+        "known": "ISNUMBER({})",
+        "between": "AND({0}>={1},{0}<={2})",
+    }
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)

@@ -25,6 +25,7 @@ class Language(ABC):
     number(cell)           its value if it is a plain number, or else no value
     days(cell)             days since 1970 if it is a date or in ISO 8601, or else no value
     known(number)          whether it has a value
+    between(x, low, high)  whether it lies in that range, ends included
     replace(text, a, b)    the text with b in place of each a
     stranger(text, plain)  the code point of a character of the text that `plain` lacks, or 0
     join(texts...)         one text
@@ -81,8 +82,7 @@ class Language(ABC):
                 return self.switch(node) if node.table else self.written(node.otherwise)
             case Call():
                 return self._call(node)
-        value = float(cast(float, node))
-        return f"({self.constant(value)})" if value < 0 else self.constant(value)
+        return self.constant(float(cast(float, node)))
 
     def _call(self, node: Call) -> str:
         if node.function == "cell":

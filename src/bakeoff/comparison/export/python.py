@@ -56,8 +56,12 @@ def refusal(reason):
 class Python(Language):
     NOTHING = "None"
     INDICATOR = "({})"
-    CONDITIONS = Language.CONDITIONS | {"==": "{} == {}", "!=": "{} != {}"}
-    CONDITIONS["known"] = "{} is not None"
+    CONDITIONS = Language.CONDITIONS | {
+        "==": "{} == {}",
+        "!=": "{} != {}",
+        "known": "{} is not None",
+        "between": "{1} <= {0} <= {2}",
+    }
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
@@ -69,7 +73,7 @@ class Python(Language):
             **{name: function(name) for name in plain},
             **{name: function(f"math.{name}") for name in ("exp", "log", "sqrt", "sin", "cos")},
             "/": "({} / {})",
-            "power": "({} ** {})",
+            "power": "pow({}, {})",
             "clip": "min(max({}, {}), {})",
             "replace": "{}.replace({}, {})",
             "join": function("", " + "),

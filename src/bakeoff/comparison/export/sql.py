@@ -17,6 +17,10 @@ from bakeoff.srl.terms.expressions import Name, Switch, nodes
 
 SOURCE = "source"
 NEW_LINE = "\n            "
+ORDER = (
+    "It gives the results, the table's columns, and its working, named with a _. The first steps "
+    "read the cells. The equation is under the heading `score`."
+)
 KEYS_A_LINE = 12
 DIGITS = "0123456789"
 DATE_PARTS = ["1, 4", "6, 2", "9, 2", "12, 2", "15, 2"]  # the start and length of each
@@ -27,7 +31,10 @@ class Sql(Language):
 
     NOTHING = "NULL"
     INDICATOR = "CASE WHEN {} THEN 1 ELSE 0 END"
-    CONDITIONS = Language.CONDITIONS | {"known": "{} IS NOT NULL"}
+    CONDITIONS = Language.CONDITIONS | {
+        "known": "{} IS NOT NULL",
+        "between": "{} BETWEEN {} AND {}",
+    }
     EXTREMES: ClassVar[dict[str, str]] = {}  # the names of `max` and `min`
     # A limit that is never reached keeps the database from pasting each step into all its uses.
     FENCE: ClassVar[str] = f"\n    LIMIT {2**62} OFFSET 0"
@@ -48,7 +55,7 @@ class Sql(Language):
             "/": "({} * 1e0 / {})",  # whole numbers would be divided as such
             "max": partial(self.extreme, "max"),
             "min": partial(self.extreme, "min"),
-            "clip": lambda x, low, high: self.extreme("min", self.extreme("max", x, low), high),
+            "clip": self.clip,
             "text": self.text,
             "key": self.key,
             "number": self.number,
@@ -72,7 +79,7 @@ class Sql(Language):
     def constant(self, value: float) -> str:
         """With an exponent it is a float, and not a decimal."""
         text = super().constant(value)
-        return text if "e" in text or (value.is_integer() and abs(value) < 100) else f"{text}e0"
+        return text if "e" in text or (value.is_integer() and abs(value) < 10_000) else f"{text}e0"
 
     def choice(self, cases: list[tuple[str, str]], otherwise: str) -> str:
         joint = NEW_LINE if any("\n" in condition for condition, _ in cases) else " "
@@ -104,6 +111,11 @@ class Sql(Language):
         ]
         return self.choice(cases, values[-1])
 
+    def clip(self, x: str, low: str, high: str) -> str:
+        if self.EXTREMES:
+            return self.extreme("min", self.extreme("max", x, low), high)
+        return self.choice([(f"{x} < {low}", low), (f"{x} > {high}", high)], x)
+
     def join(self, *texts: str) -> str:
         return f"({f'{NEW_LINE}|| '.join(texts)})"
 
@@ -133,7 +145,9 @@ class Sql(Language):
             f"RTRIM({rest}, '{DIGITS}') IN ('', 'e', 'e+', 'e-')",
             f"LTRIM({text}, '+-.') GLOB '[0-9]*' AND {text} GLOB '*[0-9.]'",
         ]
-        return f"CASE WHEN {f'{NEW_LINE}AND '.join(checks)} THEN CAST({cell} AS DOUBLE) END"
+        is_plain = f"{NEW_LINE}AND ".join(checks)
+        is_typed = f"TYPEOF({cell}) IN ('integer', 'real')"  # SQLite's names; it saves time there
+        return f"CASE WHEN {is_typed}{NEW_LINE}OR {is_plain} THEN CAST({cell} AS DOUBLE) END"
 
     def without_utc(self, cell: str) -> str:
         return self._replaced(self.text(cell), [("+00:00", ""), ("+00", ""), ("Z", "")])
@@ -174,8 +188,7 @@ class Sql(Language):
             f"    {self.written(value)} AS {self.identifier(name)},"
             for name, value in self.program.results.items()
         ]
-        order = "It gives the results, the table's columns, and its working, named with a _."
-        return "\n".join([*self.heading("--", order), *self.select(results, source), ""])
+        return "\n".join([*self.heading("--", ORDER), *self.select(results, source), ""])
 
     def select(self, results: list[str], source: str) -> list[str]:
         """A stage's own columns come first, so that they hide any of the table's of their names."""
