@@ -4,7 +4,6 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 
 class Refused(Exception):
@@ -22,10 +21,10 @@ class Refused(Exception):
 
 
 class Damaged(Exception):
-    """A stored result does not match its checksum."""
+    """The file that is its argument does not match its checksum."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} is damaged or missing; running the study makes it again.")
+    def __str__(self) -> str:
+        return f"{self.args[0]} is damaged or missing; running the study makes it again."
 
 
 class Stopped(RuntimeError):

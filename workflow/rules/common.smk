@@ -13,7 +13,7 @@ with exit_on_known_errors():
     ASKED = workflow.config_settings
     PLAN, BOOKS = studies.for_snakefile(ASKED.configfiles, ASKED.config)
 
-HOOKS = Hooks(PLAN, BOOKS, studies.LIBRARIES)
+HOOKS = Hooks(PLAN, BOOKS, studies.libraries(PLAN))
 RESULTS = PLAN.config.results
 WORK = RESULTS / layout.WORK
 

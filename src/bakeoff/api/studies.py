@@ -23,14 +23,6 @@ from bakeoff.meta_analysis.statistics.metrics import column_of
 from bakeoff.store import layout
 from bakeoff.store.records import WITHOUT_A_RESULT
 
-# What the steps after the fits would spend a second on importing.
-LIBRARIES = [
-    "sklearn.metrics",
-    "matplotlib.figure",
-    "matplotlib.backends.backend_svg",
-    "statsmodels.genmod.generalized_linear_model",
-]
-
 
 def plan_study(study_files: Sequence[Path] = (), overrides: Overlay | None = None) -> Plan:
     config = load_config(study_files, overrides)
@@ -69,6 +61,15 @@ def for_snakefile(study_files: Sequence[Path], overrides: Overlay) -> tuple[Plan
         return Plan.model_validate_json(Path(os.environ[PLAN_VARIABLE]).read_bytes()), None
     plan = plan_study(study_files, overrides)
     return plan, books_of(plan)
+
+
+def libraries(plan: Plan) -> list[str]:
+    """List what the steps after the fits would spend a second on importing."""
+    shared = ["sklearn.metrics", "matplotlib.figure", "matplotlib.backends.backend_svg"]
+    if plan.config.analysis.verdict:
+        regression = "statsmodels.genmod.generalized_linear_model"
+        return [*shared, regression, "bakeoff.comparison.verdict_step"]
+    return [*shared, "bakeoff.meta_analysis.report_step"]
 
 
 def answer(plan: Plan) -> None:

@@ -1,12 +1,13 @@
 """What the Snakefile calls: as jobs are chosen, before the first, for each, and after the last."""
 
-import importlib
 import logging
 import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -38,8 +39,8 @@ class Hooks:
         self._has_started = False
         self._open = ExitStack()
         self._libraries = libraries
-        # Two threads that import one library can leave it half made, so the analysis takes turns.
-        self._analysing = threading.Lock()
+        self._analyst: ProcessPoolExecutor | None = None
+        self._turn = threading.Lock()
 
     def redo(self, output: Path) -> list[Path]:
         """Give an output that is damaged or outdated a brand-new input, so that its job runs."""
@@ -76,30 +77,43 @@ class Hooks:
         self._open.enter_context(progress.Bar(due))
 
     def step(self, log: Sequence[str], work: Callable[..., None], *arguments: Any) -> None:
-        """Do a job in this process. In one of its own, it would spend its time on imports."""
+        """Do a job, and log how it ended."""
         _cancel_polling()
         try:
             work(*arguments)
         except KNOWN_ERRORS as error:
             _append(Path(log[0]), f"Error: {error}")
             raise WorkflowError(str(error)) from None
+        except Exception:
+            traceback.print_exc()  # Snakemake would leave out what happened in another process
+            raise
         _append(Path(log[0]), "Done.")
 
     def fit(self, log: Sequence[str], job: Fit, attempts_left: int) -> None:
         """Do a fit. Only a cluster tries a killed one again, since only it can give it more."""
         fit.start_server(self._fits())
-        if self._has_started:
-            attempts_left = 0
-            self._load_ahead()
-        self.step(log, fit.main, job, self.plan.config.time_limit, attempts_left)
+        if not self._has_started:  # this is a cluster's job
+            self.step(log, fit.main, job, self.plan.config.time_limit, attempts_left)
+            return
+        # The analysis gets a process that shares the fits' libraries. While they run, it imports
+        # its other ones, and scores each fit that ends.
+        with self._turn:
+            self._analyst = self._analyst or watch.start_worker(self._libraries)
+        self.step(log, fit.main, job, self.plan.config.time_limit, 0)
+        self._analyst.submit(score.scores_of, [job], self.plan.config)
 
     def analyse(self, log: Sequence[str], work: Callable[..., None], *arguments: Any) -> None:
         """Do a job that follows the fits."""
-        with self._analysing:
+        if self._analyst:
+            self.step(log, self._analyst.submit(work, self.plan, *arguments).result)
+            return
+        with self._turn:  # two threads that import one library can leave it half made
             self.step(log, work, self.plan, *arguments)
 
     def end(self, succeeded: bool) -> None:
         _cancel_polling()
+        if self._analyst:
+            self._analyst.shutdown(cancel_futures=True)
         self._open.close()
         if not self._books or not succeeded:
             return
@@ -113,18 +127,6 @@ class Hooks:
 
     def _fits(self) -> list[Fit]:
         return [job for job in self._wanted.values() if isinstance(job, Fit)]
-
-    def _load_ahead(self) -> None:
-        """Import the analysis's libraries while the fits run, once no fetch can be importing."""
-        others = (job for job in self._wanted.values() if not isinstance(job, Fit))
-        if self._libraries and all(job.record.exists() for job in others):
-            threading.Thread(target=self._import, args=[self._libraries], daemon=True).start()
-            self._libraries = ()
-
-    def _import(self, modules: Sequence[str]) -> None:
-        with self._analysing:
-            for module in modules:
-                importlib.import_module(module)
 
 
 def _append(log: Path, line: str) -> None:

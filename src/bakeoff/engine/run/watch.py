@@ -4,6 +4,7 @@ The processes are forked from a server that has already imported the libraries. 
 anew would take longer than most fits do.
 """
 
+import importlib
 import json
 import multiprocessing
 import os
@@ -12,7 +13,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -55,6 +57,14 @@ def start_server(models: list[tuple[str, dict[str, Any]]]) -> None:
             tempfile.tempdir = "/tmp"
         forkserver.ensure_running()
         tempfile.tempdir = usual
+
+
+def start_worker(modules: Sequence[str]) -> ProcessPoolExecutor:
+    """Fork a lasting process from the server, and let it import these modules at once."""
+    worker = ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), _end_with_the_run)
+    with _PROCESSES:
+        worker.submit(_import_all, modules)
+    return worker
 
 
 def allow_threads(wanted: int) -> None:
@@ -114,13 +124,22 @@ def _crash(code: int) -> Failure:
 
 
 def _as_child(work: Callable[[], None], messages: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    _end_with_the_run()
     messages.send("started")
     try:
         work()
     except KNOWN_ERRORS as error:
         messages.send(str(error))
+
+
+def _import_all(modules: Sequence[str]) -> None:
+    for module in modules:
+        importlib.import_module(module)
+
+
+def _end_with_the_run() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
 
 
 def _die_with_parent() -> None:

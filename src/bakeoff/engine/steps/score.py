@@ -1,6 +1,8 @@
 """Turn stored fits into lines of `scores.csv`. As a step, it does so for one dataset."""
 
 from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,6 +13,7 @@ from bakeoff.engine.plan.plan import Fit, Plan
 from bakeoff.outcomes import Outcome
 from bakeoff.store import layout
 from bakeoff.store.csv_files import to_csv
+from bakeoff.store.files import fingerprint
 from bakeoff.store.results import StoredFit, read_dataset
 from bakeoff.store.scores import join_scores
 
@@ -42,9 +45,7 @@ def with_inherited(plan: Plan, datasets: list[str], fits: list[Fit]) -> pd.DataF
 
 
 def scores_of(fits: list[Fit], config: Config) -> pd.DataFrame:
-    outcomes = {data: read_dataset(data).outcome for data in {fit.split.data for fit in fits}}
-    lines = [line for fit in fits for line in _lines(fit, outcomes[fit.split.data], config)]
-    return arranged(pd.DataFrame(lines))
+    return arranged(pd.DataFrame([line for fit in fits for line in _lines(fit, config)]))
 
 
 def arranged(scores: pd.DataFrame) -> pd.DataFrame:
@@ -89,17 +90,42 @@ def tuning_score(
     return {name: whole.take(cv["row"].to_numpy()).headline_score(cv)}
 
 
-def _lines(fit: Fit, outcome: Outcome, config: Config) -> Iterator[dict[str, Any]]:
+@cache
+def _metrics(
+    folder: Path, data: Path, checksum: str, one_scale: bool, by_labels: bool, by_grid: bool
+) -> dict[int, dict[str, float]]:
+    """Score each repeat of a fit. Its `checksum` keeps the cache true if it is made again."""
+    stored = StoredFit.read(folder)
+    outcome = _outcome(data)
+    tuning = stored.tuning() if by_grid else None
+    metrics = {}
+    for repeat, own in stored.predictions().groupby("repeat"):
+        grid = None if tuning is None else tuning[tuning["repeat"] == repeat]
+        metrics[repeat] = test_scores(outcome, own, one_scale, by_labels)
+        metrics[repeat] |= tuning_score(outcome, own, grid)
+    return metrics
+
+
+@lru_cache(maxsize=8)
+def _outcome(data: Path) -> Outcome:
+    return read_dataset(data).outcome
+
+
+def _lines(fit: Fit, config: Config) -> Iterator[dict[str, Any]]:
     stored = StoredFit.read(fit.folder)
-    predictions = stored.predictions()
-    tuning = stored.tuning() if config.scoring.cv_r2 == "best_fold_mean" else None
-    one_scale = config.scoring.r2_variance == "all_rows"
-    by_labels = fit.model in config.scoring.auc_from_labels
+    metrics = _metrics(
+        fit.folder,
+        fit.split.data,
+        checksum=fingerprint(stored.record["files"]),
+        one_scale=config.scoring.r2_variance == "all_rows",
+        by_labels=fit.model in config.scoring.auc_from_labels,
+        by_grid=config.scoring.cv_r2 == "best_fold_mean",
+    )
     packages = stored.record["environment"]["packages"]
     shared = {
         "study": config.name,
         "dataset": fit.dataset,
-        "task": outcome.task,
+        "task": _outcome(fit.split.data).task,
         "model": fit.model,
         "transparent": fit.transparent,
         "split": fit.split.folder.name,
@@ -110,11 +136,7 @@ def _lines(fit: Fit, outcome: Outcome, config: Config) -> Iterator[dict[str, Any
         shared["label"] = fit.label
     for repeat in stored.repeats:
         line = shared | {key: repeat[key] for key in FROM_THE_RECORD if key in repeat}
-        if repeat["status"] == "ok":
-            own = predictions[predictions["repeat"] == repeat["repeat"]]
-            grid = None if tuning is None else tuning[tuning["repeat"] == repeat["repeat"]]
-            line |= test_scores(outcome, own, one_scale, by_labels)
-            line |= tuning_score(outcome, own, grid)
+        line |= metrics.get(repeat["repeat"], {})
         if "terms_by_kind" in repeat or (fit.transparent and repeat.get("size")):
             line["n_terms"] = repeat["size"]
         yield line | {f"n_terms_{kind}": n for kind, n in repeat.get("terms_by_kind", {}).items()}
