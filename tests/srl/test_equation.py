@@ -247,6 +247,8 @@ def test_an_equation_says_which_rows_it_held_or_capped(clinic, by_hand):
     line, square = Power("age", 0).held(0, 20), Power("age", 0, degree=2).held(1, 9)
     equation = equation_of(clinic[1], (line,), (square,), link="log", bounds=(None, 100.0))
     X = pd.DataFrame({"age": [5, 0.5, 8, 12, 30]})
+    with pytest.raises(ValueError, match=r"lacks these columns: \['age'\]"):
+        equation.predict(X.add_suffix("s"))
     table = equation.encode(X)
     np.testing.assert_array_equal(equation.held(table)["age"], [np.nan, 1, np.nan, 9, 9])
     assert equation.capped(table).tolist() == [False, False, True, True, True]

@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 from bakeoff.srl.equation import Equation, nonzero_terms
 from bakeoff.srl.explain import effects, printing
 from bakeoff.srl.explain.summary import Summary, Tuning, measured
-from bakeoff.srl.frames import array_names, as_frame, own_names
+from bakeoff.srl.frames import array_names, as_frame, column_labels
 from bakeoff.srl.parameters import check_parameters
 from bakeoff.srl.sample import Sample, row_amounts
 from bakeoff.srl.saved import Saved, reporting_damage
@@ -97,7 +97,7 @@ class TermModel(BaseEstimator, ABC):
         self.n_features_in_ = frame.shape[1]
         self.column_names_ = frame.columns.tolist()
         vars(self).pop("feature_names_in_", None)
-        names = own_names(X)
+        names = column_labels(X)
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)
         folds = self._folds(frame, outcome, groups)
@@ -181,11 +181,8 @@ class TermModel(BaseEstimator, ABC):
         check_is_fitted(self)
         frame = as_frame(X)
         unnamed = self.column_names_ == array_names(self.n_features_in_)
-        if own_names(X) and (hasattr(self, "feature_names_in_") or not unnamed):
-            given = set(frame.columns.tolist())
-            missing = [name for name in self.encoder_.by_name if name not in given]
-            if missing:
-                raise ValueError(f"X lacks these columns: {missing}.")
+        if column_labels(X) and (hasattr(self, "feature_names_in_") or not unnamed):
+            self.encoder_.check_names(frame)
         elif frame.shape[1] == self.n_features_in_:
             frame = frame.set_axis(self.column_names_, axis=1)
         else:

@@ -10,21 +10,24 @@ def _weight_below(
 
     The rows before an end are blocks whose lengths are the powers of two in it.
     """
-    n, totals = len(ranks), np.zeros(len(ends))
+    n = len(ranks)
+    totals = np.zeros(len(ends))
     for level in range(n.bit_length()):
         keys = (np.arange(n) >> level) * (n + 1) + ranks
         order = np.argsort(keys)
-        running, block = np.append(0, np.cumsum(weights[order])), (ends >> level) & ~1
+        running = np.append(0, np.cumsum(weights[order]))
+        block = (ends >> level) & ~1
         stops = np.searchsorted(keys[order], block * (n + 1) + limits)
         totals += (running[stops] - running[block << level]) * ((ends >> level) & 1)
     return totals
 
 
 def _against_earlier(
-    ranks: np.ndarray, weights: np.ndarray, ends: np.ndarray, own: np.ndarray
+    ranks: np.ndarray, weights: np.ndarray, ends: np.ndarray, limits: np.ndarray
 ) -> np.ndarray:
     """The weight of the rows before each end with a lower rank, ties as a half; and of them all."""
-    lower, no_higher = (_weight_below(ranks, weights, ends, own + k) for k in (0, 1))
+    lower = _weight_below(ranks, weights, ends, limits)
+    no_higher = _weight_below(ranks, weights, ends, limits + 1)
     return np.array([(lower + no_higher) / 2, np.append(0, np.cumsum(weights))[ends]])
 
 
@@ -38,7 +41,8 @@ class Pairs:
         self, events: np.ndarray, times: np.ndarray, risks: np.ndarray, weights: np.ndarray
     ) -> None:
         self.order = np.lexsort((events, -times))
-        times, self.weights = times[self.order], weights[self.order]
+        times = times[self.order]
+        self.weights = weights[self.order]
         self.failed = np.flatnonzero(events[self.order])
         self.ranks = np.unique(risks[self.order], return_inverse=True)[1]
         # An event is outlived by the rows before the first event of its time.
@@ -48,7 +52,8 @@ class Pairs:
         return _against_earlier(self.ranks, self.weights, self.ends, self.ranks[self.failed])
 
     def as_survivor(self) -> np.ndarray:
-        n, falling = len(self.ranks), self.ranks.max() - self.ranks
+        n = len(self.ranks)
+        falling = self.ranks.max() - self.ranks
         of_events = np.bincount(self.failed, self.weights[self.failed], n)
         starts = np.append(self.failed, n)[np.searchsorted(self.ends, np.arange(n), "right")]
         return _against_earlier(falling[::-1], of_events[::-1], n - starts, falling)
@@ -63,8 +68,9 @@ class Pairs:
 def concordance(
     events: np.ndarray, times: np.ndarray, risks: np.ndarray, weights: np.ndarray
 ) -> float:
+    """The share of the comparable pairs in which the earlier event has the higher risk."""
     pairs = Pairs(events, times, risks, weights)
-    agreeing, comparable = (pairs.weights[pairs.failed] @ each for each in pairs.as_event())
+    agreeing, comparable = pairs.as_event() @ pairs.weights[pairs.failed]
     if comparable == 0:
         raise ValueError("Harrell's C needs an event that another row outlived.")
     return float(agreeing / comparable)

@@ -93,7 +93,9 @@ class Equation:
 
     def encode(self, frame: pd.DataFrame) -> Encoded:
         """The columns that the terms read, with blanks filled and levels as positions."""
-        return self.encoder.only(self.columns).encode(frame)
+        encoder = self.encoder.only(self.columns)
+        encoder.check_names(frame)
+        return encoder.encode(frame)
 
     def typical_rows(self, n_rows: int) -> Encoded:
         """An encoded table with no blank, and every column at its median or commonest level."""
@@ -134,7 +136,8 @@ class Equation:
 
     def contributions(self, frame: pd.DataFrame) -> pd.DataFrame:
         """What the intercept, each group of terms and any bounds add to each row's sum."""
-        table, n_rows = self.encode(frame), len(frame)
+        table = self.encode(frame)
+        n_rows = len(frame)
         names = [INTERCEPT]
         parts = [self.take([])._sum(table, n_rows)]
         for columns, group in self.groups().items():

@@ -10,7 +10,7 @@ from narwhals.dependencies import is_into_dataframe
 from sklearn.utils import check_array
 
 
-def own_names(X: Any) -> list[Any] | None:
+def column_labels(X: Any) -> list[Any] | None:
     """The column names of a frame of pandas, polars or pyarrow; None for an array."""
     if isinstance(X, pd.DataFrame):
         return X.columns.tolist()
@@ -23,15 +23,17 @@ def array_names(count: int) -> list[str]:
 
 def as_frame(X: Any) -> pd.DataFrame:
     """X with text for column names."""
-    if (own := own_names(X)) is None:
+    given = column_labels(X)
+    if given is None:
         array = check_array(X, dtype=None, ensure_all_finite=False)
         if isinstance(X, list) and array.dtype.kind == "U":  # NumPy made text of its numbers too
             array = np.array(X, dtype=object)
         return pd.DataFrame(array, columns=array_names(array.shape[1]))
     if 0 in X.shape:
         raise ValueError(f"X has {X.shape[0]} rows and {X.shape[1]} columns; it needs one of each.")
-    names = [str(name) for name in own]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    names = [str(name) for name in given]
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated:
         raise ValueError(f"Column names must differ, but these repeat: {repeated}.")
     frame = X if isinstance(X, pd.DataFrame) else nw.from_native(X).to_pandas()
-    return frame if names == own else frame.set_axis(names, axis=1)
+    return frame if names == given else frame.set_axis(names, axis=1)

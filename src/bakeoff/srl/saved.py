@@ -272,7 +272,8 @@ class Saved(_Entry):
     def _baseline(self) -> Baseline | None:
         if self.baseline_ is None:
             return None
-        times, hazards = self.baseline_.data.time, self.baseline_.data.cumulative_hazard
+        times = self.baseline_.data.time
+        hazards = self.baseline_.data.cumulative_hazard
         rises = times == sorted(times) and hazards == sorted(hazards)
         _require(len(times) == len(hazards) and rises and hazards[0] >= 0, "baseline_ must rise")
         return Baseline(np.array(times), np.array(hazards))

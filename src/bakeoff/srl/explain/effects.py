@@ -27,10 +27,11 @@ def find_column(equation: Equation, name: str) -> Column:
 def usual_range(column: Numeric) -> tuple[float, float]:
     """The column's range, but an end with wild values stops at the 1st or 99th percentile."""
     low, high = column.low, column.high
-    first, last = column.first_decile, column.last_decile
-    if first == last:
+    reach = FENCE * (column.last_decile - column.first_decile)
+    if reach == 0:
         return low, high
-    lower_fence, upper_fence = first - FENCE * (last - first), last + FENCE * (last - first)
+    lower_fence = column.first_decile - reach
+    upper_fence = column.last_decile + reach
     percentiles = column.quantiles or (low, high)
     return (
         low if low >= lower_fence else max(percentiles[0], lower_fence),

@@ -192,22 +192,23 @@ def with_weighted_moments(
 
 
 def without_levels(name: str) -> Factor:
+    """A column of which only the blanks can be told apart."""
     return Factor(name, (), pooled=True, typical=0)
 
 
 def _checked_type(cells: pd.Series) -> str | None:
     """What a column of objects holds. Dates are refused, since they would pass for nanoseconds."""
-    held = types.infer_dtype(cells) if cells.dtype == object else None
-    if cells.dtype.kind in "mMc" or held in ("date", "datetime", "time", "timedelta"):
-        kind = held or cells.dtype
+    inferred = types.infer_dtype(cells) if cells.dtype == object else None
+    if cells.dtype.kind in "mMc" or inferred in ("date", "datetime", "time", "timedelta"):
+        kind = inferred or cells.dtype
         raise ValueError(f"Column {cells.name!r} has dtype {kind}. Convert it to numbers.")
-    return held
+    return inferred
 
 
 def _is_factor(cells: pd.Series) -> bool:
-    held = _checked_type(cells)
+    inferred = _checked_type(cells)
     if cells.dtype == object:
-        return held == "boolean" or any(isinstance(cell, str) for cell in cells)
+        return inferred == "boolean" or any(isinstance(cell, str) for cell in cells)
     return types.is_bool_dtype(cells) or not types.is_numeric_dtype(cells)
 
 

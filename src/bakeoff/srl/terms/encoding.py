@@ -30,12 +30,20 @@ class Encoder:
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    def check_names(self, frame: pd.DataFrame) -> None:
+        """Refuse a frame that lacks one of the columns."""
+        given = set(frame.columns.tolist())
+        missing = [name for name in self.by_name if name not in given]
+        if missing:
+            raise ValueError(f"X lacks these columns: {missing}.")
+
     def cells(self, frame: pd.DataFrame) -> np.ndarray:
         """Columns by rows, NaN where missing."""
         encoded = [column.encode(frame[column.name]) for column in self.columns]
         return np.array(encoded).reshape(len(self.columns), len(frame))
 
     def encode(self, frame: pd.DataFrame) -> Encoded:
+        """The frame's columns as complete arrays, with the marks of their blanks."""
         cells = self.cells(frame)
         blanks = np.isnan(cells)
         if self.donors is not None:
@@ -63,10 +71,10 @@ class Encoder:
         """Fill a row from the donors nearest by Gower's distance, where there are any."""
         is_factor = np.array([isinstance(column, Factor) for column in self.columns])
         filled = row.copy()
+        high = np.fmax(np.fmax.reduce(donors, axis=1), row)
+        low = np.fmin(np.fmin.reduce(donors, axis=1), row)
         for missing in np.flatnonzero(np.isnan(row)):
             able = donors[:, ~np.isnan(donors[missing])]
-            high = np.fmax(np.fmax.reduce(donors, axis=1), row)
-            low = np.fmin(np.fmin.reduce(donors, axis=1), row)
             gaps = np.abs(able - row[:, None])
             gaps = np.where(is_factor[:, None], np.sign(gaps), gaps / (high - low)[:, None])
             shared = (~np.isnan(gaps)).sum(axis=0)

@@ -98,7 +98,8 @@ class Notation:
         return text, PRODUCT if text.startswith("-") else ATOM
 
     def _call(self, call: Call) -> Written:
-        function, arguments = call.function, call.arguments
+        function = call.function
+        arguments = call.arguments
         if function in ("+", "-", "*", "/"):
             binding = SUM if function in ("+", "-") else PRODUCT
             operands = [self.text(arguments[0], binding)]

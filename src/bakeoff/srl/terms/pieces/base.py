@@ -112,7 +112,8 @@ class Piece(ABC):
 
     def evaluate(self, table: Encoded) -> np.ndarray:
         """Its value in each row: the expression divided by `unit`."""
-        values, unit = evaluate(self.expression, table), self.unit
+        values = evaluate(self.expression, table)
+        unit = self.unit
         return values if unit == 1 else values / unit
 
     @classmethod
