@@ -87,8 +87,9 @@ def _command(character: str) -> str:
         return SYMBOLS[character]
     if character.isascii() and character.isprintable():
         return character
-    letter, *marks = unicodedata.normalize("NFD", character)
-    accent = ACCENTS.get("".join(marks))
+    parts = unicodedata.normalize("NFD", character)
+    letter = parts[0]
+    accent = ACCENTS.get(parts[1:])
     if accent and letter.isascii() and letter.isalpha():
         return rf"\{accent}{{{letter}}}"
     return ""

@@ -129,8 +129,8 @@ def table3(findings: Findings, mixed: MixedModels) -> Table:
         fits = mixed.terms[mixed.terms["metric"] == metric.name].set_index("term").reindex(terms)
 
         def estimate(term: str) -> str:
-            numbers = fits.loc[term, ["estimate", "ci_low", "ci_high"]]
-            return text.interval(*numbers, digits=0).removeprefix("+")
+            fit = fits.loc[term]
+            return text.interval(fit.estimate, fit.ci_low, fit.ci_high, digits=0).removeprefix("+")
 
         return [
             Column("Estimate (CI)", estimate, group=metric.label),

@@ -69,7 +69,7 @@ def performance(findings: Findings) -> pd.DataFrame:
 
 def _summary(fits: pd.DataFrame, metrics: list[Metric]) -> dict[str, pd.Series]:
     """Each statistic's value by model. The last metric says which is best."""
-    statistics = {}
+    statistics: dict[str, pd.Series] = {}
     for name in [*(metric.name for metric in metrics), "fit_seconds"]:
         means = dataset_means(fits, name)
         statistics |= {f"{name}_mean": means.mean(), f"{name}_sd": means.std()}

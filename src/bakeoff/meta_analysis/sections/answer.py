@@ -110,11 +110,14 @@ def _failures(findings: Findings) -> str:
     datasets = findings.scores.groupby("task")["dataset"].nunique()
     said = []
     for model, own in _unscored(findings).groupby("model"):
-        places = [
-            f"{fits['dataset'].nunique()} of the {count(datasets[task], 'dataset')} "
-            f"{wording.with_outcome(task)} ({listing(fits['status'].unique())})"
-            for task, fits in own.groupby("task", sort=False)
-        ]
+        places = []
+        for task, fits in own.groupby("task", sort=False):
+            lacking = fits["dataset"].nunique()
+            share = "the" if lacking == datasets[task] else f"{lacking} of the"
+            places.append(
+                f"{share} {count(datasets[task], 'dataset')} {wording.with_outcome(task)} "
+                f"({listing(fits['status'].unique())})"
+            )
         said.append(f"{findings.label(model)} lacks scores on {listing(places)}.")
     if said:
         said.append(

@@ -90,7 +90,9 @@ def _small_multiples(
     for position, (label, points) in enumerate(plots.items()):
         row, column = divmod(position, ACROSS)
         corner = np.array([1 + step * column, height - step * (row + 1)])
-        figure.text(*corner + [0, SIDE + 4], short(label, 18, 1), size=9, transform=in_points)
+        figure.text(
+            corner[0], corner[1] + SIDE + 4, short(label, 18, 1), size=9, transform=in_points
+        )
         frames.append(Path(corner + SIDE * FRAME))
         guides.append(Path(corner + SIDE * guide))
         drawn.append(_path(corner + np.rint(SIDE * points.clip(0, 1)), as_dots))

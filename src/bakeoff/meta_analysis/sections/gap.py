@@ -76,8 +76,9 @@ def gap_section(findings: Findings) -> Section | None:
         about += " Scores alone do not give the rows, predictors and imbalance."
     about = wording.paragraph([about, wording.counted_datasets(findings)])
     rivals = {task: str(gap.name) for task, gap in gaps.items()}
-    exhibits = [_plot(findings, points, rivals, shown), _regression(findings, points, rivals)]
-    return Section("When does transparency cost something?", [about, *exhibits])
+    plot = _plot(findings, points, rivals, shown)
+    regression = _regression(findings, points, rivals)
+    return Section("When does transparency cost something?", [about, plot, regression])
 
 
 def _traits(findings: Findings) -> pd.DataFrame:

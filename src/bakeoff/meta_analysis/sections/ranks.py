@@ -21,7 +21,7 @@ from bakeoff.meta_analysis.statistics.views import ALL_TASKS
 from bakeoff.render import text
 from bakeoff.render.figures import BLUE, GREY, PALE, Chart
 from bakeoff.render.names import in_sentence
-from bakeoff.render.page import Section
+from bakeoff.render.page import Item, Section
 from bakeoff.render.tables import Table
 
 
@@ -32,7 +32,7 @@ def ranks_section(findings: Findings) -> Section | None:
         "On each dataset the best test score has rank 1, and tied models share their ranks. "
         "Ranks ignore how large a difference is, so no single dataset can decide them."
     )
-    exhibits = [_diagram(findings), _ranks(findings), _wilcoxon(findings)]
+    exhibits: list[Item] = [_diagram(findings), _ranks(findings), _wilcoxon(findings)]
     return Section("Ranks", [about, _leaders(findings), *exhibits])
 
 
