@@ -61,7 +61,7 @@ def test_one_interval_among_eight_that_just_misses_0_is_no_verdict(analyse, fits
 @pytest.mark.parametrize(
     ("real", "simulated", "overall", "on_real"),
     [
-        (-0.04, 0.04, "No black box is shown", "on average, SRL predicts worse than RF"),
+        (-0.08, 0.08, "No black box is shown", "on average, SRL predicts worse than RF"),
         (0, -0.15, "On average, SRL predicts worse", "on average, no black box predicts better"),
         (0.05, 0.07, "On average, SRL predicts better", None),
     ],

@@ -12,7 +12,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
-from bakeoff.outcomes import Binary, Count, Outcome, Regression
+from bakeoff.outcomes import Binary, Outcome
 from bakeoff.render.figures import BLUE, GREY, Chart, blank_figure, short
 from bakeoff.render.text import significant
 
@@ -31,7 +31,7 @@ def curves(models: Scored) -> list[Chart]:
     outcome = next(iter(models.values()))[0]
     if isinstance(outcome, Binary):
         return _roc_and_precision(models, outcome.baseline())
-    if isinstance(outcome, Regression | Count):
+    if outcome.headline.is_loss_explained:  # it predicts a mean
         return [_scatter(models, outcome.values)]
     return []
 
@@ -65,7 +65,7 @@ def _scatter(models: Scored, observed: np.ndarray) -> Chart:
     high = observed.max() + spare
     dots = {}
     for label, (outcome, score) in models.items():
-        predicted = score * outcome.exposure if isinstance(outcome, Count) else score
+        predicted = score * outcome.arrays().get("exposure", 1)
         shown = np.linspace(0, len(score) - 1, min(len(score), MOST_DOTS)).astype(int)
         dots[label] = (np.c_[outcome.values, predicted][shown] - low) / (high - low)
     caption = (
