@@ -82,7 +82,6 @@ def test_with_terms_gives_a_whole_model_and_leaves_the_first_alone(mixed):
     row = short.frontier_.query("chosen").squeeze()
     assert row["cv_error"] == pytest.approx(np.mean((y - short.cv_predictions_) ** 2))
     assert model.with_terms(0).predict(X) == pytest.approx(y.mean())
-    assert short.designs_.query("chosen")["design"].item() == "2 terms"
     with pytest.raises(ValueError, match="loaded from JSON"):
         from_json(before).with_terms(2)
 

@@ -6,19 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.model_selection import TimeSeriesSplit
-from sklearn.utils.estimator_checks import (
-    check_sample_weight_equivalence_on_dense_data,
-    parametrize_with_checks,
-)
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from bakeoff.srl import SRLPlusClassifier as Classifier
 from bakeoff.srl import SRLPlusRegressor as Regressor
 from bakeoff.srl import from_json
 from bakeoff.srl.plus import frontier
-from bakeoff.srl.plus.rules import Rules
-from bakeoff.srl.plus.vocabulary import Vocabulary
-from bakeoff.srl.terms.columns import learn_columns
-from bakeoff.srl.terms.encoding import Encoder
 
 strict = pytest.mark.filterwarnings("error")
 
@@ -27,42 +20,17 @@ def names(model):
     return [term.name for term in model.terms_]
 
 
-# test_outcomes.py checks that weights equal repeated rows that are in the same order.
-ROW_ORDER = {
-    "check_sample_weight_equivalence_on_dense_data": "It also shuffles the rows, and with three "
-    "classes rounding steers the search. The test below has two."
+WEIGHTS_ARE_NO_ROWS = {
+    "check_sample_weight_equivalence_on_dense_data": "Only the weights' proportions matter."
 }
 
 
 @parametrize_with_checks(
     [Regressor(cv=2, max_terms=5), Classifier(cv=2, max_terms=5)],
-    expected_failed_checks=lambda model: ROW_ORDER if isinstance(model, Classifier) else {},
+    expected_failed_checks=lambda model: WEIGHTS_ARE_NO_ROWS,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
-
-
-def test_with_two_classes_weights_equal_repeated_rows_in_another_order():
-    class TwoClasses(Classifier):
-        def __sklearn_tags__(self):
-            tags = super().__sklearn_tags__()
-            tags.classifier_tags.multi_class = False
-            return tags
-
-    check_sample_weight_equivalence_on_dense_data("TwoClasses", TwoClasses(cv=2, max_terms=5))
-
-
-def test_every_piece_is_its_printed_formula(tangled, by_hand):
-    X, _ = tangled(0, n_rows=200)
-    X = X.assign(debt=(X["age"] - 55).clip(0), age=X["age"] - 50, smoker=X["flag"] > 0)
-    columns = learn_columns(X, "zv", rare_share=None, blanks=True)
-    table, X = Encoder(columns).encode(X), X.dropna()[:8]
-    offers = Vocabulary(columns, table, 200, Rules((), {}, 3, True, True)).offers
-    assert len({type(offer.piece) for offer in offers}) == 14
-    for piece in (offer.piece for offer in offers):
-        printed = by_hand(f"missing = lambda x: x != x\nprediction = 1.0 * {piece.formula(14)}", X)
-        expected = piece.values(table[piece.key][X.index]) * piece.unit
-        np.testing.assert_allclose(printed, expected, atol=1e-10)
 
 
 @strict
@@ -73,6 +41,49 @@ def test_a_skewed_outcome_gets_a_log_link_only_if_it_multiplies(numbers):
     assert model.link_ == "log"
     assert model.predict(X).mean() == pytest.approx(y.mean(), rel=1e-3)
     assert Regressor(cv=2).fit(np.exp(X), 5 + np.exp(X).sum(axis=1) + noise / 3).link_ == "identity"
+
+
+def corner(numbers):
+    """Three numbers whose effects multiply. No training row is high in all of them."""
+    X, noise = numbers(900, 3)
+    X = X.clip(-2, 2)
+    return X[X.sum(axis=1) < 2], noise[X.sum(axis=1) < 2], X[:1] * 0 + 2
+
+
+def test_a_log_link_stops_a_little_above_the_largest_outcome(numbers, by_hand):
+    X, noise, far = corner(numbers)
+    y = np.exp(X.sum(axis=1) + noise / 5)
+    model = Regressor(cv=2).fit(X, y)
+    assert model.link_ == "log"
+    assert y.max() < model.predict(far).item() <= 1.5 * y.max()
+    assert from_json(model.to_json()).predict(far) == model.predict(far)
+    assert by_hand(model.equation(), far) == pytest.approx(model.predict(far))
+    assert model.cv_predictions_.max() <= 1.5 * y.max()
+
+
+def test_so_does_a_rate(numbers):
+    X, _, far = corner(numbers)
+    counts = np.random.default_rng(0).poisson(10 * np.exp(X.sum(axis=1)))
+    model = Regressor(cv=2).fit(X, counts, exposure=np.full(len(X), 10.0))
+    assert model.predict(far).item() <= 1.5 * counts.max() / 10
+
+
+def test_an_outcome_that_piles_up_at_its_ends_is_not_predicted_beyond_them(numbers):
+    X, noise = numbers(500, 3)
+    y = (50 + 25 * X.sum(axis=1) + 5 * noise).clip(0, 100)
+    predictions = Regressor(cv=2).fit(X, y).predict(2 * X)
+    assert (predictions.min(), predictions.max()) == (0, 100)
+
+
+@pytest.mark.parametrize("other", ["day", "size"])
+def test_a_log_link_takes_products_of_a_number_whose_centre_is_zero(numbers, other):
+    X, noise = numbers(800, 1)
+    X["x0"] = np.where(X["x0"] > 1.7, np.arange(800) % 40, 0)  # its round centre is its origin
+    X["day"] = np.resize(["Mon", "Tue", "Wed"], 800)
+    X["size"] = np.resize(np.arange(7.0), 800)
+    marked = (X[other] == X[other][0]).to_numpy()
+    model = Regressor(cv=2).fit(X, np.exp(X["x0"] / 15 * marked + marked + noise / 5))
+    assert model.link_ == "log" and model.cv_r2_ > 0.3
 
 
 def test_a_linear_truth_gets_its_own_terms(numbers):
@@ -125,7 +136,7 @@ def test_a_hundred_towns_are_one_lookup_table(numbers):
     town = np.arange(2000) % 100
     X["town"], effects = [f"t{at}" for at in town], np.random.default_rng(1).normal(size=100)
     model = Regressor(cv=3).fit(X, X["x0"] + effects[town] + noise / 2)
-    assert names(model) == ["x0", "lookup(town, 100 levels)"]
+    assert names(model) == ["lookup(town, 100 levels)", "x0"]
     assert model.cv_r2_ > 0.85
     assert model.contributions(X[:1].assign(town="new"))["town"].item() == 0
 
@@ -225,4 +236,4 @@ def test_degenerate_tables_get_the_right_mean(estimator, X, y):
     model = from_json(estimator().fit(X, y).to_json())
     predictions = model.predict(X) if estimator is Regressor else model.predict_proba(X)[:, 1]
     assert predictions.mean() == pytest.approx(y.mean(), rel=0.01)
-    assert " terms at size" in str(model.summary())
+    assert " at size = " in str(model.summary())

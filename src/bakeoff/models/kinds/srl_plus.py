@@ -4,24 +4,23 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeInt, PositiveInt
 
 from bakeoff.models.contract import Adaptation, Shape
-from bakeoff.models.transparent import Equation
+from bakeoff.models.transparent import settings_from
+from bakeoff.srl.plus.parameters import PlusParameters
+
+Settings = settings_from(PlusParameters, without={"always", "monotone"})
 
 
-class Kind(Equation):
+class Kind(Settings):
     LABEL = "SRL+"
     IN_FULL = "a short equation with curves, sets of levels and products"
-    REVISION = 2
+    REVISION = 3
     ESTIMATORS = "SRLPlus"
-    COST = 0.06
+    COST = 0.08
 
-    max_terms: PositiveInt = 20
     always: list[str] = []
     monotone: dict[str, Literal[1, -1]] = {}
-    interactions: bool | NonNegativeInt = True
-    steps: bool = True
 
     def for_table(self, predictors: pd.DataFrame, shape: Shape) -> Adaptation:
         return shape.model_dump(exclude={"products"}) | {"interactions": shape.products}, ""
@@ -30,6 +29,7 @@ class Kind(Equation):
         return {"terms": len(estimator.terms_)}, estimator.frontier_
 
     def _by_size(self, estimator: Any, new: pd.DataFrame) -> dict[int, np.ndarray]:
-        terms, predicted = estimator.frontier_["terms"].to_numpy(), estimator.predict_by_size(new)
+        terms = estimator.frontier_["terms"].to_numpy()
+        predicted = estimator.predict_by_size(new)
         caps = range(max(1, terms.min()), self.max_terms + 1)
         return {cap: predicted[np.flatnonzero(terms <= cap)[-1]] for cap in caps}

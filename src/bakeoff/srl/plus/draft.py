@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bakeoff.srl.plus import irls
+from bakeoff.srl.plus.irls import SLIGHT_RIDGE, Design
 from bakeoff.srl.plus.problem import Problem
-from bakeoff.srl.plus.quadratic import contrasts, residual_and_weight
-from bakeoff.srl.plus.regression import SLIGHT_RIDGE, Design, curvature, regress
-from bakeoff.srl.plus.vocabulary import Product
+from bakeoff.srl.plus.products import Product
 
 RIDGE = 4.0  # a term's effect is expected to be about half the outcome's spread
 MAX_LEVERAGE = 0.9
-LEAST_NOISE = 1e-8  # as a share of the outcome's variance
+LEAST_DISPERSION = 1e-8  # as a share of that with no terms
 
 
 @dataclass(frozen=True)
 class Draft:
-    """With several classes, `eta` and `working` are contrasts by rows."""
+    """An equation with its IRLS weights. With several classes, eta is contrasts by rows."""
 
     products: list[Product]
     design: Design
@@ -24,11 +24,11 @@ class Draft:
     weight: np.ndarray  # each row's precision, with the dispersion in it
     working: np.ndarray  # the outcome on the scale of eta
     dispersion: float
-    surprise: np.ndarray  # squared leave-one-out residuals, over what the weights expect
-    error: float  # their mean, in the outcome's units
+    pearson_squares: np.ndarray  # squared leave-one-out residuals, over what the weights expect
+    error: float  # the mean of those squared residuals, in the outcome's units
     to_scores: np.ndarray | None  # classes by contrasts
 
-    def parts(self) -> list["Draft"]:
+    def by_contrast(self) -> list["Draft"]:
         """A draft for each contrast, the strongest first; or itself, if there are none."""
         if self.to_scores is None:
             return [self]
@@ -44,9 +44,9 @@ def precisions(problem: Problem, products: list[Product], sds: np.ndarray) -> np
     """The prior precision of each standardised term's coefficient."""
     ridge = np.full(len(products), RIDGE / problem.spread)
     for j, product in enumerate(products):
-        if product[0] in problem.lookups:
-            ridge[j] = problem.lookups[product[0]].penalty / sds[j] ** 2
-        elif product[0] in problem.vocabulary.trends and problem.has_dispersion:
+        if product.table:
+            ridge[j] = product.table.penalty / sds[j] ** 2
+        elif product.is_trend and problem.has_dispersion:
             # The signal may be the small difference of two large lines, such as start and end.
             ridge[j] = SLIGHT_RIDGE / problem.spread
     ridge[: len(problem.vocabulary.always)] = 0
@@ -54,25 +54,36 @@ def precisions(problem: Problem, products: list[Product], sds: np.ndarray) -> np
 
 
 def fit_draft(problem: Problem, products: list[Product], last: Draft | None = None) -> Draft:
+    """Fit some terms, starting from an earlier draft if there is one."""
     family = problem.family
     near = problem.constant() if last is None else last.scores(last.eta)
-    dispersion = problem.noise if last is None else last.dispersion
+    dispersion = problem.null_dispersion if last is None else last.dispersion
     design = Design.of(problem.matrix(products))
     ridge = precisions(problem, products, design.sds)
-    eta = regress(family, design.matrix, ridge, near, dispersion) @ design.matrix
+    eta = irls.fit_coefficients(family, design.matrix, ridge, near, dispersion) @ design.matrix
 
-    (residual, weight), to_scores = residual_and_weight(family, eta), None
+    residual, weight = irls.residual_and_weight(family, eta)
+    to_scores = None
     if eta.ndim > 1:
-        to_contrasts, to_scores = contrasts(family, eta)
-        eta, residual = to_contrasts @ eta, to_scores.T @ residual
-    solved = np.linalg.inv(curvature(design.matrix, weight)) @ design.matrix
+        to_contrasts, to_scores = irls.contrasts(family, eta)
+        eta = to_contrasts @ eta
+        residual = to_scores.T @ residual
+    solved = np.linalg.inv(irls.information(design.matrix, weight)) @ design.matrix
     leverage = weight * np.einsum("ij,ij->j", solved, design.matrix)
-    squares = np.atleast_2d((residual / (1 - np.minimum(leverage, MAX_LEVERAGE))) ** 2).mean(axis=0)
+    left_out = residual / (1 - np.minimum(leverage, MAX_LEVERAGE))
+    squares = np.atleast_2d(left_out**2).mean(axis=0)
     total = family.weights.sum()
     if problem.has_dispersion:
-        dispersion = max((squares / weight).sum() / total, LEAST_NOISE * problem.noise)
-    working, surprise = eta + residual / weight, squares / weight / dispersion
-    error = (squares / family.weights).sum() / total
+        least = LEAST_DISPERSION * problem.null_dispersion
+        dispersion = max((squares / weight).sum() / total, least)
     return Draft(
-        products, design, eta, weight / dispersion, working, dispersion, surprise, error, to_scores
+        products=products,
+        design=design,
+        eta=eta,
+        weight=weight / dispersion,
+        working=eta + residual / weight,
+        dispersion=dispersion,
+        pearson_squares=squares / weight / dispersion,
+        error=(squares / family.weights).sum() / total,
+        to_scores=to_scores,
     )

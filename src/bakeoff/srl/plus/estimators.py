@@ -2,12 +2,11 @@
 
 from copy import copy
 from dataclasses import dataclass
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeInt, PositiveInt
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from bakeoff.srl.base import TermModel
@@ -15,18 +14,20 @@ from bakeoff.srl.classification import TermClassifier
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.summary import Tuning
 from bakeoff.srl.parameters import FamilyName
+from bakeoff.srl.plus.constraints import Constraints
 from bakeoff.srl.plus.evidence import screened_fdr, term_z
 from bakeoff.srl.plus.frontier import Frontier, search
-from bakeoff.srl.plus.problem import Problem
-from bakeoff.srl.plus.rules import Rules
+from bakeoff.srl.plus.parameters import PlusParameters
+from bakeoff.srl.plus.problem import Problem, class_codes, content_order
+from bakeoff.srl.plus.products import TABLE_KINDS
 from bakeoff.srl.plus.validation import choose_size, held_out
 from bakeoff.srl.plus.vocabulary import Vocabulary
 from bakeoff.srl.regression import TermRegressor
 from bakeoff.srl.sample import Sample
 from bakeoff.srl.selection import CrossValidation, Fold, map_folds
-from bakeoff.srl.solver.families import Family, Gaussian, Multinomial
+from bakeoff.srl.solver.families import Multinomial
 from bakeoff.srl.survival import TermSurvival
-from bakeoff.srl.terms.columns import learn_columns
+from bakeoff.srl.terms.columns import Encoded, learn_columns
 from bakeoff.srl.terms.encoding import Encoder
 
 if TYPE_CHECKING:
@@ -39,64 +40,64 @@ BY_SIZE = (
 )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class PlusParameters:
-    """Of srl_plus. `SRLPlusRegressor` describes them."""
-
-    max_terms: PositiveInt = 20
-    always: Any = None
-    monotone: dict[Any, Any] | None = None
-    interactions: bool | NonNegativeInt = True
-    steps: bool = True
-    cv: Any = 5
-    n_jobs: int | None = None
-    random_state: Any = 0
-
-
 class _SRLPlus(PlusParameters, TermModel):
     _saved = ("frontier_",)
     frontier_: pd.DataFrame
     _sizes: list[dict[str, Any]]
 
-    def _problem(self, frame: pd.DataFrame, family: Family) -> Problem:
-        columns = learn_columns(frame, "zv", rare_share=None, blanks=True)
-        table = Encoder(columns).encode(frame)
-        rules = Rules.checked(
-            self.get_params(), self.column_names_, columns, isinstance(family, Multinomial)
+    def _folds(self, frame: pd.DataFrame, outcome: np.ndarray, groups: Any) -> list[Fold]:
+        self._deals_rows = isinstance(self.cv, Integral) and groups is None
+        return super()._folds(frame, outcome, groups)
+
+    def _problem(self, sample: Sample) -> tuple[Problem, Encoded, np.ndarray]:
+        """The sample in the search's own order; its encoded table as given; and that order."""
+        columns = learn_columns(sample.frame, "zv", rare_share=None, blanks=True)
+        table = Encoder(columns).encode(sample.frame)
+        several_classes = isinstance(sample.family, Multinomial)
+        constraints = Constraints.checked(
+            self.get_params(), self.column_names_, columns, several_classes
         )
-        vocabulary = Vocabulary(columns, table, len(frame), rules)
+        columns, order = content_order(columns, table, sample.family)
+        in_order = {key: cells[order] for key, cells in table.items()}
+        vocabulary = Vocabulary(columns, in_order, constraints)
         if len(vocabulary.always) > self.max_terms:
             raise ValueError(
-                f"always={list(rules.always)} needs {len(vocabulary.always)} terms, "
+                f"always={list(constraints.always)} needs {len(vocabulary.always)} terms, "
                 f"but max_terms is {self.max_terms}."
             )
-        return Problem(vocabulary, table, vocabulary.codes, family)
+        return Problem(vocabulary, np.arange(len(order)), sample.family.take(order)), table, order
 
     def _fit(self, sample: Sample) -> None:
-        family, folds = sample.family, sample.folds
-        problem = self._problem(sample.frame, family)
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
-        frontier = search(problem, self.max_terms, seed, may_log=isinstance(family, Gaussian))
+        family = sample.family
+        problem, table, order = self._problem(sample)
+        folds = sample.folds
+        if self._deals_rows:  # deal them again, in an order that the table's does not change
+            outcome = class_codes(problem.family)
+            dealt = super()._folds(sample.frame, outcome, None)
+            folds = [(order[train], order[test]) for train, test in dealt]
+        frontier = search(problem, self.max_terms)
         problem = problem.logged() if frontier.is_logged else problem
-        sizes = len(frontier.equations)
         self.candidate_counts_ = problem.vocabulary.counts()
+        places = np.argsort(order)
 
         def run(fold: Fold) -> tuple[Frontier, np.ndarray]:
-            own = search(problem.take(fold[0]), self.max_terms, seed)
-            return own, held_out(problem, fold, own, sizes)
+            train, test = places[fold[0]], places[fold[1]]
+            found = search(problem.take(np.sort(train)), self.max_terms, is_fold=True)
+            return found, held_out(problem, (train, test), found, len(frontier.equations))
 
         in_folds, predictions = zip(*map_folds(run, folds, self.n_jobs), strict=True)
         validation = CrossValidation.of(folds, predictions, family)
         self._sizes = []
         for position, equation in enumerate(frontier.equations):
-            self._keep_equation(equation, sample, problem.table)
+            self._keep_equation(equation, sample, table)
             self._keep_evidence(equation, problem)
             self._keep_validation(validation, sample, position)
-            self.fold_models_ = [own.at(position) for own in in_folds]
+            self.fold_models_ = [found.at(position) for found in in_folds]
             self._sizes.append({name: getattr(self, name) for name in BY_SIZE})
         self.frontier_ = pd.DataFrame(
             {
                 "terms": [len(equation.terms) for equation in frontier.equations],
+                "numbers": [equation.fitted_numbers for equation in frontier.equations],
                 "cv_error": validation.error,
                 "cv_se": validation.se,
                 "cv_r2": [size["cv_r2_"] for size in self._sizes],
@@ -104,7 +105,7 @@ class _SRLPlus(PlusParameters, TermModel):
         )
         scored = family.take(validation.rows)
         losses = scored.weights * scored.deviance(validation.predictions)
-        self._adopt(choose_size(frontier.gains, losses))
+        self._adopt(choose_size(frontier.enough, losses))
 
     def _keep_evidence(self, equation: Equation, problem: Problem) -> None:
         self.z_ = term_z(problem, equation)
@@ -145,8 +146,8 @@ class _SRLPlus(PlusParameters, TermModel):
         """Draw each term's coefficient against the number of terms."""
         self._check_has_sizes()
         terms = self.terms_ + [term for size in self._sizes for term in size["terms_"]]
-        # A lookup table's entries differ by size, but it is one term.
-        keys = [term.name if term.kind == "lookup" else term for term in terms]
+        # A table's entries differ by size, but it is one term.
+        keys = [term.name if term.kind in TABLE_KINDS else term for term in terms]
         place = {key: j for j, key in enumerate(dict.fromkeys(keys))}
         column = {term: place[key] for term, key in zip(terms, keys, strict=True)}
         path = np.zeros((len(self._sizes), len(place), *np.shape(self.intercept_)))

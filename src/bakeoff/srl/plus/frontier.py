@@ -10,56 +10,93 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.srl.equation import Equation, nonzero_terms
-from bakeoff.srl.plus.averaging import average
-from bakeoff.srl.plus.draft import Draft
-from bakeoff.srl.plus.growth import Growth, grow
-from bakeoff.srl.plus.offers import is_skewed
-from bakeoff.srl.plus.pool import Pool, gather
+from bakeoff.srl.equation import Equation
+from bakeoff.srl.plus import averaging, knots
+from bakeoff.srl.plus.evidence import has_signal
+from bakeoff.srl.plus.growth import Growth
+from bakeoff.srl.plus.irls import SLIGHT_RIDGE, Design, fit_coefficients
 from bakeoff.srl.plus.problem import Problem
-from bakeoff.srl.plus.regression import SLIGHT_RIDGE, Design, regress
+from bakeoff.srl.plus.products import Product
 from bakeoff.srl.plus.shortening import shortlists
-from bakeoff.srl.plus.vocabulary import Product
 from bakeoff.srl.solver.cox import Cox
-from bakeoff.srl.solver.families import Binomial, Family, Poisson
-from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.solver.families import Binomial, Family, Gaussian, Poisson
+from bakeoff.srl.terms.columns import Numeric
 from bakeoff.srl.terms.links import LINKS
-from bakeoff.srl.terms.pieces.levels import Lookup
+from bakeoff.srl.terms.pieces.base import Clipped
+from bakeoff.srl.terms.pieces.numbers import Blank, Power
+from bakeoff.srl.terms.term import Term
 
 MAX_ROWS = 30_000  # terms are sought on a sample of a longer table
+CAP = 1.2, 1.5  # a log link stops between these multiples of the largest outcome
+# An outcome has a floor or a ceiling if this share of the rows, and this many, are exactly at it.
+PILED_SHARE = 0.03
+PILED_ROWS = 20
+
+Limits = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
 class Frontier:
+    """The best equation of each size."""
+
     is_logged: bool  # as in `Problem`
     equations: list[Equation]  # from the required terms alone, one term more at a time
-    gains: np.ndarray  # how much of the average each captures, as a chi-square
+    enough: int  # the position of the shortest that loses next to nothing
 
     def at(self, position: int) -> Equation:
+        """The equation at a position, or the longest if the frontier ends sooner."""
         return self.equations[min(position, len(self.equations) - 1)]
 
 
-def _sample(problem: Problem, rng: np.random.Generator) -> Problem:
-    """Rows at random, with a rare class kept whole or up to half of the sample."""
+def search(whole: Problem, max_terms: int, is_fold: bool = False) -> Frontier:
+    """Find the frontier. A skewed outcome gets a log link if its draft predicts better.
+
+    A fold takes its link as given, and is not asked whether it has any signal.
+    """
+    problem = _sample(whole)
+    if not problem.family.varies() or not any(v.candidates for v in whole.vocabulary.variables):
+        intercept = whole.constant()[..., 0][()]
+        coefs = np.empty((0, *np.shape(intercept)))
+        link = LINKS[whole.family.link]
+        nothing = Equation(whole.vocabulary.encoder, link, (), coefs, intercept)
+        return Frontier(whole.is_logged, [nothing], 0)
+
+    rivals = [problem]
+    if not is_fold and isinstance(problem.family, Gaussian) and knots.is_skewed(problem.family.y):
+        rivals.append(problem.logged())
+    growth = min((Growth(rival, max_terms) for rival in rivals), key=_description_length)
+    problem = growth.problem
+    pool = growth.final_pool()
+    draft = growth.draft
+    beta = averaging.average(problem, draft, pool)
+    lists, enough, reversals = shortlists(problem, draft, pool, beta, max_terms)
+    if not is_fold and not has_signal(problem, draft.products + growth.mains):
+        enough = 0
+
+    if problem.n_rows < whole.n_rows:  # so many rows need no shrinkage
+        whole = whole.logged() if problem.is_logged else whole
+        equations = _equations(whole, lists, whole.family, draft.dispersion)
+    else:
+        eta = averaging.linear_predictor(problem, draft, pool, beta, -reversals)
+        equations = _equations(problem, lists, _expected(problem.family, eta), draft.dispersion)
+    return Frontier(problem.is_logged, equations, enough)
+
+
+def _sample(problem: Problem) -> Problem:
+    """Rows spread at random, with a rare class kept whole or up to half of the sample."""
     if problem.n_rows <= MAX_ROWS:
         return problem
-    rows = rng.permutation(problem.n_rows)
+    rows = np.random.default_rng(0).permutation(problem.n_rows)
     if isinstance(problem.family, Binomial):
-        rare = problem.family.y[rows] == (problem.family.y.mean() < 0.5)
-        rows = np.concatenate([rows[rare][: MAX_ROWS // 2], rows[~rare]])
+        is_rare = problem.family.y[rows] == (problem.family.y.mean() < 0.5)
+        rows = np.concatenate([rows[is_rare][: MAX_ROWS // 2], rows[~is_rare]])
     return problem.take(np.sort(rows[:MAX_ROWS]))
 
 
-def _averaged_eta(problem: Problem, growth: Growth, pool: Pool, beta: np.ndarray) -> np.ndarray:
-    """The intercept and the required terms are fitted exactly, given the rest."""
-    draft, used = growth.draft, nonzero_terms(beta.T)
-    used = used[used >= pool.required]
-    values = problem.matrix([pool.products[at] for at in used])
-    rest = draft.scores((beta / pool.sds)[..., used] @ values)
-    free = draft.design.matrix[: 1 + pool.required]
-    ridge = np.full(pool.required, SLIGHT_RIDGE / problem.spread)
-    near = draft.scores(draft.eta)
-    return rest + regress(problem.family, free, ridge, near, draft.dispersion, rest) @ free
+def _description_length(growth: Growth) -> float:
+    """A draft's error with its terms' costs, or the link that fits more noise would win."""
+    costs = sum(p.cost + (p.table.cost if p.table else 0) for p in growth.draft.products)
+    return growth.problem.n_rows * np.log(growth.draft.error + 1e-300) + costs
 
 
 def _expected(family: Family, eta: np.ndarray) -> Family:
@@ -74,77 +111,98 @@ def _expected(family: Family, eta: np.ndarray) -> Family:
     return type(family)(mean, family.weights, family.exposure)
 
 
-def _equation(
-    problem: Problem, products: list[Product], coefs: np.ndarray, intercept: Any
-) -> Equation:
-    """A lookup table takes its coefficient into its entries."""
-    order = sorted(
-        range(len(products)), key=lambda j: problem.vocabulary.reading_order(products[j])
-    )
-    terms, coefs = [problem.term(products[j]) for j in order], coefs[order]
-    for j, term in enumerate(terms):
-        if isinstance(table := term.pieces[0], Lookup) and coefs[j]:
-            entries = tuple((coefs[j] * np.array(table.entries)).tolist())
-            terms[j], coefs[j] = replace(term, pieces=(replace(table, entries=entries),)), 1.0
-    encoder, link = Encoder(problem.vocabulary.columns), LINKS[problem.family.link]
-    return Equation(encoder, link, tuple(terms), coefs, np.array(intercept)[()]).nonzero()
-
-
-def _fit_all(
-    problem: Problem,
-    lists: list[list[Product]],
-    target: Family,
-    near: np.ndarray,
-    dispersion: float,
+def _equations(
+    problem: Problem, lists: list[list[Product]], target: Family, dispersion: float
 ) -> list[Equation]:
-    union = list(dict.fromkeys(product for products in lists for product in products))
-    whole, equations = Design.of(problem.matrix(union)), []
+    """Fit each list of terms to a target. A term whose sign `monotone` forbids is dropped."""
+    terms = {product: _term(problem, product) for product in set().union(*lists)}
+    union = sorted(terms, key=lambda product: _reading_order(terms[product]))
+    whole = Design.of(problem.matrix(union))
+    limits = _limits(problem.family)
+    eta = problem.constant()
+    equations = []
     for products in lists:
+        places = sorted(map(union.index, products))
         while True:
-            design = whole.only([union.index(product) for product in products])
-            ridge = np.full(len(products), SLIGHT_RIDGE / problem.spread)
-            beta = regress(target, design.matrix, ridge, near, dispersion)
-            agreement = beta[..., 1:] * [problem.vocabulary.sign(product) for product in products]
+            design = whole.only(places)
+            ridge = np.full(len(places), SLIGHT_RIDGE / problem.spread)
+            beta = fit_coefficients(target, design.matrix, ridge, eta, dispersion)
+            agreement = beta[..., 1:] * [union[at].sign for at in places]
             if (agreement >= 0).all():
                 break
-            products = [p for j, p in enumerate(products) if j != agreement.argmin()]
-        near = beta @ design.matrix
+            del places[agreement.argmin()]
+        eta = beta @ design.matrix
         if isinstance(problem.family, Cox):  # a relative hazard is centred
-            beta[0] -= np.average(near, weights=problem.family.weights)
-        equations.append(_equation(problem, products, *design.unscaled(beta)))
+            beta[0] -= np.average(eta, weights=problem.family.weights)
+        coefs, intercept = design.unscaled(beta)
+        its_terms = [terms[union[at]] for at in places]
+        for j, at in enumerate(places):
+            if union[at].table and coefs.ndim == 1 and coefs[j]:
+                its_terms[j] = _scaled_table(its_terms[j], union[at], coefs[j])
+                coefs[j] = its_terms[j].unit
+        equation = Equation(
+            encoder=problem.vocabulary.encoder,
+            link=LINKS[problem.family.link],
+            terms=tuple(its_terms),
+            coefs=coefs,
+            intercept=np.array(intercept)[()],
+            bounds=_bounds(problem.family, limits, eta) if places else None,
+        )
+        equations.append(equation.nonzero())
     return equations
 
 
-def _description_length(problem: Problem, draft: Draft) -> float:
-    """With its terms' costs, or the link that needs more terms would win by fitting more noise."""
-    costs = sum(map(problem.vocabulary.cost, draft.products))
-    return problem.n_rows * np.log(draft.error + 1e-300) + costs
+def _term(problem: Problem, product: Product) -> Term:
+    """A product as a term, with its pieces in the order of their columns' names."""
+    pieces = [part.piece for part in product.parts]
+    if product.table is None:
+        pieces.sort(key=lambda piece: piece.columns)
+    if product.is_trend and isinstance(problem.family, Poisson):
+        column = product.parts[0].variable.source
+        assert isinstance(column, Numeric) and isinstance(pieces[0], Power)
+        if not knots.ends_abruptly(column):  # exponential growth is followed only along time
+            pieces = [replace(pieces[0], source=Clipped(column.name, column.low, column.high))]
+    return Term(product.kind, tuple(pieces))
 
 
-def search(whole: Problem, max_terms: int, seed: int, may_log: bool = False) -> Frontier:
-    """With `may_log`, a skewed outcome gets a log link if its draft predicts better."""
-    rng = np.random.default_rng(seed)
-    problem = _sample(whole, rng)
-    if not problem.family.varies() or not whole.vocabulary.mains:
-        nothing = _equation(whole, [], whole.constant()[..., :0].T, whole.constant()[..., 0])
-        return Frontier(whole.is_logged, [nothing], np.zeros(1))
-    sampled = problem is not whole
-    rivals = [problem]
-    if may_log and is_skewed(problem.family.y):
-        rivals.append(problem.logged())
-    grown = [(rival, grow(rival, max_terms)) for rival in rivals]
-    problem, growth = min(grown, key=lambda pair: _description_length(pair[0], pair[1].draft))
+def _scaled_table(term: Term, product: Product, coef: float) -> Term:
+    """A table with its coefficient taken into its entries, so that it prints as 1 times them."""
+    assert product.table
+    piece = product.table.layout.with_entries(coef / term.unit * product.table.values)
+    return replace(term, pieces=(piece, *term.pieces[1:]))
 
-    draft = growth.draft
-    pool = gather(problem, draft, growth.candidates)
-    beta = average(problem, pool, len(draft.products), rng)
-    lists, gains = shortlists(problem, pool, beta, len(draft.products), max_terms)
-    if sampled:  # so many rows need no shrinkage
-        whole = whole.logged() if problem.is_logged else replace(whole)
-        whole.lookups = problem.lookups
-        equations = _fit_all(whole, lists, whole.family, whole.constant(), draft.dispersion)
-    else:
-        eta = _averaged_eta(problem, growth, pool, beta)
-        target = _expected(problem.family, eta)
-        equations = _fit_all(problem, lists, target, problem.constant(), draft.dispersion)
-    return Frontier(problem.is_logged, equations, gains)
+
+def _reading_order(term: Term) -> list[tuple[Any, ...]]:
+    """A key that sorts a column's pieces: those with no knot, then by knot, then its blank."""
+    return [
+        (piece.columns, isinstance(piece, Blank), piece.knots(piece.columns[0]), repr(piece))
+        for piece in term.pieces
+    ]
+
+
+def _limits(family: Family) -> Limits:
+    """What the linear predictor should not pass.
+
+    Under a log link, a few terms that are all at their extremes would multiply out of all reason.
+    And an outcome that piles up at its lowest or highest value evidently cannot pass it.
+    """
+    if isinstance(family, Poisson) and family.y.any():
+        low, high = np.log(np.multiply(CAP, family.y.max())).tolist()
+        return None, knots.roundest(low, high, (low + high) / 2)
+    if not isinstance(family, Gaussian):
+        return None, None
+    piled = max(PILED_SHARE * len(family), PILED_ROWS)
+    floor, ceiling = (
+        float(end) if np.count_nonzero(family.y == end) >= piled else None
+        for end in (family.y.min(), family.y.max())
+    )
+    return floor, ceiling
+
+
+def _bounds(family: Family, limits: Limits, eta: np.ndarray) -> Limits | None:
+    """An equation's bounds. A floor or a ceiling that no training row reaches is left out."""
+    low, high = limits
+    if isinstance(family, Gaussian):
+        low = None if low is None or eta.min() >= low else low
+        high = None if high is None or eta.max() <= high else high
+    return None if low is None and high is None else (low, high)

@@ -1,121 +1,241 @@
 """Growing a draft in rounds, to collect a pool of the terms that are worth weighing."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import chain, zip_longest
 
 import numpy as np
 
-from bakeoff.srl.plus.draft import Draft, fit_draft
-from bakeoff.srl.plus.hidden import hidden_products
-from bakeoff.srl.plus.lookups import ordered_sets, refit_lookups
-from bakeoff.srl.plus.pool import Pool, gather
+from bakeoff.srl.plus import layouts, tables
+from bakeoff.srl.plus.draft import fit_draft
+from bakeoff.srl.plus.pool import Pool, best_subsets, gather
 from bakeoff.srl.plus.problem import Problem
-from bakeoff.srl.plus.scan import BARRED, scan
-from bakeoff.srl.plus.subsets import Subset, best_subsets
-from bakeoff.srl.plus.vocabulary import Product, Vocabulary
+from bakeoff.srl.plus.products import Layout, Product, Variable
+from bakeoff.srl.plus.quantities import Quantity
+from bakeoff.srl.plus.scan import Scanner, hidden_products
 from bakeoff.srl.solver.families import Poisson
 
-FIRST_SIZE, GROWTH = 5, 1.5
+FIRST_SIZE = 5
+GROWTH = 1.5
 DRAFT_SIZE = 26  # at least: a draft outgrows the budget, so that there is something to choose from
 LENIENCY = 4.0  # a draft keeps a term that falls this far short of its charge
 CONTRAST_CHARGE = 2.0  # for each further coefficient that several classes give a term
-MAX_CONTRASTS, MAX_MERGED = 6, 200  # that propose terms; and the proposals that they share
+MAX_CONTRASTS = 6  # that propose terms
+MAX_MERGED = 200  # of their proposals
 RUNNERS_UP = 25  # kept from each round
-MAX_MAINS, MAX_PARTNERS = 200, 80  # on a wide table, the strongest are taken
+# On a wide table only the strongest are tried: main effects, in the first and in later rounds;
+# columns in products; and columns in quantities and tables, fewer if there are few rows.
+MAX_MAINS = 200
+LATER_MAINS = 40
+MAX_PARTNERS = 80
+MAX_PAIRED = 14
+ROWS_PER_PAIRED = 25
+NEW_QUANTITIES = 3  # in a round
+QUANTITY_EVIDENCE = 12.0  # the chi-square by which one must beat its cost and both its columns
+TABLE_ROUNDS = 3  # at most
 
 
-@dataclass(frozen=True)
 class Growth:
-    draft: Draft
-    candidates: list[Product]
+    """One search's draft, and the terms that it met on the way. Making one runs all the rounds."""
+
+    def __init__(self, problem: Problem, max_terms: int) -> None:
+        self.problem = problem
+        self.draft = fit_draft(problem, problem.vocabulary.always)
+        mains = _mains(problem)
+        self.mains = mains[:MAX_MAINS]
+        self._strongest = list(dict.fromkeys(p.parts[0].variable for p in mains))[:MAX_PARTNERS]
+        self._binned = {variable: variable.binned for variable in problem.vocabulary.variables}
+        self._quantities: list[Quantity] = []
+        self._lookups = tables.lookups(problem)
+        self._standing = _monotone_pieces(problem)  # offered in every round
+        self._records: list[Product] = []  # in the last round's best subsets
+        self._proposals: list[Product] = []  # of the last round
+        self._kept: list[Product] = []  # from all rounds
+        self._grow(_sizes(problem, max_terms))
+
+    def final_pool(self) -> Pool:
+        """All the terms that are worth weighing."""
+        candidates = self._kept + self._proposals + self._standing + self.mains
+        candidates += self._refit_tables()
+        # A one-way curve may need the hinge on the other side of a knot.
+        alone = [p.parts[0] for p in self.draft.products + self._proposals if len(p.parts) == 1]
+        candidates += [self.problem.vocabulary.product((c.opposite,)) for c in alone if c.opposite]
+        return gather(self.problem, self.draft, candidates)
+
+    def _grow(self, sizes: list[int]) -> None:
+        """Tables come last, so that they must beat the best smooth terms."""
+        self._round(sizes[0], self.mains)
+        self._add_sets_and_hidden_products()  # by now the strongest effects no longer blur them
+        mains = self.mains[:LATER_MAINS]
+        is_settled = False
+        for number, size in enumerate(sizes[1:]):
+            before = set(self.draft.products)
+            self._round(size, mains)
+            is_settled = number > 0 and before == set(self.draft.products)
+            if is_settled:
+                break
+        for _ in range(TABLE_ROUNDS):  # the first also moves the last terms' knots
+            had = self._layouts()
+            offered, starts = self._offer_tables()
+            if offered or not is_settled:
+                self._round(sizes[-1], offered + mains, starts)
+            is_settled = self._layouts() <= had
+            if is_settled:
+                break
+
+    def _round(
+        self, size: int, candidates: list[Product], starts: Iterable[list[Product]] = ()
+    ) -> None:
+        """Scan for terms, and make the best subset of at most `size` terms the draft."""
+        contrasts = self.draft.by_contrast()[:MAX_CONTRASTS]
+        scanners = [Scanner(self.problem, contrast) for contrast in contrasts]
+        self._adopt_quantities(scanners[0])
+        in_use = [part.variable for product in self.draft.products for part in product.parts]
+        partners = list(dict.fromkeys(self._strongest + in_use))
+        scans = [scanner.neighbours(self._binned, partners) for scanner in scanners]
+        new = _merged(new for new, _ in scans)[:MAX_MERGED]
+        self._proposals = new + _merged(variants for _, variants in scans)
+
+        candidates = self._records + self._proposals + self._standing + candidates
+        candidates += self._refit_tables()
+        pool = gather(self.problem, self.draft, candidates)
+        # Two straight lines may say nothing alone, and much together.
+        lines = self.problem.vocabulary.always + [p for p in pool.products if p.is_trend]
+        subsets = [pool.subset(start)[:size] for start in (lines, self.draft.products, *starts)]
+        records = best_subsets(pool, _charges(pool), size, subsets).values()
+        best = [pool.products[at] for at in max(records).subset]
+        self.draft = fit_draft(self.problem, best, self.draft)
+        in_records = dict.fromkeys(chain(*(record.subset for record in records)))
+        self._records = [pool.products[at] for at in in_records if not pool.products[at].table]
+        self._kept += self._records + new[:RUNNERS_UP]
+
+    def _offer(self, products: list[Product]) -> None:
+        """Put some terms in the next pool, and in the last."""
+        self._records += products
+        self._kept += products
+
+    def _add_sets_and_hidden_products(self) -> None:
+        problem = self.problem
+        contrasts = self.draft.by_contrast()[:MAX_CONTRASTS]
+        self._offer(_merged(hidden_products(problem, each, self._strongest) for each in contrasts))
+        for variable in problem.vocabulary.variables:
+            costs = variable.binned.costs.copy()
+            for candidate in tables.ordered_sets(problem, contrasts[0], variable):
+                costs[candidate.index] = candidate.cost
+                self._offer([problem.vocabulary.product((candidate,))])
+            self._binned[variable] = variable.binned._replace(costs=costs)
+
+    def _paired(self) -> list[Variable]:
+        """The columns of which quantities and tables are made: the draft's, then the strongest."""
+        used = {at for product in self.draft.products for at in product.positions}
+        variables = sorted(self._strongest, key=lambda variable: variable.positions[0] not in used)
+        return variables[: min(MAX_PAIRED, 2 + self.problem.n_rows // ROWS_PER_PAIRED)]
+
+    def _adopt_quantities(self, scanner: Scanner) -> None:
+        """Make variables of the quantities that explain clearly more than their columns do."""
+        vocabulary = self.problem.vocabulary
+        offered = vocabulary.quantities.among(self._paired())
+        offered = [quantity for quantity in offered if quantity not in self._quantities]
+        if not offered:
+            return
+        inputs = list(dict.fromkeys(variable for each in offered for variable in each.inputs))
+        merits = scanner.merits_alone([v.binned for v in inputs] + [q.rough for q in offered])
+        of_inputs = dict(zip(inputs, merits[: len(inputs)].clip(0).tolist(), strict=True))
+        hurdles = [q.cost + max(of_inputs[variable] for variable in q.inputs) for q in offered]
+        margins = merits[len(inputs) :] - hurdles
+        adopted: list[Quantity] = []
+        for at in np.argsort(-margins, kind="stable")[: 10 * NEW_QUANTITIES]:
+            if margins[at] < QUANTITY_EVIDENCE or len(adopted) == NEW_QUANTITIES:
+                break
+            if not any(map(offered[at].resembles, adopted)):
+                adopted.append(offered[at])
+        for variable in map(vocabulary.quantities.variable, adopted):
+            self._binned[variable] = variable.binned
+            self._offer(vocabulary.mains(variable))
+        self._quantities += adopted
+
+    def _layouts(self) -> set[Layout]:
+        """Those of the draft's tables, without the lookups of factors."""
+        return {p.table.layout for p in self.draft.products if p.table and not p.is_plain}
+
+    def _refit_tables(self) -> list[Product]:
+        """Refit the draft's tables in place. Return the lookups that it lacks, fitted beside it."""
+        first = self.draft.by_contrast()[0]
+        in_use = [product.table.layout for product in first.products if product.table]
+        fitted = {
+            each: tables.fit_table(self.problem, first, each, tables.beside(first, each.variables))
+            for each in dict.fromkeys(in_use + self._lookups)
+        }
+        products = [fitted[p.table.layout] if p.table else p for p in first.products]
+        self.draft = replace(self.draft, products=products)
+        return [product for layout, product in fitted.items() if layout not in in_use]
+
+    def _offer_tables(self) -> tuple[list[Product], list[list[Product]]]:
+        """Fit new tables, both on top of the draft and in place of its terms of their columns.
+
+        Also return the drafts in which they have taken that place, as starts for a search.
+        """
+        problem = self.problem
+        first = self.draft.by_contrast()[0]
+        offered = []
+        starts = []
+        for layout in layouts.propose(problem, first, self._paired()):
+            others = tables.apart_from(problem, first, layout.variables)
+            in_place = tables.fit_table(problem, first, layout, others)
+            # The terms that it replaces have each been let off a part of their charge.
+            credit = LENIENCY * (len(first.products) - len(others))
+            in_place = replace(in_place, cost=in_place.cost - credit)
+            on_top = tables.fit_table(
+                problem, first, layout, tables.beside(first, layout.variables)
+            )
+            offered += [in_place, on_top]
+            rest = [first.products[j] for j in others if not first.products[j].table]
+            starts.append([*rest, in_place])
+        return offered, starts
 
 
 def _sizes(problem: Problem, max_terms: int) -> list[int]:
+    """The draft's largest size in each round."""
     required = len(problem.vocabulary.always)
     last = min(max(DRAFT_SIZE, round(1.3 * max_terms)), required + max(problem.n_rows // 3, 2))
     sizes = [min(required + FIRST_SIZE, last)]
     while sizes[-1] < last:
         sizes.append(min(max(sizes[-1] + FIRST_SIZE, int(GROWTH * sizes[-1])), last))
-    return [*sizes, last]  # one more round moves the last terms' knots
+    return sizes
+
+
+def _charges(pool: Pool) -> np.ndarray:
+    """What each term must gain to be in the draft."""
+    columns = np.array([len(product.positions) for product in pool.products])
+    charges = (pool.costs + 2 * columns) * pool.inflation + pool.table_costs - LENIENCY
+    return charges + CONTRAST_CHARGE * (len(pool.scores) - 1)
 
 
 def _mains(problem: Problem) -> list[Product]:
-    """The strongest first. Under a log link, a line into a long tail would explode."""
+    """Every column's simplest terms, the strongest first."""
     vocabulary, family = problem.vocabulary, problem.family
-    logged = isinstance(family, Poisson)
-    mains = [(at,) for at in vocabulary.mains if not (logged and at in vocabulary.tails)]
+    mains = [product for variable in vocabulary.variables for product in vocabulary.mains(variable)]
+    if isinstance(family, Poisson):  # under a log link, a line into a long tail would explode
+        mains = [p for p in mains if not (p.is_trend and p.parts[0].variable.has_long_tail)]
     matrix = problem.matrix(mains)
-    scores = np.abs(matrix @ family.residual(family.average()).T)
-    strength = np.atleast_2d(scores.T).sum(axis=0) / (matrix.std(axis=1) + 1e-100)
+    scores = np.abs(np.atleast_2d(family.residual(family.average())) @ matrix.T).sum(axis=0)
+    strength = scores / (matrix.std(axis=1) + 1e-100)
     return [mains[at] for at in np.argsort(-strength, kind="stable")]
 
 
 def _monotone_pieces(problem: Problem) -> list[Product]:
-    """A scan proposes a column's best piece, which may have the forbidden sign."""
+    """The monotone columns' coarse curves. A scan's best piece may have the forbidden sign."""
     vocabulary = problem.vocabulary
     return [
-        (at,)
-        for at, offer in enumerate(vocabulary.offers if vocabulary.rules.monotone else [])
-        if offer.piece.column in vocabulary.rules.monotone and offer.coarse and not offer.mirror
-        if offer.kind != "main"
+        vocabulary.product((candidate,))
+        for variable in vocabulary.variables
+        if variable.source.name in vocabulary.constraints.monotone
+        for candidate in variable.candidates[: variable.n_coarse]
+        if candidate.kind != "main"
     ]
-
-
-def _lines(vocabulary: Vocabulary, pool: Pool) -> Subset:
-    """A start with the straight lines: two of them may say nothing alone, and much together."""
-    return tuple(
-        j
-        for j, product in enumerate(pool.products)
-        if j < pool.required or (product[0] in vocabulary.trends and pool.usable[j])
-    )
 
 
 def _merged(lists: Iterable[list[Product]]) -> list[Product]:
     """The first of each list, then the second of each, and so on."""
-    first, *others = lists
-    if not others:
-        return first
-    turns = chain.from_iterable(zip_longest(first, *others))
+    turns = chain.from_iterable(zip_longest(*lists))
     return list(dict.fromkeys(filter(None, turns)))
-
-
-def grow(problem: Problem, max_terms: int) -> Growth:
-    vocabulary, mains = problem.vocabulary, _mains(problem)
-    partners = list(dict.fromkeys(vocabulary.column_of[at] for (at,) in mains))[:MAX_PARTNERS]
-    standing = [(at,) for at in vocabulary.lookups] + _monotone_pieces(problem)
-    mains = mains[:MAX_MAINS]
-    costs = vocabulary.costs.copy()
-    costs[[*vocabulary.trends, *vocabulary.signs, *vocabulary.lookups, *vocabulary.sets]] = BARRED
-
-    draft = fit_draft(problem, vocabulary.always)
-    kept: list[Product] = []
-    records: list[Product] = []
-    for number, size in enumerate(_sizes(problem, max_terms)):
-        refit_lookups(problem, draft)
-        parts = draft.parts()[:MAX_CONTRASTS]
-        if number == 1:  # by now the strongest effects no longer blur the rest
-            sets = ordered_sets(problem, parts[0])
-            costs[sets] = vocabulary.costs[sets]
-            records += _merged(hidden_products(problem, part, partners) for part in parts)
-            records += dict.fromkeys(vocabulary.product((at,)) for at in sets)
-            kept += records
-        scans = [scan(problem, part, costs, partners) for part in parts]
-        new, variants = (_merged(lists) for lists in zip(*scans, strict=True))
-        new = new[:MAX_MERGED]
-        pool = gather(
-            problem, draft, records + new + variants + standing + mains[: 40 if number else None]
-        )
-        orders = np.array([len(product) for product in pool.products])
-        charges = (pool.costs + 2 * orders) * pool.inflation + pool.lookup_costs - LENIENCY
-        charges += CONTRAST_CHARGE * (len(np.atleast_2d(pool.scores)) - 1)
-        start = tuple(np.flatnonzero(pool.usable[: len(draft.products)]).tolist())
-        starts = [_lines(vocabulary, pool)[:size], start]
-        best = best_subsets(pool, pool.scores, pool.ridge, charges, size, starts).values()
-        draft = fit_draft(problem, [pool.products[at] for at in max(best)[1]], draft)
-        records = [
-            pool.products[at] for at in dict.fromkeys(chain(*(subset for _, subset in best)))
-        ]
-        kept += records + new[:RUNNERS_UP]
-    refit_lookups(problem, draft)
-    return Growth(draft, kept + new + variants + standing + mains)

@@ -1,62 +1,100 @@
 """Which few terms stand in for the average, when a reader's effort counts too."""
 
 from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
-from bakeoff.srl.plus.pool import Pool, rest_on_few
+from bakeoff.srl.plus.draft import Draft
+from bakeoff.srl.plus.irls import SLIGHT_RIDGE, Design, information
+from bakeoff.srl.plus.pool import Pool, Subset, best_subsets, rest_on_few
 from bakeoff.srl.plus.problem import Problem
-from bakeoff.srl.plus.regression import SLIGHT_RIDGE, Design, curvature
-from bakeoff.srl.plus.subsets import Subset, best_subsets
-from bakeoff.srl.plus.vocabulary import Product, Vocabulary
+from bakeoff.srl.plus.products import Product
+from bakeoff.srl.plus.reversals import straighten
 
 # What a term must bring to be worth reading, as shares of what the average explains.
 TERM_PRICE = 2e-4
 COST_PRICE = 1e-4  # for each unit of its cost beyond a line's
-PUZZLE_PRICE = 2e-3  # for a cliff, and for each further piece
+COMPLEXITY_PRICE = 2e-3  # for a cliff, and for each further piece
+ENTRY_PRICE = 2e-5  # for each entry of a table, up to a hundred
+USUAL_BUDGET = 20  # a user who allows more terms is taken to mind each less
+STRAIGHTENINGS = 5  # at most
+NEGLIGIBLE = 0.001  # of what the longest equation explains
 
 
-def _price(vocabulary: Vocabulary, product: Product) -> float:
-    beyond_a_line = max(vocabulary.cost(product) - vocabulary.cost((), more_pieces=1), 0)
-    puzzles = vocabulary.has_cliff(product) + len(product) - 1
-    return TERM_PRICE + COST_PRICE * beyond_a_line + PUZZLE_PRICE * puzzles
+def _price(problem: Problem, product: Product) -> float:
+    beyond_a_line = max(product.cost - problem.vocabulary.cost((), further=1), 0)
+    complexity = any(part.is_cliff for part in product.parts) + len(product.parts) - 1
+    entries = min(len(product.table.values), 100) if product.table else 0
+    return (
+        TERM_PRICE
+        + COST_PRICE * beyond_a_line
+        + COMPLEXITY_PRICE * complexity
+        + ENTRY_PRICE * entries
+    )
 
 
-def _frail(problem: Problem, pool: Pool, subsets: list[Subset]) -> list[int]:
-    """Of each subset, the costliest term that differs from the others in only a few rows."""
+def _without_frail_terms(problem: Problem, pool: Pool, subsets: list[Subset]) -> Pool:
+    """Bar each subset's costliest term that differs from the others in only a few rows."""
     union = sorted({at for subset in subsets for at in subset})
-    whole, frail = Design.of(problem.matrix([pool.products[at] for at in union])), []
+    design = Design.of(problem.matrix([pool.products[at] for at in union])).matrix
+    gram = information(design, np.ones(problem.n_rows))
+    usable = pool.usable.copy()
     for subset in subsets:
-        matrix = whole.only([union.index(at) for at in subset]).matrix
-        unique = np.linalg.inv(curvature(matrix, np.ones(problem.n_rows)))[1:] @ matrix
-        found = [
+        places = [0, *(1 + union.index(at) for at in subset)]
+        squares = (np.linalg.inv(gram[np.ix_(places, places)])[1:] @ design[places]) ** 2
+        fourths = np.einsum("ij,ij->i", squares, squares)
+        are_frail = rest_on_few(squares.sum(axis=1), fourths, problem.n_rows)
+        frail = [
             at
-            for at, few in zip(subset, rest_on_few(unique**2), strict=True)
-            if few and not problem.vocabulary.is_plain(pool.products[at])
+            for at, is_frail in zip(subset, are_frail, strict=True)
+            if is_frail and not pool.products[at].is_plain
         ]
-        frail += sorted(found, key=pool.costs.__getitem__)[-1:]
-    return frail
+        if frail:
+            usable[max(frail, key=pool.costs.__getitem__)] = False
+    return pool if (usable == pool.usable).all() else replace(pool, usable=usable)
+
+
+class Shortlists(NamedTuple):
+    """The terms of each size, from the required ones on."""
+
+    lists: list[list[Product]]
+    enough: int  # the position of the shortest that loses next to nothing against the longest
+    reversals: np.ndarray  # by row, the doubtful turns that were taken out of the average
 
 
 def shortlists(
-    problem: Problem, pool: Pool, beta: np.ndarray, drafted: int, max_terms: int
-) -> tuple[list[list[Product]], np.ndarray]:
-    """The terms that best imitate `beta` at each size, while one more is worth its price.
-
-    Also how much of `beta` each size captures, as a chi-square.
-    """
-    scores = (pool.gram @ beta.T).T
+    problem: Problem, draft: Draft, pool: Pool, beta: np.ndarray, max_terms: int
+) -> Shortlists:
+    """Find the terms that best imitate `beta` at each size, while one more is worth its price."""
+    scores = beta @ pool.terms.gram
+    ridge = np.full(len(pool.products), SLIGHT_RIDGE / problem.spread)
     # With very little noise, even a small share of the signal matters.
     signal = min(float(np.vdot(beta, scores)), 3 * problem.n_rows)
-    charges = signal * np.array([_price(problem.vocabulary, p) for p in pool.products]) + 1e-6
-    ridge = np.full(len(charges), SLIGHT_RIDGE / problem.spread)
-    while True:
-        start = tuple(np.flatnonzero(pool.usable[:drafted]).tolist()[:max_terms])
-        best = best_subsets(pool, scores, ridge, charges, max_terms, [start])
-        sizes = range(pool.required, max(best, key=lambda size: best[size][0]) + 1)
+    thrift = min(USUAL_BUDGET / max_terms, 1) ** 2
+    charges = signal * thrift * np.array([_price(problem, p) for p in pool.products]) + 1e-6
+    reversals = np.zeros(problem.n_rows)
+    start = draft.products
+    for attempt in count():
+        imitation = replace(pool, scores=scores, ridge=ridge)
+        best = best_subsets(imitation, charges, max_terms, [pool.subset(start)[:max_terms]])
+        sizes = range(pool.terms.required, len(max(best.values()).subset) + 1)
         records = [best[max(k for k in best if k <= size)] for size in sizes]
-        if not (frail := _frail(problem, pool, [subset for _, subset in records])):
+        gains = np.array([merit + charges[list(subset)].sum() for merit, subset in records])
+        enough = int(np.argmax(gains >= (1 - NEGLIGIBLE * thrift) * gains[-1]))
+        chosen = records[enough].subset
+        start = [pool.products[at] for at in chosen]
+        if len(scores) == 1 and attempt < STRAIGHTENINGS:  # with several classes, no way is up
+            coefs, _ = imitation.coefficients(chosen)
+            pool, excess = straighten(problem, draft, pool, chosen, coefs[0])
+            if excess.any():
+                reversals += excess
+                weighted = draft.weight * (excess - np.average(excess, weights=draft.weight))
+                scores = scores - problem.matrix(pool.products) @ weighted / pool.sds
+                continue
+        sturdy = _without_frail_terms(problem, pool, [record.subset for record in records])
+        if sturdy is pool:
             break
-        pool = replace(pool, usable=pool.usable & ~np.isin(np.arange(len(charges)), frail))
-    gains = np.array([merit + charges[list(subset)].sum() for merit, subset in records])
-    return [[pool.products[at] for at in subset] for _, subset in records], gains
+        pool = sturdy
+    return Shortlists([[pool.products[at] for at in r.subset] for r in records], enough, reversals)

@@ -8,13 +8,12 @@ from bakeoff.srl.ranked.clipping import held_out_cells
 from bakeoff.srl.selection import Fold
 from bakeoff.srl.terms.term import Term
 
-NEGLIGIBLE = 0.001  # of what the longest equation explains
-CLEARLY = 2  # paired standard errors
+CLEARLY = 2.5  # paired standard errors
 
 
 def held_out(problem: Problem, fold: Fold, frontier: Frontier, sizes: int) -> np.ndarray:
-    """By size, any class, and row. Numbers are held as if only the training rows were known."""
-    held, trending, _ = held_out_cells(problem.vocabulary.columns, problem.table, fold)
+    """Predict by size, any class, and row. Numbers are clipped to the fold's training rows."""
+    for_curves, for_lines, _ = held_out_cells(problem.vocabulary.columns, problem.table, fold)
     values: dict[Term, np.ndarray] = {}
     etas = np.empty((sizes, *np.shape(frontier.at(0).intercept), len(fold[1])))
     for position, eta in enumerate(etas):
@@ -22,22 +21,20 @@ def held_out(problem: Problem, fold: Fold, frontier: Frontier, sizes: int) -> np
         eta.T[:] = equation.intercept
         for term, coef in zip(equation.terms, equation.coefs, strict=True):
             if term not in values:
-                values[term] = term.values(trending if term.kind == "main" else held)
+                values[term] = term.values(for_lines if term.kind == "main" else for_curves)
             eta += np.multiply.outer(coef, values[term])
+        if equation.bounds:
+            eta.clip(*equation.bounds, out=eta)
     return problem.family.prediction(etas)
 
 
-def choose_size(gains: np.ndarray, losses: np.ndarray) -> int:
-    """The position of the shortest equation that loses next to nothing against the longest.
+def choose_size(enough: int, losses: np.ndarray) -> int:
+    """The frontier's own choice of a position, unless a shorter equation clearly beats it.
 
-    `gains` are the frontier's, and `losses` are sizes by held-out rows. Doubtful terms are already
-    shrunk, so keeping them costs less than following the noise in the losses would. The losses
-    decide if that equation is no better than the shortest of all, or is clearly beaten: the search
-    takes rows to be independent, and only the folds know of groups and time.
+    `losses` are sizes by held-out rows. Doubtful terms are already shrunk, so keeping them costs
+    less than following the noise in the losses would. But the search takes rows to be independent,
+    and only the folds know of groups and time.
     """
-    position = int(np.argmax(gains >= (1 - NEGLIGIBLE) * gains[-1]))
-    errors = losses[: position + 1].mean(axis=1)
-    best = int(errors.argmin())
-    gaps = losses[position] - losses[best]
-    beaten = gaps.mean() > CLEARLY * gaps.std() / np.sqrt(len(gaps))
-    return best if beaten or errors[position] >= errors[0] else position
+    best = int(losses[: enough + 1].mean(axis=1).argmin())
+    gaps = losses[enough] - losses[best]
+    return best if gaps.mean() > CLEARLY * gaps.std() / np.sqrt(len(gaps)) else enough

@@ -1,210 +1,128 @@
-"""Every piece that a term may use, and how skeptical to be of each product of them.
+"""Every piece that a term may use, and how sceptical to be of each product of them.
 
-The vocabulary is learned from the predictors alone, never from the outcome.
+The vocabulary is learned from the predictors alone, so the folds share it.
 """
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import cache
-from math import comb, log
+from collections.abc import Iterable
+from math import comb
 
-import numpy as np
+from bakeoff.srl.plus import candidates
+from bakeoff.srl.plus.constraints import Constraints
+from bakeoff.srl.plus.products import Candidate, Product, Variable
+from bakeoff.srl.plus.quantities import Quantities
+from bakeoff.srl.terms.columns import Column, Encoded, Factor
+from bakeoff.srl.terms.encoding import Encoder
 
-from bakeoff.srl.plus import knots, offers
-from bakeoff.srl.plus.offers import Offer
-from bakeoff.srl.plus.rules import MAX_SIGNS, Rules
-from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric
-from bakeoff.srl.terms.encoding import observed
-from bakeoff.srl.terms.expressions import blank_key, evaluate
-from bakeoff.srl.terms.pieces.levels import Level, LevelSign
-from bakeoff.srl.terms.pieces.numbers import Blank, Hinge, Ramp, StepSign
-from bakeoff.srl.terms.term import Term
-
-Product = tuple[int, ...]  # a term, as the rising positions of its pieces in the vocabulary
-
-BINS = 64  # the last is for blanks
-ROWS_FOR_GRID = (0, 300, 1000)  # finer grids of knots need more rows
-WIDE_TABLE = 100  # with more columns than this, only the coarsest grid is used
-
-
-@dataclass(frozen=True)
-class Span:
-    """Where one column's offers are."""
-
-    start: int  # the position of its first offer in the vocabulary
-    coarse: int  # how many of its offers are coarse; these come first
-    count: int
-
-
-def _shapes(found: list[Offer], bins: Encoded, name: str) -> np.ndarray:
-    """Offers by bins. Most offers are ramps, so those that go one way are computed as one."""
-    shapes = np.zeros((len(found), BINS), np.float32)
-    held = {bounds: bins[name].clip(*bounds) for bounds in {o.bounds for o in found} if bounds}
-    ramps: dict[bool, dict[int, tuple[float, float, float]]] = {}
-    for at, (piece, _, _, bounds, *_) in enumerate(found):
-        if type(piece) is Ramp:
-            ramps.setdefault(piece.rising, {})[at] = piece.low, piece.high, piece.sd
-        else:
-            shapes[at] = piece.evaluate({name: held[bounds]} if bounds else bins)
-    for rising, own in ramps.items():
-        together = Ramp(name, rising, *np.array(list(own.values())).T[..., None])
-        shapes[list(own)] = evaluate(together.expression, bins) / together.sd
-    return shapes
+WIDE_TABLE = 100  # with more columns than this, only the coarsest grid of knots is used
 
 
 class Vocabulary:
-    def __init__(self, columns: list[Column], table: Encoded, n_rows: int, rules: Rules) -> None:
-        # Each round of each fold asks these about much the same products.
-        for name in ("product", "is_plain", "has_cliff", "cost", "term", "bends", "reading_order"):
-            setattr(self, name, cache(getattr(self, name)))
-        self.rules = rules
+    """The variables of one table, and the products that searches have asked for."""
+
+    def __init__(self, columns: list[Column], table: Encoded, constraints: Constraints) -> None:
         self.columns = columns
-        self.offers: list[Offer] = []
-        self.spans: list[Span] = []
-        # Each column is cut at its knots, so that one histogram scores all its pieces.
-        self.codes = np.zeros((len(columns), n_rows), np.uint8)
-        shapes = [np.zeros((0, BINS), np.float32)]
-        shapes += [self._add(column, table) for column in columns]
-        self.shapes = np.concatenate(shapes)  # offers by bins
-        self.column_of = [j for j, span in enumerate(self.spans) for _ in range(span.count)]
-        self.costs = 2 * np.log([offer.rivals for offer in self.offers])
-        self._order_costs = [2 * log(max(comb(len(columns), k), 1)) for k in range(MAX_SIGNS + 1)]
+        self.encoder = Encoder(sorted(columns, key=lambda column: column.name))
+        self.table = table
+        self.constraints = constraints
+        max_grids = 1 if len(columns) > WIDE_TABLE else 3
+        self.variables = [
+            candidates.of_factor(column, position, table, constraints)
+            if isinstance(column, Factor)
+            else candidates.of_number(column, position, table, constraints, max_grids)
+            for position, column in enumerate(columns)
+        ]
+        self.quantities = Quantities(self.variables, table, constraints)
+        self._products: dict[tuple[Candidate, ...], Product] = {}
+        by_name = {c.name: variable for c, variable in zip(columns, self.variables, strict=True)}
+        self.always = [p for name in constraints.always for p in self._required(by_name[name])]
 
-        positions = np.arange(len(self.offers))
-        mirrors = np.array([offer.mirror for offer in self.offers], bool)
-        self._alone = np.maximum.accumulate(np.where(mirrors, 0, positions)).tolist()
-        self.mains = [at for at in self.of_kind("main", "log", "root") if not mirrors[at]]
-        # Lines that follow a trend. The next offer is the same line, held.
-        self.trends = {
-            at
-            for at in self.mains
-            if at == self.spans[self.column_of[at]].start
-            and at + 1 < len(self.offers)
-            and self.offers[at].piece == self.offers[at + 1].piece
-        }
-        # Those that run on where their column's other pieces are held.
-        self.tails = {at for at in self.trends if not self.offers[at + 1].mirror}
-        self.signs = {
-            at for at, o in enumerate(self.offers) if type(o.piece) in (LevelSign, StepSign)
-        }
-        self.lookups, self.sets = self.of_kind("lookup"), self.of_kind("levels")
-        self.always: list[Product] = [(at,) for name in rules.always for at in self._required(name)]
+    def _required(self, variable: Variable) -> list[Product]:
+        """A number's straight line, or each level of a factor but the first."""
+        mains = self.mains(variable)
+        if isinstance(variable.source, Factor) and len(variable.source.labels) > 2:
+            return mains[1 : len(variable.source.labels)]
+        return mains[:1]
 
-    def _add(self, column: Column, table: Encoded) -> np.ndarray:
-        """Take in a column's offers and codes, and return the offers' shapes."""
-        if isinstance(column, Factor):
-            found, codes, middles = self._of_factor(column, table[column.name])
+    def mains(self, variable: Variable) -> list[Product]:
+        """A variable's lines, levels, blank, logarithm and root."""
+        return [
+            self.product((candidate,))
+            for candidate in variable.candidates[: variable.n_coarse]
+            if candidate.kind in ("main", "log", "root") and candidate.same_as is None
+        ]
+
+    def product(self, parts: tuple[Candidate, ...]) -> Product:
+        """The one product that stands for some pieces of different columns."""
+        found = self._products.get(parts)
+        if found is None:
+            spelling = _one_spelling(parts)
+            found = self._products.get(spelling) or self._new_product(spelling)
+            found = self._products.setdefault(spelling, found)  # another thread may have been first
+            self._products[parts] = found
+        return found
+
+    def _new_product(self, parts: tuple[Candidate, ...]) -> Product:
+        source = parts[0].variable.source
+        if len(parts) > 1:
+            kind = f"interaction{len(parts) - 1}"
         else:
-            found, codes, middles = self._of_number(column, table)
-        bins: Encoded = {column.name: middles}
-        if column.has_blanks:
-            found.append(Offer(Blank(column.name), "main", 1))
-            codes = np.where(table[blank_key(column.name)], BINS - 1, codes)
-            middles[-1], bins[blank_key(column.name)] = column.typical, np.eye(BINS)[-1]
-        found = sorted(filter(self.rules.allow, found), key=lambda offer: not offer.coarse)
-        self.codes[len(self.spans)] = codes
-        self.spans.append(Span(len(self.offers), sum(offer.coarse for offer in found), len(found)))
-        self.offers += found
-        return _shapes(found, bins, column.name)
+            kind = parts[0].kind if isinstance(source, Column) else source.kind
+        positions = frozenset(at for part in parts for at in part.variable.positions)
+        return Product(parts, kind, positions, self.cost(parts), self._sign(parts))
 
-    def _of_factor(
-        self, column: Factor, cells: np.ndarray
-    ) -> tuple[list[Offer], np.ndarray, np.ndarray]:
-        many = len(column.levels) > offers.FEW_LEVELS
-        binned = offers.single_levels(column, cells) if many else list(range(len(column.labels)))
-        bin_of = np.full(len(column.levels) + 1, len(binned))
-        bin_of[binned] = range(len(binned))
-        middles = np.full(BINS, -1.0)  # no level: the bin of the rest
-        middles[: len(binned)] = binned
-        found = list(offers.of_factor(column, cells, column.name in self.rules.always))
-        return found, bin_of[cells.astype(int)], middles
+    def cost(self, parts: tuple[Candidate, ...], further: int = 0) -> float:
+        """The cost of choosing some pieces, and of the columns of so many `further` ones."""
+        choices = max(comb(len(self.columns), len(parts) + further), 1)
+        return candidates.cost_of(choices) + sum(part.cost + part.variable.cost for part in parts)
 
-    def _of_number(
-        self, column: Numeric, table: Encoded
-    ) -> tuple[list[Offer], np.ndarray, np.ndarray]:
-        cells, ordered = table[column.name], np.sort(observed(table, column.name))
-        grids = sum(len(ordered) >= rows for rows in ROWS_FOR_GRID)
-        cuts = knots.knots(ordered, 1 if len(self.columns) > WIDE_TABLE else grids)
-        codes = np.searchsorted(list(cuts), cells)
-        # Measured from a member of the bin, so that a bin of one value has exactly that value.
-        member = np.full(BINS, column.typical)
-        member[codes] = cells
-        counts = np.maximum(np.bincount(codes, minlength=BINS), 1)
-        middles = member + np.bincount(codes, cells - member[codes], BINS) / counts
-        if ((ordered == ordered[0]) | (ordered == ordered[-1])).all():
-            return list(offers.two_valued(column, ordered[0], ordered[-1])), codes, middles
-        return list(offers.many_valued(column, ordered, cuts)), codes, middles
+    def _sign(self, parts: Iterable[Candidate]) -> int | None:
+        """The sign that a product's coefficient must have: 0 for any, None if neither will do.
 
-    def _required(self, name: str) -> list[int]:
-        """A number's straight line, or each level of a factor but one."""
-        column, span = next(
-            p for p in zip(self.columns, self.spans, strict=True) if p[0].name == name
-        )
-        if isinstance(column, Numeric) or len(column.labels) == 2:
-            return [span.start]
-        levels = {Level.of(column, at) for at in range(1, len(column.labels))}
-        return [at for at in self.mains if self.offers[at].piece in levels]
-
-    def of_kind(self, *kinds: str) -> list[int]:
-        return [at for at, offer in enumerate(self.offers) if offer.kind in kinds]
-
-    def product(self, pieces: tuple[int, ...]) -> Product:
-        """The one spelling of a product."""
-        product = tuple(sorted(pieces))
-        if len(product) == 1:
-            return (self._alone[product[0]],)
-        if not self.signs.issuperset(product):  # a sign reads well only beside other signs
-            product = tuple(self._alone[at] if at in self.signs else at for at in product)
-        return tuple(map(self.as_part, product))
-
-    def as_part(self, at: int) -> int:
-        """A trend or a square stands alone. In a product, the held line takes its place."""
-        if at in self.trends or self.offers[at].kind == "power2":
-            return self.spans[self.column_of[at]].start + 1
-        return at
-
-    def is_plain(self, product: Product) -> bool:
-        """Whether it is a straight line, a level, a blank or a lookup table, on its own."""
-        return len(product) == 1 and self.offers[product[0]].kind in ("main", "lookup")
-
-    def has_cliff(self, product: Product) -> bool:
-        own = (self.offers[at] for at in product)
-        return any(offer.kind == "step" and offer.rivals >= offers.RIVALS["step"] for offer in own)
-
-    def bends(self, product: Product) -> tuple[float, ...]:
-        """The knots of a hinge or a ramp on its own, in sds."""
-        match [self.offers[at].piece for at in product]:
-            case [Hinge(knot=knot, sd=sd)]:
-                return (knot / sd,)
-            case [Ramp(low=low, high=high, sd=sd)]:
-                return low / sd, high / sd
-        return ()
-
-    def cost(self, product: Product, more_pieces: int = 0) -> float:
-        """Twice the log of the number of its rivals: the chi-square that luck gives the best."""
-        choices = self._order_costs[len(product) + more_pieces]
-        return choices + sum(self.costs[at] for at in product)
-
-    def sign(self, product: Product) -> int | None:
-        return self.rules.sign([self.offers[at] for at in product]) if self.rules.monotone else 0
-
-    def term(self, product: Product) -> Term:
-        own = [self.offers[at] for at in product]
-        kind = f"interaction{len(own) - 1}" if len(own) > 1 else own[0].kind
-        return Term(kind, tuple(o.piece.held(*o.bounds) if o.bounds else o.piece for o in own))
-
-    def reading_order(self, product: Product) -> list[tuple[int, bool, float, int]]:
-        """A key that sorts a column's pieces: those with no knot, then by knot, then its blank."""
-        keys = []
-        for at in product:
-            piece = self.offers[at].piece
-            knot = getattr(piece, "knot", getattr(piece, "low", -np.inf))
-            keys.append((self.column_of[at], isinstance(piece, Blank), knot, at))
-        return keys
+        A product moves one way in a column if its piece does, and no other piece is ever negative.
+        """
+        signs = set()
+        for part in parts if self.constraints.monotone else ():
+            others = [other for other in parts if other is not part]
+            for name in self.constraints.monotone.keys() & part.piece.columns:
+                wanted = self.constraints.monotone[name] * (part.piece.direction(name) or 0)
+                if wanted and not all(o.never_negative or o.piece.never_negative for o in others):
+                    return None
+                signs.add(wanted)
+        return None if signs >= {1, -1} else sum(signs)
 
     def counts(self) -> dict[str, int]:
-        """By kind, the terms of one piece; and by order, the choices of columns for a product."""
-        counts = Counter(offer.kind for offer in self.offers if not offer.mirror)
-        for order in range(2, self.rules.max_pieces + 1):
+        """By kind, the terms of one piece, and the choices of columns for any other term."""
+        counts = Counter(
+            candidate.kind
+            for variable in self.variables
+            for candidate in variable.candidates
+            if candidate.same_as is None
+        )
+        counts += self.quantities.counts()
+        factors = [column for column in self.columns if isinstance(column, Factor)]
+        n_numbers = sum(variable.line is not None for variable in self.variables)
+        counts["lookup"] = sum(len(factor.levels) > candidates.FEW_LEVELS for factor in factors)
+        counts["table"] = n_numbers
+        if self.constraints.max_columns > 1:
+            counts["table"] += comb(len(self.columns), 2)
+            counts["slopes"] = n_numbers * sum(len(factor.levels) > 2 for factor in factors)
+        for order in range(2, self.constraints.max_columns + 1):
             counts[f"interaction{order - 1}"] = comb(len(self.columns), order)
         return dict(+counts)
+
+
+def as_part(candidate: Candidate) -> Candidate:
+    """A trend or a square stands alone. In a product, the clipped line takes its place."""
+    variable = candidate.variable
+    if variable.line and (candidate is variable.trend or candidate.kind == "power2"):
+        return variable.line
+    return candidate
+
+
+def _one_spelling(parts: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
+    if len(parts) == 1:
+        return _one_spelling((parts[0].same_as,)) if parts[0].same_as else parts
+    if not all(part is part.variable.sign for part in parts):  # a sign reads well only beside signs
+        parts = tuple((p.same_as or p) if p is p.variable.sign else p for p in parts)
+    return tuple(sorted(map(as_part, parts), key=lambda part: part.variable.positions))

@@ -1,15 +1,14 @@
-"""The coefficients of a few given terms."""
+"""Any loss as weighted least squares near a linear predictor, and a few terms' coefficients."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg import block_diag
+from scipy.linalg import block_diag, helmert
 
-from bakeoff.srl.plus.quadratic import residual_and_weight
 from bakeoff.srl.solver.cox import Cox
 from bakeoff.srl.solver.families import (
-    LARGEST_EXPONENT,
+    Binomial,
     Family,
     Gaussian,
     JointFamily,
@@ -18,9 +17,13 @@ from bakeoff.srl.solver.families import (
     weighted_mean,
 )
 
-MAX_STEPS, MAX_HALVINGS = 12, 20
+MAX_STEPS = 12
+MAX_HALVINGS = 20
 SLIGHT_RIDGE = 0.01  # only keeps coefficients finite when the classes are separable
 JITTER = 1e-9  # lets a term be constant, or a copy of another, on a fold's rows
+# As a share of the mean weight. Without it, rows that look certain would make a quadratic view of
+# the loss blind to the very terms that made them so.
+LEAST_WEIGHT = 0.15
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Design:
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Design":
+        """Standardise terms by rows. A constant term becomes 0."""
         matrix = np.ones((len(values) + 1, values.shape[1]))
         means = values.mean(axis=1)
         centred = np.subtract(values, means[:, None], out=matrix[1:])
@@ -42,6 +46,7 @@ class Design:
         return cls(matrix, means, sds)
 
     def only(self, terms: list[int]) -> "Design":
+        """The intercept and some of the terms."""
         return Design(self.matrix[[0, *(j + 1 for j in terms)]], self.means[terms], self.sds[terms])
 
     def unscaled(self, beta: np.ndarray) -> tuple[np.ndarray, Any]:
@@ -50,12 +55,41 @@ class Design:
         return coefs.T, beta[..., 0] - coefs @ self.means
 
 
-def curvature(
+def residual_and_weight(family: Family, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The downhill gradient of half the deviance, and each row's working weight."""
+    prediction = family.prediction(eta)
+    variance = family.curvature(prediction) / family.mass
+    least = LEAST_WEIGHT * weighted_mean(variance, family.mass)[0]
+    if isinstance(family, Binomial | Multinomial):
+        least += 1e-4
+    return family.residual(prediction), family.mass * np.maximum(variance, least)
+
+
+def contrasts(family: Family, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The matrices from the classes' scores to contrasts of them, and back.
+
+    The contrasts' residuals are uncorrelated and equally noisy, so each is a least-squares problem
+    with the same weights, and a term's gains add up. The first is the one in which eta varies most.
+    """
+    chances = family.mean(eta)
+    basis = helmert(len(eta))
+    covariance = np.diag(chances @ family.mass) - (chances * family.mass) @ chances.T
+    variances, axes = np.linalg.eigh(basis @ covariance @ basis.T)
+    variances /= family.curvature(chances).sum() + 1e-100
+    roots = np.sqrt(np.maximum(variances, LEAST_WEIGHT))
+    to_contrasts = roots[:, None] * axes.T @ basis
+    rotation = np.linalg.eigh(np.cov(to_contrasts @ eta))[1].T[::-1]
+    to_contrasts = rotation @ to_contrasts
+    return to_contrasts, np.linalg.pinv(to_contrasts)
+
+
+def information(
     matrix: np.ndarray, weight: np.ndarray, ridge: np.ndarray | float = 0.0
 ) -> np.ndarray:
-    hessian = (matrix * weight) @ matrix.T
-    hessian.flat[:: len(matrix) + 1] += ridge + JITTER * hessian[0, 0]
-    return hessian
+    """The weighted cross-products of a design's terms, made safe to invert."""
+    products = (matrix * weight) @ matrix.T
+    products.flat[:: len(matrix) + 1] += ridge + JITTER * products[0, 0]
+    return products
 
 
 def _loss(family: Family, eta: np.ndarray) -> float:
@@ -63,7 +97,7 @@ def _loss(family: Family, eta: np.ndarray) -> float:
     if isinstance(family, JointFamily):
         return family.evaluate(eta)[0]
     if isinstance(family, Poisson):
-        cumulants = np.exp(np.minimum(eta, LARGEST_EXPONENT))
+        cumulants = family.mean(eta)
     else:
         cumulants = np.maximum(eta, 0) + np.log(1 + np.exp(-np.abs(eta)))
     return float((family.mass * cumulants).sum() - (family.mass * family.y) @ eta)
@@ -72,18 +106,19 @@ def _loss(family: Family, eta: np.ndarray) -> float:
 def _hessian(
     family: Family, matrix: np.ndarray, eta: np.ndarray, weight: np.ndarray, ridge: np.ndarray
 ) -> np.ndarray:
-    """With several classes, of one class's coefficients after another's."""
+    """The loss's Hessian. With several classes, one class's coefficients follow another's."""
     if isinstance(family, Multinomial):
-        chances, ridge = family.mean(eta), ridge + JITTER * weight.sum()
+        chances = family.mean(eta)
+        ridge = ridge + JITTER * weight.sum()
         shared = (chances[:, None] * (matrix * np.sqrt(family.mass))).reshape(-1, len(family))
-        own = (curvature(matrix, family.mass * chance, ridge) for chance in chances)
-        return block_diag(*own) - shared @ shared.T
+        blocks = (information(matrix, family.mass * chance, ridge) for chance in chances)
+        return block_diag(*blocks) - shared @ shared.T
     if isinstance(family, Cox):
         return family.metric(eta)(matrix) @ matrix.T + np.diag(ridge + JITTER * weight.sum())
-    return curvature(matrix, weight, ridge)
+    return information(matrix, weight, ridge)
 
 
-def regress(
+def fit_coefficients(
     family: Family,
     matrix: np.ndarray,
     ridge: np.ndarray,
@@ -91,19 +126,19 @@ def regress(
     dispersion: float,
     offset: np.ndarray | float = 0.0,
 ) -> np.ndarray:
-    """Damped Newton steps, from the best imitation of the linear predictor `near`.
+    """Take damped Newton steps, from the best imitation of the linear predictor `near`.
 
     `ridge` is each term's prior precision. The intercept comes first, and has none.
     """
     ridge = np.concatenate([[0], ridge * dispersion])
-    gaussian = isinstance(family, Gaussian)
+    is_gaussian = isinstance(family, Gaussian)
     _, weight = residual_and_weight(family, near)
-    start = (family.y if gaussian else near) - offset
+    start = (family.y if is_gaussian else near) - offset
     level = weighted_mean(start, weight)
     moments = matrix @ (weight * (start - level)).T
-    beta = np.linalg.solve(curvature(matrix, weight, ridge), moments).T
+    beta = np.linalg.solve(information(matrix, weight, ridge), moments).T
     beta[..., :1] += level
-    if gaussian:
+    if is_gaussian:
         return beta
 
     def objective(beta: np.ndarray) -> tuple[np.ndarray, float]:
@@ -123,5 +158,6 @@ def regress(
             if new_value <= value:
                 break
             step /= 2
-        beta, value = beta + step, new_value
+        beta = beta + step
+        value = new_value
     return beta

@@ -1,0 +1,1 @@
+"""The search's compiled loops. They have a folder apart, since any edit in it recompiles them."""
