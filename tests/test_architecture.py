@@ -69,7 +69,9 @@ def test_a_report_does_not_need_the_papers_sections():
         return module.startswith("bakeoff.meta_analysis.peterson")
 
     def is_general(module):
-        return folder_of(module) == "meta_analysis" and not is_peterson(module)
+        # The two commands hand the paper's sections to the report.
+        is_command = module.endswith((".report_step", ".retabulating"))
+        return folder_of(module) == "meta_analysis" and not (is_peterson(module) or is_command)
 
     assert not imports_between(is_general, is_peterson)
 

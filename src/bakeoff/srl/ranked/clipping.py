@@ -1,6 +1,6 @@
 """Products and powers do not extrapolate: their inputs are held within the training range."""
 
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
@@ -61,7 +61,15 @@ def held_out_values(
     """The wanted terms' values on a fold's `held_out_cells`."""
     held, nearly_free, strays = held_out_cells(columns, table, fold)
     values = matrix[wanted[:, None], fold[1]]
-    for at, j in enumerate(wanted.tolist() if strays else []):
-        if not strays.isdisjoint(terms[j].columns):
-            values[at] = terms[j].values(nearly_free if terms[j].kind == "main" else held)
+    if not strays:
+        return values
+    in_product = cache(lambda piece: piece.evaluate(held))
+    for at, j in enumerate(wanted.tolist()):
+        term = terms[j]
+        if all(strays.isdisjoint(piece.columns) for piece in term.pieces):
+            continue
+        if term.kind == "main":
+            values[at] = term.values(nearly_free)
+        else:
+            values[at] = reduce(np.multiply, map(in_product, term.pieces))
     return values

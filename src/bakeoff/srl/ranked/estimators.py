@@ -62,6 +62,8 @@ class _SparsityRanked(RankedParameters, TermModel):
         index = validation.choose(self.select)
         self._keep_path(problem, path, lambdas[: len(validation.error)], index)
 
+        if self.clip:
+            terms = hold_products(terms, encoder.columns)
         link = LINKS[sample.family.link]
         coefs = self.coef_path_[index].copy()
         candidates = Equation(encoder, link, tuple(terms), coefs, path.intercepts[index])
@@ -81,7 +83,7 @@ class _SparsityRanked(RankedParameters, TermModel):
         terms, matrix = build_design(
             columns, table, len(frame), self.interactions, self.poly, self.filter, rare
         )
-        return encoder, table, hold_products(terms, columns) if self.clip else terms, matrix
+        return encoder, table, terms, matrix
 
     def _keep_path(self, problem: PathProblem, path: Path, lambdas: np.ndarray, index: int) -> None:
         """Store the path and its false discovery rates, with lambdas[index] as the choice."""
