@@ -47,9 +47,8 @@ class PartScores:
         scores = scores[scores[baseline].notna()]  # a test part with one outcome has no score
         if len(scores) < FEWEST_PARTS:
             raise NoVerdict(f"too few test parts have a value of --metric {metric.key}")
-        chosen = pd.Series(
-            {part: preferred(lines[lines["repeat"] == part], baseline) for part in scores.index}
-        )
+        by_part = lines[["model", "transparent", "cv_loss", "size"]].groupby(lines["repeat"])
+        chosen = pd.Series({n: preferred(by_part.get_group(n), baseline) for n in scores.index})
         boxes = scores[lines["model"][~lines["transparent"]].unique()]
         if chosen.isna().any() or boxes.dropna(axis="columns").columns.empty:
             raise NoVerdict("every transparent model, or every black box, failed in some part")
@@ -105,6 +104,8 @@ class CrossValidation:
 
     def scores(self, metric: Metric) -> PartScores:
         """Any metric's scores, in the parts that have a headline score."""
+        if metric == self.headline.metric:
+            return self.headline
         lines = self.lines[self.lines["repeat"].isin(self.headline.models.index)]
         return PartScores.of(lines, metric, self.baseline, self.parts)
 

@@ -91,7 +91,7 @@ def lead_chart(verdict: Verdict) -> Chart:
     names = [model_name(name) for name in verdict.against]
     leads, lows, highs = 100 * np.array([verdict.lead_over(name) for name in verdict.against]).T
     ax = small_axes(
-        f"Points of {in_sentence(verdict.judged_by)}; to the right, the transparent model is ahead",
+        f"The transparent model's lead, in points of {in_sentence(verdict.judged_by)}",
         "",
         width=WIDE,
         height=0.28 * len(names),

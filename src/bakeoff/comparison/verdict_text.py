@@ -60,7 +60,7 @@ def point_in_words(verdict: Verdict) -> str:
         return ""
     loss = _score(verdict, -verdict.scale)
     metric = in_sentence(verdict.judged_by)
-    return f"Lower is better. A point is 1% of the baseline's {metric}, {loss}."
+    return f"A lower {metric} is better, and a point is 1% of the baseline's, {loss}."
 
 
 def in_words(verdict: Verdict) -> list[str]:

@@ -4,7 +4,6 @@ A response is the probability of a 1. A prediction has the `score` that AUC rank
 `probability`, and the predicted `label`.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,28 +18,34 @@ from bakeoff.outcomes.classification import (
 )
 
 
-def _of_both_classes(name: str, column: str) -> Callable[[Outcome, Prediction], float]:
-    """A metric of scikit-learn, of one column of the prediction. It needs both classes."""
+def _auc(outcome: Outcome, prediction: Prediction) -> float:
+    """As `roc_auc_score` computes it, which takes twice as long to check its input."""
+    if not outcome.varies():
+        return np.nan
+    score = outcome.response(prediction)
+    false, true, _ = sklearn_metric(
+        "roc_curve", outcome.values, score, sample_weight=outcome.weights
+    )
+    return sklearn_metric("auc", false, true)
 
-    def score(outcome: Outcome, prediction: Prediction) -> float:
-        if not outcome.varies():
-            return np.nan
-        predicted = np.asarray(prediction[column])
-        return sklearn_metric(name, outcome.values, predicted, sample_weight=outcome.weights)
 
-    return score
-
-
-def _brier(outcome: Outcome, prediction: Prediction) -> float:
-    probability = np.asarray(prediction["probability"], dtype=float)
+def _average_precision(outcome: Outcome, prediction: Prediction) -> float:
+    if not outcome.varies():
+        return np.nan
+    score = outcome.response(prediction)
     return sklearn_metric(
-        "brier_score_loss", outcome.values, probability, sample_weight=outcome.weights, pos_label=1
+        "average_precision_score", outcome.values, score, sample_weight=outcome.weights
     )
 
 
-AUC = Metric(
-    "test_auc", "Test AUC", _of_both_classes("roc_auc_score", "score"), bounds=(0, 1), chance=0.5
-)
+def _brier(outcome: Outcome, prediction: Prediction) -> float:
+    probability = np.asarray(prediction["probability"])
+    return sklearn_metric(
+        "mean_squared_error", outcome.values, probability, sample_weight=outcome.weights
+    )
+
+
+AUC = Metric("test_auc", "Test AUC", _auc, bounds=(0, 1), chance=0.5)
 BALANCED_ACCURACY = Metric(
     "test_balanced_accuracy",
     "Balanced accuracy",
@@ -59,12 +64,8 @@ RECALL = Metric(
     misleads="it rewards calling every row positive",
 )
 F1 = Metric("test_f1", "F1", lambda outcome, prediction: label_scores(outcome, prediction).f1[1])
-MCC = Metric("test_mcc", "MCC", _of_both_classes("matthews_corrcoef", "label"))
-AVERAGE_PRECISION = Metric(
-    "test_average_precision",
-    "Average precision",
-    _of_both_classes("average_precision_score", "score"),
-)
+MCC = Metric("test_mcc", "MCC", lambda outcome, prediction: label_scores(outcome, prediction).mcc)
+AVERAGE_PRECISION = Metric("test_average_precision", "Average precision", _average_precision)
 BRIER = Metric("test_brier", "Brier score", _brier, higher_is_better=False, digits=3)
 
 

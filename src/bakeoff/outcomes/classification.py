@@ -29,16 +29,18 @@ class LabelScores(NamedTuple):
     precision: np.ndarray
     recall: np.ndarray
     f1: np.ndarray
+    mcc: float
 
 
 def label_scores(outcome: Outcome, prediction: Prediction) -> LabelScores:
-    """Score the predicted labels. The metrics that need this share one call of scikit-learn."""
+    """Score the predicted labels. The metrics that need this share the calls of scikit-learn."""
     table = confusion(outcome, prediction)
     return _label_scores(len(table), tuple(table.ravel().tolist()))
 
 
 @lru_cache(maxsize=256)
 def _label_scores(classes: int, weights: tuple[float, ...]) -> LabelScores:
+    """Score a confusion table as weighted rows. Small test parts often have the same table."""
     true, predicted = np.divmod(np.arange(classes**2), classes)
     precision, recall, f1, support = sklearn_metric(
         "precision_recall_fscore_support",
@@ -47,7 +49,9 @@ def _label_scores(classes: int, weights: tuple[float, ...]) -> LabelScores:
         sample_weight=weights,
         zero_division=np.nan,
     )
-    return LabelScores(np.nansum(recall * support) / support.sum(), precision, recall, f1)
+    accuracy = np.nansum(recall * support) / support.sum()
+    mcc = sklearn_metric("matthews_corrcoef", true, predicted, sample_weight=weights)
+    return LabelScores(accuracy, precision, recall, f1, mcc if support.all() else np.nan)
 
 
 ACCURACY = Metric(
