@@ -91,7 +91,7 @@ def test_it_is_printed_parsed_stored_and_drawn(kind, by_hand):
     texts = model.equation_table(17)["term"][1:]
     for term, text in zip(model.equation_.terms, texts, strict=True):
         assert parse_printed(model.equation_, text).name == term.name
-    assert np.ptp(model.plot_effect(X.columns[1], ax=Figure().subplots()).get_ylim()) > 0.5
+    assert np.ptp(model.plot_effect(*X.columns[1:], ax=Figure().subplots()).get_ylim()) > 2
 
 
 @pytest.mark.parametrize("outcome", ["two classes", "three classes", "time", "count"])
