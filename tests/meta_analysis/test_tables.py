@@ -11,6 +11,8 @@ from bakeoff.errors import Refused
 from bakeoff.meta_analysis import exhibit_files as report_names
 from bakeoff.meta_analysis.peterson import exhibit_files as paper_names
 from bakeoff.meta_analysis.retabulating import TablesOptions, make_tables
+from bakeoff.meta_analysis.statistics.metrics import CHOICES, judged_by
+from bakeoff.outcomes import OUTCOMES
 from bakeoff.render.figures import Chart
 
 
@@ -127,6 +129,12 @@ def test_a_loss_as_the_metric_reaches_intervals_ranks_and_the_mixed_model(tables
     mixed = pd.read_csv(out / "table3.csv").set_index(["metric", "term"])["estimate"]
     assert mixed["test_log_loss", "rf"] == pytest.approx(paired["difference"]["binary", "rf"])
     assert "| Best performance (%) | 0.0 | 100.0 | 0.0 |" in (out / "table2.md").read_text()
+
+
+@pytest.mark.parametrize("task", OUTCOMES)
+def test_an_outcome_can_be_judged_by_each_of_its_metrics(task):
+    own = [metric.name for metric in OUTCOMES[task].metrics if metric.name in CHOICES]
+    assert [judged_by(task, name).name for name in own] == own
 
 
 def test_rmse_is_compared_whatever_the_units(tables):

@@ -29,6 +29,6 @@ def column_of(typed: str, where: str) -> str:
 def judged_by(task: str, chosen: str | None = None) -> Metric:
     """The chosen metric if this kind of outcome has it, and otherwise its headline."""
     kind = OUTCOMES[task]
-    if chosen and METRICS[chosen] in kind.metrics:
+    if chosen and chosen in [metric.name for metric in kind.metrics]:
         return CHOICES[chosen]
     return kind.headline
