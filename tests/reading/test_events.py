@@ -116,6 +116,8 @@ def test_a_label_of_one_row_is_not_stored(read, cohort):
     dataset = read(table, target="days", event="status=dead", censored=["went to Peru"])
     assert "Peru" not in dataset.schema.model_dump_json()
     assert np.array_equal(validated(dataset, table).event, cohort[1])
+    with pytest.raises(Refused, match="'transplant', where training had"):
+        validated(dataset, with_status(cohort, "status", "dead", ["alive", "transplant"]))
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,11 @@ from bakeoff.reading.user_file import UserFile
 
 @dataclass(frozen=True)
 class Objection:
+    """One cause for refusing a table, in words that also name the ways to settle it."""
+
     text: str
     # The cautious way forward: a list adds to its option, and anything else replaces it.
-    # Empty if only a change to the file will do.
+    # Empty if only the user can choose, or only a change to the file will do.
     remedy: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -24,7 +26,8 @@ class Objected(Refused):
     def __init__(
         self, objections: Sequence[Objection], changes: Mapping[str, Any] | None = None
     ) -> None:
-        self.objections, self.changes = objections, dict(changes or {})
+        self.objections = objections
+        self.changes = dict(changes or {})
         texts = [each.text for each in objections]
         listed = "\n".join([f"{len(texts)} things need settling.", *(f"- {t}" for t in texts)])
         self.causes = texts[0] if len(texts) == 1 else listed
@@ -34,11 +37,12 @@ class Objected(Refused):
 
 
 def refusal(text: str, **remedy: Any) -> Objected:
-    """For an objection that leaves nothing more to look at until it is settled."""
+    """Make the error for an objection that leaves nothing more to look at until it is settled."""
     return Objected([Objection(text, remedy)])
 
 
 def remedied(spec: UserFile, objections: Iterable[Objection]) -> UserFile:
+    """Give the options with the remedy of each objection."""
     options = dict(spec)
     for objection in objections:
         for option, value in objection.remedy.items():
@@ -50,6 +54,6 @@ def remedied(spec: UserFile, objections: Iterable[Objection]) -> UserFile:
 
 
 def flag(option: str, value: object) -> str:
-    """The option as it is typed in a shell."""
+    """Write an option as it is typed in a shell."""
     joint = "=" if str(value).startswith("-") else " "
     return f"--{option.replace('_', '-')}{joint}{shlex.quote(str(value))}"

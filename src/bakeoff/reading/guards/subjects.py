@@ -72,7 +72,8 @@ class Suspect:
     @cached_property
     def is_in_runs(self) -> bool:
         """Whether the rows of a value stand together, but for a few."""
-        return np.count_nonzero(np.diff(self.key.codes[self.rows])) < MOST_RUNS * len(self.sizes)
+        runs = int(np.count_nonzero(np.diff(self.key.codes[self.rows])))
+        return runs < MOST_RUNS * len(self.sizes)
 
     @property
     def is_planned(self) -> bool:

@@ -33,17 +33,15 @@ def unnamed_weight(column: Column, table: Table) -> Objection | None:
     name = column.name
     if column.is_factor or column.distinct[0] < 0:
         return None
-    if _is_survey_weight(column):
-        what, remedy = "a survey weight", {"drop": [name]}
-    elif _is_frequency(column, table):
-        what, remedy = "the counts of a frequency table", {"weights": name}
-    else:
+    is_survey = _is_survey_weight(column)
+    if not is_survey and not _is_frequency(column, table):
         return None
+    what = "a survey weight" if is_survey else "the counts of a frequency table"
     return Objection(
         f"Column {name!r} looks like {what}. Pass {flag('weights', name)} to weight the rows by "
         f"it, {flag('drop', name)} to ignore it, or {flag('keep', name)} if it is an ordinary "
         "predictor.",
-        remedy,
+        {"drop": [name]} if is_survey else {"weights": name},
     )
 
 

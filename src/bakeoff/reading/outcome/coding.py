@@ -50,19 +50,22 @@ class Coding(Options):
         if all(map(is_number, known)):
             cells = as_labels(cells, decimal)
         labels = read_labels(cells, known, self.value_labels)
-        levels = labels.cat.categories
-        found = [codes[level] if level in codes else self._unlisted(level) for level in levels]
-        strange = [level for level, code in zip(levels, found, strict=True) if code is None]
+        shares = labels.value_counts(sort=False) / len(labels)
+        found = {
+            label: codes[label] if label in codes else self._unlisted(label, share)
+            for label, share in shares.items()
+        }
+        strange = [label for label, code in found.items() if code is None]
         if strange:
             raise Refused(
                 f"Column {cells.name!r} has {quoted_list(strange, 5)}, where training had "
                 f"{quoted_list(self.codes)}. Write the labels as they were, or pass those that "
                 "mean missing to --na-values."
             )
-        by_row = np.array([*found, np.nan], float)[labels.cat.codes]
+        by_row = np.array([*found.values(), np.nan], float)[labels.cat.codes]
         return pd.Series(by_row, cells.index, name=cells.name)
 
-    def _unlisted(self, label: str) -> float | None:
+    def _unlisted(self, label: str, share: float) -> float | None:
         """Give the code of a label that is not stored: NaN if it is missing, None if unknown."""
         if self.other is not None and label_key(label) in MAYBE_MEANT:
             return self.other

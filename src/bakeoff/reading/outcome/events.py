@@ -22,10 +22,15 @@ from bakeoff.reading.objections import flag
 from bakeoff.reading.outcome.coding import Coding, ValueLabels, as_labels, named_label
 from bakeoff.reading.user_file import UserFile
 
-CENSORED, EVENT, COMPETING = range(3)
+CENSORED = 0
+EVENT = 1
+COMPETING = 2
+
 MOST_OFFERED = 12  # labels for which a refusal spells out an option
 LONGEST_SHARE = 0.2  # of the times; those rows are mostly censored, as they outlasted the study
 SURE_Z = 3
+MOST_RARE = 0.1  # share of new rows; a commoner label is not one of training's rare ones
+MOST_BLANKS = 0.5  # for each censored row; more are unlikely to be merely missing
 # In a name these may mark the spared, though as a label each may be an event.
 MAYBE_SPARED = r"surv(ival)?|remission|healthy|well|ok|open|enrolled|subscribed|employed|success"
 GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly between 0 and 1
@@ -41,16 +46,19 @@ class EventCoding(Coding):
         return ("a rare label",) if has_rare and not named else named
 
     def apply(self, cells: pd.Series, decimal: str) -> pd.Series:
+        """Give each cell's code. As in training, blanks are censored if no other row is."""
         codes = super().apply(cells, decimal)
         if BLANK in self.codes or not (codes == CENSORED).any():
             is_blank = event_labels(cells, decimal) == BLANK
             codes = codes.mask(is_blank & codes.isna(), self.codes.get(BLANK, CENSORED))
         return codes
 
-    def _unlisted(self, label: str) -> float | None:
+    def _unlisted(self, label: str, share: float) -> float | None:
         if says_event(label) is False:
             return CENSORED
-        return np.nan if is_missing(label) else self.other
+        if is_missing(label):
+            return np.nan
+        return self.other if share <= MOST_RARE else None
 
 
 def event_labels(cells: pd.Series, decimal: str) -> pd.Series:
@@ -67,7 +75,7 @@ def _says_unknown(cell: object) -> bool:
 
 
 def learn_events(
-    labels: pd.Series, times: pd.Series, typed: str | None, spec: UserFile, values: ValueLabels
+    labels: pd.Series, times: pd.Series, typed: str | None, spec: UserFile, numbers: ValueLabels
 ) -> EventCoding:
     """Settle what each label means, or refuse. `typed` is the event's, if the user gave it."""
     name = str(labels.name)
@@ -76,7 +84,7 @@ def learn_events(
         counts = counts.drop(BLANK, errors="ignore")
 
     def meant(option: str, text: str) -> str:
-        label = named_label(text, list(counts.index), values)
+        label = named_label(text, list(counts.index), numbers)
         if label is None:
             has = quoted_list(counts.index)
             raise Refused(f"--{option}: {name!r} has no label {text!r}. It has {has}.")
@@ -98,7 +106,7 @@ def learn_events(
     codes |= dict.fromkeys(_plainly_censored(name, counts, event, codes), CENSORED)
     _check_settled(name, counts, codes)
     codes = {label: codes[label] for label in counts.index if label in codes}
-    return EventCoding.learn(codes, counts, values, named=[event, BLANK])
+    return EventCoding.learn(codes, counts, numbers, named=[event, BLANK])
 
 
 def event_choices(labels: pd.Series) -> str:
@@ -114,7 +122,7 @@ def plain_event(labels: pd.Series, times: pd.Series) -> str | None:
     """Find the event's label, if nothing leaves a doubt about it.
 
     A label such as `dead` speaks for itself. A 1 or a yes takes its meaning from the column's name.
-    Under `status` the times must not speak against it, and under an unknown name they must for it.
+    Under `status` the times must not contradict it, and under an unknown name they must support it.
     """
     name = str(labels.name)
     found = list(labels.dropna().unique())
@@ -129,9 +137,8 @@ def plain_event(labels: pd.Series, times: pd.Series) -> str | None:
     if answer(event) and mentions(name, lexicon.EVENT):
         return event
     is_status = answer(event) and is_called(name, re.compile(lexicon.STATUS))
-    return (
-        event if _earliness(labels == event, times) > (-SURE_Z if is_status else SURE_Z) else None
-    )
+    least_z = -SURE_Z if is_status else SURE_Z
+    return event if _earliness(labels == event, times) > least_z else None
 
 
 def _earliness(is_event: pd.Series, times: pd.Series) -> float:
@@ -146,7 +153,7 @@ def _plainly_censored(name: str, counts: pd.Series, event: str, codes: dict[str,
     """Find those of the unsettled labels that can be no competing event."""
     others = [label for label in counts.index if label not in (event, BLANK)]
     blanks = 0 if event == BLANK else counts.get(BLANK, 0)
-    is_only_other = len(others) == 1 and blanks <= counts[others].sum() / 2
+    is_only_other = len(others) == 1 and blanks <= MOST_BLANKS * counts[others].sum()
     lists_reasons = event == "0" and denies_event(name)  # as CDISC's CNSR does
     # A lost patient may still die, but a lost sale can no longer be won.
     can_be_lost = mentions(event, lexicon.ENDING)
@@ -166,7 +173,7 @@ def _check_settled(name: str, counts: pd.Series, codes: dict[str, int]) -> None:
     """Refuse labels with no meaning yet. A few blanks beside censored rows are missing."""
     unsettled = counts.drop(list(codes))
     censored = sum(counts[label] for label, code in codes.items() if code == CENSORED)
-    if unsettled.get(BLANK, 0) <= censored / 2:
+    if unsettled.get(BLANK, 0) <= MOST_BLANKS * censored:
         unsettled = unsettled.drop(BLANK, errors="ignore")
     if unsettled.empty:
         return
@@ -187,8 +194,8 @@ def time_at_risk(times: np.ndarray, codes: np.ndarray, weights: np.ndarray | Non
     """Keep a row with a competing event at risk until it would have been censored.
 
     One minus the Kaplan–Meier curve is then the cumulative incidence, and a Cox model is Fine and
-    Gray's. The time of censoring is imputed from those who were followed for longer (Ruan and Gray,
-    2008), at evenly spread quantiles. Up to the first censored time, the result is exact.
+    Gray's. The time of censoring is imputed from those who were followed for longer, at evenly
+    spread quantiles. Up to the first censored time, the result is exact.
     """
     competing = np.flatnonzero(codes == COMPETING)
     if not len(competing):

@@ -33,7 +33,7 @@ from bakeoff.reading.outcome.rule import Cells, Observed, OutcomeRule, fields_of
 from bakeoff.reading.user_file import UserFile
 
 # For each option, the kind of outcome that it asks for, and the field that another kind must have.
-OPTIONS = {
+OPTIONS: dict[str, tuple[type[Outcome], str | None]] = {
     "event": (Survival, "event"),
     "horizon": (Survival, "horizon"),
     "censored": (Survival, "event"),
@@ -78,21 +78,21 @@ def learn_outcome(
         rule["exposure"] = spec.exposure
         rule["exposure_rule"] = _number_rule(exposure, read_numbers(exposure, decimal), spec)
     if spec.weights:
-        weights = read_numbers(cells[spec.weights], decimal)
-        _number_rule(cells[spec.weights], weights, spec)
+        weights = cells[spec.weights]
+        counts = _checked_numbers(weights, read_numbers(weights, decimal), spec).values
         outcome = [cells[name] for name in (spec.target, rule.get("event")) if name]
         unused = [spec.target, rule.get("event"), spec.weights, *spec.drop]
         others = [column for name, column in cells.items() if name not in unused]
-        rule["frequencies"] = counts_people(weights.values.rename(spec.weights), others, outcome)
+        rule["frequencies"] = counts_people(counts, others, outcome)
     return OutcomeRule(**rule)
 
 
 def _kind_asked_for(spec: UserFile) -> type[Outcome] | None:
     given = {option: OPTIONS[option] for option in OPTIONS if getattr(spec, option)}
-    kind = OUTCOMES[spec.task] if spec.task else next((each for each, _ in given.values()), None)
-    if kind and any(
-        kind is not own and field not in fields_of(kind) for own, field in given.values()
-    ):
+    if not given:
+        return OUTCOMES.get(spec.task)
+    kind = OUTCOMES[spec.task] if spec.task else next(own for own, _ in given.values())
+    if not all(kind is own or field in fields_of(kind) for own, field in given.values()):
         options = " and ".join(f"--{each}" for each in (*given, "task") if getattr(spec, each))
         raise Refused(f"{options} ask for different kinds of outcome. Leave one out.")
     return kind
@@ -107,11 +107,8 @@ def _kind_of(cells: pd.Series, reading: Reading, spec: UserFile) -> type[Outcome
     column = _checked_numbers(cells, reading, spec)
     if len(column.distinct) <= 2:
         return Multiclass
-    if (
-        column.is_whole
-        and len(column.distinct) <= MOST_DOUBTFUL_VALUES
-        and column.name not in spec.keep
-    ):
+    is_doubtful = column.is_whole and len(column.distinct) <= MOST_DOUBTFUL_VALUES
+    if is_doubtful and column.name not in spec.keep:
         values = ", ".join(f"{value:g}" for value in column.distinct)
         likely = Multiclass if column.counts.min() >= limits.FEWEST_EVENTS else Regression
         raise refusal(
@@ -130,7 +127,7 @@ def _checked_numbers(cells: pd.Series, reading: Reading, spec: UserFile) -> Colu
         raise refusal(text, **strays_as_missing(cells, reading))
     column = Column(reading.values.rename(cells.name), reading.unit)
     if not len(column.distinct):
-        raise Refused(f"Column {column.name!r} has no values, so there is nothing to predict.")
+        raise Refused(f"Column {column.name!r} has no values, so no row has an outcome.")
     objection = None if column.name in spec.keep else missing_codes(column)
     if objection:
         raise Objected([objection])

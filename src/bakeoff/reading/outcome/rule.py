@@ -145,7 +145,7 @@ class OutcomeRule(Options):
         """Upgrade the description of a table in format 1 or 2. Format 1 did not name the task."""
         two = [about[key] for key in ("negative_class", "positive_class") if about.get(key)]
         classes = about.get("classes") or two
-        rule = {
+        rule: dict[str, Any] = {
             key: about.get(key) for key in ("target", "event", "horizon", "exposure", "weights")
         }
         rule["task"] = about.get("task") or (Binary if classes else Regression).task
@@ -163,7 +163,7 @@ class OutcomeRule(Options):
             codes = dict.fromkeys(labels, CENSORED) | {about["event_label"]: EVENT}
             other = None if len(labels) == 2 else CENSORED
             rule["event_coding"] = EventCoding(codes=codes, other=other)
-        return cls(classes=classes, **rule)
+        return cls(classes=tuple(classes), **rule)
 
 
 def _at_most(counts: np.ndarray, most: int) -> np.ndarray:
