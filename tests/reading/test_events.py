@@ -161,6 +161,12 @@ def competing_risks(rows, earliest_censoring):
     return pd.DataFrame({"x": rng.normal(size=rows), "years": times.min(axis=0), "status": status})
 
 
+def risk_by(outcome, horizon):
+    """One minus the Kaplan–Meier curve, for times without tied events."""
+    times = outcome.values[(outcome.event == 1) & (outcome.values <= horizon)]
+    return 1 - np.prod([1 - 1 / np.sum(outcome.values >= time) for time in times])
+
+
 def aalen_johansen(table, horizon):
     ordered = table.sort_values("years").reset_index()
     at_risk = len(ordered) - ordered.index
@@ -176,9 +182,9 @@ def test_a_competing_event_gives_the_cumulative_incidence(read, earliest_censori
         read(table, **options)
     dataset = read(table, competing=["died"], **options)
     incidence = pytest.approx(aalen_johansen(table, 5), abs=tolerance)
-    assert 1 - dataset.outcome.surviving(5) == incidence
-    assert 1 - validated(dataset, table).surviving(5) == incidence
-    assert 1 - read(table, censored=["died"], **options).outcome.surviving(5) > 0.3
+    assert risk_by(dataset.outcome, 5) == incidence
+    assert risk_by(validated(dataset, table), 5) == incidence
+    assert risk_by(read(table, censored=["died"], **options).outcome, 5) > 0.3
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def learn_outcome(
     kind = _kind_asked_for(spec) or _kind_of(target, reading, spec)
 
     rule: dict[str, Any] = {"target": spec.target, "task": kind.task, "weights": spec.weights}
-    if kind is Binary or "classes" in fields_of(kind):
+    if kind.role == "Classifier":
         rule |= _classes(target, reading, decimal, spec, value_labels.get(spec.target, {}))
     else:
         rule["target_rule"] = _number_rule(target, reading, spec)
@@ -90,7 +90,7 @@ def learn_outcome(
 def _kind_asked_for(spec: UserFile) -> type[Outcome] | None:
     given = {option: OPTIONS[option] for option in OPTIONS if getattr(spec, option)}
     if not given:
-        return OUTCOMES.get(spec.task)
+        return OUTCOMES[spec.task] if spec.task else None
     kind = OUTCOMES[spec.task] if spec.task else next(own for own, _ in given.values())
     if not all(kind is own or field in fields_of(kind) for own, field in given.values()):
         options = " and ".join(f"--{each}" for each in (*given, "task") if getattr(spec, each))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bakeoff.errors import Refused
 from bakeoff.options import Options
-from bakeoff.outcomes import OUTCOMES, Binary, Count, Outcome, Regression
+from bakeoff.outcomes import OUTCOMES, Binary, Outcome, Regression
 from bakeoff.reading import limits
 from bakeoff.reading.columns.rules import NumberRule
 from bakeoff.reading.objections import flag
@@ -112,7 +112,7 @@ class OutcomeRule(Options):
         if self.event and self.event_coding:
             _check_not_negative(parts["values"], "a time")
             parts["event"] = self.event_coding.apply(cells[self.event], decimal)
-        if self.kind is Count:
+        if "exposure" in fields_of(self.kind):
             _check_counts(parts["values"])
         if self.exposure and self.exposure_rule:
             exposure = self.exposure_rule.apply(cells[self.exposure], decimal)
