@@ -37,8 +37,8 @@ def sparser_name(term, powered):
     def name(piece):
         if isinstance(piece, Level):
             return f"{piece.column}_{'X' * piece.label[0].isdigit()}{piece.label}"
-        alone = len(term.pieces) == 1 and piece.column in powered
-        return f"{piece.column}_poly_{piece.degree}" if alone else piece.column
+        alone = len(term.pieces) == 1 and piece.columns[0] in powered
+        return f"{piece.columns[0]}_poly_{piece.degree}" if alone else piece.columns[0]
 
     return ":".join(map(name, term.pieces))
 

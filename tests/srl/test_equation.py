@@ -30,6 +30,7 @@ from bakeoff.srl.terms.pieces.numbers import (
     Step,
     StepSign,
 )
+from bakeoff.srl.terms.pieces.table import Table
 from bakeoff.srl.terms.term import Term
 
 AWKWARD = [
@@ -110,7 +111,22 @@ def test_any_term_parses_back_and_its_text_gives_its_values(seed, by_hand):
     np.testing.assert_allclose(by_hand(equation_text(equation, 17), rows), equation.predict(rows))
 
 
-def test_those_terms_have_every_piece_of_one_column():
+@pytest.mark.parametrize("axes", [("age", "dose"), ("site", "age"), ("age", "site"), ("age",)])
+def test_a_table_prints_each_axis_once_and_parses_back(axes, clinic, by_hand):
+    X, encoder = clinic
+    levels = tuple(encoder.columns[2].levels if axis == "site" else () for axis in axes)
+    edges = tuple(() if axis == "site" else (3.0, 5.5) for axis in axes)
+    cells = np.prod([8 if axis == "site" else 3 for axis in axes])
+    entries = tuple(np.random.default_rng(0).normal(size=cells).tolist())
+    equation = equation_of(encoder, (Table(axes, levels, edges, entries),))
+    text = equation_table(equation, digits=17)["term"][1]
+    assert parse_printed(equation, text) == equation.terms[0]
+    assert text.count("band(age") == 1
+    rows = X.dropna()
+    np.testing.assert_allclose(by_hand(equation_text(equation, 17), rows), equation.predict(rows))
+
+
+def test_those_terms_have_many_kinds_of_piece():
     terms = [term for seed in range(60) for term in random_equation(seed)[1].terms]
     assert len({piece.tag for term in terms for piece in term.pieces}) == 14
 
@@ -160,6 +176,7 @@ def test_a_term_may_be_spelled_as_people_do(clinic, text, name):
         ("missing(dose)", "too few blank cells"),
         ("2 * age", "leave out its coefficient"),
         ("age * exp(age + 1)", r": exp\(age \+ 1\) is none of the pieces"),
+        ("age[band(dose, [1])]", "must choose from a list"),
         ("log()", "none of the pieces"),
         ("age *", "not valid arithmetic"),
         ("age) * (dose", "not valid arithmetic"),

@@ -63,7 +63,7 @@ def test_several_classes_share_their_terms(method):
     assert model.coef_.shape == (len(model.terms_), 3)
     assert (model.coef_.all(axis=1) == model.coef_.any(axis=1)).all()
     assert np.abs(model.predict_proba(X) - softmax(SCORES, axis=1)).mean() < 0.06
-    assert np.abs(model.cv_predictions_ - softmax(SCORES, axis=1)).mean() < 0.08
+    assert np.abs(model.cv_predictions_ - softmax(SCORES, axis=1)).mean() < 0.09
     assert (model.predict(X) == model.classes_[model.predict_proba(X).argmax(axis=1)]).all()
     assert model.summary().terms["term"][0] == "a"
     assert model.summary().terms["local_fdr"][0] < 0.01

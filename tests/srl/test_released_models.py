@@ -181,7 +181,7 @@ def test_any_damage_is_refused_or_leaves_a_working_model(version):
             continue
         with np.errstate(over="ignore"):
             assert not np.isnan(predictions(model, rows)).any()
-        assert model.equation() and str(model.summary())
+            assert model.equation() and str(model.summary())
     assert refused > 75
 
 

@@ -96,7 +96,7 @@ class TermModel(BaseEstimator, ABC):
             raise ValueError("Cross-validation needs at least 2 rows, but got 1 sample.")
         self.n_features_in_ = frame.shape[1]
         self.column_names_ = frame.columns.tolist()
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         names = column_labels(X)
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)

@@ -112,7 +112,7 @@ class Equation:
     def capped(self, table: Encoded, n_rows: int | None = None) -> np.ndarray:
         """Whether `bounds` changed each row's linear predictor."""
         total = self._sum(table, n_rows)
-        return np.atleast_2d(self._bounded(total) != total).any(axis=0)
+        return np.logical_or.reduce(np.atleast_2d(self._bounded(total) != total))
 
     def held(self, table: Encoded) -> dict[str, np.ndarray]:
         """For each clipped column or quantity, the value at which some term held each row.

@@ -52,7 +52,8 @@ class RankedParameters:
 @cache
 def _adapters(cls: type) -> dict[str, TypeAdapter[Any]]:
     config = ConfigDict(strict=True, allow_inf_nan=False)
-    return {field.name: TypeAdapter(field.type, config=config) for field in fields(cls)}
+    annotations: dict[str, Any] = {field.name: field.type for field in fields(cls)}
+    return {name: TypeAdapter(each, config=config) for name, each in annotations.items()}
 
 
 def check_parameters(estimator: Any) -> None:

@@ -102,7 +102,7 @@ class _Printer:
             body.append((f"# {group_name(tuple(map(variable, columns)))}", ""))
             for j in members:
                 coef = np.ravel(coefs[j])[of_class]
-                size = f"{abs(coef):.{self.digits}g}"
+                size = rounded(abs(coef), self.digits)
                 # With the coefficient as printed, so that its rounding shifts no prediction.
                 intercept -= np.sign(coef) * float(size) * as_printed(equation.terms[j])[1]
                 code = f"{'-' if coef < 0 else '+'} {size} * {self.texts[j]}"

@@ -155,7 +155,7 @@ def learn_columns(
         if _is_factor(cells):
             codes, found = _factorized(cells)
             learned[name] = _learn_factor(cells, codes, found, rule, rare_share)
-            blank_counts[name] = np.count_nonzero(codes < 0)
+            blank_counts[name] = int(np.count_nonzero(codes < 0))
         else:
             values = as_numbers(cells)
             numbers[name] = values[~np.isnan(values)]

@@ -1,6 +1,6 @@
 """Arithmetic as a small tree. A piece or a link is computed, printed and exported from its tree."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
@@ -210,7 +210,7 @@ def evaluate(expression: Any, table: Mapping[Any, Any]) -> Any:
 
 def _switch(switch: Switch, table: Mapping[Any, Any]) -> np.ndarray:
     cells = evaluate(switch.text, table)
-    entries: dict[Hashable, Any] = {}
+    entries: dict[int | str, Any] = {}
     for level, entry in switch.table.items():
         key = switch.text.positions[level] if isinstance(switch.text, Label) else level
         entries[key] = evaluate(entry, table)

@@ -5,7 +5,7 @@ import keyword
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from math import log10
+from math import inf, log10
 
 from bakeoff.srl.terms.expressions import (
     Bands,
@@ -54,10 +54,10 @@ def in_full(number: float) -> str:
     return text if float(text) == number else repr(float(number))
 
 
-def rounded(number: float, digits: int, scale: float) -> str:
+def rounded(number: float, digits: int, scale: float = inf) -> str:
     """With `digits` digits, and one more for each power of ten by which it exceeds `scale`."""
     digits += int(log10(min(max(abs(float(number)) / float(scale), 1), 10**ALL_DIGITS)))
-    return in_full(number) if digits >= ALL_DIGITS else f"{number:.{digits}g}"
+    return in_full(float(f"{number:.{min(digits, ALL_DIGITS)}g}"))  # 35780, not 3.578e+04
 
 
 @dataclass(frozen=True)
@@ -128,16 +128,26 @@ class Notation:
                 return _membership(column, levels, inside=switch.otherwise == 0), COMPARISON
             if pattern == ({1}, -1):
                 return f"1 if {_membership(column, levels, inside=True)} else -1", CONDITION
-        inner = replace(self, on_one_line=True)
-        items = [f"{quoted(level)}: {inner.text(entry)}" for level, entry in switch.table.items()]
-        table = self._listed(items, entries)
-        return f"{{{table}}}.get({column}, {inner.text(switch.otherwise)})", ATOM
+        (*texts, otherwise), second_axis = self._entries(entries)
+        items = [
+            f"{quoted(level)}: {text}" for level, text in zip(switch.table, texts, strict=True)
+        ]
+        return f"{{{self._listed(items, entries)}}}.get({column}, {otherwise}){second_axis}", ATOM
 
     def _bands(self, bands: Bands) -> str:
-        inner = replace(self, on_one_line=True)
-        table = self._listed(list(map(inner.text, bands.entries)), bands.entries)
-        edges = ", ".join(map(in_full, bands.edges))
-        return f"[{table}][band({self.text(bands.number)}, [{edges}])]"
+        texts, second_axis = self._entries(bands.entries)
+        return f"[{self._listed(texts, bands.entries)}]{self._index(bands)}{second_axis}"
+
+    def _index(self, bands: Bands) -> str:
+        return f"[band({self.text(bands.number)}, [{', '.join(map(in_full, bands.edges))}])]"
+
+    def _entries(self, entries: Sequence[Expression]) -> tuple[list[str], str]:
+        """A table's entries as text. If all are rows with the same bands, those come once, last."""
+        texts = list(map(replace(self, on_one_line=True).text, entries))
+        index = self._index(entries[0]) if isinstance(entries[0], Bands) else ""
+        if not all(text.endswith(index) for text in texts):
+            return texts, ""
+        return [text.removesuffix(index) for text in texts], index
 
     def _listed(self, items: list[str], entries: Sequence[Expression]) -> str:
         """A table's items, in full lines. A two-way table has a line for each of its rows."""

@@ -36,7 +36,13 @@ from bakeoff.srl.terms.pieces.base import (
 from bakeoff.srl.terms.pieces.levels import positions_of
 from bakeoff.srl.terms.term import Term
 
-OPERATORS = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: truediv, ast.Pow: pow}
+OPERATORS: dict[type, Any] = {
+    ast.Add: add,
+    ast.Sub: sub,
+    ast.Mult: mul,
+    ast.Div: truediv,
+    ast.Pow: pow,
+}
 COMPARISONS = {
     ast.Gt: ">",
     ast.GtE: ">=",
@@ -139,6 +145,8 @@ class _Reader:
             case ast.Subscript(ast.List(values), ast.Call(ast.Name("band"), [x, ast.List(edges)])):
                 cuts = tuple(map(self._expression, edges))
                 return Bands(self._expression(x), cuts, tuple(map(self._expression, values)))
+            case ast.Subscript(table, ast.Call(ast.Name("band")) as index):
+                return self._expression(_with_rows_indexed(table, index))
         raise ValueError(f"{self._shown(node)} is not allowed in a term")
 
     def _shown(self, node: ast.expr) -> str:
@@ -211,6 +219,21 @@ class _Reader:
             case "min", [Call("max", (x, float(low))), float(high)] if low < high:
                 return call("clip", x, low, high)
         return call(name, *values)
+
+
+def _with_rows_indexed(table: ast.expr, index: ast.expr) -> ast.expr:
+    """A two-way table, with the index that follows it moved onto each of its rows."""
+
+    def indexed(rows: list[ast.expr]) -> list[ast.expr]:
+        return [ast.Subscript(row, index) for row in rows]
+
+    match table:
+        case ast.Subscript(ast.List(rows), first_index):
+            return ast.Subscript(ast.List(indexed(rows)), first_index)
+        case ast.Call(ast.Attribute(ast.Dict(keys, rows), "get"), [column, otherwise], []):
+            get = ast.Attribute(ast.Dict(keys, indexed(rows)), "get")
+            return ast.Call(get, [column, *indexed([otherwise])], [])
+    raise ValueError("band() must choose from a list")
 
 
 def _conditional(test: Expression, if_true: Expression, if_false: Expression) -> Node:

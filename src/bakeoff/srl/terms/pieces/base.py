@@ -197,10 +197,6 @@ class NumberPiece(Piece):
         """The expression of its number."""
         return read(self.source)
 
-    @property
-    def column(self) -> str:  # TRANSITIONAL
-        return self.columns[0]
-
     def direction(self, column: str) -> Direction:
         inner = 1 if isinstance(self.source, str) else self.source.direction(column)
         if inner is None or self.slope is None:
