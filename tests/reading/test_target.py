@@ -90,6 +90,7 @@ def test_positive_flips_the_outcome_or_picks_one_of_three(loans, read):
         ([0, 1, 2, 2] * 50, {}, "0, 1, 2.*--task"),
         ([0] * 193 + [1] * 7, {}, "only 7 rows; at least 10"),
         ([0] * 196 + [1] * 4, {"keep": ["y"]}, "only 4 rows"),
+        ([*"abcd"] * 50, {"task": "binary"}, "4 classes.*--positive"),
         ([0, 1] * 100, {"positive": "maybe"}, "'maybe'"),
         ([*range(199), "lost"], {}, "row 201 has 'lost'"),
         ([*range(190), *[-999] * 10], {}, "--na-values y=-999"),

@@ -240,7 +240,7 @@ def _check_classes(cells: pd.Series, labels: list[str], task: str | None) -> Non
     )
     if len(labels) > limits.MOST_CLASSES:
         raise Refused(f"{text}. The limit is {limits.MOST_CLASSES} classes.")
-    if task == Binary.task:
+    if task and "classes" not in fields_of(OUTCOMES[task]):
         raise Refused(f"{text}.")
     unsure = [label for label in labels if label_key(label) in lexicon.MAYBE_MEANT]
     rest = [label for label in labels if label not in unsure]
