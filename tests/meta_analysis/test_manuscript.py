@@ -147,9 +147,9 @@ def test_figures_are_legible_on_a_phone(made):
 
 def test_the_headline_of_extended_rests_on_its_reserved_datasets(made):
     reserved = set(load_config([STUDIES / "extended.yaml"]).analysis.subsets["reserved"])
-    assert read_study(REFERENCE / "extended").dataset_names - reserved == development_data(
-        "srl_plus", "pmlb"
-    )
+    study = read_study(REFERENCE / "extended")
+    assert study.dataset_names - reserved == study.designed_on["srl_plus"]
+    assert "magic" in reserved & development_data("srl_plus", "pmlb", revision=3)
     assert set(pd.read_csv(made("extended")[0] / "paired.csv")["datasets"]) == {11, 25}
 
 

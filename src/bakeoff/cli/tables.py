@@ -1,5 +1,6 @@
 """The command that makes a study's tables again."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -52,6 +53,7 @@ def tables(
     from bakeoff.engine.run.summary import print_results
     from bakeoff.meta_analysis.retabulating import TablesOptions, make_tables
 
+    gc.set_threshold(100_000)  # at its default, collecting garbage takes a fifteenth of the time
     options = TablesOptions(
         reference=reference,
         margin=margin,

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from bakeoff.engine.config.config import Config
 from bakeoff.engine.provenance import Provenance
 from bakeoff.errors import Refused
 from bakeoff.meta_analysis.statistics.scores import NUMBERS
@@ -86,7 +85,7 @@ def read_study(path: Path, spellings: Collection[str] = ()) -> Study:
     provenance = None
     if (path / layout.PROVENANCE).is_file():
         provenance = Provenance.read(path / layout.PROVENANCE)
-    study = _of_scores(path / layout.SCORES, spellings, provenance.config if provenance else None)
+    study = _of_scores(path / layout.SCORES, spellings, provenance)
     tables = {
         name: read_study_table(path / name, name) for name in COLUMNS if (path / name).is_file()
     }
@@ -123,14 +122,18 @@ def origins(datasets: Collection[str]) -> dict[str, str]:
     return {name: known.get(name, "unknown") for name in datasets}
 
 
-def development_data(kind: str, source: str | None) -> set[str]:
-    """The datasets on which one of our own kinds of model was designed.
+def development_data(kind: str, source: str | None, revision: int | None) -> set[str]:
+    """The datasets on which a revision of one of our own kinds of model was designed.
 
-    Catalogs share some names, so only where the `source` is unknown do all of them count.
+    Catalogs share some names. Where the `source` or the `revision` is unknown, all of them count.
     """
     known = _packaged("development.csv")
     own = known[known["kind"] == kind]
-    return set(own["dataset"][own["source"] == source] if source else own["dataset"])
+    if source is not None:
+        own = own[own["source"] == source]
+    if revision is not None:
+        own = own[own["revision"] <= revision]
+    return set(own["dataset"])
 
 
 def _packaged(name: str) -> pd.DataFrame:
@@ -138,7 +141,10 @@ def _packaged(name: str) -> pd.DataFrame:
         return pd.read_csv(file, comment="#")
 
 
-def _of_scores(path: Path, spellings: Collection[str], config: Config | None = None) -> Study:
+def _of_scores(
+    path: Path, spellings: Collection[str], provenance: Provenance | None = None
+) -> Study:
+    config = provenance.config if provenance else None
     scores = read_scores(path, config.models if config else [*KINDS, *spellings])
     scores = scores.reindex(columns=list(dict.fromkeys([*scores, *TEXT, *NUMBERS])))
     scores[TEXT] = scores[TEXT].astype("str").fillna("")
@@ -152,12 +158,15 @@ def _of_scores(path: Path, spellings: Collection[str], config: Config | None = N
     # A user's file may share its name with a dataset that we know.
     from_files = set(config.files) if config else set()
     source = config.source if config else None
+    fitted = provenance.models if provenance else {}
+    designed_on = {
+        model: development_data(kind, source, fitted.get(model, {}).get("revision")) - from_files
+        for model, kind in kinds.items()
+    }
     return Study(
         path,
         scores,
         origin=origins(scores["dataset"].unique()) | dict.fromkeys(from_files, "unknown"),
-        designed_on={
-            model: development_data(kind, source) - from_files for model, kind in kinds.items()
-        },
+        designed_on=designed_on,
         baselines=[model for model, kind in kinds.items() if not kind_of(kind).USES_PREDICTORS],
     )
