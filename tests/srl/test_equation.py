@@ -150,6 +150,8 @@ def clinic():
 @pytest.mark.parametrize(
     ("text", "name"),
     [
+        ("age / dose", "(age / dose)"),
+        ("max(age / dose - 2, 0)", "max((age / dose) - 2, 0)"),
         ("max(0, age - 5)", "max(age - 5, 0)"),
         ("sqrt(dose) * (site in ('a', '1'))", "sqrt(dose) × site in {a, 1}"),
         ("age >= 6  # a comment", "(age >= 6)"),
@@ -188,6 +190,13 @@ def test_a_term_may_be_spelled_as_people_do(clinic, text, name):
 def test_a_bad_term_gets_an_error_that_names_the_cause(clinic, text, message):
     with pytest.raises(ValueError, match=message):
         parse_term(text, clinic[1].by_name)
+
+
+def test_a_column_that_may_be_zero_cannot_divide():
+    columns = Encoder(learn_columns(pd.DataFrame({"a": range(9), "b": range(9)}), "zv")).by_name
+    with pytest.raises(ValueError, match="b is not always positive"):
+        parse_term("a / b", columns)
+    assert parse_term("a / max(b, 1)", columns).name == "(a / b)"
 
 
 @pytest.fixture

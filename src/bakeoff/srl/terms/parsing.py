@@ -16,6 +16,7 @@ from bakeoff.srl.terms.expressions import (
     Call,
     Defined,
     Expression,
+    Input,
     Label,
     Missing,
     Node,
@@ -23,7 +24,7 @@ from bakeoff.srl.terms.expressions import (
     call,
     with_parts,
 )
-from bakeoff.srl.terms.notation import FUNCTION_NAMES, Notation
+from bakeoff.srl.terms.notation import FUNCTION_NAMES, Notation, variable
 from bakeoff.srl.terms.pieces.base import (
     PIECES,
     Clipped,
@@ -127,6 +128,8 @@ class _Reader:
                 return -self._expression(operand)
             case ast.Name():
                 return self._number(node)
+            case ast.BinOp(left, ast.Div(), ast.Name() as right):
+                return self._expression(left) / self._divisor(right)
             case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
                 return OPERATORS[type(operator)](self._expression(left), self._expression(right))
             case ast.Compare(left, [operator], [right]):
@@ -171,6 +174,17 @@ class _Reader:
         if isinstance(source, str) and isinstance(self.columns[source], Factor):
             raise ValueError(f"{source!r} has levels, so compare it with a level in quotes")
         return read(source)
+
+    def _divisor(self, node: ast.Name) -> Node:
+        """A column that divides is held at its least training value, so that it is never 0."""
+        number = self._number(node)
+        column = self.columns[number.column] if isinstance(number, Input) else None
+        if not isinstance(column, Numeric):
+            return number
+        if column.low <= 0:
+            name = variable(column.name)
+            raise ValueError(f"{name} is not always positive, so divide by max({name}, a number)")
+        return call("max", number, column.low)
 
     def _label(self, node: ast.expr) -> Label:
         source = self._source(node) if isinstance(node, ast.Name) else None
