@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.comparison.effects import effect_gallery, effect_table, effects_of
+from bakeoff.comparison.effects import effect_gallery, effect_of, effect_table
 from bakeoff.comparison.equation_section import term_table
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.reading.user_file import UserFile
-from bakeoff.srl import SRLPlusRegressor
+from bakeoff.srl import SparsityRankedRegressor, SRLPlusRegressor
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def test_a_lookup_is_named_with_its_size_and_whole_numbers_go_by_whole_steps(fit
 
 def test_a_numbers_effect_per_unit_is_its_slope(fitted):
     equation, schema = fitted
-    table = effect_table(effects_of(equation, as_ratios=False), schema, ratio="")
+    table = effect_table(equation, schema, ratio="")
     per_unit = {row[0]: row[-1] for row in table.cells}
     assert float(per_unit["share"]) == pytest.approx(3, abs=0.3)
     assert per_unit["town"] == "–"
@@ -46,6 +46,16 @@ def test_a_numbers_effect_per_unit_is_its_slope(fitted):
 
 def test_many_levels_are_drawn_in_order_of_their_effect(fitted):
     equation, schema = fitted
-    [chart] = effect_gallery(equation, [], ["town"], schema, "").charts
-    [dots] = chart.figure.axes[0].lines
+    axes = [chart.figure.axes[0] for chart in effect_gallery(equation, [], schema, "").charts]
+    [dots] = next(ax.lines for ax in axes if ax.get_xlabel() == "town")
     assert (np.diff(dots.get_ydata()) >= 0).all()
+
+
+def test_a_curve_that_turns_is_measured_between_its_extremes():
+    random = np.random.default_rng(0)
+    x = pd.DataFrame({"bmi": random.uniform(15, 35, 300)})
+    y = (x["bmi"] - 25) ** 2 + random.normal(size=300)
+    effect = effect_of(SparsityRankedRegressor(cv=2).fit(x, y).equation_, "bmi", is_ratio=False)
+    nearer, farther = sorted([abs(effect.low - 25), abs(effect.high - 25)])
+    assert nearer < 0.5 and farther > 7
+    assert abs(effect.changes[""]) == pytest.approx(farther**2, rel=0.05)

@@ -11,6 +11,7 @@ from bakeoff.comparison.cross_validation import CrossValidation
 from bakeoff.comparison.evidence.performance import evidence_of
 from bakeoff.comparison.judging import Parts
 from bakeoff.comparison.verdict import verdict_on
+from bakeoff.comparison.verdict_page import size_in_words
 from bakeoff.comparison.verdict_text import in_words, score_table
 from bakeoff.outcomes import Binary
 from bakeoff.reading.outcome.rule import OutcomeRule
@@ -94,3 +95,21 @@ def test_a_metric_that_is_blind_to_a_good_ranking_does_not_say_that_nothing_pred
     verdict = judged(lines_of(0), "f1", 0.02)
     assert verdict.verdict == "cannot_tell"
     assert "no better than chance by F1" in in_words(verdict)[2]
+
+
+@pytest.mark.parametrize(
+    ("scores", "words"),
+    [
+        (
+            [0.5, 0.79, 0.81, 0.815],
+            "its top at 3 terms, and within 2 points of the best black box at 2.",
+        ),
+        ([0.5, 0.6, 0.7, 0.75], "A longer one may: try --max-terms 12."),
+        (
+            [0.5, 0.6, 0.6, 0.6],
+            "its top at 2 terms, and never within 2 points of the best black box.",
+        ),
+    ],
+)
+def test_the_report_says_how_many_terms_are_enough(scores, words):
+    assert words in size_in_words(pd.Series(scores, [1, 2, 3, 4]), best_box=0.8, margin=0.02)

@@ -1,7 +1,7 @@
 """What each predictor of an equation does, as figures and as a table."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import exp
 from typing import Any
@@ -43,38 +43,34 @@ class Effect:
     changes: dict[str, float]  # one, or one for each class
 
     @property
-    def size(self) -> float:
-        return max(map(abs, self.changes.values()))
-
-    @property
     def per_unit(self) -> float:
         if isinstance(self.low, str) or isinstance(self.high, str):
             return np.nan
         return self.changes[""] / (self.high - self.low)
 
 
-def effects_of(equation: Equation, as_ratios: bool) -> list[Effect]:
-    """Each predictor's effect, the largest first. For ratios it is on the linear predictor."""
-    effects = []
-    for name, column in equation.columns.items():
-        curves = _curves(equation, name)
-        scale = "effect" if as_ratios else "prediction"
-        by_class = curves.groupby("class", sort=False) if "class" in curves else [("", curves)]
-        lines = {label: curve[scale].to_numpy() for label, curve in by_class}
-        values = pd.unique(curves["value"])
-        if isinstance(column, Factor):
-            widest = max(lines.values(), key=np.ptp)
-            ends = [widest.argmin(), widest.argmax()]
-            low, high = values[ends]
-            at_ends = {label: line[ends] for label, line in lines.items()}
-        else:
-            low, high = column.first_decile, column.last_decile
-            if low == high:
-                low, high = column.low, column.high
-            at_ends = {label: np.interp([low, high], values, line) for label, line in lines.items()}
-        changes = {label: last - first for label, (first, last) in at_ends.items()}
-        effects.append(Effect(name, low, high, changes))
-    return sorted(effects, key=lambda effect: -effect.size)
+def effect_of(equation: Equation, name: str, is_ratio: bool) -> Effect:
+    """One predictor's effect on the prediction, or for a ratio on the linear predictor."""
+    column = equation.columns[name]
+    curves = _curves(equation, name)
+    scale = "effect" if is_ratio else "prediction"
+    by_class = curves.groupby("class", sort=False) if "class" in curves else [("", curves)]
+    lines = {label: curve[scale].to_numpy() for label, curve in by_class}
+    values = pd.unique(curves["value"])
+    if not isinstance(column, Factor):
+        low, high = column.first_decile, column.last_decile
+        if low == high:
+            low, high = column.low, column.high
+        usual = np.r_[low, values[(low < values) & (values < high)], high]
+        lines = {label: np.interp(usual, values, line) for label, line in lines.items()}
+        values = usual
+    widest = max(lines.values(), key=np.ptp)
+    first, last = widest.argmin(), widest.argmax()
+    if not isinstance(column, Factor):
+        turns = np.ptp(widest) > 1.5 * abs(widest[-1] - widest[0])
+        first, last = sorted([first, last]) if turns else (0, -1)
+    changes = {label: line[last] - line[first] for label, line in lines.items()}
+    return Effect(name, values[first], values[last], changes)
 
 
 def _curves(equation: Equation, name: str, **options: Any) -> pd.DataFrame:
@@ -90,19 +86,20 @@ def signed(value: float) -> str:
     return significant(value, signed=True)
 
 
-def effect_table(effects: list[Effect], schema: Schema, ratio: str) -> Table:
+def effect_table(equation: Equation, schema: Schema, ratio: str) -> Table:
     """`ratio` is what the exponential of a change is called, if it has a name."""
+    effects = [effect_of(equation, name, bool(ratio)) for name in equation.columns]
     columns = [
         Column("Predictor", lambda effect: effect.name),
         Column("From", lambda effect: significant(effect.low, is_day=schema.is_date(effect.name))),
         Column("To", lambda effect: significant(effect.high, is_day=schema.is_date(effect.name))),
     ]
     note = (
-        "From a number's 10th to its 90th percentile, or from a factor's lowest level to its "
-        "highest, with the other predictors at typical values."
+        "From a number's 10th to its 90th percentile, or between the extremes of a curve that "
+        "turns; from a factor's lowest level to its highest. The others are at typical values."
     )
 
-    def change(label: str) -> Any:
+    def change(label: str) -> Callable[[Effect], float]:
         return lambda effect: effect.changes[label]
 
     if len(effects[0].changes) > 1:
@@ -117,9 +114,10 @@ def effect_table(effects: list[Effect], schema: Schema, ratio: str) -> Table:
 
 
 def effect_gallery(
-    equation: Equation, folds: Sequence[Equation], names: list[str], schema: Schema, title: str
+    equation: Equation, folds: Sequence[Equation], schema: Schema, title: str
 ) -> Gallery:
-    """A panel for each of the first predictors, all on one scale. `folds` give the shading."""
+    """A panel for each of the strongest predictors, all on one scale. `folds` give the shading."""
+    names = list(equation.columns)
     partners = {name: _partner(equation, name) for name in names[:MOST_PANELS]}
     axes = [_panel(equation, folds, name, partner, schema) for name, partner in partners.items()]
     limits = [limit for ax in axes for limit in ax.get_ylim()]
@@ -132,7 +130,7 @@ def effect_gallery(
         which = f"each of the {MOST_PANELS} strongest predictors"
     caption = [f"The prediction as {which} varies, with the others at typical values."]
     if any(partners.values()):
-        caption.append("A legend names its strongest partner in a product; it may have more.")
+        caption.append("A legend names its strongest partner in a term; it may have more.")
     if len(equation.classes) > len(COLOURS):
         caption.append(f"Only the {len(COLOURS)} classes that move most are drawn.")
     if any(_levels(column) > MOST_UNSORTED_LEVELS for column in columns):
@@ -150,7 +148,7 @@ def _levels(column: object) -> int:
 
 
 def _partner(equation: Equation, name: str) -> str | None:
-    """The predictor that this one is most strongly multiplied by, if it can have a line a value."""
+    """The predictor that this one shares its strongest term with, if it can have a line a value."""
     products = [term.columns for term in equation.terms if name in term.columns]
     partner = next((other for columns in products for other in columns if other != name), None)
     if partner is None or len(equation.classes) > 2:

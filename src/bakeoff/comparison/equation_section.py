@@ -5,7 +5,7 @@ from math import floor, log10
 
 import numpy as np
 
-from bakeoff.comparison.effects import as_ratio, effect_gallery, effect_table, effects_of, signed
+from bakeoff.comparison.effects import as_ratio, effect_gallery, effect_table, signed
 from bakeoff.comparison.evidence.general import Evidence
 from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.spread import COVERAGE
@@ -27,8 +27,6 @@ def equation_section(
 ) -> Section:
     """`folds` are the model's own tuning folds; `in_parts`, its like in each training part."""
     equation = stored.equation
-    effects = effects_of(equation, as_ratios=bool(table.ratio))
-    names = [effect.name for effect in effects]
     size = text.count(len(equation.terms), "term")
     if equation.fitted_numbers != len(equation.terms):
         size += f" ({equation.fitted_numbers:,} fitted numbers, counting any knots and tables)"
@@ -38,10 +36,10 @@ def equation_section(
         "“bakeoff export”.",
         Code(equation_text(equation, digits=6)),
         *_use_in_words(stored),
-        effect_gallery(equation, folds, names, stored.schema, table.axis_label()),
+        effect_gallery(equation, folds, stored.schema, table.axis_label()),
         Section(
             "What each predictor does, in numbers",
-            [effect_table(effects, stored.schema, table.ratio)],
+            [effect_table(equation, stored.schema, table.ratio)],
             folded=True,
         ),
         Section(

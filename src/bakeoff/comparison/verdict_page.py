@@ -120,13 +120,25 @@ def size_chart(verdict: Verdict, by_size: pd.Series, black_boxes: pd.Series) -> 
         ax.plot(by_size.index[[0, -1]], [100 * score] * 2, linestyle="--", linewidth=1)
     ax.locator_params("x", integer=True)
     add_legend(ax, legend)
-    enough = by_size.index[by_size >= by_size.max() - 0.01][0]
     caption = (
-        "The mean test score of SRL+'s best equation of each size, with the black boxes dashed. It "
-        f"first comes within a point of its top at {text.count(enough, 'term')}. Pass --max-terms "
-        "to set the equation's length."
+        "The mean test score of SRL+'s best equation of each size, with the black boxes dashed. "
+        + size_in_words(by_size, black_boxes.max(), verdict.margin)
     )
     return chart_of(ax, caption, "How short can it be?")
+
+
+def size_in_words(by_size: pd.Series, best_box: float, margin: float) -> str:
+    """Say how many terms are enough, or that more may help."""
+    near_top = by_size.index[by_size >= by_size.max() - 0.01][0]
+    near_box = by_size.index[by_size >= best_box - margin]
+    top = f"It first comes within a point of its top at {text.count(near_top, 'term')}"
+    within = f"within {text.margin(margin)} of the best black box"
+    if len(near_box):
+        return f"{top}, and {within} at {near_box[0]}. Pass --max-terms to get a shorter equation."
+    longest = by_size.index[-1]
+    if near_top > longest / 2:
+        return f"{top}, and never {within}. A longer one may: try --max-terms {3 * longest}."
+    return f"{top}, and never {within}."
 
 
 def data_section(schema: Schema, profiles: dict[str, Profile]) -> Section:
