@@ -91,6 +91,8 @@ class PartScores:
 
 @dataclass(frozen=True)
 class CrossValidation:
+    """All that a verdict rests on. `baseline` names the model with no predictors."""
+
     table: Evidence  # of every row, once
     predictors: pd.DataFrame
     lines: pd.DataFrame  # of scores.csv

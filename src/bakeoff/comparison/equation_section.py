@@ -14,6 +14,7 @@ from bakeoff.render.page import Code, Item, Section
 from bakeoff.render.tables import Column, Table
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.printing import equation_table, equation_text
+from bakeoff.srl.terms.columns import Numeric
 from bakeoff.srl.terms.pieces.numbers import Power
 from bakeoff.srl.terms.term import Term
 
@@ -54,7 +55,7 @@ def equation_section(
 def _use_in_words(stored: StoredModel) -> list[str]:
     """What a reader needs besides the equation, to get what `predict` gives."""
     rule = stored.schema.outcome
-    if stored.equation.baseline is not None:
+    if stored.equation.baseline is not None and rule.horizon is not None:
         hazard = stored.equation.baseline.at(rule.horizon)
         return [
             f"The risk by {rule.target} = {rule.horizon:,g} is "
@@ -72,6 +73,7 @@ def _use_in_words(stored: StoredModel) -> list[str]:
 
 def term_table(equation: Equation, in_parts: Sequence[Equation], ratio: str) -> Table:
     """`ratio` is what the exponential of a coefficient is called, if it has a name."""
+    assert equation.rows is not None  # a comparison has just fitted it
     printed = equation_table(equation, digits=4).iloc[1:]
     coefficients = printed.iloc[:, 1:]
     shapes = [{_shape(term) for term in each.terms} for each in in_parts]
@@ -110,7 +112,8 @@ def _step(term: Term, equation: Equation) -> float:
     if not all(isinstance(piece, Power) and len(piece.columns) == 1 for piece in term.pieces):
         return step
     columns = [equation.columns[name] for name in term.columns]
-    marks = [(c.low, c.first_decile, c.typical, c.last_decile, c.high) for c in columns]
+    numbers = [column for column in columns if isinstance(column, Numeric)]
+    marks = [(c.low, c.first_decile, c.typical, c.last_decile, c.high) for c in numbers]
     return step if np.mod(marks, 1).any() else max(step, 1.0)
 
 

@@ -15,7 +15,7 @@ from bakeoff.comparison.evidence.sections import (
 from bakeoff.outcomes import OUTCOMES
 from bakeoff.reading.schema import Schema
 from bakeoff.render import text
-from bakeoff.render.page import Page, Section
+from bakeoff.render.page import Item, Page, Section
 from bakeoff.render.tables import Column, Table
 
 
@@ -113,7 +113,7 @@ def page(
     brief = [f"The outcome is {validation.target}.", outcome_in_words]
     brief += left_out_in_words(validation.dropped_rows)
     performance = performance_items(validation, columns, exhibits, note)
-    items = [
+    items: list[Item] = [
         " ".join(filter(None, brief)),
         Section("How well it predicts", performance, id="performance"),
         Section("How these rows differ", [_shift_table(validation.predictors, schema)], id="rows"),

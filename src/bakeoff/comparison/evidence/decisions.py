@@ -14,6 +14,8 @@ FEWEST_THRESHOLDS = 20  # of a decision curve
 
 @dataclass(frozen=True)
 class Decisions:
+    """Which rows had the event, and how much each counts."""
+
     is_event: np.ndarray
     weights: np.ndarray
 

@@ -20,6 +20,8 @@ FEWEST_IN_BIN = 3  # so that no point of a plot is one row's outcome
 
 @dataclass(frozen=True)
 class Statistic:
+    """An estimate, and how a page shows it."""
+
     name: str  # its key in JSON
     label: str
     estimate: Estimate

@@ -44,22 +44,26 @@ class Measured(BaseModel):
     value: float | None
     interval: tuple[float, float] | None
     se: float | None
-    label: str = Field("", exclude=True)
-    form: Form = Field("number", exclude=True)
-    is_main: bool = Field(False, exclude=True)
-    ideal: str = Field("", exclude=True)
+    label: str = Field(default="", exclude=True)
+    form: Form = Field(default="number", exclude=True)
+    is_main: bool = Field(default=False, exclude=True)
+    ideal: str = Field(default="", exclude=True)
 
 
 Measures = dict[str, Measured]
 
 
 class Group(BaseModel):
+    """A subgroup. A small one has no statistics."""
+
     rows: int
     events: int | None
     statistics: Measures
 
 
 class Performance(BaseModel):
+    """The statistics of all rows, of each class by its label, and of subgroups by their column."""
+
     statistics: Measures
     classes: dict[str, Measures] = {}
     subgroups: dict[str, dict[str, Group]] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import inf
+from typing import Any
 
 from bakeoff.comparison.charts import add_legend, chart_of, small_axes
 from bakeoff.comparison.evidence.estimates import LEVEL, t_quantile
@@ -25,7 +26,7 @@ FEW_EVENTS = 100
 CLASSES_A_TABLE = 4
 FAULTS_SHOWN = 3
 CALIBRATION = ("calibration_intercept", "calibration_slope")
-LINE_STYLES = {
+LINE_STYLES: dict[str, dict[str, Any]] = {
     "line": {},
     "points": {"marker": "o", "ms": 3.5},
     "steps": {"drawstyle": "steps-pre"},
