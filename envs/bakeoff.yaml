@@ -13,7 +13,7 @@ dependencies:
       - jinja2>=3.1
       - joblib>=1.4
       - matplotlib>=3.9
-      - narwhals>=2.0
+      - narwhals>=2.10.1
       - numba>=0.61
       - numpy>=2.0.2
       - pandas>=3.1
@@ -24,7 +24,7 @@ dependencies:
       - pyreadstat>=1.3.4
       - python-calamine>=0.12.0
       - pyyaml>=6.0.1
-      - requests>=2.32.2
+      - requests>=2.33
       - rich>=13.7
       - scikit-learn>=1.7
       - scipy>=1.14
