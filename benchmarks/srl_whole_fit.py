@@ -27,6 +27,7 @@ NUMERIC = [
     *("1096_FacultySalaries", "712_chscase_geyser1", "230_machine_cpu", "229_pwLinear", "1029_LEV")
 ]
 BINARY = ["analcatdata_boxing1", "haberman", "monk1", "house_votes_84", "crx"]
+SEPARABLE = ["wdbc", "ionosphere"]  # wide designs on which the classes are nearly separable
 ROUNDS = 3  # of all solvers in turn, since a machine's speed drifts; each keeps its best
 LIMIT = 2  # seconds, after which skglm is stopped
 
@@ -34,6 +35,7 @@ LIMIT = 2  # seconds, after which skglm is stopped
 # classes, the peers' elastic net is another problem than ours.
 CONTESTS = {
     "lasso": ({}, NUMERIC + BINARY, ["glmnet", "adelie"]),
+    "lasso, nearly separable": ({}, SEPARABLE, ["glmnet", "adelie"]),
     "MCP": ({"penalty": "mcp", "gamma": 0}, NUMERIC + BINARY, ["skglm"]),
     "SCAD": ({"penalty": "scad", "gamma": 0, "concavity": 3.7}, NUMERIC + BINARY, ["skglm"]),
     "elastic net": ({"l1_ratio": 0.5}, NUMERIC, ["glmnet", "adelie"]),
@@ -108,7 +110,7 @@ def main():
             continue
         fitted = {name: paper_split(options.pmlb, splits, name) for name in datasets}
         rounds = []
-        for _ in range(ROUNDS if title == "lasso" else 1):
+        for _ in range(ROUNDS if title.startswith("lasso") else 1):
             ours, cases = {}, {}
             for name, split in fitted.items():
                 ours[name], cases[name] = enter(split, settings)

@@ -81,6 +81,3 @@ class Transparent(Model):
         folds = [(rows[:20], rows[20:]), (rows[20:], rows[:20])]
         for outcome in (Regression(y), Binary((y > 0) * 1.0)):
             cls(**solver).fit(Training(pd.DataFrame({"x": x, "g": levels}), outcome, folds, seed=0))
-
-
-Equation = Transparent

@@ -70,7 +70,7 @@ def _curvatures(problem: PathProblem, predictions: np.ndarray) -> np.ndarray:
     else:
         by_row = family.curvature(predictions)
     curvatures = np.empty((len(predictions), len(problem.matrix)))
-    for block in _blocks(*problem.matrix.shape, PRODUCT_CELLS):
+    for block in _blocks(len(problem.matrix), len(family), PRODUCT_CELLS):
         centred = problem.matrix[block] - problem.means[block, None]
         curvatures[:, block] = by_row @ np.square(centred, out=centred).T
     return curvatures

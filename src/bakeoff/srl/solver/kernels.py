@@ -34,7 +34,6 @@ def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 
 compiled = jit(fastmath=True, error_model="numpy", nogil=True)
-allocating = internal = compiled
 
 
 @compiled

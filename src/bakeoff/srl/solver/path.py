@@ -149,7 +149,7 @@ class PathProblem:
                 stacklevel=2,
             )
         path = path[:reached]
-        used = np.flatnonzero(path.reshape(-1, len(self._design)).any(axis=0)[1:])
+        used = np.flatnonzero(path.reshape(-1, len(self._design))[:, 1:].any(axis=0))
         coefs = path[..., 1 + used]
         intercepts = fold.constant() + path[..., 0] - coefs @ self._centre[used]
         return Path(intercepts, self._kept[used], coefs)
