@@ -68,6 +68,18 @@ def test_it_keeps_its_answers_when_its_folder_is_used_again(compared, frame, tmp
     assert exported[0] == exported[1]
 
 
+def test_a_loaded_comparison_needs_nothing_that_fits_models(compared, tmp_path):
+    script = f"""import sys
+sys.modules.update(dict.fromkeys(["numba", "snakemake", "xgboost"]))
+import bakeoff, pandas
+result = bakeoff.load({str(compared.folder)!r})
+frame = pandas.read_parquet(result.folder / "frame.parquet")
+result.export("model.sql")
+print(len(result.predict(frame)), result.validate(frame).validation.rows_used)"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (done.stdout.split(), done.stderr) == ([b"90", b"90"], b"")
+
+
 def test_a_damaged_model_leaves_the_verdict_to_be_read(compared, frame, tmp_path):
     shutil.copy(compared.folder / "verdict.json", tmp_path)
     (tmp_path / "model.json").write_text("{")

@@ -3,6 +3,7 @@
 import runpy
 import shutil
 import subprocess
+from itertools import accumulate
 
 import numpy as np
 import openpyxl
@@ -77,10 +78,15 @@ def in_workbooks(cases, folder, locale="en-US"):
     ]
 
 
+def deepest(formula):
+    return max(accumulate({"(": 1, ")": -1}.get(each, 0) for each in formula))
+
+
 def _enter(rows, path):
     book = openpyxl.load_workbook(path)
     sheet = book["Score"]
     assert max(len(str(cell.value)) for cell in sheet[2]) < 8192  # Excel's limit
+    assert all(deepest(str(cell.value)) <= 64 for cell in sheet[2])
     for other in book.worksheets[1:]:
         assert all(cell.data_type != "f" for row in other.iter_rows() for cell in row)
     for row, cells in enumerate(rows.where(rows.notna(), None).to_numpy().tolist(), 2):

@@ -1,7 +1,7 @@
 """Every export gives what `predict` gives, for every outcome and every kind of expression."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,15 @@ from bakeoff.comparison.export.writing import export
 from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.predict import NOTE, score_frame
 from bakeoff.errors import Refused
-from bakeoff.srl.terms.expressions import FUNCTIONS, Bands, Input, Label, Switch, call, evaluate
+from bakeoff.srl.equation import Equation
+from bakeoff.srl.terms.expressions import FUNCTIONS, Expression, Input, call, evaluate
+from bakeoff.srl.terms.links import LINKS
+from bakeoff.srl.terms.pieces.cycle import Cycle
+from bakeoff.srl.terms.pieces.difference import Difference
+from bakeoff.srl.terms.pieces.distance import Distance
 from bakeoff.srl.terms.pieces.numbers import Power
+from bakeoff.srl.terms.pieces.ratio import Ratio
+from bakeoff.srl.terms.pieces.table import Table
 from bakeoff.srl.terms.term import Term
 
 from .databases import TABLE, sqlite
@@ -28,6 +35,7 @@ from .running import (
 )
 
 TASKS = ["regression", "binary", "multiclass", "count", "survival"]
+BOUNDS = (0.0, 1.0)
 MODELS = [
     *((case, "SRLPlus", {}) for case in [*TASKS, "skewed"]),
     ("binary", "SparsityRanked", {"max_terms": 25}),
@@ -35,27 +43,45 @@ MODELS = [
 ]
 
 
+@dataclass(frozen=True)
+class Given:
+    """A term that is any expression of the age."""
+
+    expression: Expression
+    name = "given"
+    columns = ("age",)
+    unit = 1.0
+
+    def values(self, table):
+        return evaluate(self.expression, table)
+
+    def knots(self, column):
+        return []
+
+
 def with_every_expression(stored):
-    """The model with a term for each function, a two-way table, and bounds that some rows meet."""
+    """The model with a term for each function and each piece of two columns, and with bounds."""
     x = Input("age") / 40
-    one = {"sqrt", "log", "exp", "abs", "sin", "cos"}
-    three = {"clip": (x, 1.0, 1.5), "if": (call(">", x, 1.0), x, -2.5), "max": (1.2, x, 2 - x)}
-    calls = [call(f, *three.get(f, (x,) if f in one else (x, 1.25))) for f in FUNCTIONS]
-    levels = {level: at for at, level in enumerate(stored.equation.columns["smoker"].levels)}
-    by_age = Bands(Input("age"), (40.0, 60.0), (1.0, -1.0, 0.5))
-    table = Switch(Label("smoker", levels), {"Yes": by_age}, x)
+    arguments = dict.fromkeys(["sqrt", "log", "exp", "abs", "sin", "cos"], (x,))
+    arguments |= {"clip": (x, 1.0, 1.5), "if": (call(">", x, 1.0), x, -2.5), "max": (1.2, x, 2 - x)}
+    terms = [Given(call(name, *arguments.get(name, (x, 1.25)))) for name in FUNCTIONS]
 
-    class Given(Term):
-        columns = ("age", "smoker")
-        expression = property(lambda self: self.kind)
-
-        def values(self, table):
-            return evaluate(self.kind, table)
-
-    terms = tuple(Given(each, (Power("age", 0.0, 1.0),)) for each in [*calls, table])
-    coefs = np.linspace(-0.3, 0.3, len(terms))
-    equation = replace(stored.equation, terms=terms, coefs=coefs, intercept=0.0, bounds=(-1.5, -1))
-    return replace(stored, equation=replace(equation, rows=None, importance=None))
+    dose = next(name for name in stored.needed if name.startswith("dose"))
+    ward = next(column for name, column in stored.equation.columns.items() if "ward" in name)
+    ages = tuple(np.arange(20.5, 90).tolist())  # more bands than a spreadsheet can nest
+    entries = np.random.default_rng(0).normal(size=(len(ward.levels) + 1) * (len(ages) + 1))
+    pieces = [
+        Table((ward.name, "age"), (tuple(ward.levels), ()), ((), ages), tuple(entries.tolist())),
+        Table((dose, "age"), ((), ()), ((10.3,), (50.0,)), (1.0, -1.0, 0.5, 0.0)),
+        Power(Ratio(dose, "age", 1.0), 0.0, 1.0).held(0.1, 1.0),
+        Power(Difference("age", dose), 0.0, 30.0),
+        Power(Distance("age", dose, 50.0, 20.0), 0.0, 3000.0),
+        Cycle("age", 24.0, 3.0),
+    ]
+    terms += [Term("main", (piece,)) for piece in pieces]
+    coefs = np.linspace(-0.2, 0.2, len(terms))
+    equation = Equation(stored.equation.encoder, LINKS["log"], tuple(terms), coefs, 1.0)
+    return replace(stored, equation=replace(equation, bounds=BOUNDS))
 
 
 @pytest.fixture(scope="session")
@@ -176,12 +202,12 @@ def test_the_workbook_when_libreoffice_recalculates_it(models, new_patients, tmp
 def test_the_model_with_every_expression_meets_both_of_its_bounds(models, new_patients):
     added = score_frame(models[-1], new_patients, reasons=0)
     is_capped = added[NOTE].str.endswith("the prediction is capped")
-    assert set(added["prediction"][is_capped]) == {np.exp(-1.5), np.exp(-1)}
-    assert added["prediction"][~is_capped].nunique() > 2
+    assert set(added["prediction"][is_capped]) == set(np.exp(BOUNDS))
+    assert added["prediction"][~is_capped].nunique() > 10
 
 
 def test_the_points_add_up_to_the_linear_predictor(models):
-    for stored in models[:7]:
+    for stored in [*models[:7], models[-1]]:
         points = points_of(stored)
         assert max(block.points.max() for block in points.blocks) == pytest.approx(100)
         total = points.start - stored.equation.intercept

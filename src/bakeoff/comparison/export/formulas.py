@@ -17,6 +17,9 @@ from bakeoff.comparison.export.program import Program, Sum
 from bakeoff.srl.terms.expressions import Switch
 
 ROW = "\0"  # stands for the row's number in a formula; no cell of a table has this character
+# Excel takes 8,192 characters and 64 levels in a formula.
+LONG = 2500
+NESTED = 20
 
 
 def _substituted(text: str, pairs: list[tuple[str, str]]) -> str:
@@ -76,6 +79,7 @@ class Formulas(Language):
         self.places = {step.name: first_step + at for at, step in enumerate(program.steps)}
         self.first_term = first_step + len(program.steps)
         self.levels: list[Sequence[Any]] = []  # the lines of that sheet
+        self.parts: list[str] = []  # of long formulas, in the last columns
         self._starts: dict[Any, int] = {}
 
     def spellings(self) -> dict[str, Spelling]:
@@ -91,7 +95,7 @@ class Formulas(Language):
             "days": _days,
             "replace": function("SUBSTITUTE", ","),
             "stranger": _stranger,
-            "join": function("", "&"),
+            "join": self._joined,
             "refusal": "NA()",
         }
 
@@ -116,8 +120,23 @@ class Formulas(Language):
         return self.listed([(text,)]) if text else '""'
 
     def choice(self, cases: list[tuple[str, str]], otherwise: str) -> str:
-        branches = "".join(f"IF({condition},{value}," for condition, value in cases)
-        return branches + otherwise + ")" * len(cases)
+        formula = otherwise
+        for count, (condition, value) in enumerate(reversed(cases), 1):
+            if count % NESTED == 0 or len(formula) > LONG:
+                formula = self._in_own_column(formula)
+            formula = f"IF({condition},{value},{formula})"
+        return formula
+
+    def _joined(self, formula: str, *texts: str) -> str:
+        for text in texts:
+            if len(formula) > LONG:
+                formula = self._in_own_column(formula)
+            formula += f"&{text}"
+        return f"({formula})"
+
+    def _in_own_column(self, formula: str) -> str:
+        self.parts.append(formula)
+        return self.cell(self.first_term + len(self.program.terms) + len(self.parts) - 1)
 
     def switch(self, switch: Switch) -> str:
         subject = self.written(switch.text)
@@ -158,4 +177,5 @@ class Formulas(Language):
             else:
                 formula = self.written(step.value)
             columns.append((f"({step.label})", formula))
-        return columns + [(f"(term: {name})", self.written(t)) for name, t in self.program.terms]
+        columns += [(f"(term: {name})", self.written(term)) for name, term in self.program.terms]
+        return columns + [("(part of a formula)", part) for part in self.parts]
