@@ -69,7 +69,7 @@ def made(tmp_path_factory):
             source = hostile_study(out / "study") if name == "hostile" else REFERENCE / name
             with pytest.MonkeyPatch.context() as patch:
                 patch.setattr(Chart, "files", keep)
-                patch.setattr(Chart, "svg", lambda chart: "")
+                patch.setattr(Chart, "html", lambda chart: "")
                 done[name] = out, charts, make_tables([source], out, TablesOptions())[1]
         return done[name]
 

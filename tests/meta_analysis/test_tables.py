@@ -35,7 +35,7 @@ def scores(datasets=8, models=("srl", "rf", "nn"), tasks=("regression", "binary"
 def tables(tmp_path, monkeypatch):
     """Runs the command's function and gives its folder. Figures are built, but not rendered."""
     monkeypatch.setattr(Chart, "files", lambda chart: {f"{chart.name}.png": b""})
-    monkeypatch.setattr(Chart, "svg", lambda chart: "")
+    monkeypatch.setattr(Chart, "html", lambda chart: "")
 
     def run(*frames, **options):
         paths = [tmp_path / f"{name}.csv" for name in ("scores", "more")[: len(frames)]]

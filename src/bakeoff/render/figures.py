@@ -5,9 +5,11 @@ from __future__ import annotations
 import io
 import textwrap
 import warnings
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -31,6 +33,7 @@ STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # or each drawing would measure the axes to place the title
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.prop_cycle": f"cycler(color={COLOURS})",
@@ -111,8 +114,16 @@ class Chart:
     title: str = ""
     name: str = ""
 
-    def svg(self) -> str:
-        """The `svg` element, for a page."""
+    @cached_property
+    def png(self) -> bytes:
+        return self._saved(format="png", dpi=220)
+
+    def html(self) -> str:
+        """The element that shows it on a page: its PNG file if it has one, and otherwise SVG."""
+        if self.name:
+            width = self.figure.get_figwidth()
+            source = f"data:image/png;base64,{b64encode(self.png).decode()}"
+            return f'<img src="{source}" style="width: {width:g}in" alt="">'
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         document = self._saved(format="svg", metadata=metadata).decode()
         return document[document.index("<svg") :]
@@ -120,7 +131,7 @@ class Chart:
     def files(self) -> dict[str, bytes]:
         """The PNG and PDF files, by name. The same figure always gives the same bytes."""
         return {
-            f"{self.name}.png": self._saved(format="png", dpi=220),
+            f"{self.name}.png": self.png,
             f"{self.name}.pdf": self._saved(format="pdf", metadata={"CreationDate": None}),
         }
 
