@@ -81,7 +81,7 @@ def random_piece(rng, encoder):
         LevelSign(factor.name, factor.levels[0]),
         Lookup(factor.name, factor.levels, tuple(rng.normal(size=8).tolist())),
     )
-    return one_of(unbounded, unbounded.held(one_of(1, 2), one_of(7, 8)), others, others, others)
+    return one_of(unbounded, unbounded.clipped(one_of(1, 2), one_of(7, 8)), others, others, others)
 
 
 def equation_of(encoder, *terms, link="identity", **more):
@@ -224,7 +224,7 @@ def Gap():
 def test_a_new_piece_of_two_columns_needs_no_other_code(Gap, clinic, by_hand):
     X, encoder = clinic
     gap, complete = Gap("age", "dose", -0.5), X.dropna()
-    bent = Hinge(gap, "above", 2.0).held(0, 5)
+    bent = Hinge(gap, "above", 2.0).clipped(0, 5)
     equation = equation_of(encoder, (gap,), (bent, Level.of(encoder.columns[2], 0)))
     distance = (complete["age"] - complete["dose"] + 0.5).abs()
     expected = 0.5 + distance + 2 * (distance.clip(2, 5) - 2) * (complete["site"] == "1")
@@ -247,7 +247,7 @@ def test_a_new_piece_of_two_columns_needs_no_other_code(Gap, clinic, by_hand):
     np.testing.assert_allclose(evaluate(exported, table), distance)
     reasons = effects_by_row(equation, table, typical)
     np.testing.assert_allclose(sum(reasons.values()), expected - equation.linear_predictor(typical))
-    assert (~np.isnan(equation.held(table)[gap.name]) == (distance > 5)).all()
+    assert (~np.isnan(equation.clipped_to(table)[gap.name]) == (distance > 5)).all()
     with pytest.warns(UserWarning, match="not shown"):
         assert effect_curves(equation, "age")["effect"].min() == pytest.approx(0.5, abs=0.1)
 
@@ -269,14 +269,14 @@ def test_knots_and_entries_count_as_fitted_numbers(clinic):
     assert equation.fitted_numbers == 1 + 3 + 7
 
 
-def test_an_equation_says_which_rows_it_held_or_capped(clinic, by_hand):
-    line, square = Power("age", 0).held(0, 20), Power("age", 0, degree=2).held(1, 9)
+def test_an_equation_says_which_rows_it_clipped_or_capped(clinic, by_hand):
+    line, square = Power("age", 0).clipped(0, 20), Power("age", 0, degree=2).clipped(1, 9)
     equation = equation_of(clinic[1], (line,), (square,), link="log", bounds=(None, 100.0))
     X = pd.DataFrame({"age": [5, 0.5, 8, 12, 30]})
     with pytest.raises(ValueError, match=r"lacks these columns: \['age'\]"):
         equation.predict(X.add_suffix("s"))
     table = equation.encode(X)
-    np.testing.assert_array_equal(equation.held(table)["age"], [np.nan, 1, np.nan, 9, 9])
+    np.testing.assert_array_equal(equation.clipped_to(table)["age"], [np.nan, 1, np.nan, 9, 9])
     assert equation.capped(table).tolist() == [False, False, True, True, True]
     np.testing.assert_allclose(np.log(equation.predict(X)), [55.5, 3, 100, 100, 100])
     np.testing.assert_allclose(by_hand(equation_text(equation), X), equation.predict(X))

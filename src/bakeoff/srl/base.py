@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 NAMED_TERMS = 8  # in a plot of the path
+OF_EQUATION = ("equation_", "_positions", "terms_", "coef_")  # what `_keep_equation` sets
 
 
 @cache

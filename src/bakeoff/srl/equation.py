@@ -114,8 +114,8 @@ class Equation:
         total = self._sum(table, n_rows)
         return np.logical_or.reduce(np.atleast_2d(self._bounded(total) != total))
 
-    def held(self, table: Encoded) -> dict[str, np.ndarray]:
-        """For each clipped column or quantity, the value at which some term held each row.
+    def clipped_to(self, table: Encoded) -> dict[str, np.ndarray]:
+        """For each column or quantity with a range, the value to which a term clipped each row.
 
         It is NaN in the rows that are within every term's range.
         """
@@ -128,6 +128,8 @@ class Equation:
             is_outside = clipped != evaluate(read(clip.source), table)
             held[clip.name] = np.where(is_outside, clipped, held.get(clip.name, np.nan))
         return held
+
+    held = clipped_to  # TRANSITIONAL
 
     def groups(self) -> dict[tuple[str, ...], Self]:
         """By the columns that they read, the equation of those terms alone, with no intercept."""

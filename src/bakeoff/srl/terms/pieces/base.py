@@ -212,9 +212,11 @@ class NumberPiece(Piece):
         inner = 0 if isinstance(self.source, str) else self.source.fitted_numbers
         return len(self.own_knots) + inner
 
-    def held(self, low: float, high: float) -> Self:
+    def clipped(self, low: float, high: float) -> Self:
         """The same piece, with its number clipped to a range first."""
         return replace(self, source=Clipped(self.source, float(low), float(high)))
+
+    held = clipped  # TRANSITIONAL
 
 
 @dataclass(frozen=True)
