@@ -15,7 +15,7 @@ from bakeoff.comparison.validate import validate
 from bakeoff.errors import Refused
 from bakeoff.reading import lexicon
 
-from .databases import sqlite
+from .databases import TABLE, sqlite
 from .running import (
     assert_equal,
     in_database,
@@ -238,6 +238,14 @@ def test_a_date_that_does_not_exist_gets_no_result(of_visits, database, tmp_path
         with suppress(database.errors):
             results = in_database(of_visits, rows_with([("day", day)]), tmp_path, database)
             assert results["prediction"].isna().all(), day
+
+
+@pytest.mark.parametrize("database", ["duckdb", "duckdb-dialect", "postgresql"], indirect=True)
+def test_a_nan_is_a_blank(of_visits, typed, database, tmp_path):
+    database.load(typed)
+    database.run(f"UPDATE {database.quoted(TABLE)} SET dose = CAST('NaN' AS DOUBLE PRECISION)")
+    results = database.scored(query_of(of_visits, database, tmp_path))
+    assert_equal(results, predicted(of_visits, typed.assign(dose=np.nan)))
 
 
 def test_python_names_the_cell_that_it_refuses(of_visits, tmp_path):

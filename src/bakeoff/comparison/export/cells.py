@@ -122,10 +122,10 @@ def _read_label(
     unread = _unlike("unread", rule.levels)
     by_key, by_value = _meanings(stored, name, rule, unread)
 
-    by_key |= {unicodedata.normalize("NFD", key): level for key, level in by_key.items()}
     key = define(f"{name}, in lower case", _key(name, cell, by_key, define))
-    characters = _plain_characters(by_key, rule)
-    stranger = define(f"{name}, an odd character", call("stranger", key, characters))
+    search = call("stranger", key, _plain_characters(by_key, rule))
+    usual = dict.fromkeys(["", *map(folded, rule.levels)], 0)  # these need no search, which is slow
+    stranger = define(f"{name}, an odd character", Switch(key, usual, search))
     # A number among words is more likely another coding than a new level.
     new_number = new if any(map(NUMERAL.fullmatch, rule.levels)) else unread
     number = call("number", call("replace", key, ",", "."))
@@ -158,15 +158,15 @@ def _meanings(
     texts += [code + zeros for code in codes for zeros in ("", ".0", ".00", ",0", ",00")]
     declared_keys, declared_numbers = stored.schema.declared_missing(name)
 
-    meant = _levels_of(
-        [*texts, *rule.levels, *map(repr, values)], rule, stored.equation.columns[name]
-    )
+    column = stored.equation.columns[name]
+    meant = _levels_of([*texts, *map(repr, values)], rule, column)
     by_key = {folded(text): meant[text] for text in sorted(texts) if text in meant}
     by_value = {value: meant[repr(value)] for value in values if repr(value) in meant}
-    of_levels: dict[str, str] = {}
+    of_levels: dict[str, str] = {}  # a key that two levels share stands for neither
     for level in rule.levels:
         of_levels[folded(level)] = unread if folded(level) in of_levels else level
     by_key |= of_levels | dict.fromkeys(declared_keys, meant[""])
+    by_key |= {unicodedata.normalize("NFD", key): level for key, level in by_key.items()}
     return by_key, by_value | dict.fromkeys(declared_numbers, meant[""])
 
 

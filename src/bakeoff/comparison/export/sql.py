@@ -138,16 +138,20 @@ class Sql(Language):
 
     def number(self, cell: str) -> str:
         """DuckDB raises an error for text that is no number, and SQLite reads it as 0."""
-        rest = text = f"LOWER(TRIM(CAST({cell} AS TEXT)))"
+        text = f"LOWER(TRIM(CAST({cell} AS TEXT)))"
+        rest = text
         for part in ("+-", DIGITS, ".", DIGITS):
             rest = f"LTRIM({rest}, '{part}')"
         checks = [
             f"RTRIM({rest}, '{DIGITS}') IN ('', 'e', 'e+', 'e-')",
             f"LTRIM({text}, '+-.') GLOB '[0-9]*' AND {text} GLOB '*[0-9.]'",
         ]
-        is_plain = f"{NEW_LINE}AND ".join(checks)
-        is_typed = f"TYPEOF({cell}) IN ('integer', 'real')"  # SQLite's names; it saves time there
-        return f"CASE WHEN {is_typed}{NEW_LINE}OR {is_plain} THEN CAST({cell} AS DOUBLE) END"
+        cases = [  # the first two only save time
+            f"TYPEOF({cell}) IN ('integer', 'real', 'INTEGER', 'BIGINT')",
+            f"TYPEOF({cell}) = 'DOUBLE' AND INSTR({text}, 'nan') = 0",
+            f"{NEW_LINE}AND ".join(checks),
+        ]
+        return self.choice([(case, f"CAST({cell} AS DOUBLE)") for case in cases], "NULL")
 
     def without_utc(self, cell: str) -> str:
         return self._replaced(self.text(cell), [("+00:00", ""), ("+00", ""), ("Z", "")])

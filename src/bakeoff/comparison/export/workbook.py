@@ -64,7 +64,7 @@ class _Sheets:
     def __init__(self, book: Workbook, stored: StoredModel) -> None:
         self.book = book
         self.stored = stored
-        heading = {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1}
+        heading = {"bold": True, "text_wrap": True, "align": "center", "bottom": 1}
         self.headings = {
             kind: book.add_format(heading | {"bg_color": colour})
             for kind, colour in HEADINGS.items()
