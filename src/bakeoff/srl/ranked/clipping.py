@@ -10,13 +10,13 @@ from bakeoff.srl.terms.pieces.base import NumberPiece, Piece
 from bakeoff.srl.terms.term import Term
 
 
-def hold_products(terms: list[Term], columns: list[Column]) -> list[Term]:
+def clip_products(terms: list[Term], columns: list[Column]) -> list[Term]:
     """Clip the inputs of products and powers. Main effects stay free, to follow a trend."""
     ranges = {c.name: (c.low, c.high) for c in columns if isinstance(c, Numeric)}
 
     @cache
     def held(piece: Piece) -> Piece:
-        return piece.held(*ranges[piece.columns[0]]) if isinstance(piece, NumberPiece) else piece
+        return piece.clipped(*ranges[piece.columns[0]]) if isinstance(piece, NumberPiece) else piece
 
     return [
         term if term.kind == "main" else Term(term.kind, tuple(map(held, term.pieces)))

@@ -13,7 +13,7 @@ from bakeoff.srl.classification import TermClassifier
 from bakeoff.srl.equation import Equation, nonzero_terms
 from bakeoff.srl.explain.summary import Tuning
 from bakeoff.srl.parameters import FamilyName, RankedParameters
-from bakeoff.srl.ranked.clipping import held_out_values, hold_products
+from bakeoff.srl.ranked.clipping import clip_products, held_out_values
 from bakeoff.srl.ranked.design import build_design, count_terms, rare_levels
 from bakeoff.srl.ranked.fdr import local_fdr, term_statistics
 from bakeoff.srl.ranked.weights import path_extension, penalty_weights
@@ -63,7 +63,7 @@ class _SparsityRanked(RankedParameters, TermModel):
         self._keep_path(problem, path, lambdas[: len(validation.error)], index)
 
         if self.clip:
-            terms = hold_products(terms, encoder.columns)
+            terms = clip_products(terms, encoder.columns)
         link = LINKS[sample.family.link]
         coefs = self.coef_path_[index].copy()
         candidates = Equation(encoder, link, tuple(terms), coefs, path.intercepts[index])
