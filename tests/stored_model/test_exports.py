@@ -73,7 +73,7 @@ def with_every_expression(stored):
     pieces = [
         Table((ward.name, "age"), (tuple(ward.levels), ()), ((), ages), tuple(entries.tolist())),
         Table((dose, "age"), ((), ()), ((10.3,), (50.0,)), (1.0, -1.0, 0.5, 0.0)),
-        Power(Ratio(dose, "age", 1.0), 0.0, 1.0).held(0.1, 1.0),
+        Power(Ratio(dose, "age", 1.0), 0.0, 1.0).clipped(0.1, 1.0),
         Power(Difference("age", dose), 0.0, 30.0),
         Power(Distance("age", dose, 50.0, 20.0), 0.0, 3000.0),
         Cycle("age", 24.0, 3.0),

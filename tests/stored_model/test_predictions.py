@@ -116,7 +116,7 @@ def test_a_reason_is_what_changing_that_cell_alone_does(stored):
 def test_a_row_beyond_a_terms_cap_gets_a_note(stored, cohort):
     """Here the cap lies within the fitted range, so nothing else would tell of it."""
     own = stored("binary")
-    term = Term("main", (Power("age", 0.0, 1.0).held(30.0, 60.0),))
+    term = Term("main", (Power("age", 0.0, 1.0).clipped(30.0, 60.0),))
     model = replace(own, equation=replace(own.equation, terms=(term,), coefs=np.array([0.01])))
     added = score_frame(model, pd.DataFrame({"age": [25, 30, 60, 70, 170]}))
     assert added[NOTE].tolist() == [

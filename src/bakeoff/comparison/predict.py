@@ -104,7 +104,7 @@ def _notes(stored: StoredModel, rows: Rows, table: Encoded) -> pd.Series:
     def add(is_meant: np.ndarray, note: str) -> pd.Series:
         return notes.mask(is_meant, (notes + f"; {note}").str.removeprefix("; "))
 
-    for name, caps in stored.equation.held(table).items():
+    for name, caps in stored.equation.clipped_to(table).items():
         is_date = name in stored.needed and stored.schema.is_date(name)
         for cap in np.unique(caps[~np.isnan(caps)]).tolist():
             shown = np.datetime64(round(cap), "D") if is_date else f"{cap:.12g}"
