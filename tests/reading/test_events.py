@@ -50,6 +50,8 @@ def validated(dataset, table):
         ("died", "1", [""]),
         ("churned", "x", [""]),
         ("stroke", "1", ["0"]),
+        ("Ende", "Rezidiv", ["kein Rezidiv", "rezidivfrei"]),
+        ("status", "Not censored", ["Censored"]),
     ],
 )
 def test_a_plain_event_needs_no_label_and_loses_no_row(read, cohort, name, event, others):
@@ -130,6 +132,10 @@ def test_a_label_of_one_row_is_not_stored(read, cohort):
         ("hours", "state", "failed", "running"),
         ("years_employed", "still_active", "no", "yes"),
         ("days_to_stroke", "stroke", "1", "0"),
+        ("AVAL", "CNSR", "0", "1"),
+        ("Zeit", "Ereignis", "1", "0"),
+        ("tiempo", "evento", "si", "no"),
+        ("duration", "observed", "1", "0"),
     ],
 )
 def test_a_time_beside_its_status_is_no_regression(read, cohort, time, name, event, other):
@@ -137,7 +143,14 @@ def test_a_time_beside_its_status_is_no_regression(read, cohort, time, name, eve
     with pytest.raises(Objected, match=f"'{name}' seems to say whether '{time}' ended") as refusal:
         read(table, target=time)
     assert str(refusal.value).count(" rows)") == 2
-    assert "=" not in refusal.value.changes.get("event", "")
+    assert not refusal.value.changes
+    choices = list(refusal.value.choices.values())
+    assert {each.get("event") for each in choices} == {
+        f"{name}={event}",
+        f"{name}={other or '(blank)'}",
+        None,
+    }
+    assert {"keep": [name]} in choices
 
 
 def test_the_end_of_a_study_shows_a_status_of_any_name(read, cohort):
@@ -174,7 +187,7 @@ def aalen_johansen(table, horizon):
     return (free / at_risk)[(ordered["status"] == "relapse") & (ordered["years"] <= horizon)].sum()
 
 
-@pytest.mark.parametrize(("earliest_censoring", "tolerance"), [(5, 1e-12), (0, 0.003)])
+@pytest.mark.parametrize(("earliest_censoring", "tolerance"), [(5, 1e-12), (4, 0.003)])
 def test_a_competing_event_gives_the_cumulative_incidence(read, earliest_censoring, tolerance):
     table = competing_risks(600, earliest_censoring)
     options = {"target": "years", "event": "status=relapse", "horizon": 5}
@@ -187,6 +200,30 @@ def test_a_competing_event_gives_the_cumulative_incidence(read, earliest_censori
     assert risk_by(read(table, censored=["died"], **options).outcome, 5) > 0.3
 
 
+def test_no_time_at_risk_depends_on_another_row(read):
+    table = competing_risks(600, 4)
+    options = {"target": "years", "event": "status=relapse", "competing": ["died"], "horizon": 5}
+    half = read(table[:300], **options).outcome
+    assert np.array_equal(read(table, **options).outcome.values[:300], half.values)
+
+
+def test_much_censoring_before_the_horizon_is_refused_beside_competing_events(read):
+    table = competing_risks(600, 0)
+    options = {"target": "years", "event": "status=relapse", "competing": ["died"]}
+    with pytest.raises(Objected, match=f"incidence is {aalen_johansen(table, 5):.1%}") as refusal:
+        read(table, horizon=5, **options)
+    horizon = refusal.value.changes["horizon"]
+    outcome = read(table, horizon=horizon, **options).outcome
+    assert risk_by(outcome, horizon) == pytest.approx(aalen_johansen(table, horizon), rel=0.05)
+
+
+def test_a_competing_event_hides_no_late_entry(read):
+    table = competing_risks(600, 5)
+    table["joined"] = table["years"] * np.resize([0.1, 0.5, 0.9], 600)
+    with pytest.raises(Refused, match="'joined' seems to mark a late entry"):
+        read(table, target="years", event="status=relapse", competing=["died"], horizon=1)
+
+
 @pytest.mark.parametrize(
     ("event", "others", "asked"),
     [
@@ -195,6 +232,8 @@ def test_a_competing_event_gives_the_cumulative_incidence(read, earliest_censori
         ("won", ["ongoing", "lost"], "lost"),
         ("cancer death", ["alive", "non-cancer death"], "non-cancer death"),
         ("cancer", ["alive", "non-cancer"], "non-cancer"),
+        ("relapse", ["alive", "not alive"], "not alive"),
+        ("Rezidiv", ["Tod"], "Tod"),
     ],
 )
 def test_a_label_that_may_compete_is_asked_about(read, cohort, event, others, asked):

@@ -83,3 +83,23 @@ def test_means_with_their_numbers_of_people_stay_rows(read):
     table = people(28, sex="FM", deck="AB")
     table = table.assign(y=rng.normal(size=28).round(1), n=rng.integers(20, 90, 28))
     assert len(read(table, weights="n").outcome) == 28
+
+
+def test_a_name_for_each_row_does_not_hide_a_frequency_table(read):
+    counts = tabulated(people(sex="FM", deck="ABCD", age="ac"), "w")
+    assert (
+        len(read(counts.assign(cell="c" + counts.index.astype(str)), weights="w").outcome) == 2000
+    )
+
+
+def test_percentages_beside_the_counts_are_no_predictor(read):
+    counts = tabulated(people(sex="FM", deck="ABCD", age="ac"), "w")
+    counts["percent"] = counts["w"] / 20
+    with pytest.raises(Refused, match="--drop percent"):
+        read(counts, weights="w")
+    assert len(read(counts, weights="w", drop=["percent"]).outcome) == 2000
+
+
+def test_weights_that_are_all_0_leave_no_rows(read):
+    with pytest.raises(Refused, match="Only 0 rows"):
+        read(people(40, sex="FM", day=["2024-01-31"]).assign(x=range(40), w=0), weights="w")

@@ -161,6 +161,28 @@ def test_subjects_without_a_key_stay_together(read, traits, visits):
     assert "repeat together" in dataset.schema.notes[-1]
 
 
+@pytest.mark.parametrize("flaw", ["blanks", "birthdays"])
+def test_a_flawed_trait_splits_no_subject(read, flaw):
+    table, who = keyless_panel(TRAITS["mixed"], [6] * 60)
+    rng = np.random.default_rng(0)
+    if flaw == "blanks":
+        table["height"] = table["height"].mask(rng.random(360) < 0.15)
+    else:
+        table["age"] = (table["age"] + rng.integers(3, size=360) / 10).round(1)
+    groups = pd.Series(read(table).groups)
+    assert (groups.groupby(who).nunique() > 1).sum() <= 1
+    assert groups.nunique() > 50
+
+
+def test_years_that_add_up_to_an_age_are_no_traits(read):
+    rng = np.random.default_rng(0)
+    age = rng.integers(24, 35, 3000)
+    school = rng.integers(6, 19, 3000)
+    table = pd.DataFrame({"age": age, "school": school, "work": age - school - 6})
+    table["x"] = rng.normal(size=3000)
+    assert read(table.assign(y=age / 5 + school / 5 + rng.normal(size=3000))).groups is None
+
+
 def test_many_subjects_without_a_key(read):
     table, who = keyless_panel({"age": 45, "height": 60, "weight": 70, "town": 30}, [4] * 3000)
     assert pd.Series(read(table).groups).groupby(who).nunique().max() == 1

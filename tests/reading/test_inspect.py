@@ -1,5 +1,8 @@
+import itertools
 import json
 import shlex
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -105,3 +108,39 @@ def test_a_study_is_told_the_options_to_write(table, tmp_path):
     with pytest.raises(Refused) as refusal:
         Dataset.of_file(UserFile(path=tmp_path / "t.csv", target="y"))
     assert str(refusal.value).endswith('{"drop": ["copy"]}')
+
+
+def offered(*arguments):
+    """Give the options of each command that a refusal offers, under its condition."""
+    with pytest.raises(Refused) as refusal:
+        inspect(*arguments)
+    lines = str(refusal.value).splitlines()
+    return {
+        condition: shlex.split(command)[2:]
+        for condition, command in itertools.pairwise(lines)
+        if command.startswith("bakeoff inspect ")
+    }
+
+
+def test_each_label_has_a_whole_command_with_its_count(table, tmp_path):
+    status = ["it's back"] * 30 + ["died"] * 20 + ["censored"] * 70
+    table = table.assign(days=(100 * table["dose"]).round()).drop(columns="dose")
+    table.assign(status=status).to_csv(tmp_path / "t.csv", index=False)
+    events = offered(tmp_path / "t.csv", "--target", "days", "--drop", "ward")
+    assert list(events) == [
+        """If "it's back" of 'status' is the event (30 rows):""",
+        "If 'died' of 'status' is the event (20 rows):",
+        "If 'censored' of 'status' is the event (70 rows):",
+        "If 'status' is an ordinary predictor:",
+    ]
+    relapse, *_, ordinary = events.values()
+    assert "(regression)" in inspect(*ordinary)
+    competing, censored, missing = offered(*relapse).values()
+    assert competing[-4:] == ["--competing", "died", "--drop", "ward"]
+    assert "which 30 rows reached" in inspect(*censored)
+    assert "Rows used: 100" in inspect(*missing)
+
+
+def test_help_needs_no_pandas():
+    code = "import sys, bakeoff.cli.app; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -142,7 +142,7 @@ def test_a_rate_gives_its_count_away(read, trial, make):
         read(table.assign(rate=make(table["y"] / table["time"])), exposure="time")
 
 
-@pytest.mark.parametrize("otherwise", ["", "none", "not applicable", "-"])
+@pytest.mark.parametrize("otherwise", ["", "none", "not applicable", "-", "entfällt"])
 @pytest.mark.parametrize("recorded", [1, 0.7])
 def test_a_column_that_is_filled_for_one_class_gives_it_away(read, trial, otherwise, recorded):
     fate = np.resize(["home", "transferred", "died"], ROWS)

@@ -25,7 +25,7 @@ def test_any_two_labels(loans, read, same, no, yes):
     assert (dataset.outcome.task, dataset.schema.outcome.positive_class) == ("binary", yes)
 
 
-@pytest.mark.parametrize(("no", "yes"), [("No", "Yes"), ("not cured", "cured")])
+@pytest.mark.parametrize(("no", "yes"), [("No", "Yes"), ("not cured", "cured"), ("-", "Bleed")])
 def test_a_label_that_says_yes_is_positive_even_if_common(loans, read, no, yes):
     assert read(loans.assign(y=loans.y.map({1: no, 0: yes}))).schema.outcome.positive_class == yes
 

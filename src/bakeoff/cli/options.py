@@ -28,10 +28,11 @@ def with_options(command: Command) -> Command:
         try:
             command(options=options, **given)
         except Objected as refusal:
-            if not refusal.changes:
-                raise
-            advice = " ".join(_as_typed(context, refusal.changes))
-            raise Refused(f"{refusal.causes}\nIf you agree, this settles it:\n{advice}") from None
+            ways = {"If you agree, this settles it": refusal.changes} if refusal.changes else {}
+            lines = [refusal.causes]
+            for condition, changes in (ways | refusal.choices).items():
+                lines += [f"{condition}:", " ".join(_as_typed(context, changes))]
+            raise Refused("\n".join(lines)) from None
 
     declared = [_parameter(name, field) for name, field in kind.model_fields.items()]
     of_file = len(FileOptions.model_fields)  # these are seldom needed, so they come last

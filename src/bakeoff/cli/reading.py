@@ -1,17 +1,20 @@
 """The command that shows how a table is read."""
 
 import json
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-import pandas as pd
 import typer
 
 from bakeoff.cli.options import with_options
-from bakeoff.datasets.dataset import Dataset
-from bakeoff.reading.columns.rules import FactorRule, Rule
 from bakeoff.reading.matching import quoted_list
-from bakeoff.reading.schema import Schema
 from bakeoff.reading.user_file import UserFile
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from bakeoff.datasets.dataset import Dataset
+    from bakeoff.reading.columns.rules import Rule
+    from bakeoff.reading.schema import Schema
 
 
 @with_options
@@ -30,12 +33,12 @@ def inspect(
         print(*_in_words(dataset, dataset.schema), sep="\n")
 
 
-def _facts(dataset: Dataset, schema: Schema) -> dict[str, Any]:
+def _facts(dataset: "Dataset", schema: "Schema") -> dict[str, Any]:
     """Gather what was read, with the exact ranges and all levels, which a report leaves out."""
     columns: dict[str, Any] = {}
     for name, rule in schema.columns.items():
         values = dataset.predictors[name]
-        if isinstance(rule, FactorRule):
+        if rule.kind == "factor":
             holds = {"kind": "factor", "levels": values.cat.categories.tolist()}
         else:
             holds = {"kind": "number", "range": [float(values.min()), float(values.max())]}
@@ -51,7 +54,7 @@ def _facts(dataset: Dataset, schema: Schema) -> dict[str, Any]:
     }
 
 
-def _in_words(dataset: Dataset, schema: Schema) -> list[str]:
+def _in_words(dataset: "Dataset", schema: "Schema") -> list[str]:
     lines = [f"Outcome: {schema.outcome.target} ({schema.outcome.task})"]
     if schema.outcome.positive_class is not None:
         lines.append(f"Positive class: {schema.outcome.positive_class}")
@@ -78,8 +81,8 @@ def _in_words(dataset: Dataset, schema: Schema) -> list[str]:
     return lines
 
 
-def _holds(values: pd.Series, rule: Rule) -> str:
-    if isinstance(rule, FactorRule):
+def _holds(values: "pd.Series", rule: "Rule") -> str:
+    if rule.kind == "factor":
         return f"{len(values.cat.categories):,} levels: {quoted_list(values.cat.categories, 6)}"
     numbers = f"numbers from {values.min():.10g} to {values.max():.10g}"
     unit = "percentages, as shares of 1" if rule.unit == "%" else rule.unit

@@ -1,14 +1,15 @@
 """The options of a comparison, under the names that the command gives them."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
-from pydantic import PositiveInt, StrictBool, model_validator
+from pydantic import Field, PositiveInt, StrictBool, model_validator
 
-from bakeoff.engine.config.config import check_margin
 from bakeoff.errors import Refused
-from bakeoff.models.contract import Shape
 from bakeoff.reading.user_file import Help, UserFile
+
+if TYPE_CHECKING:
+    from bakeoff.models.contract import Shape
 
 EQUATION = "The equation (repeat its columns at will)"
 
@@ -17,7 +18,9 @@ class CompareOptions(UserFile):
     """A table, and how its models are shaped and judged."""
 
     margin: Annotated[
-        float, Help("Points of the score that you would give up for a readable model.", "POINTS")
+        float,
+        Field(gt=0, lt=100),
+        Help("Points of the score that you would give up for a readable model.", "POINTS"),
     ] = 2.0
     threshold: Annotated[
         float, Help("The probability from which a row is called an event.", "P")
@@ -42,7 +45,6 @@ class CompareOptions(UserFile):
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
-        check_margin(self.margin)
         if not 0 < self.threshold < 1:
             raise Refused(
                 f"--threshold is a probability between 0 and 1; {self.threshold:g} is not."
@@ -57,8 +59,10 @@ class CompareOptions(UserFile):
         own = {name: getattr(self, name) for name in UserFile.model_fields}
         return UserFile.model_validate(own | {"path": path or self.path})
 
-    def shape(self) -> Shape:
+    def shape(self) -> "Shape":
         """Take the options that shape the equation."""
+        from bakeoff.models.contract import Shape  # it needs pandas, which `--help` does not
+
         monotone = dict.fromkeys(self.increasing, 1) | dict.fromkeys(self.decreasing, -1)
         own = self.model_dump(include=set(Shape.model_fields))
         return Shape.model_validate(own | {"monotone": monotone})

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.outcomes import OUTCOMES, Binary, Multiclass, Outcome, Regression
-from bakeoff.reading.load import read_training
 from bakeoff.reading.schema import Schema
+from bakeoff.reading.training import read_training
 from bakeoff.reading.upgrade import stored_schema
 from bakeoff.reading.user_file import UserFile
 

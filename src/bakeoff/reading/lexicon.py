@@ -43,12 +43,14 @@ NEGATIVE = re.compile(r"(no|non|not|never)(\b|_)|(negative|absent|control|none|n
 # Events after which a row is no longer followed, and others that a study may wait for.
 ENDING = (
     r"events?|deaths?|dth|died|dead|deceased|expired|mortality|relapsed?|recurr(ed|ence)|"
-    r"progress(ed|ion)|fail(ed|ure)?|(ver|ge)storben|d[ée]c[éèe]d[ée]e?|d[ée]c[èe]s|muert[oae]"
+    r"progress(ed|ion)|fail(ed|ure)?|(ver|ge)storben|d[ée]c[éèe]d[ée]e?|d[ée]c[èe]s|muert[oae]|"
+    r"morte|[óo]bito|fallecid[oa]|eventos?|[ée]v[ée]nement|ereignis|rezidiv|r[ée]cidiv[ea]|"
+    r"rechute|reca[íi]da"
 )
 EVENT = (
     rf"{ENDING}|churn(ed)?|cancell?ed|default(ed)?|prepaid|attrit(ed|ion)|exited|quit|resigned|"
     r"terminated|converted|(re)?arrest(ed)?|readmi(tted|ssion)|discharged?|transplant(ed)?|"
-    r"recovered|graduated|broken?"
+    r"recovered|graduated|broken?|to[dt]"
 )
 CENSORING = r"cens(or(ed|ing|ship)?|ur\w+)?|cnsr|zensiert|alive|living|vivante?|viv[oa]|leb(t|end)"
 NO_EVENT = (
@@ -57,7 +59,8 @@ NO_EVENT = (
 )
 LOSS = r"lost|withdr[ae]wn?|drop(ped)? ?out|moved|emigrated"  # to follow-up, if rows may die
 STATUS = r"((os|pfs|dfs|rfs|efs|dss) ?)?f?u?stat(us)?|delta"
-_NEGATED = re.compile(r"\b(no|non|not|never|without|w o)( yet| evidence of)? \w+|\w+ ?free\b")
+_NOT = "no|non|not|never|without|w o|kein(e[rn]?)?|nicht|ohne|sans|pas|sin|sem|senza|libre"
+_NEGATED = re.compile(rf"\b({_NOT})( yet| evidence of| de?)? \w+|\w+ ?(free|frei)\b")
 
 
 def label_text(cell: object) -> str:
@@ -100,6 +103,8 @@ def denies_event(text: str) -> bool:
 def says_event(label: str) -> bool | None:
     """Read a label as an event, like `1:DECEASED`, or as none, like 0. None if it is neither."""
     if mentions(_NEGATED.sub("", " ".join(words(label))), EVENT):
+        return True
+    if mentions(label, rf"({_NOT}) ({CENSORING}|surviv\w+)"):
         return True
     if mentions(label, r"non \w+"):
         return None  # as a cause of death, `non-cancer` is an event too

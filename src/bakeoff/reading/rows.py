@@ -39,7 +39,7 @@ class Rows:
     def further_column(self, name: str, option: str) -> Column:
         """Type a column that has no rule, as training would. `option` asked for it."""
         cells = self.column(name, f"{option}: no column")
-        column = type_column(cells, read_numbers(cells, self.decimal), kept=True, categorical=False)
+        column = type_column(read_numbers(cells, self.decimal), kept=True)
         if column.doubt:
             raise Refused(column.doubt.text)
         return column

@@ -107,7 +107,7 @@ class Schema(Options):
             except Refused as error:
                 objections.append(Objection(str(error)))
         if objections:
-            raise Objected(objections)
+            raise Objected(*objections)
         return values
 
     def labelled(self, rows: Rows) -> LabelledRows:
@@ -119,34 +119,30 @@ class Schema(Options):
             for name in rule.columns
             if name != rule.weights or rows.has(name)
         }
-        subjects = None
-        dropped = {}
+        recorded, dropped = rule.read(cells, rows.decimal)
         notes = []
+        if rule.weights and rule.weights not in cells:
+            notes.append(f"There is no column {rule.weights}, so each row counts alike.")
         if self.group and rows.has(self.group):
-            group = rows.column(self.group)
+            group = rows.column(self.group).loc[recorded.index]
             is_known = labels.has_value(group, MAYBE_MEANT)
-            subjects = labels.as_factor(group).cat.codes
-            cells = {name: column[is_known] for name, column in cells.items()}
+            recorded = recorded.assign(subject=labels.as_factor(group).cat.codes)[is_known]
             dropped[f"no value of {self.group}"] = int((~is_known).sum())
         elif self.group:
             notes.append(f"There is no column {self.group}, so each row is its own subject.")
 
-        observed = rule.apply(cells, rows.decimal)
-        if len(observed.rows) < limits.FEWEST_TO_SCORE:
+        modelled, remarks = rule.as_modelled(recorded, len(cells))
+        if len(modelled) < limits.FEWEST_TO_SCORE:
             raise Refused(
-                f"Only {len(observed.rows)} rows have a value of {rule.target!r}; at least "
+                f"Only {len(modelled)} rows have a value of {rule.target!r}; at least "
                 f"{limits.FEWEST_TO_SCORE} are needed."
             )
-        if not observed.outcome.varies():
+        outcome = rule.outcome(modelled)
+        if not outcome.varies():
             raise Refused(f"{rule.target!r} has only one value, or no event, so there is no score.")
-        kept = rows.cells.index.get_indexer(observed.rows)
-        return LabelledRows(
-            observed.outcome,
-            kept,
-            np.arange(len(kept)) if subjects is None else subjects.to_numpy()[kept],
-            observed.dropped | dropped,
-            [*observed.notes, *notes],
-        )
+        kept = rows.cells.index.get_indexer(modelled.index)
+        subjects = np.asarray(modelled.get("subject", range(len(kept))))
+        return LabelledRows(outcome, kept, subjects, dropped, remarks + notes)
 
     def _code_pages(self, names: Collection[str]) -> list[str]:
         """List training's code page, or else those that can spell its names, levels and units."""

@@ -1,6 +1,8 @@
-"""From cells to training rows: learn the schema, pass the guards, and apply the schema."""
+"""From a user's file to its training rows and their schema, by way of the guards."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,18 +11,19 @@ import pandas as pd
 from bakeoff.errors import Refused
 from bakeoff.outcomes import Outcome
 from bakeoff.reading import limits
-from bakeoff.reading.columns.column import Column, read_time, stray_text, type_column
+from bakeoff.reading.columns.column import Column, read_time, type_column
 from bakeoff.reading.columns.labels import as_factor, check_scopes, has_value, without
 from bakeoff.reading.columns.numbers import Reading, decimal_mark, read_numbers
-from bakeoff.reading.columns.rules import FactorRule, learn_rule
-from bakeoff.reading.formats.table import UNCALCULATED, FileTable
+from bakeoff.reading.columns.rules import Rule, learn_rule
+from bakeoff.reading.formats.table import UNCALCULATED, FileTable, read_file
 from bakeoff.reading.formats.totals import TOTAL, total_rows
 from bakeoff.reading.guards.identifiers import row_label
 from bakeoff.reading.guards.rules import check_table
 from bakeoff.reading.guards.table import Table
+from bakeoff.reading.guards.weights import counts_people
 from bakeoff.reading.lexicon import MAYBE_MEANT
 from bakeoff.reading.matching import find
-from bakeoff.reading.objections import flag
+from bakeoff.reading.objections import Objected, flag, with_advice
 from bakeoff.reading.outcome.learning import check_enough, event_column, learn_outcome
 from bakeoff.reading.schema import Schema
 from bakeoff.reading.user_file import UserFile, as_texts
@@ -41,7 +44,7 @@ DATE_ORDERS = {"dmy": "the day", "mdy": "the month", "ymd": "the year"}
 
 
 class Training(NamedTuple):
-    """The rows that count, as the schema reads them."""
+    """The rows that count, and the schema by which later rows are read alike."""
 
     predictors: pd.DataFrame
     outcome: Outcome
@@ -51,61 +54,81 @@ class Training(NamedTuple):
     schema: Schema
 
 
-def training_rows(table: FileTable, typed: UserFile) -> Training:
-    """Learn a table's schema and apply it, or refuse the table."""
-    spec = _with_real_names(typed, list(table.cells.columns))
-    if spec.target in table.uncalculated:
+def read_training(spec: UserFile) -> Training:
+    """Read a user's table. A refusal lists every objection, and options that settle them all."""
+
+    @lru_cache(maxsize=1)
+    def table(sheet: str | None, skip_rows: int) -> FileTable:
+        file = spec.model_copy(update={"sheet": sheet, "skip_rows": skip_rows})
+        return read_file(file, [spec.target])
+
+    def attempt(options: UserFile) -> Training:
+        return _training(table(options.sheet, options.skip_rows), options)
+
+    try:
+        return attempt(spec)
+    except Objected as first:
+        raise with_advice(first, spec, attempt) from None
+
+
+def _training(file: FileTable, typed: UserFile) -> Training:
+    """Learn a table's schema, or refuse the table."""
+    spec = _with_real_names(typed, list(file.cells.columns))
+    if spec.target in file.uncalculated:
         raise Refused(f"The outcome {spec.target!r} holds {UNCALCULATED}.")
     no_numbers = [*spec.drop, *spec.categorical, *as_texts(spec.group)]
-    decimal = spec.decimal or decimal_mark(table.cells.drop(columns=no_numbers), table.sep)
-    every_cell = {
-        name: without(cells, spec.na_values, decimal, is_event=name == spec.event)
-        for name, cells in table.cells.items()
+    decimal = spec.decimal or decimal_mark(file.cells.drop(columns=no_numbers), file.sep)
+    whole = {
+        name: read_numbers(without(cells, spec.na_values, decimal, name == spec.event), decimal)
+        for name, cells in file.cells.items()
     }
-    readings = {name: read_numbers(cells, decimal) for name, cells in every_cell.items()}
-    rows, dropped_rows = _rows_of_data(every_cell, readings, spec)
+    rows, no_data = _rows_of_data(whole, spec)
 
-    cells = _of_rows(every_cell, rows)
+    readings = {name: reading.of(rows) for name, reading in whole.items()}
     as_typed = spec.model_copy(update={"event": typed.event})
-    outcome_rule = learn_outcome(cells, decimal, as_typed, table.value_labels)
-    observed = outcome_rule.apply(cells, decimal)
-    check_enough(observed, outcome_rule, spec)
-    once = observed.once()
+    rule = learn_outcome(readings, as_typed, file.value_labels)
+    recorded, no_outcome = rule.read({name: readings[name].cells for name in rule.columns}, decimal)
 
-    cells = _of_rows(cells, once.rows)
-    readings = {name: reading.of(once.rows) for name, reading in readings.items()}
-    columns = {
-        name: _typed(cells[name], readings[name], spec) for name in cells if name != spec.target
-    }
-    dropped = _unused(columns, every_cell, table, spec)
+    readings = {name: each.of(recorded.index) for name, each in whole.items()}
+    columns = {name: _typed(each, spec) for name, each in readings.items() if name != spec.target}
+    reasons = {name: _why_unused(each, whole[name], file, spec) for name, each in columns.items()}
+    dropped = {name: why for name, why in reasons.items() if why}
     predictors = {name: column for name, column in columns.items() if name not in dropped}
-    checked = check_table(Table(columns, predictors, once.outcome, outcome_rule, spec))
-    aside = _aside(cells, readings, columns, dropped, spec)
+    table = Table(columns, predictors, rule.outcome(recorded), rule, spec)
 
-    dropped_rows = table.skipped | dropped_rows | observed.dropped
+    rule = rule.model_copy(update={"frequencies": counts_people(table)})
+    modelled, notes = rule.as_modelled(recorded, len(whole))
+    outcome = rule.outcome(modelled)
+    check_enough(outcome, rule, spec)
+    if not predictors:
+        listed = "".join(f" {name!r} is dropped ({why})." for name, why in dropped.items())
+        raise Refused(f"No column is left to predict {spec.target!r} from.{listed}")
+    groups, remarks = check_table(replace(table, rule=rule))
+    aside = _aside(readings, columns, dropped, spec)
+
     schema = Schema(
-        outcome=outcome_rule,
-        columns={n: learn_rule(each, table.value_labels.get(n)) for n, each in predictors.items()},
-        aside={n: learn_rule(each, table.value_labels.get(n)) for n, each in aside.items()},
+        outcome=rule,
+        columns=_rules(predictors, file),
+        aside=_rules(aside, file),
         group=spec.group,
         time=spec.time,
-        sheet=table.sheet,
-        header_row=table.header_row,
-        sep=table.sep,
-        encoding=table.encoding,
+        sheet=file.sheet,
+        header_row=file.header_row,
+        sep=file.sep,
+        encoding=file.encoding,
         decimal=decimal,
         na_values=spec.na_values,
-        dropped_rows={why: count for why, count in dropped_rows.items() if count},
+        dropped_rows={why: n for why, n in (file.skipped | no_data | no_outcome).items() if n},
         dropped_columns=dropped,
-        notes=[*table.notes, *_date_notes(columns), *observed.notes, *checked.notes],
+        notes=[*file.notes, *_date_notes(columns), *notes, *remarks],
     )
-    repeats = once.rows.get_indexer(observed.rows)  # a table of counts has a row for each person
+    places = recorded.index.get_indexer(modelled.index)
     return Training(
-        predictors=_applied(schema, predictors, cells, repeats),
-        outcome=observed.outcome,
-        groups=None if checked.groups is None else checked.groups[repeats],
-        time=columns[spec.time].codes[repeats] + 1.0 if spec.time else None,
-        aside=_applied(schema, aside, cells, repeats) if aside else None,
+        predictors=_frame(predictors, places),
+        outcome=outcome,
+        groups=None if groups is None else groups[places],
+        time=columns[spec.time].codes[places] + 1.0 if spec.time else None,
+        aside=_frame(aside, places) if aside else None,
         schema=schema,
     )
 
@@ -129,78 +152,55 @@ def _with_real_names(spec: UserFile, names: list[str]) -> UserFile:
 
 
 def _rows_of_data(
-    cells: Mapping[str, pd.Series], readings: Mapping[str, Reading], spec: UserFile
+    readings: Mapping[str, Reading], spec: UserFile
 ) -> tuple[pd.Index, dict[str, int]]:
     """Leave out totals and the rows with no group or time, and count them by reason."""
     totals = total_rows(readings, also_unnamed=True)
-    rows = cells[spec.target].index.drop(totals)
+    rows = readings[spec.target].cells.index.drop(totals)
     dropped = {TOTAL: len(totals)}
     for name in filter(None, (spec.group, spec.time)):
-        is_known = has_value(cells[name].loc[rows], MAYBE_MEANT if name == spec.group else ())
+        meant = MAYBE_MEANT if name == spec.group else ()
+        is_known = has_value(readings[name].cells.loc[rows], meant)
         dropped[f"no value of {name}"] = int((~is_known).sum())
         rows = rows[is_known]
     return rows, dropped
 
 
-def _of_rows(cells: Mapping[str, pd.Series], rows: pd.Index) -> dict[str, pd.Series]:
-    return {
-        name: each if len(each) == len(rows) else each.loc[rows] for name, each in cells.items()
-    }
+def _typed(reading: Reading, spec: UserFile) -> Column:
+    name = reading.name
+    if name == spec.group:
+        return Column(as_factor(reading.cells))
+    if name in (spec.exposure, spec.weights):
+        return Column(reading.values, reading.unit)
+    if name == spec.time:
+        return read_time(reading)
+    return type_column(reading, name in spec.keep, name in spec.categorical)
 
 
-def _typed(cells: pd.Series, reading: Reading, spec: UserFile) -> Column:
-    if cells.name == spec.group:
-        return Column(as_factor(cells))
-    if cells.name == spec.exposure:
-        return Column(reading.values.rename(cells.name), reading.unit)
-    if cells.name == spec.time:
-        return read_time(cells, reading)
-    return type_column(cells, reading, cells.name in spec.keep, cells.name in spec.categorical)
-
-
-def _unused(
-    columns: Mapping[str, Column],
-    every_cell: Mapping[str, pd.Series],
-    table: FileTable,
-    spec: UserFile,
-) -> dict[str, str]:
-    """Give the columns that are no predictors, each with the reason. Some must be left."""
-    reasons = {
-        name: _why_unused(column, every_cell[name], table, spec) for name, column in columns.items()
-    }
-    dropped = {name: why for name, why in reasons.items() if why}
-    if len(dropped) == len(columns):
-        listed = "".join(f" {name!r} is dropped ({why})." for name, why in dropped.items())
-        raise Refused(f"No column is left to predict {spec.target!r} from.{listed}")
-    return dropped
-
-
-def _why_unused(
-    column: Column, every_cell: pd.Series, table: FileTable, spec: UserFile
-) -> str | None:
+def _why_unused(column: Column, whole: Reading, file: FileTable, spec: UserFile) -> str | None:
+    """Say why a column is no predictor, if it is none. `whole` has all rows of the file."""
     name = column.name
     for option, why in ROLES.items():
         if why and name in as_texts(getattr(spec, option)):
             return why
     if name == spec.time:
         return None
-    if name in table.uncalculated:
+    if name in file.uncalculated:
         return UNCALCULATED
     if column.is_constant and not column.doubt:
         if len(column.distinct):
             return "only one value"
-        if has_value(every_cell.drop(column.values.index)).any():
+        if has_value(whole.cells.drop(column.values.index)).any():
             return f"its values lie only in rows with no outcome ({spec.target}), or left out"
         return "empty"
     if name in spec.keep or name in spec.categorical:
         return None
     # Stray text must be corrected before the numbers beside it can be judged.
-    is_partly_read = column.doubt and column.counts.sum() < every_cell[column.values.index].count()
+    is_partly_read = column.doubt and column.counts.sum() < whole.cells[column.values.index].count()
     return None if is_partly_read else row_label(column, spec.time is not None)
 
 
 def _aside(
-    cells: Mapping[str, pd.Series],
     readings: Mapping[str, Reading],
     columns: Mapping[str, Column],
     dropped: Mapping[str, str],
@@ -208,12 +208,12 @@ def _aside(
 ) -> dict[str, Column]:
     """Check the columns of --subgroup, and give those that are no predictors."""
     aside = {}
-    for name in (find(typed, cells, "--subgroup: no column") for typed in spec.subgroup):
+    for name in (find(typed, readings, "--subgroup: no column") for typed in spec.subgroup):
         if name in (spec.target, spec.event):
             raise Refused(f"--subgroup: {name!r} is the outcome, so its groups have no score.")
         column = columns[name]
         if column.is_date and column.is_factor:
-            column = type_column(cells[name], readings[name], kept=True, categorical=False)
+            column = type_column(readings[name], kept=True)
         fewest = limits.FEWEST_IN_SUBGROUP
         if column.is_constant or (column.is_factor and column.counts.max() < fewest):
             raise Refused(
@@ -226,8 +226,7 @@ def _aside(
                 f"the same, pass {flag('drop', name)} too."
             )
         if not (column.is_factor or column.date_form or readings[name].unread.empty):
-            stray = stray_text(cells[name], readings[name])
-            raise Refused(f"--subgroup: {stray} Correct it, or pass it to --na-values.")
+            raise Refused(f"--subgroup: {readings[name].stray_text()}")
         if name in dropped:
             aside[name] = column
     return aside
@@ -241,17 +240,11 @@ def _date_notes(columns: Mapping[str, Column]) -> list[str]:
     ]
 
 
-def _applied(
-    schema: Schema, columns: Mapping[str, Column], cells: Mapping[str, pd.Series], rows: np.ndarray
-) -> pd.DataFrame:
-    """Read the columns by their rules, which here also know the levels too rare to be stored.
+def _rules(columns: Mapping[str, Column], file: FileTable) -> dict[str, Rule]:
+    return {n: learn_rule(column, file.value_labels.get(n, {})) for n, column in columns.items()}
 
-    Forests draw columns by position. Ordering them by content keeps the scores when a file's move.
-    """
-    values = {}
-    for name in sorted(columns, key=lambda n: np.nan_to_num(columns[n].ranks[:1000]).tolist()):
-        rule = schema.rule(name)
-        if isinstance(rule, FactorRule):
-            rule = rule.with_levels(columns[name].distinct)
-        values[name] = rule.apply(cells[name], schema.decimal).array[rows]
-    return pd.DataFrame(values)
+
+def _frame(columns: Mapping[str, Column], rows: np.ndarray) -> pd.DataFrame:
+    """Order the columns by content. Forests draw them by position, which a file must not decide."""
+    names = sorted(columns, key=lambda name: np.nan_to_num(columns[name].ranks[:1000]).tolist())
+    return pd.DataFrame({name: columns[name].values.array[rows] for name in names})

@@ -13,7 +13,7 @@ from pydantic import NonNegativeInt, PositiveFloat, model_validator
 
 from bakeoff.options import Options
 from bakeoff.outcomes import OUTCOMES
-from bakeoff.reading.formats.grid import as_cell
+from bakeoff.reading.formats.cells import as_cell
 
 # Part of a stored table's key. Raise it when a file would be read as another table.
 REVISION = 6

@@ -84,8 +84,9 @@ class Column:
         return bool(np.ptp(self.distinct) <= 1e-14 * size)
 
 
-def type_column(cells: pd.Series, reading: Reading, kept: bool, categorical: bool) -> Column:
+def type_column(reading: Reading, kept: bool, categorical: bool = False) -> Column:
     """Give a column its type. `kept` and `categorical` say that these options name it."""
+    cells = reading.cells
     if categorical:
         column = Column(as_factor(cells, merge_case=not kept))
     elif _may_be_dates(reading) and dates.holds_dates(cells):
@@ -95,28 +96,32 @@ def type_column(cells: pd.Series, reading: Reading, kept: bool, categorical: boo
     elif not kept and _lists_options(cells, reading):
         column = Column(as_factor(cells), doubt=_options_or_decimals(cells))
     elif reading.unread.empty:
-        column = Column(reading.values.rename(cells.name), reading.unit)
+        column = Column(reading.values, reading.unit)
         if not kept and len(column.distinct) > 2:
             column = _doubting_zeros(column, cells)
     elif is_spoilt(reading):
-        return Column(reading.values.rename(cells.name), doubt=_stray_objection(cells, reading))
+        return Column(reading.values, doubt=_stray_objection(reading))
     else:
         column = Column(as_factor(cells))
         # Where only the case tells labels apart, as in the genotypes AA, Aa and aa, it is meant.
         if len(column.distinct) == 1 and cells.notna().all():
             column = Column(as_factor(cells, merge_case=False))
-    if len(column.distinct) == 1 and column.missing:  # ticked, or left blank
-        return Column(as_factor(cells.astype(object).mask(column.codes < 0, BLANK)))
+    is_ticked = len(column.distinct) == 1
+    if column.missing and (is_ticked or (column.is_factor and BLANK in column.distinct)):
+        labels = column.values if column.is_factor else as_factor(cells)
+        labels = labels.astype(object).mask(column.codes < 0, BLANK)
+        return Column(as_factor(labels, merge_case=False))
     return column
 
 
-def read_time(cells: pd.Series, reading: Reading) -> Column:
+def read_time(reading: Reading) -> Column:
     """Read the column of --time. Dates come first: as a number, 31012024 is out of order."""
+    cells = reading.cells
     try:
         days, form = dates.read_dates(cells)
         column = Column(days, dates.UNIT, is_date=True, date_form=form)
     except (dates.NoDates, dates.AmbiguousDates) as error:
-        column = Column(reading.values.rename(cells.name), reading.unit)
+        column = Column(reading.values, reading.unit)
         if not reading.is_numeric or _are_dates_in_digits(cells, error):
             return replace(column, doubt=Objection(f"--time: {error}. Write dates as 2024-01-31."))
     if len(column.distinct) <= limits.PARTS:
@@ -213,28 +218,10 @@ def is_spoilt(reading: Reading) -> bool:
     return stray < (0.15 if in_words else 0.02) * numbers
 
 
-def stray_text(cells: pd.Series, reading: Reading) -> str:
-    """Say where a column of numbers has text."""
-    unread = reading.unread
-    others = f" (and {len(unread) - 1:,} more rows are like it)" if len(unread) > 1 else ""
-    unit = f" in {reading.unit}" if reading.unit else ""
-    return (
-        f"Column {cells.name!r} holds numbers{unit}, but row {unread.index[0]} has "
-        f"{str(unread.iloc[0])[:60]!r}{others}."
-    )
-
-
-def strays_as_missing(cells: pd.Series, reading: Reading) -> dict[str, list[str]]:
-    """Give the remedy that blanks the stray cells, if it is short enough to read."""
-    strays = reading.unread.unique().tolist()
-    return {"na_values": [f"{cells.name}={each}" for each in strays]} if len(strays) <= 5 else {}
-
-
-def _stray_objection(cells: pd.Series, reading: Reading) -> Objection:
-    name = str(cells.name)
-    are_few = len(reading.unread) < 0.2 * len(cells)
+def _stray_objection(reading: Reading) -> Objection:
+    are_few = len(reading.unread) < 0.2 * len(reading.cells)
     return Objection(
-        f"{stray_text(cells, reading)} Correct it, or pass --na-values to read it as missing, "
-        "--categorical to read the column as labels, or --drop to leave the column out.",
-        (are_few and strays_as_missing(cells, reading)) or {"drop": [name]},
+        f"{reading.stray_text()} --categorical reads the column as labels, and --drop leaves it "
+        "out.",
+        (are_few and reading.strays_as_missing()) or {"drop": [reading.name]},
     )

@@ -48,11 +48,16 @@ class Quantity(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """A column read as numbers."""
+    """A column's cells, and the numbers that they are."""
 
+    cells: pd.Series
     values: pd.Series  # NaN where a cell is missing or is no number
     unread: pd.Series  # the cells that are no number
     unit: str = ""
+
+    @property
+    def name(self) -> str:
+        return str(self.cells.name)
 
     @property
     def is_numeric(self) -> bool:
@@ -62,19 +67,35 @@ class Reading:
         """Keep only these rows."""
         if len(rows) == len(self.values):
             return self
-        return Reading(self.values.loc[rows], self.unread[self.unread.index.isin(rows)], self.unit)
+        unread = self.unread[self.unread.index.isin(rows)]
+        return Reading(self.cells.loc[rows], self.values.loc[rows], unread, self.unit)
+
+    def stray_text(self) -> str:
+        """Say where the column has text, and what can be done about it."""
+        more = len(self.unread) - 1
+        others = f" (and {more:,} more rows are like it)" if more else ""
+        unit = f" in {self.unit}" if self.unit else ""
+        return (
+            f"Column {self.name!r} holds numbers{unit}, but row {self.unread.index[0]} has "
+            f"{str(self.unread.iloc[0])[:60]!r}{others}. Correct it, or pass it to --na-values."
+        )
+
+    def strays_as_missing(self) -> dict[str, list[str]]:
+        """Give the remedy that blanks the stray cells, if it is short enough to read."""
+        strays = [f"{self.name}={each}" for each in self.unread.unique().tolist()]
+        return {"na_values": strays} if len(strays) <= 5 else {}
 
 
-def read_numbers(cells: pd.Series, decimal: str) -> Reading:
+def read_numbers(column: pd.Series, decimal: str) -> Reading:
     """Read the cells as numbers in the commonest unit. A cell in another unit is unread."""
     if decimal not in DIGITS:
         raise Refused(f"--decimal takes '.' or ',', not {decimal!r}.")
-    cells = cells.astype("str") if cells.dtype == "category" else cells
+    cells = column.astype("str") if column.dtype == "category" else column
     values = _plain_numbers(cells, decimal)
     is_plain = np.abs(values) <= LARGEST
     rest = ~is_plain & cells.notna().to_numpy()
     if not rest.any():
-        return Reading(pd.Series(values, cells.index), cells.iloc[:0])
+        return Reading(column, pd.Series(values, cells.index, name=cells.name), cells.iloc[:0])
 
     codes, distinct = pd.factorize(cells[rest])
     parsed = _with_one_clock([_quantity(cell, decimal) for cell in distinct.tolist()])
@@ -88,7 +109,8 @@ def read_numbers(cells: pd.Series, decimal: str) -> Reading:
     is_unread[rest] = ~np.array(fits)[codes]
     values[rest] = np.array([each.value if each else np.nan for each in parsed])[codes]
     values[is_unread] = np.nan
-    return Reading(pd.Series(values, cells.index), cells[is_unread], units[0].strip())
+    numbers = pd.Series(values, cells.index, name=cells.name)
+    return Reading(column, numbers, cells[is_unread], units[0].strip())
 
 
 def _plain_numbers(cells: pd.Series, decimal: str) -> np.ndarray:

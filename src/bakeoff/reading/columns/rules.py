@@ -1,4 +1,4 @@
-"""The rule of a column: learned from the training rows, and applied to those and to new ones.
+"""The rule of a column: learned from the training rows, and applied to new ones.
 
 Rules are stored in model.json, so they hold nothing that is one person's own.
 """
@@ -16,7 +16,7 @@ from bakeoff.errors import Refused
 from bakeoff.options import Options
 from bakeoff.reading import limits
 from bakeoff.reading.columns import dates, labels
-from bakeoff.reading.columns.column import Column, stray_text
+from bakeoff.reading.columns.column import Column
 from bakeoff.reading.columns.numbers import (
     CURRENCY,
     DAYS,
@@ -55,10 +55,6 @@ class NumberRule(_Ranged):
     kind: Literal["number"] = "number"
     unit: str | None = ""  # None if it is not known, and any will do
 
-    @classmethod
-    def learn(cls, column: Column) -> Self:
-        return cls(missing=column.missing, range=_rounded_range(column), unit=column.unit)
-
     @property
     def is_duration(self) -> bool:
         return self.unit in (DAYS, SECONDS, TWO_PARTS)
@@ -79,8 +75,8 @@ class NumberRule(_Ranged):
         """Read the cells as floats. Refuse text, another unit, and codes for a missing value."""
         reading = read_numbers(cells, decimal)
         if not reading.unread.empty:
-            raise Refused(f"{stray_text(cells, reading)} Correct it, or pass it to --na-values.")
-        values = reading.values.rename(cells.name)
+            raise Refused(reading.stray_text())
+        values = reading.values
         if {reading.unit, self.unit} == set(SECONDS_IN):
             values = values * SECONDS_IN[reading.unit] / SECONDS_IN[str(self.unit)]
         elif values.notna().any() and not self._is_on_scale(reading):
@@ -132,10 +128,6 @@ class DateRule(_Ranged):
     kind: Literal["date"] = "date"
     form: dates.Form
 
-    @classmethod
-    def learn(cls, column: Column) -> Self:
-        return cls(missing=column.missing, range=_rounded_range(column), form=column.date_form)
-
     def apply(self, cells: pd.Series, decimal: str) -> pd.Series:
         """Read dates that are written as in training, or as 2024-01-31."""
         try:
@@ -152,18 +144,6 @@ class FactorRule(Options):
     levels: list[str]
     level_count: int
     coded: dict[str, str] = {}  # for the value labels of Stata, SPSS and SAS, each code's level
-
-    @classmethod
-    def learn(cls, column: Column, value_labels: Mapping[str, object] | None = None) -> Self:
-        """`value_labels` has the code of each label, if the file had such."""
-        levels = column.distinct[column.counts >= limits.FEWEST_TO_NAME].tolist()
-        codes = value_labels or {}
-        return cls(
-            missing=column.missing,
-            levels=levels,
-            level_count=len(column.distinct),
-            coded={label_key(codes[level]): level for level in levels if level in codes},
-        )
 
     def with_levels(self, levels: Iterable[str]) -> Self:
         """Make a rule that names these levels."""
@@ -211,11 +191,24 @@ class FactorRule(Options):
 Rule = Annotated[NumberRule | DateRule | FactorRule, Field(discriminator="kind")]
 
 
-def learn_rule(column: Column, value_labels: Mapping[str, object] | None = None) -> Rule:
-    """Learn the kind of rule that fits a typed column."""
-    if column.is_factor:
-        return FactorRule.learn(column, value_labels)
-    return DateRule.learn(column) if column.date_form else NumberRule.learn(column)
+def learn_rule(column: Column, codes: Mapping[str, object]) -> Rule:
+    """Learn the rule of a typed column. `codes` has the code of each value label in the file."""
+    if column.date_form:
+        return DateRule(missing=column.missing, range=_rounded_range(column), form=column.date_form)
+    if not column.is_factor:
+        return learn_numbers(column)
+    levels = column.distinct[column.counts >= limits.FEWEST_TO_NAME].tolist()
+    return FactorRule(
+        missing=column.missing,
+        levels=levels,
+        level_count=len(column.distinct),
+        coded={label_key(codes[level]): level for level in levels if level in codes},
+    )
+
+
+def learn_numbers(column: Column) -> NumberRule:
+    """Learn the unit and the range of a column of numbers."""
+    return NumberRule(missing=column.missing, range=_rounded_range(column), unit=column.unit)
 
 
 def _meaningful(levels: Iterable[str]) -> list[str]:

@@ -20,7 +20,8 @@ import pyarrow.compute as pc
 
 from bakeoff.errors import Refused
 from bakeoff.reading import limits
-from bakeoff.reading.formats.grid import INVISIBLE, Grid
+from bakeoff.reading.formats.cells import INVISIBLE
+from bakeoff.reading.formats.grid import Grid
 
 SEPARATORS = "\t;|,"  # the comma loses a tie, because it may be the decimal mark
 QUOTED_NAMES = re.compile(r'"[^"\n]*"( "[^"\n]*")+\n')  # as R's write.table saves them

@@ -13,7 +13,7 @@ from pandas.api.types import is_scalar
 
 from bakeoff.errors import Refused
 from bakeoff.reading import limits
-from bakeoff.reading.formats.grid import Cell, as_cell
+from bakeoff.reading.formats.cells import Cell, as_cell
 from bakeoff.reading.lexicon import label_text
 
 ARROW = {".parquet": "Parquet", ".pq": "Parquet", ".feather": "Feather", ".arrow": "Feather"}

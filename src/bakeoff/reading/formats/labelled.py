@@ -9,8 +9,8 @@ import pandas as pd
 
 from bakeoff.errors import Refused
 from bakeoff.reading import limits
+from bakeoff.reading.formats.cells import as_cell, as_clock
 from bakeoff.reading.formats.frames import frame_cells
-from bakeoff.reading.formats.grid import as_cell, as_clock
 from bakeoff.reading.lexicon import label_text
 
 ValueLabels = dict[str, dict[str, Any]]  # by column, the code of each label

@@ -10,9 +10,8 @@ from bakeoff.errors import Refused
 from bakeoff.reading import limits
 from bakeoff.reading.formats.delimited import CODE_PAGES, read_delimited
 from bakeoff.reading.formats.frames import ARROW, frame_cells, read_arrow
-from bakeoff.reading.formats.grid import Grid
-from bakeoff.reading.formats.labelled import LABELLED, ValueLabels, read_labelled
-from bakeoff.reading.formats.margins import (
+from bakeoff.reading.formats.grid import (
+    Grid,
     Row,
     filled,
     find_header,
@@ -20,6 +19,7 @@ from bakeoff.reading.formats.margins import (
     header_again,
     heading_rows,
 )
+from bakeoff.reading.formats.labelled import LABELLED, ValueLabels, read_labelled
 from bakeoff.reading.formats.workbook import WORKBOOKS, read_workbook
 from bakeoff.reading.matching import words
 from bakeoff.reading.objections import refusal

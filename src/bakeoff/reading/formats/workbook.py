@@ -1,6 +1,7 @@
 """From a workbook to the grid of one sheet."""
 
 import posixpath
+import re
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -13,13 +14,16 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from bakeoff.errors import Refused
 from bakeoff.reading import limits
-from bakeoff.reading.formats.grid import Grid, as_cell
+from bakeoff.reading.formats.cells import as_cell
+from bakeoff.reading.formats.grid import Grid
 from bakeoff.reading.matching import find, name_key, quoted_list
 from bakeoff.reading.objections import refusal
 
 XLSX = {".xlsx", ".xlsm"}
 WORKBOOKS = XLSX | {".xlsb", ".xls", ".ods"}
 SMALL_AREA = 1_000_000  # of cells; a sheet of this size may be nearly empty
+PLAIN_BYTES = 100_000_000
+UNSAVED = re.compile(rb"<(/f|f[^>]*/)>(?!<v>[^<])")  # a formula that no value follows
 DAMAGE = (CalamineError, OSError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError)
 
 
@@ -68,7 +72,9 @@ def _grid(book: CalamineWorkbook, path: Path, name: str) -> Grid:
     uncalculated: frozenset[int] = frozenset()
     if path.suffix.lower() in XLSX:
         with zipfile.ZipFile(path) as archive, archive.open(_sheet_part(archive, name)) as part:
-            uncalculated = _survey(part, name)
+            if not _is_plain(part.read(PLAIN_BYTES)):
+                part.seek(0)
+                uncalculated = _survey(part, name)
     has_merges = path.suffix.lower() != ".ods"  # calamine cannot list those of OpenDocument
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
     limits.check_size(sheet.height - limits.TOP_ROWS, sheet.width)
@@ -111,6 +117,17 @@ def _linked_parts(archive: zipfile.ZipFile, part: str, by: str) -> dict[str, str
     }
 
 
+def _is_plain(xml: bytes) -> bool:
+    """Say at a glance that `_survey`, which doubles the time of reading, would find nothing."""
+    rows = re.findall(rb'<row r="([0-9]{1,7})"', xml)
+    letters = re.findall(rb'<c r="([A-Z]{1,3})[0-9]', xml)
+    has_addresses = 0 < len(letters) == xml.count(b"<c ") + xml.count(b"<c>")
+    if len(xml) == PLAIN_BYTES or not rows or not has_addresses or UNSAVED.search(xml):
+        return False
+    width = max(_column_number(each.decode()) for each in set(letters))
+    return max(map(int, rows)) * width <= max(SMALL_AREA, 2 * len(letters))
+
+
 def _survey(part: IO[bytes], sheet: str) -> frozenset[int]:
     """Refuse a sheet that is too large, and find the columns whose formulas have no saved value.
 
@@ -144,6 +161,8 @@ def _survey(part: IO[bytes], sheet: str) -> frozenset[int]:
 def _column_place(cell: ElementTree.Element, row: ElementTree.Element) -> int:
     """A1 is in column 0, and AA1 in column 26. A cell need not give its address."""
     letters = cell.get("r", "").rstrip("0123456789")
-    if not letters:
-        return list(row).index(cell)
-    return sum((ord(letter) - ord("A") + 1) * 26**i for i, letter in enumerate(letters[::-1])) - 1
+    return _column_number(letters) - 1 if letters else list(row).index(cell)
+
+
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**i for i, letter in enumerate(letters[::-1]))

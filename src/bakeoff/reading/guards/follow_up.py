@@ -7,13 +7,14 @@ import pandas as pd
 
 from bakeoff.reading import lexicon
 from bakeoff.reading.columns.column import Column
+from bakeoff.reading.columns.numbers import read_numbers
 from bakeoff.reading.guards.identifiers import holds_years
 from bakeoff.reading.guards.leaks import gives_away
 from bakeoff.reading.guards.table import Table
 from bakeoff.reading.lexicon import CENSORING, ENDING, answer, label_text, mentions, says_event
 from bakeoff.reading.matching import is_called, words
 from bakeoff.reading.objections import Objection, flag
-from bakeoff.reading.outcome.events import event_choices, event_labels, plain_event
+from bakeoff.reading.outcome.events import ask_for_event, event_labels
 
 SPAN = (
     r"(time|t|duration|length|period|hours?|days?|weeks?|months?|mos?|years?|yrs?|tage|monate|"
@@ -29,10 +30,14 @@ FOLLOW_UP = re.compile(
     rf"{SPAN} ?(to|until|till) ?(last )?({WATCH}|contact)( .*)?"
 )
 TIME_NAME = re.compile(r".*(time|dur|surv|follow|tenure|days|weeks|months).*|[a-z]?(os|fs)|t|tte")
-END_NAME = rf"{SPAN}|t?stop|exit|life ?span|cycles|\w*dauer|\w*zeit|age at ({ENDING}|last)"
+END_NAME = (
+    rf"{SPAN}|t?stop|exit|life ?span|cycles|mileage|aval|\w*dauer|\w*zeit|ti?empo|temps|d[íi]as|"
+    rf"meses|giorni|mesi|age at ({ENDING}|last)"
+)
 STATUS_NAME = re.compile(
     rf"(vital ?|surv(ival)? ?)?({lexicon.STATUS})|(is |still )?(active|ongoing|retained)"
 )
+BESIDE_A_TIME = re.compile(r"outcome|observed|vital|(has )?left|ended|stopped|drop ?out|e|d")
 ENTRY_NAME = r"age|entry|enter|t?start|begin|from"
 
 FEWEST_TIMES = 10  # a column with fewer different values is a scale
@@ -58,13 +63,14 @@ def time_beside_status(column: Column, table: Table) -> Objection | None:
     if is_time + is_status + _holds_the_longest(column, time) < 2:
         return None
     name = column.name
-    labels = event_labels(column.values.reset_index(drop=True), ".")
-    return Objection(
-        f"Column {name!r} seems to say whether {time.name!r} ended in an event or was censored. To "
-        f"predict the time to that event, pass one of: {event_choices(labels)}. Pass "
-        f"{flag('keep', name)} if it is an ordinary predictor.",
-        {"event": name} if plain_event(labels, time.values) else {},
+    doubt = (
+        f"Column {name!r} seems to say whether {time.name!r} ended in an event or was censored. "
+        f"If it is an ordinary predictor, pass {flag('keep', name)}. Otherwise the outcome is the "
+        "time to that event."
     )
+    asked = ask_for_event(doubt, event_labels(read_numbers(column.values, ".")))
+    ordinary = {f"If {name!r} is an ordinary predictor": {"keep": [name]}}
+    return Objection(asked.text, choices={**asked.choices, **ordinary})
 
 
 def follow_up_time(column: Column, table: Table) -> Objection | None:
@@ -150,7 +156,9 @@ def _is_coded(column: Column) -> bool:
 
 
 def _is_named_in(column: Column, time: Column) -> bool:
-    """As `stroke` and `stroke_status` are in `days_to_stroke`."""
+    """As `stroke` and `stroke_status` are in `days_to_stroke`, and `outcome` is in any time."""
+    if is_called(column.name, BESIDE_A_TIME):
+        return _is_coded(column) and len(column.distinct) == 2
     own = set(words(column.name)) - {"status", "event", "flag", "ind", "had"}
     return _is_coded(column) and bool(own) and own < set(words(time.name))
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from bakeoff.reading import limits
 from bakeoff.reading.columns.column import Column
-from bakeoff.reading.guards.table import Table
 from bakeoff.reading.matching import is_called, words
 from bakeoff.reading.objections import Objection, flag
 
@@ -90,13 +89,13 @@ def _has_too_few_ties(values: np.ndarray, rows: int) -> bool:
     return bool(expected > 9 + 5 * (rows - len(values)))
 
 
-def misleading_number(column: Column, table: Table) -> Objection | None:
+def misleading_number(column: Column) -> Objection | None:
     """Object to numbers that could be measurements, but seem to be an ID or a date."""
     if column.is_factor:
         return None
     name = column.name
     date = _as_date(column)
-    kind = _as_id(column, table) or date
+    kind = _as_id(column) or date
     if kind is None:
         return None
     as_time = f"{flag('time', name)} to test on the future, " if date else ""
@@ -107,14 +106,14 @@ def misleading_number(column: Column, table: Table) -> Objection | None:
     )
 
 
-def _as_id(column: Column, table: Table) -> str | None:
+def _as_id(column: Column) -> str | None:
     if not column.is_whole:
         return None
     is_varied = len(column.distinct) > max(0.9 * column.counts.sum(), FEWEST_VALUES)
     if named_as_key(column.name) and is_varied:
         return "an ID, by its name"
     is_rising = (np.diff(column.codes) > 0).all()
-    if is_rising and (is_called(column.name, INDEX_NAME) or table.rule.frequencies):
+    if is_rising and is_called(column.name, INDEX_NAME):
         return "a row index, since it rises from row to row"
     return None
 

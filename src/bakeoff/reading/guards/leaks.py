@@ -3,6 +3,8 @@
 The bars are high on purpose: an honest predictor may well reach an AUC or an R² of 0.98.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -46,8 +48,9 @@ def how_it_leaks(column: Column, table: Table) -> str | None:
         if how:
             return how
     events = table.outcome.events() == 1
-    has_both = min(events.sum(), (~events).sum()) >= limits.FEWEST_EVENTS
-    if has_both and (_tells(column, events) or _is_filled_only_for(_filled(column), events)):
+    if _smaller_class(events) < limits.FEWEST_EVENTS:
+        return None
+    if _tells(column, events) or any(_is_filled_only_for(f, events) for f in _filled(column)):
         return "alone it tells which rows have an event"
     return None
 
@@ -57,26 +60,31 @@ def _tells_classes(column: Column, table: Table, classes: list[np.ndarray]) -> s
     to_tell = classes[1:] if len(classes) == 2 else classes
     if sum(_tells(column, members) for members in to_tell) >= len(classes) - 1:
         return "alone it tells the class of nearly every row"
-    filled = _filled(column)
-    if filled.all():
-        is_band = len(classes) > 2 and not column.is_factor
-        if is_band and _are_bands(table.target.codes, column.values.to_numpy()):
-            return "the classes are bands of its values"
-        return None
-    for label, members in zip(table.rule.classes, classes, strict=True):
-        if _is_filled_only_for(filled, members):
-            return f"it is filled only in rows of the class {label!r}"
-        if np.count_nonzero(filled == members) <= MOST_ERRORS * _smaller_class(members):
-            return f"it is empty just in the rows of the class {label!r}"
+    may_be_cut = len(classes) > 2 and not column.is_factor and not column.missing
+    if may_be_cut and _are_bands(table.target.codes, column.values.to_numpy()):
+        return "the classes are bands of its values"
+    for filled in _filled(column):
+        for label, members in zip(table.rule.classes, classes, strict=True):
+            if _is_filled_only_for(filled, members):
+                return f"it is filled only in rows of the class {label!r}"
+            if np.count_nonzero(filled == members) <= MOST_ERRORS * _smaller_class(members):
+                return f"it is empty just in the rows of the class {label!r}"
     return None
 
 
-def _filled(column: Column) -> np.ndarray:
-    """Say which cells hold more than a blank or a label such as `none` or `not applicable`."""
-    if not column.is_factor:
-        return column.codes >= 0
-    empty = [each == BLANK or is_missing(each) or denies_event(each) for each in column.distinct]
-    return ~np.array([*empty, True])[column.codes]
+def _filled(column: Column) -> Iterator[np.ndarray]:
+    """Yield the cells that say more than a blank or `none`; then those that also are not the usual.
+
+    The usual value may stand for nothing, as 0 does, or "not applicable" in any language.
+    """
+    filled = column.codes >= 0
+    if column.is_factor:
+        empty = [c == BLANK or is_missing(c) or denies_event(c) for c in column.distinct]
+        filled &= ~np.array(empty)[column.codes]
+    if not filled.all():
+        yield filled
+    if len(column.distinct) > 2:  # of two values, the rarer may well be a sure symptom
+        yield filled & (column.codes != column.counts.argmax())
 
 
 def _is_filled_only_for(filled: np.ndarray, members: np.ndarray) -> bool:

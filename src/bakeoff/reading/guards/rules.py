@@ -1,7 +1,6 @@
 """The list of guards. Each is a function that objects with a cause and a remedy, or gives None."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,21 +26,16 @@ OF_PREDICTORS: tuple[Guard, ...] = (
     follow_up_time,
     leak,
     lambda column, _: missing_codes(column),
-    misleading_number,
+    lambda column, _: misleading_number(column),
     unnamed_weight,
 )
 
 
-@dataclass(frozen=True)
-class Checked:
-    """What the guards found in a table that may be fitted."""
+def check_table(table: Table) -> tuple[np.ndarray | None, list[str]]:
+    """Run every guard, and raise `Objected` with all that stands against fitting to the table.
 
-    groups: np.ndarray | None  # the rows of a group stay on one side of every split
-    notes: list[str]
-
-
-def check_table(table: Table) -> Checked:
-    """Run every guard. Raise `Objected` with all that stands against fitting to the table."""
+    Otherwise give any groups of rows that must stay on one side of every split, and notes.
+    """
     spec = table.spec
     found = _against_groups(table)
     for name, column in table.columns.items():
@@ -51,13 +45,13 @@ def check_table(table: Table) -> Checked:
     factors = [each for each in table.predictors.values() if each.is_factor]
     objections = [*found.values(), *_too_many_levels([f for f in factors if f.name not in found])]
     if objections:
-        raise Objected(objections)
+        raise Objected(*objections)
 
     notes = list(_kept_leaks(table))
     if spec.group:
-        return Checked(table.columns[spec.group].codes, notes)
+        return table.columns[spec.group].codes, notes
     hidden = None if spec.time or table.rule.frequencies else hidden_groups(table)
-    return Checked(hidden[0], [*notes, hidden[1]]) if hidden else Checked(None, notes)
+    return (hidden[0], [*notes, hidden[1]]) if hidden else (None, notes)
 
 
 def _against_groups(table: Table) -> dict[str, Objection]:

@@ -1,5 +1,6 @@
 """A typed table, as every guard sees it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import pandas as pd
 from bakeoff.outcomes import Outcome
 from bakeoff.reading import limits
 from bakeoff.reading.columns.column import Column
-from bakeoff.reading.guards.pairs import agreement, first_rows
+from bakeoff.reading.guards.pairs import agreement, first_rows, row_groups
 from bakeoff.reading.lexicon import label_text
 from bakeoff.reading.outcome.rule import OutcomeRule
 from bakeoff.reading.user_file import UserFile
@@ -34,6 +35,11 @@ class Table:
         if self.rule.classes:
             values = values.map(dict(enumerate(self.rule.classes))).astype("category")
         return Column(values)
+
+    @cached_property
+    def outcome_codes(self) -> np.ndarray:
+        """Equal numbers for the rows whose whole outcome is the same."""
+        return row_groups([self.target.codes, self.outcome.events().astype(int)])
 
     @cached_property
     def quantities(self) -> list[Column]:
@@ -81,12 +87,20 @@ class Table:
             )
         return None
 
-    def clustering(self, groups: np.ndarray, rows: np.ndarray) -> float:
-        """Give the share of the outcome's variance between these rows' groups; 0 if by chance."""
+    def clustering(
+        self, groups: np.ndarray, rows: np.ndarray, beyond: Sequence[Column] = ()
+    ) -> float:
+        """Give the share of the outcome's variance between these rows' groups; 0 if by chance.
+
+        A trend in the columns `beyond` is taken out first.
+        """
         if self.quantities:
             signals = [self.outcome.values, *(rate.ranks for rate in self.quantities[1:])]
         else:
             signals = [members.astype(float) for members in self.outcome.class_rows()[1:]]
+        if beyond:
+            trends = np.nan_to_num([np.ones(len(groups)), *(each.ranks for each in beyond)]).T
+            signals = [each - trends @ np.linalg.lstsq(trends, each)[0] for each in signals]
         level = CLUSTERING_LEVEL / len(signals)
         return max(_between_groups(groups[rows], each[rows], level) for each in signals)
 

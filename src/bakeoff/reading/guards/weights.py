@@ -1,16 +1,15 @@
 """Columns that say how much a row counts: a survey's weights, and a frequency table's counts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 
 import numpy as np
-import pandas as pd
 
 from bakeoff.reading.columns.column import Column
 from bakeoff.reading.guards.pairs import agreement, equal_pairs, mostly_repeated, row_groups
 from bakeoff.reading.guards.table import Table
-from bakeoff.reading.matching import is_called
-from bakeoff.reading.objections import Objection, flag
+from bakeoff.reading.matching import is_called, quoted_list
+from bakeoff.reading.objections import Objection, flag, refusal
 
 WEIGHT = re.compile(r"(weights?|wgts?|wts?)")
 SURVEY_WEIGHT = re.compile(
@@ -20,7 +19,7 @@ SURVEY_WEIGHT = re.compile(
 )
 COUNT_NAME = re.compile(
     r"(.* )?(freq(uency|uencies|s)?|fw(eight|t)?|counts?|n|num(ber)?|total|people|persons|cases|"
-    r"anzahl|effectif)( .*)?"
+    r"patients|respondents|subjects|anzahl|häufigkeit|effectif|frecuencia)( .*)?"
 )
 LEAST_SKEW = 3  # standard deviation over mean; no bodies' weights vary so much
 LEAST_SHORTFALL = 3  # standard errors
@@ -57,49 +56,59 @@ def _is_frequency(column: Column, table: Table) -> bool:
     """Say whether the other predictors have one row for each outcome."""
     if table.rule.weights or not column.is_whole or not is_called(column.name, COUNT_NAME):
         return False
-    if len(table.predictors) > MOST_TABULATED:
-        return False
-    others = [each.codes for each in table.predictors.values() if each is not column]
-    return bool(others) and is_tabulated(others, table.target.codes)
+    others = [each for each in table.predictors.values() if each is not column]
+    return len(others) < MOST_TABULATED and is_tabulated(others, table)
 
 
-def is_tabulated(
-    others: Sequence[np.ndarray], outcome: np.ndarray, errors: float = LEAST_SHORTFALL
-) -> bool:
-    """Say whether rows that agree in all other codes share their outcome less than by chance.
+def is_tabulated(columns: Collection[Column], table: Table) -> bool:
+    """Say whether rows that agree in these columns share their outcome less than by chance.
 
     People who are alike never do that. The rows of a table of counts do, one for each outcome.
     """
-    groups = row_groups(others)
-    chance = agreement(outcome)
+    if not columns:
+        return False
+    groups = row_groups([column.codes for column in columns])
+    chance = agreement(table.outcome_codes)
     expected = equal_pairs(groups) * chance
-    shortfall = expected - equal_pairs(row_groups([groups, outcome]))
-    return bool(shortfall > errors * np.sqrt(expected * (1 - chance)))
+    shortfall = expected - equal_pairs(row_groups([groups, table.outcome_codes]))
+    return bool(shortfall > LEAST_SHORTFALL * np.sqrt(expected * (1 - chance)))
 
 
-def counts_people(
-    weights: pd.Series, others: Sequence[pd.Series], outcome: Sequence[pd.Series]
-) -> bool:
+def counts_people(table: Table) -> bool:
     """Say whether the weights are the counts of a frequency table.
 
-    A small table cannot show beyond doubt that it is one, and a name such as `Freq` then decides.
+    Refuse a table that would be one but for columns that tell the rows for yes from those for no.
     """
-    if not (weights.dropna() % 1 == 0).all():
+    weights = table.columns.get(table.rule.weights or "")
+    if weights is None or not weights.is_whole or not table.predictors:
         return False
-    codes = [pd.factorize(each)[0] for each in others if not _numbers_the_rows(each)]
-    if not codes:
+    predictors = list(table.predictors.values())
+    if _are_kinds_of_people(predictors, weights.name, table):
+        return True
+    # A column that describes people has each of its values in a row for each outcome.
+    most = min(max(len(each.distinct) for each in predictors) - 1, len(table.outcome) / 2)
+    varied = [each.name for each in predictors if len(each.distinct) > most]
+    names = [name for name in varied if name not in table.spec.keep]
+    kinds = [each for each in predictors if each.name not in names]
+    if not _are_kinds_of_people(kinds, weights.name, table):
         return False
-    outcomes = row_groups([pd.factorize(each)[0] for each in outcome])
-    is_likely = (
-        is_called(str(weights.name), COUNT_NAME)
-        and agreement(outcomes) >= LEAST_TIES
-        and mostly_repeated(np.bincount(row_groups(codes)))
+    raise refusal(
+        f"{quoted_list(names)} is a row index, a percentage or the like: the other columns form a "
+        f"frequency table, whose people {weights.name!r} counts. Pass "
+        f"{' '.join(flag('drop', name) for name in names)}, or --keep if it describes the people.",
+        drop=names,
     )
-    return is_tabulated(codes, outcomes, 0 if is_likely else LEAST_SHORTFALL)
 
 
-def _numbers_the_rows(cells: pd.Series) -> bool:
-    if not cells.is_unique:
+def _are_kinds_of_people(columns: Collection[Column], counts: str, table: Table) -> bool:
+    """A small table cannot show it beyond doubt, and a name such as `Freq` then decides."""
+    if is_tabulated(columns, table):
+        return True
+    if not columns or not is_called(counts, COUNT_NAME):
         return False
-    numbers = pd.to_numeric(cells, errors="coerce")
-    return bool((numbers % 1 == 0).all() and numbers.is_monotonic_increasing)
+    groups = row_groups([column.codes for column in columns])
+    return (
+        agreement(table.outcome_codes) >= LEAST_TIES
+        and mostly_repeated(np.bincount(groups))
+        and not equal_pairs(row_groups([groups, table.outcome_codes]))
+    )

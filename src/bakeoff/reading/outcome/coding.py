@@ -11,7 +11,7 @@ from bakeoff.errors import Refused
 from bakeoff.options import Options
 from bakeoff.reading import limits
 from bakeoff.reading.columns.labels import as_factor, read_labels, spelled
-from bakeoff.reading.columns.numbers import is_number, read_numbers
+from bakeoff.reading.columns.numbers import Reading, is_number, read_numbers
 from bakeoff.reading.lexicon import BLANK, MAYBE_MEANT, NOTHING, is_missing, label_key
 from bakeoff.reading.matching import quoted_list
 
@@ -48,7 +48,7 @@ class Coding(Options):
         codes = self.codes | self.rare
         known = [label for label in codes if label != BLANK]
         if all(map(is_number, known)):
-            cells = as_labels(cells, decimal)
+            cells = as_labels(read_numbers(cells, decimal))
         labels = read_labels(cells, known, self.value_labels)
         shares = labels.value_counts(sort=False) / len(labels)
         found = {
@@ -72,19 +72,18 @@ class Coding(Options):
         return np.nan if is_missing(label) else self.other
 
 
-def as_labels(cells: pd.Series, decimal: str) -> pd.Series:
+def as_labels(reading: Reading) -> pd.Series:
     """Read a column as a factor. Numbers become labels in one spelling, and in rising order."""
-    reading = read_numbers(cells, decimal)
-    if not reading.is_numeric or len(words_for_nothing(cells, reading.values)):
-        return as_factor(cells)
+    if not reading.is_numeric or len(words_for_nothing(reading)):
+        return as_factor(reading.cells)
     texts = {value: f"{value:.15g}" for value in np.unique(reading.values.dropna())}
     levels = pd.CategoricalDtype(list(dict.fromkeys(texts.values())))
-    return reading.values.map(texts).astype(levels).rename(cells.name)
+    return reading.values.map(texts).astype(levels)
 
 
-def words_for_nothing(cells: pd.Series, numbers: pd.Series) -> pd.Series:
+def words_for_nothing(reading: Reading) -> pd.Series:
     """Pick the cells such as `None`, which in an outcome are a class or 0 rather than missing."""
-    words = cells[numbers.isna()].dropna()
+    words = reading.cells[reading.values.isna()].dropna()
     return words[words.isin([word for word in words.unique() if label_key(word) in NOTHING])]
 
 

@@ -1,6 +1,7 @@
 """The event column of a time to an event: which label is the event, and what the others are."""
 
 import re
+from decimal import ROUND_DOWN, Context
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from bakeoff.errors import Refused
 from bakeoff.reading import lexicon
 from bakeoff.reading.columns.labels import declared_missing
+from bakeoff.reading.columns.numbers import Reading, read_numbers
 from bakeoff.reading.lexicon import (
     BLANK,
     answer,
@@ -18,7 +20,7 @@ from bakeoff.reading.lexicon import (
     says_event,
 )
 from bakeoff.reading.matching import is_called, quoted_list
-from bakeoff.reading.objections import flag
+from bakeoff.reading.objections import Objected, Objection, flag, refusal
 from bakeoff.reading.outcome.coding import Coding, ValueLabels, as_labels, named_label
 from bakeoff.reading.user_file import UserFile
 
@@ -33,7 +35,9 @@ MOST_RARE = 0.1  # share of new rows; a commoner label is not one of training's 
 MOST_BLANKS = 0.5  # for each censored row; more are unlikely to be merely missing
 # In a name these may mark the spared, though as a label each may be an event.
 MAYBE_SPARED = r"surv(ival)?|remission|healthy|well|ok|open|enrolled|subscribed|employed|success"
-GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly between 0 and 1
+# By how much a risk may fall short of the cumulative incidence: in itself, and as a share of it.
+MOST_BIAS = 0.01
+MOST_RELATIVE_BIAS = 0.05
 
 
 class EventCoding(Coding):
@@ -49,7 +53,7 @@ class EventCoding(Coding):
         """Give each cell's code. As in training, blanks are censored if no other row is."""
         codes = super().apply(cells, decimal)
         if BLANK in self.codes or not (codes == CENSORED).any():
-            is_blank = event_labels(cells, decimal) == BLANK
+            is_blank = event_labels(read_numbers(cells, decimal)) == BLANK
             codes = codes.mask(is_blank & codes.isna(), self.codes.get(BLANK, CENSORED))
         return codes
 
@@ -61,9 +65,10 @@ class EventCoding(Coding):
         return self.other if share <= MOST_RARE else None
 
 
-def event_labels(cells: pd.Series, decimal: str) -> pd.Series:
+def event_labels(reading: Reading) -> pd.Series:
     """Read an event column. A blank, a dash and `NA` are one label; `unknown` and `?` are none."""
-    labels = as_labels(cells, decimal).astype(object)
+    cells = reading.cells
+    labels = as_labels(reading).astype(object)
     is_unknown = cells.isin([cell for cell in cells.dropna().unique() if _says_unknown(cell)])
     blanks = [each for each in labels.dropna().unique() if label_key(each) in lexicon.PLACEHOLDERS]
     return labels.mask(labels.isin(blanks)).fillna(BLANK).mask(is_unknown)
@@ -90,12 +95,10 @@ def learn_events(
             raise Refused(f"--{option}: {name!r} has no label {text!r}. It has {has}.")
         return label
 
-    event = plain_event(labels, times) if typed is None else meant("event", typed)
+    event = _plain_event(labels, times) if typed is None else meant("event", typed)
     if event is None:
-        raise Refused(
-            f"--event: it is not certain which label of {name!r} is the event. Pass one of: "
-            f"{event_choices(labels)}."
-        )
+        doubt = f"--event: it is not certain which label of {name!r} is the event."
+        raise Objected(ask_for_event(doubt, labels))
     censored = {meant("censored", text) for text in spec.censored}
     competing = {meant("competing", text) for text in spec.competing}
     if event in censored | competing or censored & competing:
@@ -109,16 +112,18 @@ def learn_events(
     return EventCoding.learn(codes, counts, numbers, named=[event, BLANK])
 
 
-def event_choices(labels: pd.Series) -> str:
-    """Offer each label as the event, with its count."""
-    counts = labels.value_counts(sort=False)
-    return "; ".join(
-        f"{flag('event', f'{labels.name}={label}')} ({rows:,} rows)"
-        for label, rows in counts.iloc[:MOST_OFFERED].items()
-    )
+def ask_for_event(doubt: str, labels: pd.Series) -> Objection:
+    """Offer each label as the event, with its count, and pick none."""
+    offers = []
+    choices = {}
+    for label, rows in labels.value_counts(sort=False).iloc[:MOST_OFFERED].items():
+        event = f"{labels.name}={label}"
+        offers.append(f"{flag('event', event)} ({rows:,} rows)")
+        choices[f"If {label!r} of {labels.name!r} is the event ({rows:,} rows)"] = {"event": event}
+    return Objection(f"{doubt} Pass one of: {'; '.join(offers)}.", choices=choices)
 
 
-def plain_event(labels: pd.Series, times: pd.Series) -> str | None:
+def _plain_event(labels: pd.Series, times: pd.Series) -> str | None:
     """Find the event's label, if nothing leaves a doubt about it.
 
     A label such as `dead` speaks for itself. A 1 or a yes takes its meaning from the column's name.
@@ -177,39 +182,59 @@ def _check_settled(name: str, counts: pd.Series, codes: dict[str, int]) -> None:
         unsettled = unsettled.drop(BLANK, errors="ignore")
     if unsettled.empty:
         return
-    choices = " ".join(
+    options = " ".join(
         f"For {label!r} ({rows:,} rows), pass {flag('competing', label)}, "
         f"{flag('censored', label)} or {flag('na_values', f'{name}={label}')}."
         for label, rows in unsettled.iloc[:MOST_OFFERED].items()
     )
-    raise Refused(
+    text = (
         f"Column {name!r} has {quoted_list(unsettled.index)} beside the event. A competing event "
         "rules the event out, as death does a relapse, and taking it for censoring would overstate "
         "every risk. After censoring the event may still happen, unseen. A missing label leaves "
-        f"its rows out. {choices}"
+        f"its rows out. {options}"
     )
+    first = unsettled.index[0]
+    condition = f"If {first!r} ({unsettled.iloc[0]:,} rows)"
+    choices = {
+        f"{condition} rules the event out": {"competing": [first]},
+        f"{condition} only ends follow-up": {"censored": [first]},
+        f"{condition} means that the outcome is unknown": {"na_values": [f"{name}={first}"]},
+    }
+    raise Objected(Objection(text, choices=choices))
 
 
-def time_at_risk(times: np.ndarray, codes: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    """Keep a row with a competing event at risk until it would have been censored.
+def until_horizon(rows: pd.DataFrame, horizon: float) -> pd.DataFrame:
+    """End follow-up at the horizon, and keep the rows with a competing event at risk until then.
 
     One minus the Kaplan–Meier curve is then the cumulative incidence, and a Cox model is Fine and
-    Gray's. The time of censoring is imputed from those who were followed for longer, at evenly
-    spread quantiles. Up to the first censored time, the result is exact.
+    Gray's. That is exact if nobody is censored before the horizon. No row's time depends on another
+    row, so test rows shape no model.
     """
-    competing = np.flatnonzero(codes == COMPETING)
-    if not len(competing):
-        return times
-    weights = np.ones(len(times)) if weights is None else weights
-    distinct, place = np.unique(times, return_inverse=True)
-    censored = np.bincount(place, weights * (codes == CENSORED))
-    followed_longer = np.append(np.bincount(place, weights)[::-1].cumsum()[::-1][1:], 0)
-    uncensored = np.cumprod(1 - censored / np.maximum(followed_longer + censored, 1e-300))
+    _check_censoring(rows, horizon)
+    times = rows["values"].mask(rows["event"] == COMPETING, horizon)
+    is_event = (rows["event"] == EVENT) & (times <= horizon)
+    return rows.assign(values=times.clip(upper=horizon), event=np.where(is_event, EVENT, CENSORED))
 
-    competing = competing[np.argsort(times[competing], kind="stable")]
-    quantiles = np.arange(1, len(competing) + 1) * GOLDEN_RATIO % 1
-    before = np.append(1, uncensored)[place[competing]]
-    ends = np.searchsorted(-uncensored, -quantiles * before)
-    extended = times.copy()
-    extended[competing] = distinct[np.minimum(ends, len(distinct) - 1)]
-    return extended
+
+def _check_censoring(rows: pd.DataFrame, horizon: float) -> None:
+    """Refuse a horizon by which `until_horizon` falls short of Aalen and Johansen's estimate."""
+    ends = pd.DataFrame({code: rows["event"] == code for code in (CENSORED, EVENT, COMPETING)})
+    ends = ends.mul(rows.get("weights", 1.0), axis="index").groupby(rows["values"]).sum()
+    at_risk = ends.sum(axis="columns").iloc[::-1].cumsum().iloc[::-1]
+    free = (1 - (ends[EVENT] + ends[COMPETING]) / at_risk).cumprod().shift(fill_value=1)
+    exact = (free * ends[EVENT] / at_risk).cumsum().loc[:horizon]
+    staying = ends[COMPETING].cumsum().shift(fill_value=0)
+    risk = 1 - (1 - ends[EVENT] / (at_risk + staying)).cumprod().loc[:horizon]
+    is_too_low = exact - risk > np.minimum(MOST_BIAS, MOST_RELATIVE_BIAS * exact)
+    if not is_too_low.tail(1).any():
+        return
+    longest = max(is_too_low.index[~is_too_low], default=0.0)
+    shorter = float(Context(2, ROUND_DOWN).create_decimal(str(longest)))
+    raise refusal(
+        f"A row with a competing event stays at risk until the horizon of {horizon:g}, but so many "
+        f"other rows are censored earlier that the risk would be {risk.iloc[-1]:.1%}, where the "
+        f"cumulative incidence is {exact.iloc[-1]:.1%}. Compare the models with "
+        f"{flag('horizon', f'{shorter:g}')}, or use only rows that entered early enough to be "
+        "followed until the horizon.",
+        horizon=shorter,
+    )

@@ -10,13 +10,12 @@ import pandas as pd
 from bakeoff.errors import Refused
 from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Outcome, Regression, Survival
 from bakeoff.reading import lexicon, limits
-from bakeoff.reading.columns.column import Column, is_spoilt, stray_text, strays_as_missing
+from bakeoff.reading.columns.column import Column, is_spoilt
 from bakeoff.reading.columns.dates import holds_dates
 from bakeoff.reading.columns.labels import are_two_capitals, scopes
-from bakeoff.reading.columns.numbers import Reading, read_numbers
-from bakeoff.reading.columns.rules import NumberRule
+from bakeoff.reading.columns.numbers import Reading
+from bakeoff.reading.columns.rules import learn_numbers
 from bakeoff.reading.guards.missing_codes import missing_codes
-from bakeoff.reading.guards.weights import counts_people
 from bakeoff.reading.lexicon import answer, is_missing, label_key, says_event
 from bakeoff.reading.matching import find, name_key, quoted_list
 from bakeoff.reading.objections import Objected, flag, refusal
@@ -29,7 +28,7 @@ from bakeoff.reading.outcome.coding import (
     named_label,
     words_for_nothing,
 )
-from bakeoff.reading.outcome.rule import Cells, Observed, OutcomeRule, fields_of
+from bakeoff.reading.outcome.rule import OutcomeRule, fields_of
 from bakeoff.reading.user_file import UserFile
 
 # For each option, the kind of outcome that it asks for, and the field that another kind must have.
@@ -53,38 +52,30 @@ def event_column(typed: str, names: Iterable[str]) -> str:
 
 
 def learn_outcome(
-    cells: Cells, decimal: str, spec: UserFile, value_labels: Mapping[str, ValueLabels]
+    readings: Mapping[str, Reading], spec: UserFile, value_labels: Mapping[str, ValueLabels]
 ) -> OutcomeRule:
     """Decide what the outcome's columns mean, or refuse where only the user can say.
 
-    `spec` names the columns as `cells` does, but has `event` as the user typed it.
+    `spec` names the columns as `readings` does, but has `event` as the user typed it.
     """
-    target = cells[spec.target]
-    reading = read_numbers(target, decimal)
-    nothing = words_for_nothing(target, reading.values)
-    if reading.is_numeric and len(nothing):
-        reading = replace(reading, unread=nothing)
-    kind = _kind_asked_for(spec) or _kind_of(target, reading, spec)
+    target = readings[spec.target]
+    nothing = words_for_nothing(target)
+    if target.is_numeric and len(nothing):
+        target = replace(target, unread=nothing)
+    kind = _kind_asked_for(spec) or _kind_of(target, spec)
 
-    rule: dict[str, Any] = {"target": spec.target, "task": kind.task, "weights": spec.weights}
+    rule: dict[str, Any] = {"target": spec.target, "task": kind.task}
     if kind.role == "Classifier":
-        rule |= _classes(target, reading, decimal, spec, value_labels.get(spec.target, {}))
+        rule |= _classes(target, spec, value_labels.get(spec.target, {}))
     else:
-        rule["target_rule"] = _number_rule(target, reading, spec)
+        rule["target_rule"] = learn_numbers(_checked_numbers(target, spec))
     if "event" in fields_of(kind):
-        rule |= _event(cells, reading, decimal, spec, value_labels)
+        rule |= _event(readings, spec, value_labels)
     if spec.exposure:
-        exposure = cells[spec.exposure]
-        rule["exposure"] = spec.exposure
-        rule["exposure_rule"] = _number_rule(exposure, read_numbers(exposure, decimal), spec)
+        rule["exposure_rule"] = learn_numbers(_checked_numbers(readings[spec.exposure], spec))
     if spec.weights:
-        weights = cells[spec.weights]
-        counts = _checked_numbers(weights, read_numbers(weights, decimal), spec).values
-        outcome = [cells[name] for name in (spec.target, rule.get("event")) if name]
-        unused = [spec.target, rule.get("event"), spec.weights, *spec.drop]
-        others = [column for name, column in cells.items() if name not in unused]
-        rule["frequencies"] = counts_people(counts, others, outcome)
-    return OutcomeRule(**rule)
+        _checked_numbers(readings[spec.weights], spec)
+    return OutcomeRule(exposure=spec.exposure, weights=spec.weights, **rule)
 
 
 def _kind_asked_for(spec: UserFile) -> type[Outcome] | None:
@@ -98,13 +89,13 @@ def _kind_asked_for(spec: UserFile) -> type[Outcome] | None:
     return kind
 
 
-def _kind_of(cells: pd.Series, reading: Reading, spec: UserFile) -> type[Outcome]:
+def _kind_of(reading: Reading, spec: UserFile) -> type[Outcome]:
     """Tell numbers from classes. `_classes` decides whether there are two or more."""
-    if cells.dtype == "category":
+    if reading.cells.dtype == "category":
         return Multiclass
     if not reading.is_numeric:
         return Regression if is_spoilt(reading) else Multiclass
-    column = _checked_numbers(cells, reading, spec)
+    column = _checked_numbers(reading, spec)
     if len(column.distinct) <= 2:
         return Multiclass
     is_doubtful = column.is_whole and len(column.distinct) <= MOST_DOUBTFUL_VALUES
@@ -120,38 +111,30 @@ def _kind_of(cells: pd.Series, reading: Reading, spec: UserFile) -> type[Outcome
     return Regression
 
 
-def _checked_numbers(cells: pd.Series, reading: Reading, spec: UserFile) -> Column:
+def _checked_numbers(reading: Reading, spec: UserFile) -> Column:
     """Refuse stray text and codes for a missing value."""
     if not reading.unread.empty:
-        text = f"{stray_text(cells, reading)} Correct it, or pass it to --na-values."
-        raise refusal(text, **strays_as_missing(cells, reading))
-    column = Column(reading.values.rename(cells.name), reading.unit)
+        raise refusal(reading.stray_text(), **reading.strays_as_missing())
+    column = Column(reading.values, reading.unit)
     if not len(column.distinct):
         raise Refused(f"Column {column.name!r} has no values, so no row has an outcome.")
     objection = None if column.name in spec.keep else missing_codes(column)
     if objection:
-        raise Objected([objection])
+        raise Objected(objection)
     return column
 
 
-def _number_rule(cells: pd.Series, reading: Reading, spec: UserFile) -> NumberRule:
-    return NumberRule.learn(_checked_numbers(cells, reading, spec))
-
-
 def _event(
-    cells: Cells,
-    times: Reading,
-    decimal: str,
-    spec: UserFile,
-    value_labels: Mapping[str, ValueLabels],
+    readings: Mapping[str, Reading], spec: UserFile, value_labels: Mapping[str, ValueLabels]
 ) -> dict[str, Any]:
     """Learn the event's column and labels, and the horizon."""
     if spec.event is None:
         raise Refused("A time to an event needs --event COLUMN, which says who had the event.")
-    typed = event_column(spec.event, cells)
-    name = find(typed, cells, "--event: no column")
+    typed = event_column(spec.event, readings)
+    name = find(typed, readings, "--event: no column")
     label = spec.event[len(typed) + 1 :] if typed != spec.event else None
-    labels = events.event_labels(cells[name], decimal)[times.values.notna()]
+    times = readings[spec.target]
+    labels = events.event_labels(readings[name])[times.values.notna()]
     time = times.values.dropna()
     coding = events.learn_events(labels, time, label, spec, value_labels.get(name, {}))
 
@@ -165,24 +148,22 @@ def _event(
     return {"event": name, "event_coding": coding, "horizon": horizon}
 
 
-def _classes(
-    cells: pd.Series, reading: Reading, decimal: str, spec: UserFile, numbers: ValueLabels
-) -> dict[str, Any]:
+def _classes(reading: Reading, spec: UserFile, numbers: ValueLabels) -> dict[str, Any]:
     """Learn the classes, of which there are two if one is the positive class."""
     name = spec.target
     is_measured = is_spoilt(reading) and reading.values.nunique() > limits.MOST_CLASSES
     if reading.is_numeric or is_measured:
-        count = len(_checked_numbers(cells, reading, spec).distinct)
+        count = len(_checked_numbers(reading, spec).distinct)
         if count > limits.MOST_CLASSES:
             raise Refused(f"Classes are asked for, but {name!r} has {count:,} different numbers.")
-    counts = _class_counts(as_labels(cells, decimal), spec.positive)
+    counts = _class_counts(as_labels(reading), spec.positive)
     labels = list(counts.index)
     if len(labels) < 2:
         found = f"only one value, {labels[0]!r}" if labels else "no values"
         raise Refused(f"The outcome {name!r} has {found}, so there is nothing to predict.")
 
     if spec.positive is None and len(labels) > 2:
-        _check_classes(cells, labels, spec.task)
+        _check_classes(reading.cells, labels, spec.task)
         codes = {label: code for code, label in enumerate(labels)}
         return {"classes": labels, "class_coding": Coding.learn(codes, counts, numbers, labels)}
 
@@ -221,7 +202,7 @@ def _positive(counts: pd.Series, value_labels: ValueLabels) -> str:
     def rank(label: str) -> tuple[Any, ...]:
         key = label_key(label)
         is_yes = bool(answer(label)) or key in lexicon.AFFIRMATIVE
-        is_no = answer(label) is False or bool(lexicon.NEGATIVE.match(key))
+        is_no = answer(label) is False or key in lexicon.PLACEHOLDERS or lexicon.NEGATIVE.match(key)
         code = value_labels[label] if set(counts.index) <= set(value_labels) else 0
         return is_yes, not is_no, code, bool(says_event(label)), -counts[label]
 
@@ -252,9 +233,8 @@ def _check_classes(cells: pd.Series, labels: list[str], task: str | None) -> Non
         raise refusal(text, na_values=[f"{name}={label}" for label in unsure])
 
 
-def check_enough(observed: Observed, rule: OutcomeRule, spec: UserFile) -> None:
+def check_enough(outcome: Outcome, rule: OutcomeRule, spec: UserFile) -> None:
     """Refuse an outcome with too few rows, or too few of a class, to compare models."""
-    outcome = observed.outcome
     name = rule.target
     if len(outcome) < limits.FEWEST_ROWS:
         raise Refused(

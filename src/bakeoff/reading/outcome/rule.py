@@ -1,37 +1,20 @@
 """The rule by which training and `validate` both read the outcome of a table's rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from dataclasses import fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.errors import Refused
 from bakeoff.options import Options
-from bakeoff.outcomes import OUTCOMES, Binary, Outcome, Regression
+from bakeoff.outcomes import OUTCOMES, Outcome
 from bakeoff.reading import limits
 from bakeoff.reading.columns.rules import NumberRule
 from bakeoff.reading.objections import flag
-from bakeoff.reading.outcome.coding import ANY_OTHER, Coding
-from bakeoff.reading.outcome.events import CENSORED, COMPETING, EVENT, EventCoding, time_at_risk
-
-Cells = Mapping[str, pd.Series]
-
-
-@dataclass(frozen=True)
-class Observed:
-    """The outcome of the rows that count."""
-
-    outcome: Outcome
-    rows: pd.Index  # the table's row of each value; a frequency table's rows repeat
-    dropped: dict[str, int]  # how many rows were left out, by reason
-    notes: list[str]
-
-    def once(self) -> Self:
-        """Keep one value for each row of the table, however many people the row counts."""
-        first = np.flatnonzero(~self.rows.duplicated())
-        return replace(self, outcome=self.outcome.take(first), rows=self.rows[first])
+from bakeoff.reading.outcome.coding import Coding
+from bakeoff.reading.outcome.events import COMPETING, EVENT, EventCoding, until_horizon
 
 
 def fields_of(kind: type[Outcome]) -> set[str]:
@@ -80,32 +63,13 @@ class OutcomeRule(Options):
         """The labels of competing events. If there are any, a risk is a cumulative incidence."""
         return self.event_coding.labels(COMPETING) if self.event_coding else ()
 
-    def apply(self, cells: Cells, decimal: str) -> Observed:
-        """Read the outcome from the columns of a table. The weights may be absent."""
-        parts = self._read(cells, decimal)
-        table = pd.DataFrame(parts)
-        notes = []
-        if self.weights and "weights" not in table:
-            notes.append(f"There is no column {self.weights}, so each row counts alike.")
-        elif self.frequencies and not (table["weights"] % 1 > 0).any():
-            counts = table.pop("weights").fillna(0).to_numpy()
-            most = min(limits.MOST_ROWS, limits.MOST_CELLS // len(cells))
-            table = table.loc[table.index.repeat(_at_most(counts, most))]
-            each = "each" if counts.sum() <= most else f"each of a sample of {len(table):,}"
-            notes.append(
-                f"Column {self.weights} counts {counts.sum():,.0f} people or cases in the table's "
-                f"{len(counts):,} rows, and {each} is taken as a row."
-            )
+    def read(
+        self, cells: Mapping[str, pd.Series], decimal: str
+    ) -> tuple[pd.DataFrame, dict[str, int]]:
+        """Read the rows that have an outcome, and count the others by reason.
 
-        dropped = {}
-        for field in table.columns:
-            nothing = "no value, or 0," if field in ("exposure", "weights") else "no value"
-            dropped[f"{nothing} of {parts[field].name}"] = int(table[field].isna().sum())
-            table = table.dropna(subset=field)
-        return Observed(self._outcome(table), table.index, dropped, notes)
-
-    def _read(self, cells: Cells, decimal: str) -> dict[str, pd.Series]:
-        """Read each column as floats, under its name in `Outcome`. NaN leaves a row out."""
+        The columns are floats, named as in `Outcome`. The weights may be absent from `cells`.
+        """
         reader = self.class_coding or self.target_rule
         assert reader is not None
         parts = {"values": reader.apply(cells[self.target], decimal)}
@@ -122,48 +86,47 @@ class OutcomeRule(Options):
             weights = NumberRule(unit=None).apply(cells[self.weights], decimal)
             _check_not_negative(weights, "a weight")
             parts["weights"] = weights.replace(0, np.nan)
-        return parts
 
-    def _outcome(self, table: pd.DataFrame) -> Outcome:
+        rows = pd.DataFrame(parts)
+        dropped = {}
+        for field, values in parts.items():
+            nothing = "no value, or 0," if field in ("exposure", "weights") else "no value"
+            dropped[f"{nothing} of {values.name}"] = int(rows[field].isna().sum())
+            rows = rows.dropna(subset=field)
+        return rows, dropped
+
+    def as_modelled(self, rows: pd.DataFrame, width: int) -> tuple[pd.DataFrame, list[str]]:
+        """Allow for competing events, and make a row of each person that a frequency table counts.
+
+        `width` is the table's number of columns. A note says what became of the counts.
+        """
+        if self.competing and self.horizon:
+            rows = until_horizon(rows, self.horizon)
+        if not self.frequencies or "weights" not in rows or (rows["weights"] % 1).any():
+            return rows, []
+        counts = rows["weights"].to_numpy()
+        most = min(limits.MOST_ROWS, limits.MOST_CELLS // width)
+        people = rows.loc[rows.index.repeat(_at_most(counts, most))].drop(columns="weights")
+        each = "each" if counts.sum() <= most else f"each of a sample of {len(people):,}"
+        return people, [
+            f"Column {self.weights} counts {counts.sum():,.0f} people or cases in "
+            f"{len(counts):,} rows of the table, and {each} is taken as a row."
+        ]
+
+    def outcome(self, rows: pd.DataFrame) -> Outcome:
         """Fill those fields that this kind of outcome has."""
         known: dict[str, Any] = {
-            "exposure": np.ones(len(table)),
+            "exposure": np.ones(len(rows)),
             "horizon": self.horizon,
             "classes": len(self.classes),
         }
-        known |= {field: values.to_numpy(float) for field, values in table.items()}
-        if "weights" in table:
+        known |= {field: values.to_numpy(float) for field, values in rows.items()}
+        if "weights" in rows:
             # Only proportions count: an SVM, or the evidence for a term, would heed the scale.
-            known["weights"] = known["weights"] / table["weights"].mean()
-        if "event" in table:
-            known["values"] = time_at_risk(known["values"], known["event"], known.get("weights"))
+            known["weights"] = known["weights"] / rows["weights"].mean()
+        if "event" in rows:
             known["event"] = (known["event"] == EVENT).astype(float)
         return self.kind(**{field: known[field] for field in fields_of(self.kind) & set(known)})
-
-    @classmethod
-    def from_about(cls, about: Mapping[str, Any]) -> Self:
-        """Upgrade the description of a table in format 1 or 2. Format 1 did not name the task."""
-        two = [about[key] for key in ("negative_class", "positive_class") if about.get(key)]
-        classes = about.get("classes") or two
-        rule: dict[str, Any] = {
-            key: about.get(key) for key in ("target", "event", "horizon", "exposure", "weights")
-        }
-        rule["task"] = about.get("task") or (Binary if classes else Regression).task
-        for key in ("target_rule", "exposure_rule"):
-            if about.get(key):
-                rule[key] = NumberRule(unit=about[key]["unit"], range=about[key]["range"])
-        if classes:
-            codes = dict.fromkeys(classes[0].split(" or "), 0) if two else {}
-            codes |= {label: code for code, label in enumerate(classes)}
-            rule["class_coding"] = Coding(codes=codes, other=0 if ANY_OTHER in two else None)
-        else:
-            rule.setdefault("target_rule", NumberRule(unit=None))
-        if rule["event"]:
-            labels = about.get("event_labels", [])
-            codes = dict.fromkeys(labels, CENSORED) | {about["event_label"]: EVENT}
-            other = None if len(labels) == 2 else CENSORED
-            rule["event_coding"] = EventCoding(codes=codes, other=other)
-        return cls(classes=tuple(classes), **rule)
 
 
 def _at_most(counts: np.ndarray, most: int) -> np.ndarray:
