@@ -1,5 +1,6 @@
 """srl_plus as scikit-learn estimators."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 from numbers import Integral
@@ -11,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from bakeoff.srl.base import TermModel
 from bakeoff.srl.classification import TermClassifier
-from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.summary import Tuning
 from bakeoff.srl.parameters import FamilyName
 from bakeoff.srl.plus.constraints import Constraints
@@ -41,9 +41,11 @@ BY_SIZE = (
 
 
 class _SRLPlus(PlusParameters, TermModel):
+    """The search, its cross-validation and its frontier, for any kind of outcome."""
+
     _saved = ("frontier_",)
     frontier_: pd.DataFrame
-    _sizes: list[dict[str, Any]]
+    _sizes: list[dict[str, Any]]  # for each equation of the frontier, its attributes of BY_SIZE
 
     def _folds(self, frame: pd.DataFrame, outcome: np.ndarray, groups: Any) -> list[Fold]:
         self._deals_rows = isinstance(self.cv, Integral) and groups is None
@@ -68,30 +70,19 @@ class _SRLPlus(PlusParameters, TermModel):
         return Problem(vocabulary, np.arange(len(order)), sample.family.take(order)), table, order
 
     def _fit(self, sample: Sample) -> None:
-        family = sample.family
         problem, table, order = self._problem(sample)
-        folds = sample.folds
-        if self._deals_rows:  # deal them again, in an order that the table's does not change
-            outcome = class_codes(problem.family)
-            dealt = super()._folds(sample.frame, outcome, None)
-            folds = [(order[train], order[test]) for train, test in dealt]
         frontier = search(problem, self.max_terms)
         problem = problem.logged() if frontier.is_logged else problem
         self.candidate_counts_ = problem.vocabulary.counts()
-        places = np.argsort(order)
+        in_folds, validation = self._cross_validate(sample, problem, order, len(frontier.equations))
 
-        def run(fold: Fold) -> tuple[Frontier, np.ndarray]:
-            train, test = places[fold[0]], places[fold[1]]
-            found = search(problem.take(np.sort(train)), self.max_terms, is_fold=True)
-            return found, held_out(problem, (train, test), found, len(frontier.equations))
-
-        in_folds, predictions = zip(*map_folds(run, folds, self.n_jobs), strict=True)
-        validation = CrossValidation.of(folds, predictions, family)
         self._sizes = []
         for position, equation in enumerate(frontier.equations):
             self._keep_equation(equation, sample, table)
-            self._keep_evidence(equation, problem)
             self._keep_validation(validation, sample, position)
+            self.z_ = term_z(problem, equation)
+            examined = np.array([self.candidate_counts_[term.kind] for term in equation.terms])
+            self.local_fdr_ = screened_fdr(self.z_, examined)
             self.fold_models_ = [found.at(position) for found in in_folds]
             self._sizes.append({name: getattr(self, name) for name in BY_SIZE})
         self.frontier_ = pd.DataFrame(
@@ -103,27 +94,58 @@ class _SRLPlus(PlusParameters, TermModel):
                 "cv_r2": [size["cv_r2_"] for size in self._sizes],
             }
         )
-        scored = family.take(validation.rows)
+        scored = sample.family.take(validation.rows)
         losses = scored.weights * scored.deviance(validation.predictions)
         self._adopt(choose_size(frontier.enough, losses))
 
-    def _keep_evidence(self, equation: Equation, problem: Problem) -> None:
-        self.z_ = term_z(problem, equation)
-        examined = np.array([self.candidate_counts_[term.kind] for term in equation.terms])
-        self.local_fdr_ = screened_fdr(self.z_, examined)
+    def _cross_validate(
+        self, sample: Sample, problem: Problem, order: np.ndarray, sizes: int
+    ) -> tuple[Sequence[Frontier], CrossValidation]:
+        """Repeat the search in each fold, and score each size on the held-out rows."""
+        folds = sample.folds
+        if self._deals_rows:  # deal them again, in an order that does not depend on the table's
+            dealt = super()._folds(sample.frame, class_codes(problem.family), None)
+            folds = [(order[train], order[test]) for train, test in dealt]
+        places = np.argsort(order)
+
+        def run(fold: Fold) -> tuple[Frontier, np.ndarray]:
+            train, test = (places[rows] for rows in fold)
+            found = search(problem.take(np.sort(train)), self.max_terms, is_fold=True)
+            return found, held_out(problem, (train, test), found, sizes)
+
+        in_folds, predictions = zip(*map_folds(run, folds, self.n_jobs), strict=True)
+        return in_folds, CrossValidation.of(folds, predictions, sample.family)
 
     def _adopt(self, position: int) -> None:
-        self.__dict__.update(self._sizes[position])
+        """Make one equation of the frontier the model."""
+        vars(self).update(self._sizes[position])
         self.frontier_ = self.frontier_.assign(chosen=self.frontier_.index == position)
         self.tuning_ = Tuning("size", tuple(self.frontier_["terms"].tolist()), position)
 
     def _check_has_sizes(self) -> None:
         check_is_fitted(self)
-        if not hasattr(self, "_sizes"):
+        if "_sizes" not in vars(self):
             raise ValueError("A model loaded from JSON has one equation. Fit it again for others.")
 
     def with_terms(self, terms: int) -> Self:
-        """This model with the frontier's longest equation of at most so many terms. No refit."""
+        """A copy of the model with another equation of its frontier. Nothing is refitted.
+
+        Parameters
+        ----------
+        terms : int
+            The copy has the longest equation of at most so many terms.
+
+        Returns
+        -------
+        A fitted estimator of the same class.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import make_friedman1
+        >>> X, y = make_friedman1(200, random_state=0)
+        >>> len(SRLPlusRegressor(cv=2).fit(X, y).with_terms(3).terms_)
+        3
+        """
         self._check_has_sizes()
         sizes = np.array(self.tuning_.values)
         if terms < sizes.min():
@@ -133,17 +155,66 @@ class _SRLPlus(PlusParameters, TermModel):
         return model
 
     def predict_by_size(self, X: Any) -> list[np.ndarray]:
-        """What each equation of `frontier_` predicts, in the form of `cv_predictions_`."""
+        """What each equation of `frontier_` predicts.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+
+        Returns
+        -------
+        list of ndarray
+            For each row of `frontier_`: means, probabilities or log relative hazards.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import make_friedman1
+        >>> X, y = make_friedman1(200, random_state=0)
+        >>> np.shape(SRLPlusRegressor(max_terms=3, cv=2).fit(X, y).predict_by_size(X))
+        (4, 200)
+        """
         self._check_has_sizes()
         frame = self._new_rows(X)
         return [self._response(size["equation_"], frame) for size in self._sizes]
 
     def plot_frontier(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the cross-validated error against the number of terms."""
+        """Draw the cross-validated error against the number of terms.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            By default a new figure's.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> from sklearn.datasets import make_friedman1
+        >>> X, y = make_friedman1(200, random_state=0)
+        >>> ax = SRLPlusRegressor(max_terms=3, cv=2).fit(X, y).plot_frontier()
+        """
         return self.plot_cv(ax)
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each term's coefficient against the number of terms."""
+        """Draw each term's coefficient against the number of terms.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            By default a new figure's.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> from sklearn.datasets import make_friedman1
+        >>> X, y = make_friedman1(200, random_state=0)
+        >>> ax = SRLPlusRegressor(max_terms=3, cv=2).fit(X, y).plot_path()
+        """
         self._check_has_sizes()
         terms = self.terms_ + [term for size in self._sizes for term in size["terms_"]]
         # A table's entries differ by size, but it is one term.
@@ -158,44 +229,71 @@ class _SRLPlus(PlusParameters, TermModel):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SRLPlusRegressor(TermRegressor, _SRLPlus):
-    """A short equation of lines, curves, levels and their products.
+    """A short equation of lines, curves, levels, ratios, products and small tables.
 
     It finds the best equation at each size up to `max_terms`, and takes the shortest that loses
-    next to nothing. `frontier_` has every size's cross-validated error, and `with_terms` gives
-    another size. A skewed outcome with no negative value may get a log link. It explains and saves
-    itself as `SparsityRankedRegressor` does.
+    next to nothing. A skewed outcome with no negative value may get a log link. It explains and
+    saves itself as `SparsityRankedRegressor` does.
 
     Parameters
     ----------
-    max_terms : the budget, not counting the intercept. It holds within each fold too.
-    always : columns that are in every equation, and are not shrunk. A factor takes a term for each
-        level but its first.
-    monotone : for some numeric columns, 1 if the prediction must never fall as the column rises, or
-        -1 if it must never rise, whatever the other columns are.
-    interactions : False or 0 forbids products, 1 allows pairs, and 2 triples. True also allows
-        products of up to five two-valued columns.
-    steps : False forbids jumps along a number.
-    family : "gaussian", or "poisson" for counts. With an `exposure` the fit is Poisson anyway.
-    cv : a number of folds, a splitter, or (train, test) index pairs.
-    n_jobs : threads for the folds. The results do not depend on it.
-    random_state : seeds the search, and the folds when `cv` is a number.
+    max_terms : int, default 20
+        The budget, without the intercept. It holds within each fold too.
+    always : str or list of str, optional
+        Columns that are in every equation, and are not shrunk. A factor takes a term for each level
+        but its first.
+    monotone : dict, optional
+        For some numeric columns, 1 if the prediction must never fall as the column rises, or -1 if
+        it must never rise, whatever the other columns are.
+    interactions : bool or int, default True
+        False or 0 lets a term read one column, 1 two, and 2 three. True also allows products of up
+        to five two-valued columns.
+    steps : bool, default True
+        False forbids jumps along a number, and so tables of its bands.
+    family : {"gaussian", "poisson"}, default "gaussian"
+        With an `exposure` the fit is Poisson anyway.
+    cv : int, splitter or list of (train, test) index pairs, default 5
+    n_jobs : int, optional
+        Threads for the folds. The results do not depend on it.
+    random_state : int, RandomState or None, default 0
+        Deals the folds when `cv` is a number. The search itself takes no seed.
 
+    Attributes
+    ----------
+    equation_ : Equation
+    frontier_ : DataFrame
+        A row for each size: `terms`, fitted `numbers`, `cv_error`, `cv_se`, `cv_r2` and `chosen`.
+    cv_r2_ : float
+        The pooled cross-validated R² of the chosen size.
+    cv_predictions_ : ndarray of shape (rows,)
+        Each training row's held-out prediction.
+    fold_models_ : list of Equation
+        Each fold's equation of the chosen size.
+
+    Examples
+    --------
     >>> from sklearn.datasets import make_friedman1
     >>> X, y = make_friedman1(500, noise=1, random_state=0)
     >>> model = SRLPlusRegressor(max_terms=10, monotone={"x3": 1}).fit(X, y)
-    >>> model.cv_r2_ > 0.9, len(model.with_terms(3).terms_)
-    (True, 3)
+    >>> model.cv_r2_ > 0.9
+    True
     """
 
     family: FamilyName = "gaussian"
 
 
 class SRLPlusClassifier(TermClassifier, _SRLPlus):
-    """`SRLPlusRegressor` for classes, with no `family`. For two, the equation gives the log odds.
+    """A short equation for classes. For two, it gives the log odds of the second.
 
     With more, class k has the probability exp(score_k) / sum(exp(scores)). The scores share their
-    terms, and `max_terms` counts each once. There is then no `monotone`, and no lookup table.
+    terms, and `max_terms` counts each once. There is then no `monotone`.
 
+    See Also
+    --------
+    SRLPlusRegressor : Has the same parameters and attributes, and `family`.
+
+    Examples
+    --------
     >>> from sklearn.datasets import load_iris
     >>> X, y = load_iris(return_X_y=True, as_frame=True)
     >>> SRLPlusClassifier(max_terms=2).fit(X, y).coef_.shape
@@ -204,11 +302,15 @@ class SRLPlusClassifier(TermClassifier, _SRLPlus):
 
 
 class SRLPlusSurvival(TermSurvival, _SRLPlus):
-    """`SRLPlusRegressor` for right-censored times: hazard = baseline(time) * exp(equation).
+    """A short equation for right-censored times: hazard = baseline(time) * exp(equation).
 
-    It has no `family`, and `monotone` is about the hazard. y and the methods are those of
-    `SparsityRankedSurvival`.
+    See Also
+    --------
+    SRLPlusRegressor : Has the same parameters, and `family`. Here `monotone` is about the hazard.
+    SparsityRankedSurvival : Takes the same y, and has the same methods.
 
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> X = rng.normal(size=(300, 3))
     >>> times = rng.exponential(np.exp(-np.abs(X[:, 0])))

@@ -62,7 +62,7 @@ def search(whole: Problem, max_terms: int, is_fold: bool = False) -> Frontier:
         return Frontier(whole.is_logged, [nothing], 0)
 
     rivals = [problem]
-    if not is_fold and isinstance(problem.family, Gaussian) and knots.is_skewed(problem.family.y):
+    if not is_fold and _may_multiply(problem.family):
         rivals.append(problem.logged())
     growth = min((Growth(rival, max_terms) for rival in rivals), key=_description_length)
     problem = growth.problem
@@ -91,6 +91,11 @@ def _sample(problem: Problem) -> Problem:
         is_rare = problem.family.y[rows] == (problem.family.y.mean() < 0.5)
         rows = np.concatenate([rows[is_rare][: MAX_ROWS // 2], rows[~is_rare]])
     return problem.take(np.sort(rows[:MAX_ROWS]))
+
+
+def _may_multiply(family: Family) -> bool:
+    """Whether a numeric outcome might suit a log link: it is skewed, and has no ceiling."""
+    return isinstance(family, Gaussian) and knots.is_skewed(family.y) and _limits(family)[1] is None
 
 
 def _description_length(growth: Growth) -> float:

@@ -23,7 +23,8 @@ SLIGHT_RIDGE = 0.01  # only keeps coefficients finite when the classes are separ
 JITTER = 1e-9  # lets a term be constant, or a copy of another, on a fold's rows
 # As a share of the mean weight. Without it, rows that look certain would make a quadratic view of
 # the loss blind to the very terms that made them so.
-LEAST_WEIGHT = 0.15
+LEAST_WEIGHT = 0.05
+LEAST_CONTRAST = 0.15  # the same, for the variance of a contrast of the classes
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def contrasts(family: Family, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     covariance = np.diag(chances @ family.mass) - (chances * family.mass) @ chances.T
     variances, axes = np.linalg.eigh(basis @ covariance @ basis.T)
     variances /= family.curvature(chances).sum() + 1e-100
-    roots = np.sqrt(np.maximum(variances, LEAST_WEIGHT))
+    roots = np.sqrt(np.maximum(variances, LEAST_CONTRAST))
     to_contrasts = roots[:, None] * axes.T @ basis
     rotation = np.linalg.eigh(np.cov(to_contrasts @ eta))[1].T[::-1]
     to_contrasts = rotation @ to_contrasts

@@ -85,10 +85,10 @@ def propose(problem: Problem, draft: Draft, variables: list[Variable]) -> list[L
         return (chi_squares(factor.codes, problem.piece(number.variable.line)) - 2).sum()
 
     def is_crowded(*axes: Axis) -> bool:
-        """Whether the draft spends so many terms on a factor's levels that a table is shorter."""
+        """Whether the draft spends so many terms on a pair of columns that a table is shorter."""
         positions = {axis.variable.positions[0] for axis in axes}
         spent = sum(product.positions == positions for product in draft.products)
-        return len(axes) > 1 and any(axis.levels for axis in axes) and spent >= CROWDED
+        return len(axes) > 1 and spent >= CROWDED
 
     def best(evidence: Callable[..., float], choices: list[Any]) -> list[Any]:
         scored = sorted(((evidence(*axes), axes) for axes in choices), key=lambda pair: -pair[0])

@@ -18,9 +18,10 @@ TERM_PRICE = 2e-4
 COST_PRICE = 1e-4  # for each unit of its cost beyond a line's
 COMPLEXITY_PRICE = 2e-3  # for a cliff, and for each further piece
 ENTRY_PRICE = 2e-5  # for each entry of a table, up to a hundred
+MAX_SIGNAL = 3000.0  # as a chi-square: beyond it, prices rise no further
 USUAL_BUDGET = 20  # a user who allows more terms is taken to mind each less
 STRAIGHTENINGS = 5  # at most
-NEGLIGIBLE = 0.001  # of what the longest equation explains
+NEGLIGIBLE = 0.0005  # of what the longest equation explains
 
 
 def _price(problem: Problem, product: Product) -> float:
@@ -70,8 +71,8 @@ def shortlists(
     """Find the terms that best imitate `beta` at each size, while one more is worth its price."""
     scores = beta @ pool.terms.gram
     ridge = np.full(len(pool.products), SLIGHT_RIDGE / problem.spread)
-    # With very little noise, even a small share of the signal matters.
-    signal = min(float(np.vdot(beta, scores)), 3 * problem.n_rows)
+    # With very little noise, or with many rows, even a small share of the signal matters.
+    signal = min(float(np.vdot(beta, scores)), 3 * problem.n_rows, MAX_SIGNAL)
     thrift = min(USUAL_BUDGET / max_terms, 1) ** 2
     charges = signal * thrift * np.array([_price(problem, p) for p in pool.products]) + 1e-6
     reversals = np.zeros(problem.n_rows)

@@ -19,6 +19,7 @@ from bakeoff.srl.terms.pieces.base import Piece
 from bakeoff.srl.terms.pieces.levels import Levels, Lookup
 
 PRECISIONS = np.geomspace(1, 3000, 25)  # of the entries, in units of the outcome's spread
+NEAR_COPY = 0.98  # the correlation of two columns' bins
 
 
 def residual_of(draft: Draft, others: list[int]) -> np.ndarray:
@@ -75,14 +76,18 @@ def beside(draft: Draft, variables: Sequence[Variable]) -> list[int]:
 def apart_from(problem: Problem, draft: Draft, variables: Sequence[Variable]) -> list[int]:
     """The places of a draft's terms, but for those that a table of these variables may replace.
 
-    Those read only its columns; or, for a table of one column, they read that column at all.
+    Those read only its columns. For a table of one column, they read that column at all, or a near
+    copy of it, as the month is of the day of the year.
     """
     positions = _positions(variables)
 
     def is_replaced(product: Product) -> bool:
-        if len(positions) == 1:
-            return positions <= product.positions
-        return product.positions <= positions
+        if len(variables) > 1:
+            return product.positions <= positions
+        pairs = ([variables[0].binned.codes, part.variable.binned.codes] for part in product.parts)
+        return positions <= product.positions or any(
+            np.corrcoef(p)[0, 1] > NEAR_COPY for p in pairs
+        )
 
     required = len(problem.vocabulary.always)
     return [j for j, each in enumerate(draft.products) if j < required or not is_replaced(each)]
