@@ -117,7 +117,7 @@ class Problem:
         self, products: Sequence[Sequence[Candidate]], dtype: type = float
     ) -> np.ndarray:
         """Products of candidates, by rows. The empty product is 1."""
-        matrix = np.empty((len(products), self.n_rows), dtype)
+        matrix: np.ndarray = np.empty((len(products), self.n_rows), dtype)
         for values, parts in zip(matrix, products, strict=True):
             if len(parts) < 2:
                 values[:] = self.piece(parts[0]) if parts else 1

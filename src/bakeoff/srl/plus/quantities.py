@@ -26,7 +26,8 @@ ROUGH_BINS = 20
 LEAST_KNOTS = 4  # a column with fewer is more likely a code than an amount
 MOST_ZEROS = 0.05  # as a share of a denominator's rows
 # Most ratios that mean something take out a size that both amounts share, as rooms per household
-# does. That of two amounts which are less correlated than this needs more evidence.
+# does. That of two amounts which are less correlated than this needs more evidence: half as
+# much more if they are in like units.
 RELATED = 0.4
 UNRELATED_COST = 30.0
 CONSTANT = 1e-9  # a quantity that varies less than this, for its size, is only rounding
@@ -129,9 +130,9 @@ class Quantities:
             return []
         variation, ratio, values = min(ways_up, key=lambda way: way[0])
         cost = candidates.cost_of(2 * len(self._amounts))
-        is_related = np.corrcoef(first.binned.codes, second.binned.codes)[0, 1] >= RELATED
-        if not (is_related or meanings.name_one_unit((ratio.numerator, ratio.denominator))):
-            cost += UNRELATED_COST
+        if np.corrcoef(first.binned.codes, second.binned.codes)[0, 1] < RELATED:
+            has_no_unit = meanings.name_one_unit((ratio.numerator, ratio.denominator))
+            cost += UNRELATED_COST / 2 if has_no_unit else UNRELATED_COST
         quantity = Quantity(ratio, (first, second), _rough(_logarithm(values)), cost)
         return [quantity] if variation > CONSTANT else []
 
