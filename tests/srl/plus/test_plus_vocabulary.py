@@ -45,8 +45,9 @@ def simulated(kind):
         return X, 4.0 * X["store"].isin([3, 11, 19, 20, 28, 35, 41, 47, 55]), "table(store, "
     site = rng.integers(0, 24 if kind == "slopes" else 8, N)
     X["site"] = [f"s{at}" for at in site]
-    X["dose"] = rng.uniform(0, 10, N)
+    dose = rng.uniform(0, 10, N)
     if kind == "slopes":
+        X["dose"] = dose
         return X, rng.normal(size=24)[site] * (X["dose"] - 5) / 2, "lookup(site, 24 levels) × dose"
     X["plan"] = rng.choice(list("abcdefg"), N)
     cells = rng.normal(size=(8, 7))[site, pd.factorize(X["plan"])[0]]
@@ -91,7 +92,8 @@ def test_it_is_printed_parsed_stored_and_drawn(kind, by_hand):
     texts = model.equation_table(17)["term"][1:]
     for term, text in zip(model.equation_.terms, texts, strict=True):
         assert parse_printed(model.equation_, text).name == term.name
-    assert np.ptp(model.plot_effect(*X.columns[1:], ax=Figure().subplots()).get_ylim()) > 2
+    ax = model.plot_effect(*X.columns.drop("other")[::-1][:2], ax=Figure().subplots())
+    assert np.ptp(ax.get_ylim()) > 2
 
 
 @pytest.mark.parametrize("outcome", ["two classes", "three classes", "time", "count"])

@@ -9,7 +9,7 @@ from bakeoff.models.contract import Adaptation, Shape
 from bakeoff.models.transparent import settings_from
 from bakeoff.srl.plus.parameters import PlusParameters
 
-Settings = settings_from(PlusParameters, without={"always", "monotone"})
+Settings: Any = settings_from(PlusParameters, without={"always", "monotone"})
 
 
 class Kind(Settings):

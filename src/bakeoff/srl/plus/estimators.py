@@ -118,7 +118,8 @@ class _SRLPlus(PlusParameters, TermModel):
 
     def _adopt(self, position: int) -> None:
         """Make one equation of the frontier the model."""
-        vars(self).update(self._sizes[position])
+        for name, value in self._sizes[position].items():
+            setattr(self, name, value)
         self.frontier_ = self.frontier_.assign(chosen=self.frontier_.index == position)
         self.tuning_ = Tuning("size", tuple(self.frontier_["terms"].tolist()), position)
 
