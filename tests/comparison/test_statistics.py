@@ -144,10 +144,10 @@ def test_an_influence_is_the_slope_in_a_rows_weight(task):
     outcome = replace(outcome, event=np.ones(ROWS)) if task == "survival" else outcome
     push = np.random.default_rng(0).normal(size=ROWS)
     pushed = replace(outcome, weights=WEIGHTS * (1 + 1e-6 * push))
-    both = [evidence(each).statistics(prediction) for each in (outcome, pushed)]
-    for before, after in zip(*both, strict=True):
-        slope = (after.estimate.value - before.estimate.value) / 1e-6
-        assert before.estimate.influence @ push == pytest.approx(slope, abs=1e-5), before.name
+    before, after = (evidence(each).estimates(prediction) for each in (outcome, pushed))
+    for name, estimate in before.items():
+        slope = (after[name].value - estimate.value) / 1e-6
+        assert estimate.influence @ push == pytest.approx(slope, abs=1e-5), name
 
 
 @pytest.mark.parametrize("task", OUTCOMES)

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from bakeoff import srl
+from bakeoff.comparison.evidence.performance import evidence_of
 from bakeoff.comparison.model import StoredModel
-from bakeoff.comparison.spread import learned_spread
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.reading.user_file import UserFile
 
@@ -91,7 +91,7 @@ def fitted(table, folder, options, search="SRLPlus", **settings):
     saved = model.fit(dataset.predictors, y, **keywords).to_dict()
     if "classes_" in saved:
         saved["classes_"] = list(dataset.schema.outcome.classes)
-    learned = learned_spread(outcome, {"score": model.cv_predictions_}, len(outcome))
+    learned = evidence_of(outcome, dataset.schema.outcome).learned({"score": model.cv_predictions_})
     text = StoredModel.of_fit(saved, dataset.schema, 0.4, {}, learned).to_json()
     (folder / "model.json").write_text(text, encoding="utf-8")
     return StoredModel.read(folder)

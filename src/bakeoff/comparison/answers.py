@@ -3,10 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from bakeoff.comparison.spread import COVERAGE, Spread
-from bakeoff.outcomes import Multiclass, Prediction
 from bakeoff.reading.outcome.rule import OutcomeRule
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.terms.expressions import Expression, Input, Missing, call, exponential
@@ -32,11 +29,6 @@ class Answers:
         """Say in a sentence what those columns hold."""
         at_exposure = f" at the row's {self.rule.exposure}" if self.rule.exposure else ""
         return f"`prediction` is the expected {self.rule.target}{at_exposure}."
-
-    def prediction(self, eta: np.ndarray, columns: dict[str, np.ndarray]) -> Prediction:
-        """Give the columns, at one unit of any exposure, the names under which they are scored."""
-        others = {name: values for name, values in columns.items() if name != "prediction"}
-        return {"score": columns["prediction"]} | others
 
 
 class NumberAnswers(Answers):
@@ -65,10 +57,6 @@ class BinaryAnswers(Answers):
             f"which is the `prediction` from {self.threshold:g} up."
         )
 
-    def prediction(self, eta: np.ndarray, columns: dict[str, np.ndarray]) -> Prediction:
-        probability = columns["probability"]
-        return {"score": probability, "probability": probability, "label": probability > 0.5}
-
 
 class ClassAnswers(Answers):
     def expressions(self, means: list[Any], define: Define) -> dict[str, Expression]:
@@ -83,10 +71,6 @@ class ClassAnswers(Answers):
     def meaning(self) -> str:
         return f"`prediction` is the likeliest class of {self.rule.target}."
 
-    def prediction(self, eta: np.ndarray, columns: dict[str, np.ndarray]) -> Prediction:
-        probabilities = [columns[f"probability_{label}"] for label in self.rule.classes]
-        return Multiclass.prediction(np.column_stack(probabilities))
-
 
 class SurvivalAnswers(Answers):
     def expressions(self, means: list[Any], define: Define) -> dict[str, Expression]:
@@ -100,9 +84,6 @@ class SurvivalAnswers(Answers):
             f"{self.rule.target} = {self.rule.horizon:g}; "
             "`relative_hazard` is 1 for an average row."
         )
-
-    def prediction(self, eta: np.ndarray, columns: dict[str, np.ndarray]) -> Prediction:
-        return {"score": eta, "relative": columns["relative_hazard"], "risk": columns["risk"]}
 
 
 BY_TASK: dict[str, type[Answers]] = {

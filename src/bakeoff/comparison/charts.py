@@ -1,85 +1,102 @@
 """The figures of a comparison's and a validation's page.
 
-Margins are fixed, since a layout engine would double the time that drawing takes.
+Margins follow from the labels' lengths, since a layout engine would double the time of drawing.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
+from dataclasses import dataclass
 from math import ceil
-from typing import Any
+from typing import Any, Literal
 
-from bakeoff.render.figures import PALE, Chart, new_figure
+import numpy as np
+
+from bakeoff.render.figures import GREY, PALE, Chart, new_figure
 from bakeoff.render.text import clipped
+
+Curve = tuple[np.ndarray, np.ndarray]
 
 PANEL_WIDTH = 3.2  # inches, as are all sizes here
 LETTER = 0.07  # about how wide one is
 LEGEND_ROW = 0.18
-LONGEST_LABEL = 32
+DOTS = {"marker": "o", "markersize": 3.5}
+GUIDE = {"color": GREY, "linestyle": "--", "linewidth": 0.8}
 
 
-def small_axes(
-    x: str,
-    y: str,
-    legend: Sequence[str] = (),
-    width: float = PANEL_WIDTH,
-    height: float = 1.65,
-    left: float = 0.6,
-    below: float = 0.0,
-) -> Any:
-    """Labelled axes of this height in a figure of their own, with room below for a legend."""
-    bottom = 0.45 + below + LEGEND_ROW * ceil(len(legend) / _legend_columns(legend, width))
-    whole = bottom + height + 0.15
-    figure, (ax,) = new_figure(width=width, height=whole, layout=None)
-    figure.subplots_adjust(left / width, bottom / whole, 1 - 0.15 / width, 1 - 0.15 / whole)
-    ax.set_xlabel(clipped(x, round((width - left) / LETTER)))
-    ax.set_ylabel(clipped(y, 30))
+@dataclass(frozen=True)
+class Panel:
+    """The content of one plot of lines. validation.json keeps their points."""
+
+    title: str
+    x: str
+    y: str
+    lines: dict[str, Curve]
+    caption: str
+    style: dict[str, Any] | None = None  # matplotlib's keywords
+    guide: Literal["diagonal"] | float | None = "diagonal"
+    floor: float | None = None  # where the vertical axis starts, whatever lies below
+
+    def chart(self) -> Chart:
+        ax = new_axes(self.x, self.y)
+        for number, (x, y) in enumerate(self.lines.values()):
+            ax.plot(x, y, zorder=3 - number / 10, **self.style or {})  # the first is on top
+        if self.guide == "diagonal":
+            ends = [*ax.get_xlim(), *ax.get_ylim()]
+            ax.plot([min(ends), max(ends)], [min(ends), max(ends)], **GUIDE)
+            ax.margins(0)
+        elif self.guide is not None:
+            ax.axhline(self.guide, **GUIDE)
+        if self.floor is not None:
+            ax.set_ylim(self.floor, self.floor + 1.05 * (ax.dataLim.ymax - self.floor))
+        legend = list(self.lines) if len(self.lines) > 1 else []
+        return chart_of(ax, legend, self.caption, self.title)
+
+
+def new_axes(x: str = "", y: str = "", width: float = PANEL_WIDTH) -> Any:
+    """Labelled axes in a figure of their own, which `chart_of` finishes."""
+    _, (ax,) = new_figure(width=width, layout=None)
+    ax.set(xlabel=x, ylabel=clipped(y, 30), axisbelow=True)
     ax.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    ax.tick_params(labelsize=8)
     ax.grid(axis="y", color=PALE, linewidth=0.6)
-    ax.set_axisbelow(True)
     return ax
 
 
-def add_legend(ax: Any, legend: Sequence[str]) -> None:
-    """Name the first lines that were drawn, in the room that `small_axes` left."""
-    if own := ax.get_legend():
-        own.remove()
-    if legend:
-        ax.figure.legend(
-            ax.lines[: len(legend)],
-            [clipped(label, LONGEST_LABEL) for label in legend],
-            loc="lower left",
-            ncols=_legend_columns(legend, ax.figure.get_figwidth()),
-            fontsize=8,
-            borderaxespad=0,
-            columnspacing=1,
-            handlelength=1.4,
-            handletextpad=0.4,
-        )
-
-
-def _legend_columns(legend: Sequence[str], width: float) -> int:
-    """As many as fit, if the longest labels stand in different columns."""
-    widths = sorted(
-        (0.35 + 0.9 * LETTER * min(len(each), LONGEST_LABEL) for each in legend), reverse=True
-    )
-    return max(1, sum(total <= width for total in accumulate(widths)))
-
-
-def label_dates(ax: Any) -> None:
-    """Show the horizontal axis, which counts days since 1970, as dates."""
-    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-
-    locator = AutoDateLocator(minticks=2, maxticks=5)
-    ax.xaxis.set_major_locator(locator)
-    ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-
-
-def chart_of(ax: Any, caption: str = "", title: str = "") -> Chart:
-    """Finish a figure. Large numbers on its axes are shortened, to fit the margins."""
+def chart_of(
+    ax: Any,
+    legend: Sequence[str] = (),
+    caption: str = "",
+    title: str = "",
+    height: float = 1.65,
+    left: float = 0.6,
+) -> Chart:
+    """Give the axes this height, with room for their labels. `legend` names the first lines."""
     from matplotlib.ticker import EngFormatter, ScalarFormatter
 
     for axis in (ax.xaxis, ax.yaxis):
         is_plain = isinstance(axis.get_major_formatter(), ScalarFormatter)
         if is_plain and max(abs(axis.get_view_interval())) >= 20_000:
             axis.set_major_formatter(EngFormatter(sep=""))
+    width = ax.figure.get_figwidth()
+    ax.set_xlabel(clipped(ax.get_xlabel(), round((width - left) / LETTER)))
+    upright = [label for label in ax.get_xticklabels() if label.get_rotation()]
+    for label in upright:
+        label.set_fontsize(7)
+    longest = max((len(label.get_text()) for label in upright), default=0)
+    bottom = 0.45 + 0.75 * LETTER * longest + _add_legend(ax, legend)
+    whole = bottom + height + 0.15
+    ax.figure.set_figheight(whole)
+    ax.figure.subplots_adjust(left / width, bottom / whole, 1 - 0.15 / width, 1 - 0.15 / whole)
     return Chart(ax.figure, caption, title)
+
+
+def _add_legend(ax: Any, legend: Sequence[str]) -> float:
+    """Put it at the foot of the figure, in as many columns as surely fit. Returns its height."""
+    if not legend:
+        return 0
+    labels = [clipped(label, 32) for label in legend]
+    widths = sorted((0.35 + 0.9 * LETTER * len(label) for label in labels), reverse=True)
+    columns = max(1, np.sum(np.cumsum(widths) <= ax.figure.get_figwidth()))
+    spacing = {"borderaxespad": 0, "columnspacing": 1, "handlelength": 1.4, "handletextpad": 0.4}
+    lines = ax.lines[: len(labels)]
+    ax.figure.legend(lines, labels, loc="lower left", ncols=columns, fontsize=8, **spacing)
+    return LEGEND_ROW * ceil(len(labels) / columns)

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bakeoff.comparison.evidence.estimates import LEVEL, t_quantile
+from bakeoff.comparison.evidence.estimates import LEVEL, Measured, t_quantile
 from bakeoff.comparison.evidence.general import Evidence
-from bakeoff.comparison.evidence.performance import Measured
 from bakeoff.comparison.judging import FEWEST_PARTS, Judgement, Parts, association, choose, judge
 from bakeoff.outcomes import Metric, Prediction
 
@@ -74,7 +73,7 @@ class PartScores:
 
         A few parts may agree by luck, so its interval is no narrower than that of the pooled rows.
         """
-        pooled = pooled or Measured(value=None, interval=None, se=None)
+        pooled = pooled or Measured()
         mean = self.parts.mean(by_part)
         reach = np.full(2, mean.upper((1 - LEVEL) / 2) - mean.value)
         if pooled.interval:
@@ -84,9 +83,8 @@ class PartScores:
             least = 0
         elif self.metric.digits is None:
             most = 1
-        interval = tuple(np.clip(mean.value + reach * [-1, 1], least, most).tolist())
-        se = max(mean.se, pooled.se or 0)
-        return pooled.model_copy(update={"value": mean.value, "interval": interval, "se": se})
+        low, high = np.clip(mean.value + reach * [-1, 1], least, most)
+        return Measured(value=mean.value, interval=(low, high), se=max(mean.se, pooled.se or 0))
 
 
 @dataclass(frozen=True)

@@ -9,20 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
-from bakeoff.comparison.charts import (
-    LETTER,
-    PANEL_WIDTH,
-    add_legend,
-    chart_of,
-    label_dates,
-    small_axes,
-)
+from bakeoff.comparison.charts import chart_of, new_axes
 from bakeoff.reading.schema import Schema
 from bakeoff.render.figures import COLOURS
 from bakeoff.render.page import Gallery
 from bakeoff.render.tables import Column, Table
-from bakeoff.render.text import clipped, significant
+from bakeoff.render.text import clipped, listing, significant
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.effects import effect_curves
 from bakeoff.srl.explain.plots import draw_effect
@@ -95,8 +89,9 @@ def effect_table(equation: Equation, schema: Schema, ratio: str) -> Table:
         Column("To", lambda effect: significant(effect.high, is_day=schema.is_date(effect.name))),
     ]
     note = (
-        "From a number's 10th to its 90th percentile, or between the extremes of a curve that "
-        "turns; from a factor's lowest level to its highest. The others are at typical values."
+        "A number goes from its 10th to its 90th percentile, or between the extremes of a curve "
+        "that turns; a factor, between the levels that differ most. The others are at typical "
+        "values."
     )
 
     def change(label: str) -> Callable[[Effect], float]:
@@ -109,7 +104,10 @@ def effect_table(equation: Equation, schema: Schema, ratio: str) -> Table:
         columns.append(Column(ratio, change(""), as_ratio))
     else:
         columns.append(Column("Change", change(""), signed))
-        columns.append(Column("Per unit", lambda effect: effect.per_unit, signed))
+        columns.append(Column("Mean per unit", lambda effect: effect.per_unit, signed))
+    partners = {name: listing(_partners(equation, name), 4) for name in equation.columns}
+    if any(partners.values()):
+        columns.append(Column("Depends on", lambda effect: partners[effect.name], text=True))
     return Table("", effects, columns, [note])
 
 
@@ -118,19 +116,19 @@ def effect_gallery(
 ) -> Gallery:
     """A panel for each of the strongest predictors, all on one scale. `folds` give the shading."""
     names = list(equation.columns)
-    partners = {name: _partner(equation, name) for name in names[:MOST_PANELS]}
-    axes = [_panel(equation, folds, name, partner, schema) for name, partner in partners.items()]
-    limits = [limit for ax in axes for limit in ax.get_ylim()]
-    for ax in axes:
+    panels = [_panel(equation, folds, name, schema) for name in names[:MOST_PANELS]]
+    limits = [limit for ax, _ in panels for limit in ax.get_ylim()]
+    for ax, _ in panels:
         ax.set_ylim(min(limits), max(limits))
 
-    columns = [equation.columns[name] for name in partners]
+    columns = [equation.columns[name] for name in names[:MOST_PANELS]]
     which = "each predictor"
     if len(names) > MOST_PANELS:
         which = f"each of the {MOST_PANELS} strongest predictors"
     caption = [f"The prediction as {which} varies, with the others at typical values."]
-    if any(partners.values()):
+    if any(_drawn_partner(equation, column.name) for column in columns):
         caption.append("A legend names its strongest partner in a term; it may have more.")
+        caption.append("A line may pass through pairs of values that no row has.")
     if len(equation.classes) > len(COLOURS):
         caption.append(f"Only the {len(COLOURS)} classes that move most are drawn.")
     if any(_levels(column) > MOST_UNSORTED_LEVELS for column in columns):
@@ -140,50 +138,50 @@ def effect_gallery(
     if not all(isinstance(column, Factor) or column.is_two_valued for column in columns):
         caption.append("The ticks on an axis show where the rows lie.")
     caption.append("These are associations, not causes.")
-    return Gallery([chart_of(ax) for ax in axes], " ".join(caption), title)
+    return Gallery([chart_of(ax, legend) for ax, legend in panels], " ".join(caption), title)
 
 
 def _levels(column: object) -> int:
     return len(column.labels) if isinstance(column, Factor) else 0
 
 
-def _partner(equation: Equation, name: str) -> str | None:
-    """The predictor that this one shares its strongest term with, if it can have a line a value."""
-    products = [term.columns for term in equation.terms if name in term.columns]
-    partner = next((other for columns in products for other in columns if other != name), None)
-    if partner is None or len(equation.classes) > 2:
+def _partners(equation: Equation, name: str) -> list[str]:
+    """The predictors that share a term with this one, the strongest first."""
+    shared = [term.columns for term in equation.terms if name in term.columns]
+    return list(dict.fromkeys(other for columns in shared for other in columns if other != name))
+
+
+def _drawn_partner(equation: Equation, name: str) -> str | None:
+    """The strongest partner, if it can have a line for each of its values."""
+    partners = _partners(equation, name)
+    if not partners or len(equation.classes) > 2:
         return None
-    return partner if _levels(equation.columns[partner]) <= MOST_PARTNER_LEVELS else None
+    return partners[0] if _levels(equation.columns[partners[0]]) <= MOST_PARTNER_LEVELS else None
 
 
 def _panel(
-    equation: Equation, folds: Sequence[Equation], name: str, partner: str | None, schema: Schema
-) -> Axes:
+    equation: Equation, folds: Sequence[Equation], name: str, schema: Schema
+) -> tuple[Axes, list[str]]:
+    """One predictor's plot, and its legend."""
     column = equation.columns[name]
+    partner = _drawn_partner(equation, name)
     curves = _curves(equation, name, by=partner, folds=folds)
     if _levels(column) > MOST_UNSORTED_LEVELS:
         first = curves.groupby("value")["prediction"].transform("first")
         curves = curves.loc[first.sort_values(kind="stable").index]
+    if isinstance(column, Factor):
+        curves = curves.assign(value=[clipped(level, 14) for level in curves["value"]])
     curves, legend = _distinct_lines(curves, is_day=bool(partner and schema.is_date(partner)))
     if partner:
         legend[0] = f"{clipped(partner, 16)}: {legend[0]}"
-
-    upright = 0.0  # the height of the levels' names, if they do not fit side by side
-    if isinstance(column, Factor):
-        curves = curves.assign(value=[clipped(level, 14) for level in curves["value"]])
-        longest = LETTER * curves["value"].str.len().max()
-        if (longest + LETTER) * _levels(column) > PANEL_WIDTH - 0.75:
-            upright = 0.75 * longest  # in smaller type
-    ax = small_axes(name, "", legend, below=upright)
-    label = ax.get_xlabel()
+    ax = new_axes()
     draw_effect(ax, curves, column, scale="prediction")
-    ax.set_xlabel(label)
-    if upright:
-        ax.tick_params("x", labelrotation=90, labelsize=7)
-    elif schema.is_date(name):
-        label_dates(ax)
-    add_legend(ax, legend)
-    return ax
+    if legend:
+        ax.get_legend().remove()  # it stands beside the axes, where a small figure has no room
+    if schema.is_date(name):
+        locator = AutoDateLocator(minticks=2, maxticks=5)
+        ax.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+    return ax, legend
 
 
 def _distinct_lines(curves: pd.DataFrame, is_day: bool) -> tuple[pd.DataFrame, list[str]]:

@@ -18,7 +18,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from bakeoff.comparison.answers import BY_TASK, Answers
 from bakeoff.comparison.spread import Spread
 from bakeoff.errors import Refused
-from bakeoff.outcomes import Prediction
+from bakeoff.outcomes import Outcome, Prediction
 from bakeoff.reading.columns.rules import FactorRule
 from bakeoff.reading.rows import Rows
 from bakeoff.reading.schema import Given, Schema
@@ -183,10 +183,11 @@ class StoredModel:
         answers = self.expressions(scores, define)
         return {name: evaluate(answer, table) for name, answer in answers.items()}
 
-    def prediction(self, predictors: pd.DataFrame) -> Prediction:
-        """Predict in the form that the outcome's metrics take."""
+    def prediction(self, predictors: pd.DataFrame, outcome: Outcome) -> Prediction:
+        """Predict in the form that the outcome's metrics take, with the answers beside it."""
         eta = self.equation.linear_predictor(self.encoded(predictors))
-        return self.answers.prediction(eta, self.columns_at(eta))
+        response = eta if self.equation.baseline else self.equation.link.mean(eta).T
+        return {**self.columns_at(eta), **outcome.prediction(response)}
 
 
 def _checksum(saved: Json) -> str:

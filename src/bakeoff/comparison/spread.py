@@ -4,13 +4,12 @@ An error is a multiple of a scale, which is a broken line in the prediction. The
 quantiles of those multiples, so it follows skew too.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
-from bakeoff.outcomes import Outcome, Prediction, Regression
 from bakeoff.srl.terms.expressions import Expression, call, evaluate
 from bakeoff.srl.terms.links import Define
 
@@ -62,14 +61,6 @@ class Spread:
         if self.stops_at_zero:
             low = call("max", low, call("min", predicted, 0))
         return {"prediction_low": low, "prediction_high": predicted + self.high * scale}
-
-
-def learned_spread(outcome: Outcome, prediction: Prediction, rows: int) -> dict[str, Any]:
-    """Give what model.json keeps of the predictions for test rows: for a number, its spread."""
-    if outcome.task != Regression.task:
-        return {}
-    predicted = np.asarray(prediction["score"])
-    return {"spread": asdict(Spread.learn(outcome.values, predicted, outcome.row_weights(), rows))}
 
 
 def _rounded(value: float) -> float:

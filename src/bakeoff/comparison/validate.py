@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bakeoff.comparison.evidence.estimates import LEVEL
-from bakeoff.comparison.evidence.performance import Measured, Subgroups, evidence_of, performance_of
+from bakeoff.comparison.evidence.performance import Subgroups, evidence_of, performance_of
 from bakeoff.comparison.evidence.profiles import Profile, Shift
 from bakeoff.comparison.evidence.subgroups import cuts_of, subgroups
 from bakeoff.comparison.model import StoredModel
@@ -18,6 +18,7 @@ from bakeoff.reading.matching import name_key
 from bakeoff.reading.rows import Rows
 from bakeoff.reading.schema import Given
 from bakeoff.reading.user_file import FileOptions
+from bakeoff.render.figures import keeping_users_style
 from bakeoff.render.page import framed
 from bakeoff.store.layout import REPORT
 from bakeoff.store.ownership import Owner
@@ -79,7 +80,7 @@ def _validated(
     labelled = stored.schema.labelled(rows)
     outcome = labelled.outcome
     evidence = evidence_of(outcome, rule, stored.threshold, labelled.subjects)
-    prediction = stored.prediction(rows.predictors.iloc[labelled.kept])
+    prediction = stored.prediction(rows.predictors.iloc[labelled.kept], outcome)
     groups = _subgroups(stored, rows, labelled.kept, asked)
     performance = performance_of(evidence, prediction, groups)
     headline = performance.statistics[outcome.headline.key]
@@ -99,18 +100,19 @@ def _validated(
         rows_used=len(outcome),
         events=outcome.event_count(),
         dropped_rows={why: n for why, n in (rows.skipped | labelled.dropped).items() if n},
-        training={n: Measured(**m) for n, m in stored.training.get("statistics", {}).items()},
+        training=stored.training.get("statistics", {}),
         predictors=shifts,
         curves={
             panel.title: {name: (x.tolist(), y.tolist()) for name, (x, y) in panel.lines.items()}
-            for panel in exhibits.panels + exhibits.further
+            for panel in [*exhibits.panels, *exhibits.further]
         },
         notes=[*labelled.notes, *filter(None, [exhibits.gap]), *_warnings(shifts)],
     )
     validation.in_words = in_words(validation)
     source = given.path.name if isinstance(given, FileOptions) else "a data frame"
-    report = page(validation, source, evidence.description(), exhibits, stored.schema)
-    return Validated(validation, report.html())
+    with keeping_users_style():
+        report = page(validation, source, evidence, exhibits, stored.schema).html()
+    return Validated(validation, report)
 
 
 def _subgroups(

@@ -1,17 +1,11 @@
 """What a stored model did on further labelled rows. validation.json holds the same."""
 
-from bakeoff.comparison.evidence.general import Exhibits
-from bakeoff.comparison.evidence.performance import Measures, Performance
+from bakeoff.comparison.evidence import sections
+from bakeoff.comparison.evidence.estimates import Measures
+from bakeoff.comparison.evidence.general import Evidence, Exhibits
+from bakeoff.comparison.evidence.performance import Performance
 from bakeoff.comparison.evidence.profiles import NOTABLE, Profile, Shift
-from bakeoff.comparison.evidence.sections import (
-    FEW_EVENTS,
-    calibration_in_words,
-    left_out_in_words,
-    meaning_of,
-    performance_items,
-    rounded,
-    shown,
-)
+from bakeoff.comparison.evidence.sections import FEW_EVENTS, HELD, Look
 from bakeoff.outcomes import OUTCOMES
 from bakeoff.reading.schema import Schema
 from bakeoff.render import text
@@ -61,11 +55,10 @@ class Validation(Performance):
 
 def in_words(validation: Validation) -> list[str]:
     """The score, then calibration, then how the rows differ."""
-    calibration = calibration_in_words(validation)
+    calibration = sections.calibration_in_words(validation)
     if coverage := validation.statistics.get("coverage"):
-        calibration += (
-            f" Its {coverage.ideal} prediction intervals held {shown(coverage)} of the rows."
-        )
+        held = HELD.shown(coverage)
+        calibration += f" Its {HELD.ideal} prediction intervals held {held} of the rows."
     paragraphs = [_score_in_words(validation), calibration.strip()]
     if shifted := [name for name, each in validation.predictors.items() if each.is_notable]:
         names = text.listing(shifted, 6)
@@ -81,18 +74,20 @@ def in_words(validation: Validation) -> list[str]:
 
 
 def _score_in_words(validation: Validation) -> str:
+    kind = OUTCOMES[validation.task]
+    look = Look.of(kind.headline)
     own = validation.statistics[validation.metric]
-    unit = " points " if own.form == "points" else " "
+    unit = " points " if look.form == "points" else " "
     words = (
-        f"On {text.count(validation.rows_used, 'row')}, the model's {own.label} is "
-        f"{shown(own, unit, f'{validation.interval_level:.0%} interval ')}"
-        f"{meaning_of(OUTCOMES[validation.task], validation.score)}."
+        f"On {text.count(validation.rows_used, 'row')}, the model's {look.label} is "
+        f"{look.shown(own, unit, f'{validation.interval_level:.0%} interval ')}"
+        f"{sections.meaning_of(kind, validation.score)}."
     )
     earlier = validation.training.get(validation.metric)
     has_every_class = all(each["observed"].value for each in validation.classes.values())
     if earlier and earlier.value is not None and own.interval and has_every_class:
-        digits, (_, low, high) = rounded(own)
-        before = round(earlier.value * (100 if own.form == "points" else 1), digits)
+        digits, (_, low, high) = look.rounded(own)
+        before = round(earlier.value * (100 if look.form == "points" else 1), digits)
         side = "above" if before > high else "below" if before < low else "within"
         words += (
             f" The comparison's test rows gave {text.number(before, digits)}, {side} that interval."
@@ -101,7 +96,7 @@ def _score_in_words(validation: Validation) -> str:
 
 
 def page(
-    validation: Validation, source: str, outcome_in_words: str, exhibits: Exhibits, schema: Schema
+    validation: Validation, source: str, evidence: Evidence, exhibits: Exhibits, schema: Schema
 ) -> Page:
     """`source` names the file that the rows came from."""
     columns = {"These rows": validation.statistics}
@@ -110,9 +105,9 @@ def page(
     note = "The model was not refitted."
     if schema.group and not any(schema.group in each for each in validation.notes):
         note += f" Rows of one {schema.group} count together."
-    brief = [f"The outcome is {validation.target}.", outcome_in_words]
-    brief += left_out_in_words(validation.dropped_rows)
-    performance = performance_items(validation, columns, exhibits, note)
+    brief = [f"The outcome is {validation.target}.", evidence.description()]
+    brief += sections.left_out_in_words(validation.dropped_rows)
+    performance = sections.performance_items(evidence, validation, columns, exhibits, note)
     items: list[Item] = [
         " ".join(filter(None, brief)),
         Section("How well it predicts", performance, id="performance"),

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bakeoff.comparison.charts import LETTER, add_legend, chart_of, small_axes
-from bakeoff.comparison.evidence.general import Exhibits
-from bakeoff.comparison.evidence.performance import Measures, Performance
+from bakeoff.comparison.charts import DOTS, LETTER, chart_of, new_axes
+from bakeoff.comparison.evidence.estimates import Measures
+from bakeoff.comparison.evidence.general import Evidence, Exhibits
 from bakeoff.comparison.evidence.profiles import Profile
 from bakeoff.comparison.evidence.sections import calibration_in_words, performance_items
 from bakeoff.comparison.verdict import Verdict
@@ -26,20 +26,22 @@ WIDE = 5.6  # inches
 
 
 def performance_section(
-    verdict: Verdict, performance: Performance, of_black_box: Measures, exhibits: Exhibits
+    verdict: Verdict, evidence: Evidence, of_black_box: Measures, exhibits: Exhibits
 ) -> Section:
+    performance = verdict.performance
+    assert performance
     own = performance.statistics
-    keys = dict.fromkeys([verdict.kind.headline.key, verdict.metric])
+    averaged = dict.fromkeys([verdict.kind.headline, verdict.judged_by])
     note = (
-        f"{text.listing(own[key].label for key in keys if key in own)}: the mean over the test "
-        "parts. All else in this section pools their predictions, and counts a row once however "
-        "often it was predicted."
+        f"{text.listing(metric.short for metric in averaged if metric.key in own)}: the mean over "
+        "the test parts. All else in this section pools their predictions, and counts a row once "
+        "however often it was predicted."
     )
     columns = {"Transparent": own, model_name(verdict.black_box): of_black_box}
     items = [
         "The transparent choice, on rows that it had not seen. "
         + calibration_in_words(performance),
-        *performance_items(performance, columns, exhibits, note),
+        *performance_items(evidence, performance, columns, exhibits, note),
     ]
     return Section("How well it predicts", items, id="performance")
 
@@ -90,13 +92,8 @@ def lead_chart(verdict: Verdict) -> Chart:
     """The transparent choice's lead over each black box, against the margin."""
     names = [model_name(name) for name in verdict.against]
     leads, lows, highs = 100 * np.array([verdict.lead_over(name) for name in verdict.against]).T
-    ax = small_axes(
-        f"The transparent model's lead, in points of {in_sentence(verdict.judged_by)}",
-        "",
-        width=WIDE,
-        height=0.28 * len(names),
-        left=0.3 + LETTER * max(map(len, names)),
-    )
+    label = f"The transparent model's lead, in points of {in_sentence(verdict.judged_by)}"
+    ax = new_axes(label, width=WIDE)
     ax.axvspan(-100 * verdict.margin, 0, color=PALE)
     ax.axvline(0, color=GREY, linewidth=0.8)
     ax.hlines(range(len(names)), lows, highs, BLUE)
@@ -108,23 +105,23 @@ def lead_chart(verdict: Verdict) -> Chart:
         f"intervals. The band is the margin of {text.margin(verdict.margin)}: to suffice, it must "
         "have no interval that reaches past the band's left edge."
     )
-    return chart_of(ax, caption)
+    left = 0.3 + LETTER * max(map(len, names))
+    return chart_of(ax, caption=caption, height=0.28 * len(names), left=left)
 
 
 def size_chart(verdict: Verdict, by_size: pd.Series, black_boxes: pd.Series) -> Chart:
     """Mean headline scores: for each cap on the number of terms, and for each black box."""
     legend = ["SRL+", *map(model_name, black_boxes.index)]
-    ax = small_axes("Terms, at most", f"{verdict.kind.headline.label}, in points", legend, WIDE)
-    ax.plot(by_size.index, 100 * by_size, marker="o", markersize=3.5, zorder=3)
+    ax = new_axes("Terms, at most", f"{verdict.kind.headline.label}, in points", WIDE)
+    ax.plot(by_size.index, 100 * by_size, zorder=3, **DOTS)
     for score in black_boxes:
         ax.plot(by_size.index[[0, -1]], [100 * score] * 2, linestyle="--", linewidth=1)
     ax.locator_params("x", integer=True)
-    add_legend(ax, legend)
     caption = (
         "The mean test score of SRL+'s best equation of each size, with the black boxes dashed. "
         + size_in_words(by_size, black_boxes.max(), verdict.margin)
     )
-    return chart_of(ax, caption, "How short can it be?")
+    return chart_of(ax, legend, caption, "How short can it be?")
 
 
 def size_in_words(by_size: pd.Series, best_box: float, margin: float) -> str:

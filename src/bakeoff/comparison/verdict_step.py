@@ -7,12 +7,12 @@ import pandas as pd
 from bakeoff.comparison import verdict_page
 from bakeoff.comparison.cross_validation import CrossValidation, NoVerdict, PartScores, preferred
 from bakeoff.comparison.equation_section import equation_section
-from bakeoff.comparison.evidence.performance import Measures, evidence_of, measure, performance_of
+from bakeoff.comparison.evidence.estimates import Measures
+from bakeoff.comparison.evidence.performance import evidence_of, measure, performance_of
 from bakeoff.comparison.evidence.profiles import Profile
 from bakeoff.comparison.evidence.subgroups import cuts_of, subgroups
 from bakeoff.comparison.judging import Parts
 from bakeoff.comparison.model import StoredModel
-from bakeoff.comparison.spread import learned_spread
 from bakeoff.comparison.study import FINAL
 from bakeoff.comparison.verdict import Verdict, verdict_on
 from bakeoff.comparison.verdict_text import data_in_brief, in_words
@@ -138,7 +138,7 @@ class FittedTable:
         if verdict.metric in performance.statistics:
             verdict.score_interval = performance.statistics[verdict.metric].interval
         exhibits = evidence.exhibits({"transparent": of_choice, model_name(box): of_box})
-        return verdict_page.performance_section(verdict, performance, box_statistics, exhibits)
+        return verdict_page.performance_section(verdict, evidence, box_statistics, exhibits)
 
     def charts(self, verdict: Verdict) -> list[Chart]:
         """The leads; and the score by the cap on terms, if a model records that."""
@@ -165,7 +165,7 @@ class FittedTable:
             "subgroups": {name: cuts_of(column) for name, column in self.subgroup_columns.items()},
         }
         evidence, prediction = self.tested.pooled()
-        learned = learned_spread(evidence.outcome, prediction, evidence.different_rows)
+        learned = evidence.learned(prediction)
         return StoredModel.of_fit(estimator, self.schema, self.options.threshold, training, learned)
 
     def equation_section(self, stored: StoredModel) -> Section:

@@ -1,7 +1,6 @@
 """A verdict in words, for the terminal and the page."""
 
 from math import ceil, floor
-from typing import NamedTuple
 
 from bakeoff.comparison.evidence.estimates import LEVEL
 from bakeoff.comparison.evidence.performance import evidence_kind
@@ -20,20 +19,14 @@ HEADLINES = {
 }
 
 
-class ShownLead(NamedTuple):
-    lead: str
-    low: str
-    high: str
-
-
-def _lead(verdict: Verdict, box: str) -> ShownLead:
-    """With its interval rounded outward, so that a margin as wide as its end would suffice."""
+def _lead(verdict: Verdict, box: str) -> tuple[str, str, str]:
+    """The lead and its interval, rounded outward so that a margin as wide would suffice."""
     lead, low, high = verdict.lead_over(box)
     digits = max(1, len(f"{100 * verdict.margin:g}".partition(".")[2]))
     steps = 100 * 10**digits
     low = floor(low * steps + 1e-9) / steps
     high = ceil(high * steps - 1e-9) / steps
-    return ShownLead(points(lead, digits, signed=True), points(low, digits), points(high, digits))
+    return points(lead, digits, signed=True), points(low, digits), points(high, digits)
 
 
 def _score(verdict: Verdict, value: float, with_unit: bool = False) -> str:
@@ -51,7 +44,7 @@ def _beats_chance(verdict: Verdict, score: float) -> bool:
 
 
 def _guess(verdict: Verdict) -> str:
-    return evidence_kind(verdict.kind).guess
+    return evidence_kind(verdict.task).guess
 
 
 def point_in_words(verdict: Verdict) -> str:

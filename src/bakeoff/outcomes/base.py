@@ -75,6 +75,7 @@ class Outcome(ABC):
     tuning_score: ClassVar[Metric | None] = None  # of the out-of-fold predictions
     tuned_by: ClassVar[str] = "loss"  # which of `fold_scores` tuning minimises
     role: ClassVar[str] = "Regressor"  # how the names of its estimators end
+    has_classes: ClassVar[bool] = False  # whether its values are the codes of labels
     position: ClassVar[float] = inf  # among the kinds, in tables
 
     # Rows and splits

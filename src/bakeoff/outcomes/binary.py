@@ -73,6 +73,7 @@ class Binary(Outcome):
     task = "binary"
     label = "Binary"
     role = "Classifier"
+    has_classes = True
     position = 2
     tuned_by = "log_loss"
     headline = AUC

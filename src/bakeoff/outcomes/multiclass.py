@@ -38,6 +38,7 @@ class Multiclass(Outcome):
     task = "multiclass"
     label = "Multi-class"
     role = "Classifier"
+    has_classes = True
     position = 3
     tuned_by = "log_loss"
     headline = replace(AUC, function=_mean_auc)

@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from bakeoff.comparison.evidence.estimates import Estimate, rarer
+from bakeoff.comparison.evidence.estimates import Estimate, Estimates, rarer
 from bakeoff.outcomes import Survival
 
 LARGEST = 30.0  # beyond this coefficient, the predictions as good as separate the outcomes
@@ -24,9 +24,13 @@ def is_flat(x: np.ndarray) -> bool:
     return bool(np.ptp(x) <= 1e-12 * np.abs(x).max())
 
 
-def intercept_and_slope(
-    family: Family, weights: np.ndarray, y: np.ndarray, eta: np.ndarray
-) -> tuple[Estimate, Estimate]:
+def of_means(observed: Estimate, predicted: Estimate) -> Estimates:
+    """The observed and the predicted mean, and their ratio."""
+    ratio = observed.over(predicted)
+    return {"observed": observed, "predicted": predicted, "observed_to_expected": ratio}
+
+
+def by_regression(family: Family, weights: np.ndarray, y: np.ndarray, eta: np.ndarray) -> Estimates:
     """Calibrate by logistic or Poisson regression."""
     events = y > 0
     others = ~events if family == "Binomial" else np.ones_like(events)
@@ -38,7 +42,10 @@ def intercept_and_slope(
         if overlap and not is_flat(eta):
             slope = _last_coefficient(family, weights, y, np.c_[ones, eta - eta.mean()])
     support = rarer(events) if family == "Binomial" else events
-    return replace(intercept, support=support), replace(slope, support=support)
+    return {
+        "calibration_intercept": replace(intercept, support=support),
+        "calibration_slope": replace(slope, support=support),
+    }
 
 
 def _last_coefficient(

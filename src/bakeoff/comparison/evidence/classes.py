@@ -6,21 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from bakeoff.comparison.evidence.calibration import intercept_and_slope
-from bakeoff.comparison.evidence.decisions import Decisions
-from bakeoff.comparison.evidence.estimates import Estimate, delong, ratio, share
-from bakeoff.comparison.evidence.general import (
-    Evidence,
-    Exhibits,
-    Predictions,
-    Statistic,
-    calibration_plot,
-    calibration_statistics,
-    mean_statistics,
-)
+from bakeoff.comparison.evidence import decisions
+from bakeoff.comparison.evidence.calibration import by_regression, of_means
+from bakeoff.comparison.evidence.estimates import Estimate, Estimates, delong, ratio, share
+from bakeoff.comparison.evidence.general import Evidence, Exhibits, Predictions
 from bakeoff.outcomes import Binary, Multiclass, Prediction
-from bakeoff.outcomes.binary import AUC, BRIER
-from bakeoff.outcomes.classification import ACCURACY, LEAST_PROBABILITY, LOG_LOSS, confusion
+from bakeoff.outcomes.classification import LEAST_PROBABILITY, confusion
 from bakeoff.render.figures import COLOURS
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import percent
@@ -36,10 +27,7 @@ class BinaryEvidence(Evidence):
     meaning = (
         "given a row with the event and one without, it tells which is which {share} of the time"
     )
-
-    @property
-    def decisions(self) -> Decisions:
-        return Decisions(self.outcome.values == 1, self.weights)
+    probability = "probability"
 
     def description(self) -> str:
         rate = f"{self.outcome.values.mean():.1%}"
@@ -51,39 +39,36 @@ class BinaryEvidence(Evidence):
     def axis_label(self) -> str:
         return f"Probability of {self.rule.target} = {self.rule.positive_class}"
 
-    def auc_and_calibration(self, probability: np.ndarray) -> list[Statistic]:
+    def auc(self, probability: np.ndarray) -> Estimates:
+        influences = delong(self.weights, self.outcome.values == 1, probability)
+        return self.scored({"score": probability}, auc=influences)
+
+    def calibration(self, probability: np.ndarray) -> Estimates:
         y = self.outcome.values
-        auc = delong(self.weights, y == 1, probability)
-        observed = share(self.weights, y == 1)
         # A forest's probability may be just 0 or 1, which has no log odds.
         clipped = np.clip(probability, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
         eta = logit(np.where((probability > 0) & (probability < 1), probability, clipped))
-        return [
-            self.scored(AUC, {"score": probability}, auc),
-            *mean_statistics("rate", observed, ratio(self.weights, probability), "percent"),
-            *calibration_statistics(*intercept_and_slope("Binomial", self.weights, y, eta)),
-        ]
+        means = of_means(share(self.weights, y == 1), ratio(self.weights, probability))
+        return means | by_regression("Binomial", self.weights, y, eta)
 
-    def statistics(self, prediction: Prediction) -> list[Statistic]:
+    def estimates(self, prediction: Prediction) -> Estimates:
         probability = np.asarray(prediction["probability"])
-        auc, *calibration = self.auc_and_calibration(probability)
         log_loss = ratio(self.weights, self.outcome.row_losses(prediction), range="positive")
         brier = ratio(self.weights, (self.outcome.values - probability) ** 2, range="positive")
-        return [
-            auc,
-            self.scored(LOG_LOSS, prediction, log_loss),
-            self.scored(BRIER, prediction, brier),
-            *calibration,
-            *self.decisions.at(probability, self.threshold),
-        ]
+        return {
+            **self.auc(probability),
+            **self.scored(prediction, log_loss=log_loss, brier=brier),
+            **self.calibration(probability),
+            **decisions.at_threshold(self.outcome, probability, self.threshold),
+        }
 
     def exhibits(self, predictions: Predictions) -> Exhibits:
         probabilities = {name: np.asarray(p["probability"]) for name, p in predictions.items()}
-        scores = {name: {"score": probability} for name, probability in probabilities.items()}
+        benefits = decisions.decision_curve(self.outcome, probabilities)
         return Exhibits(
-            [self.calibration_panel("rate", scores), self.decisions.decision_curve(probabilities)],
+            [self.calibration_panel(predictions), benefits],
             tables=[self._decision_table(probabilities)],
-            further=self.decisions.ranking_curves(probabilities),
+            further=decisions.ranking_curves(self.outcome, probabilities),
         )
 
     def _decision_table(self, probabilities: dict[str, np.ndarray]) -> Table:
@@ -93,7 +78,7 @@ class BinaryEvidence(Evidence):
         for name, probability in probabilities.items():
             for threshold in dict.fromkeys([self.threshold, float(f"{rate:.2g}")]):
                 called = probability >= threshold
-                shares = [each.estimate.value for each in self.decisions.statistics(called)]
+                shares = [each.value for each in decisions.of_calls(outcome, called).values()]
                 accuracy = outcome.average(called == outcome.values)
                 rows.append([name, f"{threshold:g}", outcome.average(called), *shares, accuracy])
         commoner = self.rule.classes[int(rate > 0.5)]
@@ -113,6 +98,7 @@ class MulticlassEvidence(Evidence):
     meaning = (
         "given a row in a class and one outside it, it tells which is which {share} of the time"
     )
+    probability = "probability"  # of one class against the rest
 
     def description(self) -> str:
         pairs = zip(self.rule.classes, self.outcome.baseline(), strict=True)
@@ -131,7 +117,7 @@ class MulticlassEvidence(Evidence):
             for label, (outcome, own) in pairs
         }
 
-    def statistics(self, prediction: Prediction) -> list[Statistic]:
+    def estimates(self, prediction: Prediction) -> Estimates:
         outcome = self.outcome
         influences = [
             delong(self.weights, one.values == 1, own["score"]).influence
@@ -139,35 +125,35 @@ class MulticlassEvidence(Evidence):
             if one.varies()
         ]
         influence = np.sum(influences, axis=0) / len(influences) + np.zeros(len(outcome))
-        auc = Estimate(np.nan, influence, "share", outcome.events() == 1)
-        log_loss = ratio(self.weights, outcome.row_losses(prediction), range="positive")
-        accuracy = share(self.weights, np.asarray(prediction["label"]) == outcome.values)
-        return [
-            self.scored(outcome.headline, prediction, auc),
-            self.scored(LOG_LOSS, prediction, log_loss, is_main=True),
-            self.scored(ACCURACY, prediction, accuracy, form="percent", is_main=True),
-        ]
+        return self.scored(
+            prediction,
+            auc=Estimate(np.nan, influence, "share", outcome.events() == 1),
+            log_loss=ratio(self.weights, outcome.row_losses(prediction), range="positive"),
+            accuracy=share(self.weights, np.asarray(prediction["label"]) == outcome.values),
+        )
 
-    def by_class(self, prediction: Prediction) -> dict[str, list[Statistic]]:
+    def by_class(self, prediction: Prediction) -> dict[str, Estimates]:
         return {
-            label: one.auc_and_calibration(own["score"]) + one.decisions.statistics(own["label"])
+            label: one.auc(own["score"])
+            | one.calibration(own["score"])
+            | decisions.of_calls(one.outcome, own["label"])
             for label, (one, own) in self._each_class(prediction).items()
         }
 
     def exhibits(self, predictions: Predictions) -> Exhibits:
         shares = pd.Series(self.outcome.baseline(), self.rule.classes)
         drawn = shares.nlargest(len(COLOURS)).index
+        blank = self.calibration_panel({})
+        if len(drawn) < len(shares):
+            remark = f"These are the {len(drawn)} commonest classes."
+            blank = replace(blank, caption=f"{blank.caption} {remark}")
         panels = []
         for name, prediction in predictions.items():
             classes = self._each_class(prediction).items()
             lines = {
                 label: one.calibration_curve(own) for label, (one, own) in classes if label in drawn
             }
-            panel = replace(calibration_plot("rate", lines), title=f"Calibration: {name}")
-            if len(drawn) < len(shares):
-                remark = f"These are the {len(drawn)} commonest classes."
-                panel = replace(panel, caption=f"{panel.caption} {remark}")
-            panels.append(panel)
+            panels.append(replace(blank, title=f"Calibration: {name}", lines=lines))
         note = (
             "AUC is the mean over the classes, each against the rest. Always answering "
             f"{shares.idxmax()} has an accuracy of {percent(shares.max())}."

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import BaseModel
 from scipy.special import stdtrit
 
 LEVEL = 0.95
@@ -22,6 +23,14 @@ Range = Literal["any", "positive", "share", "pairs", "explained"]
 def t_quantile(upper_tail: float, df: float) -> float:
     """Student's t. `scipy.stats` is slow to load, and `bakeoff.load` imports this module."""
     return -float(stdtrit(df, upper_tail))
+
+
+class Measured(BaseModel):
+    """A statistic as JSON keeps it; None where the rows do not define it."""
+
+    value: float | None = None
+    interval: tuple[float, float] | None = None
+    se: float | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,14 @@ class Estimate:
             ends = _wilson(self.value, min(trials, most), t)
         return float(ends[0]), float(ends[1])
 
+    def measured(self, subjects: np.ndarray) -> Measured:
+        if not np.isfinite(self.value):
+            return Measured()
+        interval = self.interval(subjects)
+        if not np.isfinite(interval).all():
+            return Measured(value=self.value)
+        return Measured(value=self.value, interval=interval, se=self.se(subjects))
+
     def over(self, other: "Estimate") -> "Estimate":
         """The ratio of the two."""
         if not other.value > 0:
@@ -78,6 +95,10 @@ class Estimate:
         """The share of the baseline's loss that this loss is lower by."""
         left = self.over(baseline)
         return Estimate(1 - left.value, -left.influence, "explained")
+
+
+Estimates = dict[str, Estimate]  # by the statistic's name
+Measures = dict[str, Measured]
 
 
 def _on_log_scale(value: float, reach: np.ndarray) -> np.ndarray:

@@ -1,47 +1,20 @@
 """What a report can say and show of any outcome. A subclass adds what is particular to a kind."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from bakeoff.comparison.evidence.estimates import Estimate, jackknife
+from bakeoff.comparison.charts import DOTS, Curve, Panel
+from bakeoff.comparison.evidence.estimates import Estimate, Estimates, jackknife
 from bakeoff.outcomes import Metric, Prediction
 from bakeoff.reading.outcome.rule import OutcomeRule
 from bakeoff.render.tables import Table
 
-Curve = tuple[np.ndarray, np.ndarray]
 Predictions = Mapping[str, Prediction]  # by the model's name; the first is the one that matters
-Form = Literal["points", "percent", "number"]  # how a reader is shown a value
 FEWEST_IN_BIN = 3  # so that no point of a plot is one row's outcome
-
-
-@dataclass(frozen=True)
-class Statistic:
-    """An estimate, and how a page shows it."""
-
-    name: str  # its key in JSON
-    label: str
-    estimate: Estimate
-    form: Form = "number"
-    is_main: bool = False  # whether tables of subgroups show it too
-    ideal: str = ""
-
-
-@dataclass(frozen=True)
-class Panel:
-    """The content of one plot."""
-
-    title: str
-    x: str
-    y: str
-    lines: dict[str, Curve]
-    caption: str
-    style: Literal["line", "points", "steps"] = "line"
-    guide: Literal["diagonal"] | float | None = "diagonal"
-    floor: float | None = None  # where the vertical axis starts, whatever lies below
 
 
 @dataclass(frozen=True)
@@ -51,8 +24,8 @@ class Exhibits:
     panels: list[Panel]
     note: str = ""  # on the statistics
     gap: str = ""  # what these rows cannot show
-    tables: list[Table] = field(default_factory=list)
-    further: list[Panel] = field(default_factory=list)
+    tables: Sequence[Table] = ()
+    further: Sequence[Panel] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +42,7 @@ class Evidence:
     ratio: ClassVar[str] = ""  # what the exponential of a coefficient is called
     # What the headline score means, as a clause about its value `share`.
     meaning: ClassVar[str] = ""
+    probability: ClassVar[str] = ""  # the column of a prediction that is one, if any is
     rows_a_bin: ClassVar[int] = 30  # of a calibration plot
 
     @cached_property
@@ -94,37 +68,40 @@ class Evidence:
         """What a reader should know of these rows' outcomes."""
         return ""
 
+    def mean_name(self) -> str:
+        """What the mean outcome of some rows is called."""
+        return "rate" if self.probability else "mean"
+
     def axis_label(self) -> str:
         """What a plot of a predictor's effect has on its vertical axis."""
         return f"Predicted {self.rule.target}"
 
     # Statistics
 
-    def statistics(self, prediction: Prediction) -> list[Statistic]:
+    def estimates(self, prediction: Prediction) -> Estimates:
         """How well one model predicts these rows. The headline metric comes first."""
 
         def score(metric: Metric, rows: np.ndarray) -> float:
             return metric.score(self.outcome.take(rows), rows_of(prediction, rows))
 
-        headline = self.outcome.headline
-        others = [each for each in self.outcome.metrics if each != headline and not each.misleads]
-        return [
-            self.scored(metric, prediction, jackknife(partial(score, metric), self.subjects))
-            for metric in [headline, *others]
-        ]
+        metrics = [self.outcome.headline, *(m for m in self.outcome.metrics if not m.misleads)]
+        return {each.key: jackknife(partial(score, each), self.subjects) for each in metrics}
 
-    def by_class(self, prediction: Prediction) -> dict[str, list[Statistic]]:
+    def by_class(self, prediction: Prediction) -> dict[str, Estimates]:
         """The statistics of each class, if there are several."""
         return {}
 
-    def scored(
-        self, metric: Metric, prediction: Prediction, influences: Estimate, **looks: Any
-    ) -> Statistic:
-        """A metric as a statistic. Its value is the metric's own."""
-        estimate = replace(influences, value=metric.score(self.outcome, prediction))
-        form = "points" if metric.digits is None else "number"
-        looks = {"form": form, "is_main": metric == self.outcome.headline} | looks
-        return Statistic(metric.key, metric.short, estimate, **looks)
+    def scored(self, prediction: Prediction, **influences: Estimate) -> Estimates:
+        """Give estimates of the outcome's metrics, by key, the values of those metrics."""
+        metrics = {metric.key: metric for metric in self.outcome.metrics}
+        return {
+            key: replace(estimate, value=metrics[key].score(self.outcome, prediction))
+            for key, estimate in influences.items()
+        }
+
+    def learned(self, prediction: Prediction) -> dict[str, Any]:
+        """What the stored model keeps of its errors on these rows."""
+        return {}
 
     def residuals(self) -> np.ndarray:
         """Each row's weighted outcome less what the baseline expects; a column a class."""
@@ -136,16 +113,15 @@ class Evidence:
     # Plots
 
     def exhibits(self, predictions: Predictions) -> Exhibits:
-        return Exhibits([self.calibration_panel("mean", predictions)])
+        return Exhibits([self.calibration_panel(predictions)])
 
-    def calibration_point(self, prediction: Prediction) -> tuple[float, float]:
+    def calibration_point(self, predicted: np.ndarray) -> tuple[float, float]:
         """The mean prediction for these rows, and what was observed."""
-        weights = self.outcome.as_means()[1]
-        return np.average(prediction["score"], weights=weights), self.outcome.baseline()
+        return np.average(predicted, weights=self.outcome.as_means()[1]), self.outcome.baseline()
 
     def calibration_curve(self, prediction: Prediction) -> Curve:
         """A point for each of some groups of rows, of about equal size, by rising prediction."""
-        predicted = np.asarray(prediction["score"])
+        predicted = np.asarray(prediction[self.probability or "score"])
         count = int(np.clip(self.different_rows // self.rows_a_bin, 3, 10))
         cuts = np.quantile(predicted, np.arange(1, count) / count, method="higher")
         bins = np.searchsorted(cuts, predicted, "right")
@@ -153,41 +129,19 @@ class Evidence:
         for number in range(count):
             group = self.take(bins == number)
             if group.different_rows >= FEWEST_IN_BIN:
-                points.append(group.calibration_point(rows_of(prediction, bins == number)))
+                points.append(group.calibration_point(predicted[bins == number]))
         x, y = np.reshape(points, (-1, 2)).T
         return x, y
 
-    def calibration_panel(self, what: str, predictions: Predictions) -> Panel:
+    def calibration_panel(self, predictions: Predictions) -> Panel:
         lines = {name: self.calibration_curve(each) for name, each in predictions.items()}
-        return calibration_plot(what, lines)
+        axes = f"Predicted {self.mean_name()}", f"Observed {self.mean_name()}"
+        caption = (
+            "A point is a group of rows with similar predictions. Dashed: perfect calibration."
+        )
+        return Panel("Calibration", *axes, lines, caption, DOTS)
 
 
 def rows_of(prediction: Prediction, rows: np.ndarray) -> Prediction:
     """The prediction of some of the rows."""
     return {name: np.asarray(column)[rows] for name, column in prediction.items()}
-
-
-def calibration_plot(what: str, lines: dict[str, Curve]) -> Panel:
-    caption = "A point is a group of rows with similar predictions. Dashed: perfect calibration."
-    return Panel("Calibration", f"Predicted {what}", f"Observed {what}", lines, caption, "points")
-
-
-def mean_statistics(
-    what: str, observed: Estimate, predicted: Estimate, form: Form, with_ratio: bool = True
-) -> list[Statistic]:
-    """The observed and the predicted mean, and the ratio of the two."""
-    means = [
-        Statistic("observed", f"Observed {what}", observed, form, is_main=True),
-        Statistic("predicted", f"Predicted {what}", predicted, form, is_main=True),
-    ]
-    if with_ratio:
-        label = "Observed ÷ expected"
-        means.append(Statistic("observed_to_expected", label, observed.over(predicted), ideal="1"))
-    return means
-
-
-def calibration_statistics(intercept: Estimate, slope: Estimate) -> list[Statistic]:
-    return [
-        Statistic("calibration_intercept", "Calibration intercept", intercept, ideal="0"),
-        Statistic("calibration_slope", "Calibration slope", slope, is_main=True, ideal="1"),
-    ]

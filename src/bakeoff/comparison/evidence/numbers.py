@@ -1,22 +1,16 @@
 """The evidence on predictions of a number, and of a count."""
 
+from dataclasses import asdict
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from bakeoff.comparison.evidence.calibration import intercept_and_slope, is_flat
-from bakeoff.comparison.evidence.estimates import Estimate, ratio, share
-from bakeoff.comparison.evidence.general import (
-    Evidence,
-    Exhibits,
-    Predictions,
-    Statistic,
-    calibration_statistics,
-    mean_statistics,
-)
-from bakeoff.comparison.spread import COVERAGE
+from bakeoff.comparison.evidence.calibration import by_regression, is_flat, of_means
+from bakeoff.comparison.evidence.estimates import Estimate, Estimates, ratio, share
+from bakeoff.comparison.evidence.general import Evidence, Exhibits, Predictions
+from bakeoff.comparison.spread import Spread
 from bakeoff.outcomes import Count, Prediction, Regression
-from bakeoff.outcomes.count import D2, DISPERSION
-from bakeoff.outcomes.regression import R2, RMSE
 
 
 class RegressionEvidence(Evidence):
@@ -25,31 +19,31 @@ class RegressionEvidence(Evidence):
     guess = "predicting the mean"
     meaning = "it explains {share} of the outcome's variance"
 
-    def statistics(self, prediction: Prediction) -> list[Statistic]:
+    def estimates(self, prediction: Prediction) -> Estimates:
         weights = self.weights
         y = self.outcome.values
         predicted = self.outcome.response(prediction)
         centred = y - self.outcome.baseline()
         squared_error = ratio(weights, (y - predicted) ** 2)
-        absolute_error = ratio(weights, abs(y - predicted), range="positive")
+        r2 = squared_error.explained(ratio(weights, centred**2))
         x = predicted - self.outcome.average(predicted)
-        slope = (
-            Estimate.undefined(len(y)) if is_flat(predicted) else ratio(weights, x * centred, x**2)
-        )
-        means = ratio(weights, y), ratio(weights, predicted)
-        found = [
-            self.scored(R2, prediction, squared_error.explained(ratio(weights, centred**2))),
-            self.scored(RMSE, prediction, squared_error.root(), is_main=True),
-            Statistic("mae", "Mean absolute error", absolute_error),
-            *mean_statistics("mean", *means, "number", with_ratio=False),
-            *calibration_statistics(ratio(weights, y - predicted), slope),
-        ]
+        slope = ratio(weights, x * centred, x**2)
+        found = self.scored(prediction, r2=r2, rmse=squared_error.root()) | {
+            "mae": ratio(weights, abs(y - predicted), range="positive"),
+            "observed": ratio(weights, y),
+            "predicted": ratio(weights, predicted),
+            "calibration_intercept": ratio(weights, y - predicted),
+            "calibration_slope": Estimate.undefined(len(y)) if is_flat(predicted) else slope,
+        }
         if "prediction_low" in prediction:
             inside = (prediction["prediction_low"] <= y) & (y <= prediction["prediction_high"])
-            label = "Within the prediction interval"
-            coverage = share(weights, inside)
-            found.append(Statistic("coverage", label, coverage, "percent", True, f"{COVERAGE:.0%}"))
+            found["coverage"] = share(weights, inside)
         return found
+
+    def learned(self, prediction: Prediction) -> dict[str, Any]:
+        predicted = self.outcome.response(prediction)
+        spread = Spread.learn(self.outcome.values, predicted, self.weights, self.different_rows)
+        return {"spread": asdict(spread)}
 
     def residuals(self) -> np.ndarray:
         """Those of the outcome's ranks, so that a few extreme values cannot hide a signal."""
@@ -58,7 +52,7 @@ class RegressionEvidence(Evidence):
 
     def exhibits(self, predictions: Predictions) -> Exhibits:
         note = f"The errors, the means and the intercept are in the units of {self.rule.target}."
-        return Exhibits([self.calibration_panel("mean", predictions)], note)
+        return Exhibits([self.calibration_panel(predictions)], note)
 
 
 class CountEvidence(Evidence):
@@ -76,25 +70,25 @@ class CountEvidence(Evidence):
         rate = "rate" if self.outcome.weights is None else "weighted rate"
         return f"It is a count, at a {rate} of {self.outcome.baseline():.3g} {self._per}."
 
+    def mean_name(self) -> str:
+        return "rate"
+
     def axis_label(self) -> str:
         return f"{self.rule.target} {self._per}"
 
-    def statistics(self, prediction: Prediction) -> list[Statistic]:
+    def estimates(self, prediction: Prediction) -> Estimates:
         outcome = self.outcome
         expected = outcome.expected(prediction)
         observed = ratio(self.weights, outcome.values, outcome.exposure, "positive")
-        predicted = ratio(self.weights, expected, outcome.exposure, "positive")
         deviance = ratio(self.weights, outcome.row_losses(prediction))
         null_deviance = ratio(self.weights, outcome.row_losses({"score": observed.value}))
         dispersion = ratio(self.weights, outcome.pearson_squares(prediction), range="positive")
         rates, exposures = outcome.as_means()
-        eta = np.log(expected / outcome.exposure)
-        return [
-            self.scored(D2, prediction, deviance.explained(null_deviance)),
-            self.scored(DISPERSION, prediction, dispersion),
-            *mean_statistics("rate", observed, predicted, "number"),
-            *calibration_statistics(*intercept_and_slope("Poisson", exposures, rates, eta)),
-        ]
+        return {
+            **self.scored(prediction, d2=deviance.explained(null_deviance), dispersion=dispersion),
+            **of_means(observed, ratio(self.weights, expected, outcome.exposure, "positive")),
+            **by_regression("Poisson", exposures, rates, np.log(expected / outcome.exposure)),
+        }
 
     def exhibits(self, predictions: Predictions) -> Exhibits:
         note = (
@@ -102,4 +96,4 @@ class CountEvidence(Evidence):
             "counts do. Above 1 they vary more, so a row's count is less sure than its expected "
             "value suggests."
         )
-        return Exhibits([self.calibration_panel("rate", predictions)], note)
+        return Exhibits([self.calibration_panel(predictions)], note)

@@ -1,32 +1,33 @@
 """How well one model predicts some rows: statistics with intervals, in all and by subgroup."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from bakeoff.comparison.evidence.classes import BinaryEvidence, MulticlassEvidence
-from bakeoff.comparison.evidence.general import Evidence, Form, Statistic, rows_of
+from bakeoff.comparison.evidence.estimates import Estimates, Measures
+from bakeoff.comparison.evidence.general import Evidence, rows_of
 from bakeoff.comparison.evidence.numbers import CountEvidence, RegressionEvidence
 from bakeoff.comparison.evidence.time_to_event import SurvivalEvidence
-from bakeoff.outcomes import Binary, Count, Multiclass, Outcome, Prediction, Regression, Survival
+from bakeoff.outcomes import Outcome, Prediction
 from bakeoff.reading.limits import FEWEST_IN_SUBGROUP
 from bakeoff.reading.outcome.rule import OutcomeRule
 
 Subgroups = Mapping[str, Mapping[str, np.ndarray]]  # by column and group, which rows it has
 
-EVIDENCE: dict[type[Outcome], type[Evidence]] = {
-    Regression: RegressionEvidence,
-    Binary: BinaryEvidence,
-    Multiclass: MulticlassEvidence,
-    Count: CountEvidence,
-    Survival: SurvivalEvidence,
+EVIDENCE: dict[str, type[Evidence]] = {
+    "regression": RegressionEvidence,
+    "binary": BinaryEvidence,
+    "multiclass": MulticlassEvidence,
+    "count": CountEvidence,
+    "survival": SurvivalEvidence,
 }
 
 
-def evidence_kind(kind: type[Outcome]) -> type[Evidence]:
+def evidence_kind(task: str) -> type[Evidence]:
     """The class for this kind of outcome, or else the general one."""
-    return EVIDENCE.get(kind, Evidence)
+    return EVIDENCE.get(task, Evidence)
 
 
 def evidence_of(
@@ -35,22 +36,7 @@ def evidence_of(
     """The evidence of a table's rows, each once. Without `groups`, each is a subject of its own."""
     rows = np.arange(len(outcome))
     subjects = rows if groups is None else groups
-    return evidence_kind(type(outcome))(outcome, rule, threshold, rows, subjects)
-
-
-class Measured(BaseModel):
-    """A statistic; None where the rows do not define it. What only a page needs is not in JSON."""
-
-    value: float | None
-    interval: tuple[float, float] | None
-    se: float | None
-    label: str = Field(default="", exclude=True)
-    form: Form = Field(default="number", exclude=True)
-    is_main: bool = Field(default=False, exclude=True)
-    ideal: str = Field(default="", exclude=True)
-
-
-Measures = dict[str, Measured]
+    return evidence_kind(outcome.task)(outcome, rule, threshold, rows, subjects)
 
 
 class Group(BaseModel):
@@ -69,43 +55,28 @@ class Performance(BaseModel):
     subgroups: dict[str, dict[str, Group]] = {}
 
 
+@np.errstate(all="ignore")  # what is undefined is reported as such
 def performance_of(evidence: Evidence, prediction: Prediction, subgroups: Subgroups) -> Performance:
     """Measure a prediction in all rows, in each class and in each subgroup."""
-    with np.errstate(all="ignore"):
-        by_class = evidence.by_class(prediction).items()
-        classes = {label: _measured(statistics, evidence) for label, statistics in by_class}
-    by_column = {
-        column: {name: _group(evidence, prediction, rows) for name, rows in groups.items()}
-        for column, groups in subgroups.items()
-    }
+    by_class = evidence.by_class(prediction)
     return Performance(
-        statistics=measure(evidence, prediction), classes=classes, subgroups=by_column
+        statistics=measure(evidence, prediction),
+        classes={label: _measured(estimates, evidence) for label, estimates in by_class.items()},
+        subgroups={
+            column: {name: _group(evidence, prediction, rows) for name, rows in groups.items()}
+            for column, groups in subgroups.items()
+        },
     )
 
 
+@np.errstate(all="ignore")
 def measure(evidence: Evidence, prediction: Prediction) -> Measures:
     """The statistics of a prediction, with their intervals."""
-    with np.errstate(all="ignore"):  # what is undefined is reported as such
-        return _measured(evidence.statistics(prediction), evidence)
+    return _measured(evidence.estimates(prediction), evidence)
 
 
-def _measured(statistics: Iterable[Statistic], evidence: Evidence) -> Measures:
-    found = {}
-    for statistic in statistics:
-        estimate = statistic.estimate
-        is_known = bool(np.isfinite(estimate.value))
-        interval = estimate.interval(evidence.subjects)
-        has_interval = is_known and np.isfinite(interval).all()
-        found[statistic.name] = Measured(
-            value=estimate.value if is_known else None,
-            interval=interval if has_interval else None,
-            se=estimate.se(evidence.subjects) if has_interval else None,
-            label=statistic.label,
-            form=statistic.form,
-            is_main=statistic.is_main,
-            ideal=statistic.ideal,
-        )
-    return found
+def _measured(estimates: Estimates, evidence: Evidence) -> Measures:
+    return {name: estimate.measured(evidence.subjects) for name, estimate in estimates.items()}
 
 
 def _group(evidence: Evidence, prediction: Prediction, members: np.ndarray) -> Group:

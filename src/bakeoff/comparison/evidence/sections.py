@@ -1,24 +1,17 @@
 """How well a model predicts, as words, tables and figures for a page."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import inf
-from typing import Any
+from typing import Literal, Self
 
-from bakeoff.comparison.charts import add_legend, chart_of, small_axes
-from bakeoff.comparison.evidence.estimates import LEVEL, t_quantile
-from bakeoff.comparison.evidence.general import Exhibits, Panel
-from bakeoff.comparison.evidence.performance import (
-    Group,
-    Measured,
-    Measures,
-    Performance,
-    evidence_kind,
-)
-from bakeoff.outcomes import Outcome
+from bakeoff.comparison.evidence.estimates import LEVEL, Measured, Measures, t_quantile
+from bakeoff.comparison.evidence.general import Evidence, Exhibits
+from bakeoff.comparison.evidence.performance import Group, Performance, evidence_kind
+from bakeoff.comparison.spread import COVERAGE
+from bakeoff.outcomes import Metric, Outcome
 from bakeoff.reading.limits import FEWEST_IN_SUBGROUP
 from bakeoff.render import text
-from bakeoff.render.figures import GREY, Chart
 from bakeoff.render.page import Gallery, Item, Section
 from bakeoff.render.tables import Column, Table
 
@@ -26,43 +19,98 @@ FEW_EVENTS = 100
 CLASSES_A_TABLE = 4
 FAULTS_SHOWN = 3
 CALIBRATION = ("calibration_intercept", "calibration_slope")
-LINE_STYLES: dict[str, dict[str, Any]] = {
-    "line": {},
-    "points": {"marker": "o", "ms": 3.5},
-    "steps": {"drawstyle": "steps-pre"},
-}
+# A table of subgroups has the headline and these, unless there are so few that all fit.
+MAIN = {"rmse", "observed", "predicted", "calibration_slope", "coverage"}
+MAIN |= {"sensitivity", "specificity"}
+FEW_STATISTICS = 4
 
 
-def rounded(measured: Measured) -> tuple[int, list[float]]:
-    """The decimals to show, and the value and any interval as they are shown."""
-    numbers = [measured.value or 0.0, *(measured.interval or ())]
-    if measured.form != "number":
-        return 1, [round(100 * each, 1) for each in numbers]
-    size = abs(numbers[0])
-    width = numbers[2] - numbers[1] if measured.interval else 0
-    digits = text.decimals(width, 2) if width > 1e-9 * size else text.decimals(size, 3)
-    if measured.ideal == "1":
-        digits = min(digits, 3)
-    return digits, [round(each, digits) for each in numbers]
+@dataclass(frozen=True)
+class Look:
+    """How a reader is shown a statistic."""
+
+    label: str
+    form: Literal["points", "percent", "number"] = "number"
+    ideal: str = ""
+
+    @classmethod
+    def of(cls, metric: Metric) -> Self:
+        return cls(metric.short, "points" if metric.digits is None else "number")
+
+    @property
+    def header(self) -> str:
+        return f"{self.label}, in points" if self.form == "points" else self.label
+
+    def rounded(self, measured: Measured) -> tuple[int, list[float]]:
+        """The decimals to show, and the value and any interval as they are shown."""
+        numbers = [measured.value or 0.0, *(measured.interval or ())]
+        if self.form != "number":
+            return 1, [round(100 * each, 1) for each in numbers]
+        size = abs(numbers[0])
+        width = numbers[2] - numbers[1] if measured.interval else 0
+        digits = text.decimals(width, 2) if width > 1e-9 * size else text.decimals(size, 3)
+        if self.ideal == "1":
+            digits = min(digits, 3)
+        return digits, [round(each, digits) for each in numbers]
+
+    def shown(self, measured: Measured | None, joint: str = " ", lead: str = "") -> str:
+        """A value with its interval, as in `81.2 (77.0 to 84.9)`."""
+        if measured is None or measured.value is None:
+            return text.MISSING
+        digits, numbers = self.rounded(measured)
+        value, *ends = (text.number(each, digits) for each in numbers)
+        if self.form == "percent":
+            value += "%"
+        return f"{value}{joint}({lead}{' to '.join(ends)})" if ends else value
+
+    def side(self, measured: Measured | None, tests: int = 1) -> int | None:
+        """Where the interval, as shown, lies of the ideal: -1, 1, or 0 if it holds it.
+
+        For one of many tests it is first widened, by Bonferroni's rule.
+        """
+        if measured is None or measured.interval is None:
+            return None
+        value, low, high = self.rounded(measured)[1]
+        if tests > 1:
+            tail = (1 - LEVEL) / 2
+            widening = t_quantile(tail / tests, inf) / t_quantile(tail, inf)
+            low = value + (low - value) * widening
+            high = value + (high - value) * widening
+        return int(low > float(self.ideal)) - int(high < float(self.ideal))
 
 
-def shown(measured: Measured | None, joint: str = " ", lead: str = "") -> str:
-    """A value with its interval, as in `81.2 (77.0 to 84.9)`."""
-    if measured is None or measured.value is None:
-        return text.MISSING
-    digits, numbers = rounded(measured)
-    value, *ends = (text.number(each, digits) for each in numbers)
-    if measured.form == "percent":
-        value += "%"
-    return f"{value}{joint}({lead}{' to '.join(ends)})" if ends else value
+INTERCEPT = Look("Calibration intercept", ideal="0")
+SLOPE = Look("Calibration slope", ideal="1")
+HELD = Look("Within the prediction interval", "percent", f"{COVERAGE:.0%}")
+
+
+def _looks(evidence: Evidence, at: str) -> dict[str, Look]:
+    """By the statistic's name. `at` names any threshold."""
+    mean = Look(evidence.mean_name(), "percent" if evidence.probability else "number")
+    return {metric.key: Look.of(metric) for metric in evidence.outcome.metrics} | {
+        "accuracy": Look("Accuracy", "percent"),
+        "mae": Look("Mean absolute error"),
+        "observed": replace(mean, label=f"Observed {mean.label}"),
+        "predicted": replace(mean, label=f"Predicted {mean.label}"),
+        "observed_to_expected": Look("Observed ÷ expected", ideal="1"),
+        "calibration_intercept": INTERCEPT,
+        "calibration_slope": SLOPE,
+        "coverage": HELD,
+        "sensitivity": Look(f"Sensitivity{at}", "percent"),
+        "specificity": Look(f"Specificity{at}", "percent"),
+        "ppv": Look(f"Positive predictive value{at}", "percent"),
+        "npv": Look(f"Negative predictive value{at}", "percent"),
+        "net_benefit": Look(f"Net benefit{at}"),
+    }
 
 
 def meaning_of(kind: type[Outcome], score: float) -> str:
     """A clause that explains a headline score, unless the score is no better than chance."""
-    meaning = evidence_kind(kind).meaning
+    meaning = evidence_kind(kind.task).meaning
     if not meaning or score < (kind.headline.chance or 0) + 0.005:
         return ""
-    return ": " + meaning.format(share=f"{score:.0%}")
+    # Rounding must not make a model seem never to err.
+    return ": " + meaning.format(share="over 99%" if 0.995 <= score < 1 else f"{score:.0%}")
 
 
 def left_out_in_words(dropped_rows: Mapping[str, int]) -> list[str]:
@@ -87,127 +135,93 @@ def calibration_in_words(performance: Performance) -> str:
     if faults := _faults(performance.statistics):
         return " ".join(f"Its predictions are {fault}." for fault in faults)
     intercept, slope = map(performance.statistics.get, CALIBRATION)
-    if _side(slope, 1) is None:
+    if SLOPE.side(slope) is None:
         return ""
-    also = "" if _side(intercept, 0) is None else f", nor its intercept, {shown(intercept)}, from 0"
-    return f"Its calibration slope, {shown(slope)}, does not differ clearly from 1{also}."
+    words = f"Its calibration slope, {SLOPE.shown(slope)}, does not differ clearly from 1"
+    if INTERCEPT.side(intercept) is not None:
+        words += f", nor its intercept, {INTERCEPT.shown(intercept)}, from 0"
+    return f"{words}."
 
 
 def _faults(statistics: Measures, tests: int = 1) -> list[str]:
     intercept, slope = map(statistics.get, CALIBRATION)
     faults = []
-    if level := _side(intercept, 0, tests):
-        too = "low" if level > 0 else "high"
-        faults.append(f"too {too} on the whole: the calibration intercept is {shown(intercept)}")
-    if slope and (spread := _side(slope, 1, tests)):
-        too = "cautious" if spread > 0 else "extreme"
+    if level := INTERCEPT.side(intercept, tests):
+        too = "too low" if level > 0 else "too high"
+        value = INTERCEPT.shown(intercept)
+        faults.append(f"{too} on the whole: the calibration intercept is {value}")
+    if slope and (spread := SLOPE.side(slope, tests)):
+        too = "too cautious" if spread > 0 else "too extreme"
         if (slope.value or 0) <= 0:
             too = "often in the wrong order"
-        faults.append(f"too {too}: the calibration slope is {shown(slope)}")
+        faults.append(f"{too}: the calibration slope is {SLOPE.shown(slope)}")
     return faults
 
 
-def _side(measured: Measured | None, ideal: float, tests: int = 1) -> int | None:
-    """Where the interval, as shown, lies of the ideal: -1, 1, or 0 if it holds it.
-
-    For one of many tests it is first widened, by Bonferroni's rule.
-    """
-    if measured is None or measured.interval is None:
-        return None
-    value, low, high = rounded(measured)[1]
-    if tests > 1:
-        tail = (1 - LEVEL) / 2
-        widening = t_quantile(tail / tests, inf) / t_quantile(tail, inf)
-        low = value + (low - value) * widening
-        high = value + (high - value) * widening
-    return int(low > ideal) - int(high < ideal)
-
-
 def performance_items(
-    performance: Performance, columns: Mapping[str, Measures], exhibits: Exhibits, note: str
+    evidence: Evidence,
+    performance: Performance,
+    columns: Mapping[str, Measures],
+    exhibits: Exhibits,
+    note: str,
 ) -> list[Item]:
     """The tables and figures. `columns` has the statistics to set side by side, by their header."""
+    looks = _looks(evidence, at=f" at {evidence.threshold:g}")
+    looks = {name: looks[name] for name in performance.statistics}
     notes = [f"In brackets, {LEVEL:.0%} intervals.", note, exhibits.note, exhibits.gap]
     items: list[Item] = [
-        _statistics_table("", performance.statistics, columns, " ".join(filter(None, notes))),
-        Gallery([_chart(panel) for panel in exhibits.panels]),
+        _statistics_table("", looks, columns, " ".join(filter(None, notes))),
+        Gallery([panel.chart() for panel in exhibits.panels]),
     ]
-    labels = list(performance.classes)
-    for start in range(0, len(labels), CLASSES_A_TABLE):
-        classes = {label: performance.classes[label] for label in labels[start:][:CLASSES_A_TABLE]}
+    classes = list(performance.classes.items())
+    for start in range(0, len(classes), CLASSES_A_TABLE):
         title = "" if start else "Each class against the rest; a row is called its likeliest"
-        items.append(_statistics_table(title, classes[labels[start]], classes))
+        some = dict(classes[start : start + CLASSES_A_TABLE])
+        items.append(_statistics_table(title, _looks(evidence, at=""), some))
+    if len(looks) > FEW_STATISTICS:
+        main = {evidence.outcome.headline.key, *MAIN}
+        looks = {name: look for name, look in looks.items() if name in main}
     for column, groups in performance.subgroups.items():
-        items.append(_subgroup_table(column, groups, performance.statistics))
+        items.append(_subgroup_table(column, groups, looks))
     if exhibits.further:
         title = "; ".join(panel.title for panel in exhibits.further)
-        items.append(Section(title, [Gallery([*map(_chart, exhibits.further)])], folded=True))
+        gallery = Gallery([panel.chart() for panel in exhibits.further])
+        items.append(Section(title, [gallery], folded=True))
     for table in exhibits.tables:
         items.append(Section(table.title, [replace(table, title="")], folded=True))
     return items
 
 
-def _label(measured: Measured) -> str:
-    return f"{measured.label}, in points" if measured.form == "points" else measured.label
-
-
 def _statistics_table(
-    title: str, own: Measures, by_header: Mapping[str, Measures], note: str = ""
+    title: str, looks: dict[str, Look], by_header: Mapping[str, Measures], note: str = ""
 ) -> Table:
-    """A row for each statistic of `own`, whose looks the other columns take."""
-
-    def column(header: str, statistics: Measures) -> Column:
-        def in_own_form(name: str) -> Measured | None:
-            looks = {"form": own[name].form, "ideal": own[name].ideal}
-            return statistics[name].model_copy(update=looks) if name in statistics else None
-
-        return Column(header, in_own_form, shown)
-
-    columns = [Column("", own.get, _label), *(column(*each) for each in by_header.items())]
-    if any(each.ideal for each in own.values()):
-        columns.append(Column("Ideal", lambda name: own[name].ideal))
-    return Table(title, list(own), columns, [note])
+    """A row for each statistic of the first column."""
+    rows = []
+    for name in next(iter(by_header.values())):
+        cells = [looks[name].shown(statistics.get(name)) for statistics in by_header.values()]
+        rows.append([looks[name].header, *cells, looks[name].ideal])
+    headers = ["", *by_header]
+    if any(ideal for *_, ideal in rows):
+        headers.append("Ideal")
+    return Table(title, rows, [Column(header, at) for at, header in enumerate(headers)], [note])
 
 
-def _subgroup_table(column: str, groups: dict[str, Group], whole: Measures) -> Table:
-    def statistic_column(key: str) -> Column:
-        def cell(name: str) -> str:
-            measured = groups[name].statistics.get(key)
-            return shown(measured, "\n") if measured and measured.interval else text.MISSING
-
-        return Column(_label(whole[key]), cell)
-
-    def whole_number(count: int | None) -> str:
-        return text.MISSING if count is None else f"{count:,}"
-
-    columns = [Column(column, str), Column("Rows", lambda name: groups[name].rows, whole_number)]
-    if any(group.events is not None for group in groups.values()):
-        columns.append(Column("Events", lambda name: groups[name].events, whole_number))
-    columns += [statistic_column(key) for key, each in whole.items() if each.is_main]
-    table = Table(f"By {column}", list(groups), columns)
+def _subgroup_table(column: str, groups: dict[str, Group], looks: dict[str, Look]) -> Table:
+    rows = []
+    for name, group in groups.items():
+        known = {key: each for key, each in group.statistics.items() if each.interval}
+        cells = [look.shown(known.get(key), "\n") for key, look in looks.items()]
+        events = text.MISSING if group.events is None else f"{group.events:,}"
+        rows.append([name, f"{group.rows:,}", events, *cells])
+    headers = [column, "Rows", "Events", *(look.header for look in looks.values())]
+    columns = [Column(header, at) for at, header in enumerate(headers)]
+    if all(group.events is None for group in groups.values()):
+        del columns[2]
     note = (
         "A score is lower within a group if the column itself predicts, as its rows are more alike."
     )
-    if any(text.MISSING in row for row in table.cells):
+    if any(text.MISSING in row[3:] for row in rows):
         note += (
             f" A dash: under {FEWEST_IN_SUBGROUP} rows, or too few events or too little variety."
         )
-    return replace(table, notes=[note])
-
-
-def _chart(panel: Panel) -> Chart:
-    legend = list(panel.lines) if len(panel.lines) > 1 else []
-    ax = small_axes(panel.x, panel.y, legend)
-    for number, (x, y) in enumerate(panel.lines.values()):
-        ax.plot(x, y, zorder=3 - number / 10, **LINE_STYLES[panel.style])  # the first is on top
-    add_legend(ax, legend)
-    guide = {"color": GREY, "linestyle": "--", "linewidth": 0.8}
-    if panel.guide == "diagonal":
-        ends = [*ax.get_xlim(), *ax.get_ylim()]
-        ax.plot([min(ends), max(ends)], [min(ends), max(ends)], **guide)
-        ax.margins(0)
-    elif panel.guide is not None:
-        ax.axhline(panel.guide, **guide)
-    if panel.floor is not None:
-        ax.set_ylim(panel.floor, panel.floor + 1.05 * (ax.dataLim.ymax - panel.floor))
-    return chart_of(ax, panel.caption, panel.title)
+    return Table(f"By {column}", rows, columns, [note])

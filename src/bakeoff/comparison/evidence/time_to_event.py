@@ -2,20 +2,13 @@
 
 import numpy as np
 
-from bakeoff.comparison.evidence.calibration import cox_slope, hazard_intercept
-from bakeoff.comparison.evidence.decisions import Decisions
-from bakeoff.comparison.evidence.estimates import of_pairs, ratio, share
-from bakeoff.comparison.evidence.general import (
-    Evidence,
-    Exhibits,
-    Panel,
-    Predictions,
-    Statistic,
-    calibration_statistics,
-    mean_statistics,
-)
-from bakeoff.outcomes import Prediction, Survival
-from bakeoff.outcomes.survival import BRIER_AT_HORIZON, C
+from bakeoff.comparison.charts import Panel
+from bakeoff.comparison.evidence.calibration import cox_slope, hazard_intercept, of_means
+from bakeoff.comparison.evidence.decisions import at_threshold, decision_curve
+from bakeoff.comparison.evidence.estimates import Estimates, of_pairs, ratio, share
+from bakeoff.comparison.evidence.general import Evidence, Exhibits, Predictions
+from bakeoff.outcomes import Binary, Prediction, Survival
+from bakeoff.outcomes.survival import BRIER_AT_HORIZON
 from bakeoff.srl.concordance import Pairs
 
 FEWEST_EVENT_FREE = 10
@@ -28,12 +21,14 @@ class SurvivalEvidence(Evidence):
     guess = "chance"
     ratio = "Hazard ratio"
     meaning = "given two rows, it picks the one with the earlier event {share} of the time"
+    probability = "risk"
     rows_a_bin = 60  # censored rows tell less
 
     @property
-    def decisions(self) -> Decisions:
+    def by_horizon(self) -> Binary:
+        """Who had the event by then, with weights that allow for censoring."""
         weights = self.weights * self.outcome.censoring_weights()
-        return Decisions(~self.outcome.is_event_free(), weights)
+        return Binary(1.0 * ~self.outcome.is_event_free(), weights)
 
     @property
     def observed_risk(self) -> float:
@@ -53,8 +48,8 @@ class SurvivalEvidence(Evidence):
         )
         if rule.competing:
             words += (
-                f"; {' or '.join(rule.competing)} rules it out, so risks are cumulative incidences "
-                "and hazards are subdistribution hazards (Fine and Gray)."
+                f" by the horizon; {' or '.join(rule.competing)} rules it out, so risks are "
+                "cumulative incidences and hazards are subdistribution hazards (Fine and Gray)."
             )
         else:
             words += "; the others are censored."
@@ -66,36 +61,34 @@ class SurvivalEvidence(Evidence):
             )
         return words
 
+    def mean_name(self) -> str:
+        return f"risk by {self.outcome.horizon:,g}"
+
     def axis_label(self) -> str:
         return f"Relative hazard of {self.rule.event} = {self.rule.event_label}"
 
-    def statistics(self, prediction: Prediction) -> list[Statistic]:
+    def estimates(self, prediction: Prediction) -> Estimates:
         outcome = self.outcome
         score = outcome.response(prediction)
         risk = np.asarray(prediction["risk"])
         agreeing, comparable = Pairs(outcome.event, outcome.values, score, self.weights).by_row()
         pairs = of_pairs(self.weights, agreeing, comparable, outcome.event == 1)
-        concordance = self.scored(C, prediction, pairs)
-        decisions = self.decisions
-        observed = share(decisions.weights, decisions.is_event)
-        intercept, slope = calibration_statistics(
-            hazard_intercept(self.weights, risk, observed), cox_slope(outcome, score)
-        )
+        slope = cox_slope(outcome, score)
         if not self.reaches_horizon:
-            return [concordance, slope]
+            return self.scored(prediction, c=pairs) | {"calibration_slope": slope}
+        by_horizon = self.by_horizon
+        observed = share(by_horizon.row_weights(), by_horizon.values == 1)
         brier = ratio(self.weights, outcome.squared_errors(risk), range="positive")
-        what = f"risk by {outcome.horizon:,g}"
-        return [
-            concordance,
-            self.scored(BRIER_AT_HORIZON, prediction, brier),
-            *mean_statistics(what, observed, ratio(self.weights, risk), "percent"),
-            intercept,
-            slope,
-            *decisions.at(risk, self.threshold),
-        ]
+        return {
+            **self.scored(prediction, c=pairs, brier=brier),
+            **of_means(observed, ratio(self.weights, risk)),
+            "calibration_intercept": hazard_intercept(self.weights, risk, observed),
+            "calibration_slope": slope,
+            **at_threshold(by_horizon, risk, self.threshold),
+        }
 
-    def calibration_point(self, prediction: Prediction) -> tuple[float, float]:
-        return self.outcome.average(prediction["score"]), self.observed_risk
+    def calibration_point(self, predicted: np.ndarray) -> tuple[float, float]:
+        return self.outcome.average(predicted), self.observed_risk
 
     def exhibits(self, predictions: Predictions) -> Exhibits:
         risks = {name: np.asarray(each["risk"]) for name, each in predictions.items()}
@@ -104,8 +97,7 @@ class SurvivalEvidence(Evidence):
         if not self.reaches_horizon:
             gap = f"Too few rows were followed to the horizon, {by}, to check the risks by then."
             return Exhibits([by_risk], gap=gap)
-        scores = {name: {"score": risk} for name, risk in risks.items()}
-        panels = [self.calibration_panel("risk", scores), self.decisions.decision_curve(risks)]
+        panels = [self.calibration_panel(predictions), decision_curve(self.by_horizon, risks)]
         null_brier = BRIER_AT_HORIZON.score(self.outcome, {"risk": self.observed_risk})
         note = (
             f"All but C and the slope are about the event by {by}, and allow for censoring. One "
