@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bakeoff.meta_analysis.peterson.main_tables import table2
-from bakeoff.meta_analysis.report import make_report
+from bakeoff.meta_analysis.report import Report
 from bakeoff.meta_analysis.sections.answer import answer, headline_figure
 from bakeoff.meta_analysis.sections.ranks import ranks_section
 from bakeoff.meta_analysis.sections.sensitivity import sensitivity_section
@@ -31,9 +31,16 @@ def words(section):
     ],
 )
 def test_the_answer_follows_the_numbers(analyse, fits, lead, spread, opening, relation):
-    first, second = answer(analyse(fits(against_forest(lead, spread))))
+    first, second, terms = answer(analyse(fits(against_forest(lead, spread))))
     assert opening in first
     assert relation in second
+    assert "“Equivalent” means within 2 points" in terms
+
+
+def test_the_same_rivals_in_two_tasks_are_named_once(analyse, fits):
+    behind = against_forest(-0.05, 0.01)
+    findings = analyse(pd.concat([fits(behind), fits(behind, "regression")]))
+    assert answer(findings)[0].endswith("worse than RF on continuous and binary outcomes.")
 
 
 def test_it_quotes_the_interval_and_the_ranks(analyse, fits):
@@ -143,7 +150,7 @@ def test_a_newcomer_that_fails_on_hard_datasets_is_not_flattered(analyse, fits):
         "Continuous: all 7 datasets",
     ]
     sized = analyse(fits(brittle(), "regression").assign(size=5, n_terms=5, transparent=True))
-    terms = make_report(sized, [sized.study]).files["terms.md"].decode()
+    terms = Report(sized, [sized.study]).finish()["terms.md"].decode()
     assert "| SRL | 82.5 |" in terms and "| brittle | 81.0 |" in terms
 
 

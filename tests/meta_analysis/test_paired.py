@@ -71,6 +71,30 @@ def test_the_deciding_datasets_are_those_found_by_leaving_each_out():
     assert counts == {0, 1, 2}
 
 
+@pytest.mark.parametrize(("sign", "withheld"), [(1, "no worse"), (-1, "cannot tell")])
+def test_a_lead_that_rare_large_losses_could_undo_is_no_verdict(sign, withheld):
+    leads = sign * np.r_[np.linspace(0.04, 0.06, 18), -0.1, -0.15]
+    row = paired_test(leads, 0.02, 2)
+    assert row["simultaneous_low"] * row["simultaneous_high"] > 0
+    assert row["verdict"] == withheld
+    mirrored = 2 * leads.mean() - leads  # the same interval, but the rare ones are gains
+    assert paired_test(mirrored, 0.02, 2)["verdict"] == ("better" if sign > 0 else "worse")
+
+
+def test_a_large_lead_on_every_one_of_a_few_datasets_stands():
+    leads = np.r_[np.linspace(0.7, 0.9, 8), 0.2]
+    assert paired_test(leads, 0.02, 12)["verdict"] == "better"
+    assert paired_test(-leads, 0.02, 12)["verdict"] == "worse"
+
+
+def test_skewed_differences_around_0_are_seldom_called_better_or_worse():
+    """Ten rivals on 40 datasets. The t intervals alone would err in over a tenth of the studies."""
+    leads = 0.1 * (np.random.default_rng(0).gamma(2, size=(3000, 40)) - 2)
+    rows = pd.DataFrame(paired_test(own, 0.02, 10) for own in leads)
+    assert 10 * (rows["simultaneous_low"] * rows["simultaneous_high"] > 0).mean() > 0.1
+    assert 10 * rows["verdict"].isin(["better", "worse"]).mean() < 0.08
+
+
 def test_a_dataset_counts_once_and_a_failure_is_no_score():
     scores = pd.DataFrame(
         {"dataset": "d", "model": "a", "status": ["ok", "ok", "failed"], "test_r2": [-1, 0.6, 0.9]}

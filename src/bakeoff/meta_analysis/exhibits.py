@@ -1,7 +1,8 @@
 """The layouts that several tables and figures share: a column a model, and a line a model."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,47 +15,38 @@ from bakeoff.render import text
 from bakeoff.render.figures import BLUE, GREY, new_figure, short
 from bakeoff.render.tables import Column, Table
 
+Row = dict[str, Any]
 MARKERS = "osD^vP<>X*ph"  # to tell named points apart
 
 
-class Line(NamedTuple):
-    """A row of a table that has a column for each model."""
+def by_model(findings: Findings, table: Table, cell: Callable[[Row], str]) -> Table:
+    """Spread a table whose rows each have a `model`, so that each model has a column of cells.
 
-    heading: str
-    labels: Sequence[str]  # in the columns before the models'
-    cells: Mapping[str, str]  # by model
+    Rows that look alike in the table's own columns become one line. Its CSV file stays as it was.
+    """
+    blocks: dict[str, dict[tuple[str, ...], Row]] = {}
+    for row, labels in zip(table.records, table.cells, strict=True):
+        block = blocks.setdefault(table.heading(row) if table.heading else "", {})
+        line = block.setdefault(tuple(labels), row | {"cells": {}})
+        line["cells"][row["model"]] = cell(row)
 
+    def column(model: str) -> Column:
+        return Column(findings.label(model), "cells", lambda cells: cells.get(model, text.MISSING))
 
-def models_table(
-    name: str,
-    title: str,
-    lines: Sequence[Line],
-    models: Mapping[str, str],
-    data: pd.DataFrame | None = None,
-    notes: Sequence[str] = (),
-    headers: Sequence[str] = ("",),
-) -> Table:
-    """A table with the columns `headers`, and then one for each model, under its label."""
-
-    def label_at(position: int) -> Callable[[Line], str]:
-        return lambda line: line.labels[position]
-
-    def cell_of(model: str) -> Callable[[Line], str]:
-        return lambda line: line.cells.get(model, text.MISSING)
-
-    columns = [Column(header, label_at(position)) for position, header in enumerate(headers)]
-    columns += [Column(label, cell_of(model)) for model, label in models.items()]
-    return Table(title, lines, columns, notes, name, lambda line: line.heading, data)
+    present = {row["model"] for row in table.records}
+    return replace(
+        table,
+        rows=[line for block in blocks.values() for line in block.values()],
+        columns=[*table.columns, *(column(model) for model in findings.models if model in present)],
+        data=pd.DataFrame(table.rows) if table.data is None else table.data,
+    )
 
 
-def model_labels(findings: Findings, start: int = 0) -> dict[str, str]:
-    """Each model's label, in order. From 1, without the reference."""
-    return {model: findings.label(model) for model in findings.models[start:]}
-
-
-def cells_of(rows: pd.DataFrame, cell: Callable[[Any], str]) -> dict[str, str]:
-    """The cell of each of these rows, by its model."""
-    return {row.model: cell(row) for row in rows.itertuples()}
+def metrics_table(findings: Findings, means: pd.DataFrame, metrics: Sequence[str]) -> Table:
+    """Metrics by models, from a frame with a row for each model. Undefined metrics are left out."""
+    rows = means.melt("model", metrics, "metric").dropna()
+    table = Table("", rows, [Column("", lambda row: wording.LABELS[row["metric"]])], data=means)
+    return by_model(findings, table, lambda row: wording.value_of(row["metric"], row["value"]))
 
 
 def stacked(tables: Mapping[str, pd.DataFrame], key: str) -> pd.DataFrame:

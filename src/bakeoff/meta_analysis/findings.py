@@ -126,19 +126,26 @@ class Findings:
     @cached_property
     def comparisons(self) -> pd.DataFrame:
         """The headline's paired comparisons, with the datasets on which each verdict hangs."""
-        leads = {task: own.leads(self.reference) for task, own in self.headline.items()}
-        table = paired.compare(leads, self.margin)
+        table = self.comparisons_in(self.view)
+        leads = self.leads(self.view)
         hanging = [
             paired.deciding(leads[row.task][row.model].dropna(), self.margin, len(table))
             for row in table.itertuples()
         ]
-        return self._named(table.join(pd.DataFrame(hanging)))
+        metric = table.pop("metric")
+        return table.join(pd.DataFrame(hanging)).join(metric)
+
+    def leads(self, view: View) -> dict[str, pd.DataFrame]:
+        """By task, the reference's lead over each rival on each dataset."""
+        tasks = view.scores(self.scores, self.metric)
+        return {task: own.leads(self.reference) for task, own in tasks.items()}
 
     def comparisons_in(self, view: View) -> pd.DataFrame:
-        """The paired comparisons in another view, adjusted as the headline's are."""
-        tasks = view.scores(self.scores, self.metric)
-        leads = {task: own.leads(self.reference) for task, own in tasks.items()}
-        return self._named(paired.compare(leads, self.margin, len(self.comparisons)))
+        """The paired comparisons in any view, adjusted as the headline's are."""
+        at_least = 1 if view is self.view else len(self.comparisons)
+        table = paired.compare(self.leads(view), self.margin, at_least)
+        table.insert(1, "reference", self.reference)
+        return table.assign(metric=[self.judged_by(task).name for task in table["task"]])
 
     @cached_property
     def rankings(self) -> dict[str, ranks.Ranking]:
@@ -150,7 +157,3 @@ class Findings:
         """Sort a table by task, and then by model."""
         table = table.sort_values("model", key=lambda models: models.map(self.models.index))
         return table.sort_values("task", ascending=False, kind="stable", ignore_index=True)
-
-    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
-        table.insert(1, "reference", self.reference)
-        return table.assign(metric=[self.judged_by(task).name for task in table["task"]])

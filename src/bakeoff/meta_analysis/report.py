@@ -37,83 +37,66 @@ SECTIONS = [
 ]
 
 
-@dataclass(frozen=True)
-class Supplement:
-    """What a caller adds to the general report."""
-
-    sections: Sequence[Section] = ()
-    methods: str = ""  # further sentences on the analysis
-    files: dict[str, bytes] = field(default_factory=dict)  # that stay off the page
-    left_out: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
+@dataclass
 class Report:
-    """The files, by name, and what could not be made, with the reason. The page comes last."""
+    """The report on the findings of some studies. A caller may add to it before `finish`."""
 
-    files: dict[str, bytes]
-    left_out: list[str]
+    findings: Findings
+    studies: Sequence[Study]
+    joined: Sequence[str] = ()  # how the studies were joined
+    sections: list[Section] = field(default_factory=list)  # after the general ones
+    methods: list[str] = field(default_factory=list)  # further sentences on the analysis
+    files: dict[str, bytes] = field(default_factory=dict)  # that stay off the page
+    left_out: list[str] = field(default_factory=list)  # what could not be made, and why
 
+    def finish(self) -> dict[str, bytes]:
+        """Make all files, by name. The page comes last, as the sign that all else is there."""
+        findings = self.findings
+        opening = answer(findings)
+        headline = headline_figure(findings)
+        sections = [*filter(None, (make(findings) for make in SECTIONS)), *self.sections]
+        mixed = _mixed_libraries(findings)
 
-def make_report(
-    findings: Findings,
-    studies: Sequence[Study],
-    supplement: Supplement | None = None,
-    joined: Sequence[str] = (),
-) -> Report:
-    """Report on the findings of these studies. `joined` says how they were joined."""
-    supplement = supplement or Supplement()
-    opening = answer(findings)
-    headline = headline_figure(findings)
-    sections = [*filter(None, (make(findings) for make in SECTIONS)), *supplement.sections]
-    mixed = _mixed_libraries(findings)
+        files = self.files | passage_files("answer", opening)
+        for item in [headline, *(item for section in sections for item in section.items)]:
+            if isinstance(item, Table):
+                files |= table_files(replace(item, notes=[*item.notes, *mixed]))
+            elif isinstance(item, Chart):
+                files |= item.files()
 
-    files = supplement.files | passage_files("answer", opening)
-    for item in [headline, *(item for section in sections for item in section.items)]:
-        if isinstance(item, Table):
-            files |= table_files(replace(item, notes=[*item.notes, *mixed]))
-        elif isinstance(item, Chart):
-            files |= item.files()
+        methods = [paragraph for study in self.studies for paragraph in study_methods(study)]
+        if methods and findings.headline:
+            methods += [*self.joined, " ".join([analysis_methods(findings), *self.methods])]
+            sections.append(Section("Methods", methods))
+            files |= passage_files("methods", methods)
 
-    methods = [paragraph for study in studies for paragraph in study_methods(study)]
-    if methods and findings.headline:
-        methods += [*joined, wording.paragraph([analysis_methods(findings), supplement.methods])]
-        sections.append(Section("Methods", methods))
-        files |= passage_files("methods", methods)
+        records = fit_records(findings, self.studies)
+        self.left_out += _left_out(findings, self.studies)
+        if not records:
+            self.left_out += ["Equations and chosen settings: they need the folders of the fits."]
+        if self.left_out:
+            sections.append(Section("Left out", self.left_out))
+        sections.append(datasets_section(findings, records))
 
-    records = fit_records(findings, studies)
-    left_out = [*supplement.left_out, *_left_out(findings, studies)]
-    if not records:
-        left_out.append("Equations and chosen settings: they need the folders of the fits.")
-    if left_out:
-        sections.append(Section("Left out", left_out))
-    sections.append(datasets_section(findings, records))
+        page = self._page(opening, [headline, *sections] if headline else [*sections], mixed)
+        return files | {layout.REPORT: page.html().encode()}
 
-    items: list[Item] = [headline, *sections] if headline else [*sections]
-    page = _page(findings, studies, opening, items, [*joined, *mixed])
-    return Report(files | {layout.REPORT: page.html().encode()}, left_out)
-
-
-def _page(
-    findings: Findings,
-    studies: Sequence[Study],
-    opening: list[str],
-    items: list[Item],
-    alerts: list[str],
-) -> Page:
-    name = " + ".join(study.name for study in studies)
-    repeats = findings.scores["repeat"].nunique()
-    subtitle = (
-        f"{count(len(findings.study.dataset_names), 'dataset')}, "
-        f"{count(len(findings.models), 'model')}, "
-        f"{'one split' if repeats == 1 else f'up to {repeats} splits'} a dataset. "
-        f"{wording.glossary(findings)}"
-    )
-    if len(findings.missing):
-        fits = count(findings.missing["fits"].sum(), "fit")
-        alerts = [f"{fits} gave no score. “Failed and missing fits” says which, and why.", *alerts]
-    title = f"Does a black box predict better? The study “{name}”"
-    return Page(title, opening, items, alerts, subtitle)
+    def _page(self, opening: list[str], items: list[Item], warnings: list[str]) -> Page:
+        findings = self.findings
+        name = " + ".join(study.name for study in self.studies)
+        repeats = findings.scores["repeat"].nunique()
+        subtitle = (
+            f"{count(len(findings.study.dataset_names), 'dataset')}, "
+            f"{count(len(findings.models), 'model')}, "
+            f"{'one split' if repeats == 1 else f'up to {repeats} splits'} a dataset. "
+            f"{wording.glossary(findings)}"
+        )
+        alerts = [*self.joined, *warnings]
+        if len(findings.missing):
+            fits = count(findings.missing["fits"].sum(), "fit")
+            alerts.insert(0, f"{fits} gave no score. “Failed and missing fits” has the reasons.")
+        title = f"Does a black box predict better? The study “{name}”"
+        return Page(title, opening, items, alerts, subtitle)
 
 
 def _mixed_libraries(findings: Findings) -> list[str]:

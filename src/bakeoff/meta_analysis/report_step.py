@@ -6,8 +6,8 @@ from bakeoff.engine.plan.inheriting import taken_over
 from bakeoff.engine.plan.plan import Plan
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.peterson.case_results import gather
-from bakeoff.meta_analysis.peterson.supplement import paper_supplement
-from bakeoff.meta_analysis.report import make_report
+from bakeoff.meta_analysis.peterson.supplement import add_paper
+from bakeoff.meta_analysis.report import Report
 from bakeoff.meta_analysis.sections.stack import weigh_models
 from bakeoff.meta_analysis.statistics.uncertainty import score_intervals
 from bakeoff.meta_analysis.study import read_study, read_study_table
@@ -26,10 +26,9 @@ def main(plan: Plan) -> None:
         plan.write({layout.CASE_STUDIES: cases.model_dump_json() + "\n"})
 
     study = read_study(config.results)
-    findings = Findings(study, config.analysis)
-    supplement = paper_supplement(findings, study, config.case_studies, rows)
-    files = make_report(findings, [study], supplement).files
-    # The page comes last, as the sign that all else is there.
+    report = Report(Findings(study, config.analysis), [study])
+    add_paper(report, config.case_studies, rows)
+    files = report.finish()
     config.owner.write({layout.placed(config.results, name): files[name] for name in files})
 
 

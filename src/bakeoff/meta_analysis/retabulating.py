@@ -11,8 +11,8 @@ from bakeoff.errors import Refused
 from bakeoff.invalid_settings import require_known, validated
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.joining import join
-from bakeoff.meta_analysis.peterson.supplement import paper_supplement
-from bakeoff.meta_analysis.report import make_report
+from bakeoff.meta_analysis.peterson.supplement import add_paper
+from bakeoff.meta_analysis.report import Report
 from bakeoff.meta_analysis.statistics.metrics import column_of
 from bakeoff.meta_analysis.study import read_study, read_study_table
 from bakeoff.render.text import listing
@@ -53,18 +53,17 @@ def make_tables(
     findings = Findings(whole, _analysis([config.analysis for config in configs], options))
     _check(findings, options, default.analysis.reference)
 
-    supplement = paper_supplement(findings, studies[0], configs[0].case_studies, {})
-    report = make_report(findings, studies, supplement, joined)
-    files = {out / name: content for name, content in report.files.items()}
-    owner = Owner(out, "`bakeoff tables`")
-    owner.write(files)
-    owner.discard(keep=files)
-    left_out = report.left_out
+    report = Report(findings, studies, joined)
+    add_paper(report, configs[0].case_studies, {})
     for name, members in options.subsets.items():
         unknown = [member for member in members if member not in whole.dataset_names]
         if unknown:
-            left_out.append(f"Of the subset {name}, {listing(unknown)}: no scores here.")
-    return joined, left_out
+            report.left_out.append(f"Of the subset {name}, {listing(unknown)}: no scores here.")
+    files = {out / name: content for name, content in report.finish().items()}
+    owner = Owner(out, "`bakeoff tables`")
+    owner.write(files)
+    owner.discard(keep=files)
+    return joined, report.left_out
 
 
 def _located(path: Path) -> Path:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -86,21 +87,12 @@ def read_study(path: Path, spellings: Collection[str] = ()) -> Study:
     if (path / layout.PROVENANCE).is_file():
         provenance = Provenance.read(path / layout.PROVENANCE)
     study = _of_scores(path / layout.SCORES, spellings, provenance)
-    tables = {
-        name: read_study_table(path / name, name) for name in COLUMNS if (path / name).is_file()
-    }
-    if layout.PREDICTIONS in tables and layout.INTERVALS not in tables:
-        tables[layout.INTERVALS] = score_intervals(study.scores, tables[layout.PREDICTIONS])
-    return replace(
-        study,
-        path=path,
-        provenance=provenance,
-        datasets=tables.get(layout.DATASETS),
-        duplicates=tables.get(layout.DUPLICATES),
-        stacks=tables.get(layout.STACKS),
-        predictions=tables.get(layout.PREDICTIONS),
-        intervals=tables.get(layout.INTERVALS),
-    )
+    # Each of these files is named as the field that holds it.
+    stored = [path / name for name in COLUMNS if (path / name).is_file()]
+    tables: dict[str, Any] = {file.stem: read_study_table(file, file.name) for file in stored}
+    if "predictions" in tables and "intervals" not in tables:
+        tables["intervals"] = score_intervals(study.scores, tables["predictions"])
+    return replace(study, path=path, provenance=provenance, **tables)
 
 
 def read_study_table(path: Path, kind: str) -> pd.DataFrame:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from math import isfinite
-
-import pandas as pd
+from typing import Any
 
 from bakeoff.meta_analysis.findings import Findings
+from bakeoff.meta_analysis.statistics.metrics import CHOICES
 from bakeoff.meta_analysis.statistics.views import ALL_TASKS
 from bakeoff.outcomes import METRICS, OUTCOMES, Metric
 from bakeoff.render import names, text
@@ -49,6 +49,11 @@ def task_score(task: str, metric: Metric | None = None) -> str:
     return f"{TASKS[task]} outcomes: test {names.in_sentence(metric or OUTCOMES[task].headline)}"
 
 
+def task_heading(row: dict[str, Any]) -> str:
+    """The heading of a table's row, which names its task and the metric if it has one."""
+    return task_score(row["task"], CHOICES.get(row.get("metric", "")))
+
+
 def with_outcome(task: str) -> str:
     return f"with a {TASKS[task].lower()} outcome"
 
@@ -59,14 +64,6 @@ def on_outcomes(task: str) -> str:
 
 def labels(findings: Findings, models: Iterable[str]) -> str:
     return listing(map(findings.label, models))
-
-
-def models_by_task(findings: Findings, rows: pd.DataFrame) -> str:
-    """'NN and RF on continuous outcomes, and RF on binary outcomes'."""
-    return ", and ".join(
-        f"{labels(findings, models)} {on_outcomes(task)}"
-        for task, models in rows.groupby("task", sort=False)["model"]
-    )
 
 
 def glossary(findings: Findings) -> str:

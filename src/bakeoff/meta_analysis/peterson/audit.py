@@ -15,7 +15,7 @@ from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.peterson.performance import characteristics, mixed_models, performance
 from bakeoff.meta_analysis.peterson.repairs import repairs_section
 from bakeoff.meta_analysis.peterson.variants import REPAIR
-from bakeoff.meta_analysis.report import Supplement
+from bakeoff.meta_analysis.report import Report
 from bakeoff.meta_analysis.statistics.paired import ALPHA
 from bakeoff.meta_analysis.statistics.scores import by_task, dataset_means
 from bakeoff.meta_analysis.study import Study, read_study
@@ -39,14 +39,13 @@ FIT_TOLERANCE = {("srl", "lasso"): (0.002, 0.95), ("svm",): (0.01, 0.90)}
 RANDOM_FIT_TOLERANCE = 0.05
 
 
-def audit(study: Study) -> Supplement:
-    """The sections that the study's config asks for, as far as their files are there."""
+def add_audit(report: Report, study: Study) -> None:
+    """Add the sections that the study's config asks for, as far as their files are there."""
     if not study.provenance:
-        return Supplement()
+        return
     config = study.provenance.config
     # The published tables hold the study's own models, by the headline metrics.
     ours = Findings(study, config.analysis.model_copy(update={"metric": None}))
-    left_out = []
 
     def located(path: Path | None, what: str) -> Path | None:
         """A shipped study's files are named from the root of its checkout."""
@@ -55,7 +54,7 @@ def audit(study: Study) -> Supplement:
         for place in (path, ROOT / path):
             if place.is_file():
                 return place
-        left_out.append(f"{what}: it needs {path}.")
+        report.left_out.append(f"{what}: it needs {path}.")
         return None
 
     repaired = {}
@@ -63,20 +62,19 @@ def audit(study: Study) -> Supplement:
         path = located(study.path / layout.variant_scores(REPAIR + name), f"The repair {name}")
         if path:
             repaired[name] = replace(ours, study=read_study(path))
-    sections = [repairs_section(ours, repaired)] if repaired else []
-    files = {}
+    if repaired:
+        report.sections.append(repairs_section(ours, repaired))
     path = located(config.audit.scores, "The audit of the published scores")
     if path:
         published = read_study(path).scores
         fits = audit_fits(published, study.scores)
         # Kept off the page, which may be passed on: these scores are their authors'.
-        files[layout.AUDIT_FITS] = to_csv(fits).encode()
+        report.files[layout.AUDIT_FITS] = to_csv(fits).encode()
         tables = [means_table(published, study.scores), agreement_table(fits)]
-        sections.append(Section("Audit of the published scores", tables))
+        report.sections.append(Section("Audit of the published scores", tables))
     path = located(config.audit.tables, "The audit of the published tables")
     if path:
-        sections.append(_cells_section(audit_cells(read_cells(path), ours)))
-    return Supplement(sections, files=files, left_out=left_out)
+        report.sections.append(_cells_section(audit_cells(read_cells(path), ours)))
 
 
 def read_cells(path: Path) -> pd.DataFrame:

@@ -1,12 +1,12 @@
 """Tables 1 to 3, laid out as in the paper."""
 
-from collections.abc import Iterator
+from operator import itemgetter
 
 import pandas as pd
 
 from bakeoff.engine.steps.data import ENDPOINTS
 from bakeoff.meta_analysis import wording
-from bakeoff.meta_analysis.exhibits import Line, model_labels, models_table
+from bakeoff.meta_analysis.exhibits import by_model
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.peterson.performance import (
     OVER_ALL,
@@ -64,22 +64,25 @@ def table1(findings: Findings) -> Table | None:
 
 def table2(findings: Findings) -> Table:
     data = performance(findings)
-    lines: list[Line] = []
+    rows = []
     for task, own in data.groupby("task", sort=False):
         values = own.pivot(index="model", columns="statistic", values="value")
         heading = wording.TASKS[task]
         if "shared_datasets" in values:
             shared = count(values["shared_datasets"].max(), "dataset")
             heading += f": the {shared} on which all of these models have a score"
-        lines += _summary_lines(findings, task, heading, values)
+        lines = _summary_lines(findings, task, values)
         if len(findings.missing):
-            scored = values["datasets"].reindex(findings.models).fillna(0)
-            lines.append(Line(heading, ["Datasets scored"], scored.map("{:,.0f}".format).to_dict()))
-        over_all = values.filter(like=OVER_ALL).rename(
-            columns=lambda name: name.removeprefix(OVER_ALL)
-        )
-        heading = f"{wording.TASKS[task]}: all {count(values['datasets'].max(), 'dataset')}"
-        lines += _summary_lines(findings, task, heading, over_all)
+            scored = values["datasets"].reindex(findings.models, fill_value=0)
+            lines["Datasets scored"] = scored.map("{:,.0f}".format)
+        over_all = f"{wording.TASKS[task]}: all {count(values['datasets'].max(), 'dataset')}"
+        blocks = {heading: lines, over_all: _summary_lines(findings, task, values, OVER_ALL)}
+        rows += [
+            {"heading": heading, "label": label, "model": model, "cell": cell}
+            for heading, lines in blocks.items()
+            for label, cells in lines.items()
+            for model, cell in cells.items()
+        ]
     notes = [
         "Scores are in points (× 100), with R² floored at 0, averaged over a dataset's repeats. "
         "Every tied model counts as best, so that row can add up to more than 100.",
@@ -89,29 +92,32 @@ def table2(findings: Findings) -> Table:
         wording.glossary(findings),
     ]
     title = "Table 2. Performance across all datasets."
-    return models_table("table2", title, lines, model_labels(findings), data, notes)
+    table = Table(title, rows, [Column("", "label")], notes, "table2", itemgetter("heading"), data)
+    return by_model(findings, table, itemgetter("cell"))
 
 
 def _summary_lines(
-    findings: Findings, task: str, heading: str, values: pd.DataFrame
-) -> Iterator[Line]:
-    """One block of Table 2. `values` has a row for each model and a column for each statistic."""
+    findings: Findings, task: str, values: pd.DataFrame, prefix: str = ""
+) -> dict[str, pd.Series]:
+    """One block of Table 2, from models by statistics: each line's cells, by its label."""
 
-    def means(name: str, label: str, scale: int) -> Iterator[Line]:
-        if f"{name}_mean" in values:
-            cells = {}
-            for model, mean, sd in (scale * values[[f"{name}_mean", f"{name}_sd"]]).itertuples():
-                digits = 2 if name == "fit_seconds" and mean < 1 else 1
-                spread = f" ({number(sd, digits - 1)})" if pd.notna(sd) else ""
-                cells[model] = number(mean, digits) + spread
-            yield Line(heading, [f"{label}; mean (SD)"], cells)
+    def mean_and_sd(mean: float, sd: float, digits: int = 1) -> str:
+        return number(mean, digits) + (f" ({number(sd, digits - 1)})" if pd.notna(sd) else "")
 
+    own = values.filter(regex=f"^{prefix}").rename(columns=lambda name: name.removeprefix(prefix))
+    lines = {}
     for metric in reported(findings, task):
-        yield from means(metric.name, metric.label, 100)
-    shares = {"best": "Best performance (%)", "within_5_percent": "Within 5% of best (%)"}
-    for name in values.columns.intersection(list(shares)):
-        yield Line(heading, [shares[name]], values[name].map(points).to_dict())
-    yield from means("fit_seconds", wording.LABELS["fit_seconds"], 1)
+        if f"{metric.name}_mean" in own:
+            means, sds = (100 * own[f"{metric.name}_{each}"] for each in ("mean", "sd"))
+            lines[f"{metric.label}; mean (SD)"] = means.combine(sds, mean_and_sd)
+    if "best" in own:
+        lines["Best performance (%)"] = own["best"].map(points)
+        lines["Within 5% of best (%)"] = own["within_5_percent"].map(points)
+    if "fit_seconds_mean" in own:
+        lines["Run time (s); mean (SD)"] = own["fit_seconds_mean"].combine(
+            own["fit_seconds_sd"], lambda mean, sd: mean_and_sd(mean, sd, 2 if mean < 1 else 1)
+        )
+    return lines
 
 
 def _missing_note(findings: Findings, consequence: str) -> str:

@@ -3,14 +3,13 @@
 from collections.abc import Collection
 
 from bakeoff.engine.config.config import CaseStudies
-from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.peterson import main_figures, main_tables
-from bakeoff.meta_analysis.peterson.audit import audit
+from bakeoff.meta_analysis.peterson.audit import add_audit
 from bakeoff.meta_analysis.peterson.case_exhibits import case_exhibits
 from bakeoff.meta_analysis.peterson.case_results import Rows
 from bakeoff.meta_analysis.peterson.exhibit_files import title
 from bakeoff.meta_analysis.peterson.performance import mixed_models
-from bakeoff.meta_analysis.report import Supplement
+from bakeoff.meta_analysis.report import Report
 from bakeoff.meta_analysis.study import Study
 from bakeoff.render.page import Section
 from bakeoff.render.text import listing
@@ -22,10 +21,10 @@ MIXED_MODELS = (
 )
 
 
-def paper_supplement(
-    findings: Findings, study: Study, cases: CaseStudies | None, rows: Rows
-) -> Supplement:
-    """The paper's tables and figures for all of the findings; and `study`'s cases and audit."""
+def add_paper(report: Report, cases: CaseStudies | None, rows: Rows) -> None:
+    """Add the paper's tables and figures; and the case studies and audit of the first study."""
+    findings = report.findings
+    study = report.studies[0]
     mixed = mixed_models(findings)
     found = [
         main_tables.table1(findings),
@@ -37,18 +36,14 @@ def paper_supplement(
     ]
     exhibits = [exhibit for exhibit in found if exhibit]
     about = "Laid out as in Peterson, McGrath and Cavanaugh (2024), with the scores of this study."
-    sections = [Section("The paper's tables and figures", [about, *exhibits])]
+    report.sections.append(Section("The paper's tables and figures", [about, *exhibits]))
+    if len(mixed.terms):
+        report.methods.append(MIXED_MODELS)
     of_cases = case_exhibits(findings, cases, study, rows) if cases else []
     if of_cases:
-        sections.append(Section("Case studies", of_cases))
-    audited = audit(study)
-    made = {exhibit.name for exhibit in [*exhibits, *of_cases]}
-    return Supplement(
-        sections=[*sections, *audited.sections],
-        methods=MIXED_MODELS if len(mixed.terms) else "",
-        files=audited.files,
-        left_out=[*_left_out(made, study, cases), *audited.left_out],
-    )
+        report.sections.append(Section("Case studies", of_cases))
+    report.left_out += _left_out({each.name for each in [*exhibits, *of_cases]}, study, cases)
+    add_audit(report, study)
 
 
 def _left_out(made: Collection[str], study: Study, cases: CaseStudies | None) -> list[str]:

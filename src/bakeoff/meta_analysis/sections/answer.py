@@ -5,7 +5,7 @@ import pandas as pd
 from bakeoff.meta_analysis import wording
 from bakeoff.meta_analysis.exhibits import about_leads, drawn_rivals, leads_figure
 from bakeoff.meta_analysis.findings import Findings
-from bakeoff.meta_analysis.wording import HANGS, models_by_task, paragraph
+from bakeoff.meta_analysis.wording import HANGS, paragraph
 from bakeoff.render import text
 from bakeoff.render.figures import BLUE, GREY, PALE, RED, Chart, short
 from bakeoff.render.names import in_sentence
@@ -27,23 +27,25 @@ def answer(findings: Findings) -> list[str]:
     if rows.empty:
         reference = findings.label(findings.reference)
         return [f"Nothing to compare: no dataset has scores of {reference} and another model."]
-    error_rate = ""
+    margin = text.margin(findings.margin)
+    terms = (
+        f"A point is 0.01. “Equivalent” means within {margin} either way, and “no worse” that a "
+        f"loss of {margin} is ruled out."
+    )
     if len(rows) > 1:
-        error_rate = (
-            f"The verdicts come from simultaneous 95% intervals, which allow for the {len(rows)} "
-            "comparisons."
+        terms += (
+            f" The 95% intervals are simultaneous, to allow for the {len(rows)} comparisons. The "
+            "chance of any wrong verdict is then at most 5%, or a little more on skewed scores."
         )
+    headline = _bottom_line(findings, rows)
     paragraphs = [
-        paragraph([f"{_sentence(_bottom_line(findings, rows))}.", _on_real_datasets(findings)]),
+        paragraph([f"{headline[0].upper()}{headline[1:]}.", _on_real_datasets(findings)]),
         _failures(findings),
         *(_task(findings, task, own) for task, own in rows.groupby("task", sort=False)),
-        paragraph([error_rate, wording.counted_datasets(findings), _unknown_names(findings)]),
+        terms,
+        paragraph([wording.counted_datasets(findings), _unknown_names(findings)]),
     ]
     return list(filter(None, paragraphs))
-
-
-def _sentence(clause: str) -> str:
-    return clause[0].upper() + clause[1:]
 
 
 def _rivals(findings: Findings, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
@@ -63,6 +65,14 @@ def _conclusion(findings: Findings, comparisons: pd.DataFrame) -> tuple[str, pd.
     return "better" if (rows["verdict"] == "better").all() else "no worse", rows.head(0)
 
 
+def _models_by_task(findings: Findings, rows: pd.DataFrame) -> str:
+    """'NN and RF on continuous and binary outcomes, and RF on count outcomes'."""
+    tasks: dict[str, list[str]] = {}
+    for task, models in rows.groupby("task", sort=False)["model"]:
+        tasks.setdefault(wording.labels(findings, models), []).append(wording.TASKS[task].lower())
+    return ", and ".join(f"{models} on {listing(own)} outcomes" for models, own in tasks.items())
+
+
 def _bottom_line(findings: Findings, comparisons: pd.DataFrame) -> str:
     verdict, rows = _conclusion(findings, comparisons)
     every, kind = _rivals(findings, comparisons)
@@ -70,7 +80,7 @@ def _bottom_line(findings: Findings, comparisons: pd.DataFrame) -> str:
         kind += " that could be compared"
     reference = findings.label(findings.reference)
     margin = text.margin(findings.margin)
-    rivals = models_by_task(findings, rows)
+    rivals = _models_by_task(findings, rows)
     if verdict == "cannot tell" and len(rows) == len(every) > 2:
         rivals = "any of them"
     average = "on average"
@@ -92,7 +102,7 @@ def _on_real_datasets(findings: Findings) -> str:
         return ""
     verdict, rows = _conclusion(findings, findings.comparisons)
     real_verdict, real_rows = _conclusion(findings, real)
-    same_rivals = models_by_task(findings, rows) == models_by_task(findings, real_rows)
+    same_rivals = _models_by_task(findings, rows) == _models_by_task(findings, real_rows)
     if verdict == real_verdict and (same_rivals or verdict != "worse"):
         return ""
     return f"The real datasets alone give another answer: {_bottom_line(findings, real)}."
@@ -198,6 +208,7 @@ def headline_figure(findings: Findings) -> Chart | None:
     key = "95% intervals: plain (thick) and simultaneous (thin)."
     if hangs:
         key += f"\n{HANGS} One dataset can decide the verdict."
+    figure.set_figheight(figure.get_figheight() + 0.5)  # for the key and the second lines of titles
     figure.supxlabel(key, x=0.98, ha="right", size="medium")
     caption = [
         f"{reference} against each model: the mean difference in test score, with its paired 95% "

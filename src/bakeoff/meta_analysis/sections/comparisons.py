@@ -40,7 +40,8 @@ def comparisons_section(findings: Findings) -> Section | None:
         "its repeats, with R² floored at 0. If the simultaneous t interval of their mean lies "
         f"within ± {margin}, the two are equivalent. Otherwise {reference} is better if it lies "
         f"above 0, worse if it lies below 0, and no worse if it rules out a loss of {margin}. "
-        "“Cannot tell” does not mean that two models are alike."
+        "“Better” and “worse” also need the agreement of a t test that is corrected for skewness, "
+        "or of every dataset. “Cannot tell” does not mean that two models are alike."
     )
     columns = [
         Column("Against", "model", findings.label),
@@ -53,23 +54,17 @@ def comparisons_section(findings: Findings) -> Section | None:
     ]
     notes = [
         f"The lead is {wording.lead(findings)}. {wording.counted_datasets(findings)}".strip(),
-        "The verdicts come from the simultaneous intervals (Bonferroni's), which with 95% "
-        f"confidence all hold at once. Holm's p-values also allow for the {len(rows)} comparisons, "
-        "but each column for itself, so they can be small where a verdict is withheld. Those for "
+        "The verdicts come from the simultaneous 95% intervals (Bonferroni's), with a check for "
+        f"skewness. Holm's p-values also allow for the {len(rows)} comparisons, but each column "
+        "for itself, so they can be small where a verdict is withheld. Those for "
         "“no worse” and “equivalent” are one-sided: 0.025 matches 95%.",
     ]
     if rows["deciding"].any():
         notes.append(wording.HANGS_NOTE)
     if rows["se"].isna().any():
         notes.append("There is no interval from one dataset, or from differences that never vary.")
-    table = Table(
-        "Paired differences, in points.",
-        rows,
-        columns,
-        notes,
-        name="paired",
-        heading=lambda row: wording.task_score(row["task"], findings.judged_by(row["task"])),
-    )
+    title = "Paired differences, in points."
+    table = Table(title, rows, columns, notes, "paired", wording.task_heading)
     return Section("Paired comparisons", [about, table])
 
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from operator import methodcaller
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ import pandas as pd
 
 from bakeoff.errors import Damaged
 from bakeoff.meta_analysis import wording
-from bakeoff.meta_analysis.exhibits import Line, cells_of, model_labels, models_table
+from bakeoff.meta_analysis.exhibits import Row, by_model, metrics_table
 from bakeoff.meta_analysis.findings import TINY, Findings
 from bakeoff.meta_analysis.sections.curves import curves
 from bakeoff.meta_analysis.statistics.uncertainty import outcome_of
@@ -34,11 +32,6 @@ def intervals_section(findings: Findings) -> Section | None:
     data = findings.in_order(scored.merge(intervals))
     if data.empty:
         return None
-    lines = []
-    for task, own in data.groupby("task", sort=False):
-        for dataset, fits in own.groupby("dataset"):
-            labels = [dataset, f"{fits['test_rows'].max():,}"]
-            lines.append(Line(wording.task_score(task), labels, cells_of(fits, _score_interval)))
     datasets = text.count(len(findings.study.dataset_names), "dataset")
     about = (
         f"{len(findings.tiny)} of the {datasets} are tested on {TINY} rows or fewer. Each interval "
@@ -50,17 +43,19 @@ def intervals_section(findings: Findings) -> Section | None:
         "the fitted models count as fixed. Test rows are distinct rows, over all splits."
     )
     title = "Test scores on each dataset, in points, with 95% intervals."
-    headers = ["Dataset", "Test rows"]
-    table = models_table("by_dataset", title, lines, model_labels(findings), data, [note], headers)
-    return Section("How sure is each score?", [about, table])
+    test_rows = data.groupby("dataset")["test_rows"].max()
+    columns = [
+        Column("Dataset", "dataset"),
+        Column("Test rows", lambda row: test_rows[row["dataset"]], "{:,}".format),
+    ]
+    rows = data.sort_values(["task", "dataset"], ascending=[False, True])
+    table = Table(title, rows, columns, [note], "by_dataset", wording.task_heading, data)
+    return Section("How sure is each score?", [about, by_model(findings, table, _score_interval)])
 
 
-def _score_interval(fit: Any) -> str:
-    if pd.isna(fit.ci_low):
-        return text.points(fit.score)
-    return (
-        f"{text.points(fit.score)}\n({text.points(fit.ci_low, 0)}, {text.points(fit.ci_high, 0)})"
-    )
+def _score_interval(fit: Row) -> str:
+    ends = f"\n({text.points(fit['ci_low'], 0)}, {text.points(fit['ci_high'], 0)})"
+    return text.points(fit["score"]) + (ends if pd.notna(fit["ci_low"]) else "")
 
 
 def first_fits(findings: Findings) -> pd.DataFrame:
@@ -81,38 +76,47 @@ def fit_records(findings: Findings, studies: Sequence[Study]) -> Records:
 
 
 def datasets_section(findings: Findings, records: Records) -> Section:
-    tasks = findings.scores.groupby("dataset")["task"].first()
     plots = _curves(findings)
-    datasets = [_Dataset(findings, name, task) for name, task in tasks.items()]
-    columns = [
-        Column("Dataset", lambda dataset: dataset.name),
-        Column("Outcome", lambda dataset: wording.TASKS[dataset.task].lower(), text=True),
-        Column("Origin", lambda dataset: findings.study.origin[dataset.name], text=True),
-    ]
-    if findings.study.datasets is not None:
-        traits = findings.study.datasets.set_index("dataset").reindex(tasks.index)
-        columns += [
-            Column("Rows", lambda dataset: text.number(traits["rows"][dataset.name], 0)),
-            Column("Predictors", lambda dataset: text.number(traits["features"][dataset.name], 0)),
-        ]
-    columns += [
-        Column(findings.label(model), methodcaller("score", model)) for model in findings.models
-    ]
+    incomplete = set(findings.missing["dataset"])
     sections = [
         Section(
-            f"{dataset.name} (scores missing)" if dataset.missing else dataset.name,
-            [*dataset.summary(), *plots.get(dataset.name, []), *dataset.fitted(records)],
+            f"{name} (scores missing)" if name in incomplete else name,
+            [*_summary(findings, name), *plots.get(name, []), *_fitted(findings, name, records)],
             folded=True,
             id=f"dataset-{number}",
         )
-        for number, dataset in enumerate(datasets, start=1)
+        for number, name in enumerate(sorted(findings.study.dataset_names), start=1)
     ]
     about = (
         "Test scores (R² not floored), in points, averaged over a dataset's splits. Choose a "
         "heading to sort, or a name for its details. Details that are open are printed too."
     )
-    index = Index(Table("", datasets, columns), sections, "Search by name, outcome or origin")
+    index = Index(_index(findings), sections, "Search by name, outcome or origin")
     return Section("Datasets", [about, index], id="datasets")
+
+
+def _index(findings: Findings) -> Table:
+    """Each model's mean test score on each dataset, and what became of its fits that have none."""
+    statuses = findings.missing.drop_duplicates(["dataset", "model"])
+    rows = findings.per_dataset.merge(statuses, how="outer").sort_values("dataset")
+    columns = [
+        Column("Dataset", "dataset"),
+        Column("Outcome", lambda row: wording.TASKS[row["task"]].lower(), text=True),
+        Column("Origin", lambda row: findings.study.origin[row["dataset"]], text=True),
+    ]
+    if findings.study.datasets is not None:
+        rows = rows.merge(findings.study.datasets[["dataset", "rows", "features"]], how="left")
+        whole_number = partial(text.number, digits=0)
+        columns += [Column("Rows", "rows", whole_number)]
+        columns += [Column("Predictors", "features", whole_number)]
+
+    def cell(row: Row) -> str:
+        score = row[OUTCOMES[row["task"]].headline.name]
+        if pd.isna(row["status"]):
+            return text.points(score)
+        return row["status"] if pd.isna(score) else f"{text.points(score)}, partly {row['status']}"
+
+    return by_model(findings, Table("", rows, columns), cell)
 
 
 def _curves(findings: Findings) -> dict[str, list[Item]]:
@@ -139,76 +143,37 @@ def _curves(findings: Findings) -> dict[str, list[Item]]:
     return found
 
 
-@dataclass(frozen=True)
-class _Dataset:
-    """One dataset's row of the index, and its details."""
+def _summary(findings: Findings, dataset: str) -> Iterator[Item]:
+    family = findings.family
+    twins = [name for name in family if name != dataset and family[name] == family.get(dataset)]
+    if twins:
+        yield f"The same data as {text.listing(twins)}."
+    designed = [model for model, seen in findings.development.items() if dataset in seen]
+    if designed:
+        yield f"Development data of {wording.labels(findings, designed)}."
+    for fit in findings.missing[findings.missing["dataset"] == dataset].itertuples():
+        reason = f" ({fit.reason})" if fit.reason else ""
+        yield f"{findings.label(fit.model)}: {fit.status}{reason}"
+    means = findings.per_dataset[findings.per_dataset["dataset"] == dataset]
+    if len(means):
+        metrics = [metric.name for metric in OUTCOMES[means["task"].iloc[0]].metrics]
+        yield metrics_table(findings, means, [*metrics, "n_terms", "fit_seconds"])
 
-    findings: Findings
-    name: str
-    task: str
 
-    @cached_property
-    def means(self) -> pd.DataFrame:
-        table = self.findings.per_dataset
-        return table[table["dataset"] == self.name].set_index("model")
-
-    @cached_property
-    def missing(self) -> list[dict[str, Any]]:
-        table = self.findings.missing
-        return table[table["dataset"] == self.name].to_dict("records")
-
-    def score(self, model: str) -> str:
-        """A model's mean test score, and what became of its fits that have none."""
-        score = self.means[OUTCOMES[self.task].headline.name].get(model, np.nan)
-        status = next((fit["status"] for fit in self.missing if fit["model"] == model), None)
-        if not status:
-            return text.points(score)
-        return status if pd.isna(score) else f"{text.points(score)}, partly {status}"
-
-    def summary(self) -> Iterator[Item]:
-        findings = self.findings
-        family = findings.family
-        twins = [n for n in family if n != self.name and family[n] == family.get(self.name)]
-        if twins:
-            yield f"The same data as {text.listing(twins)}."
-        designed = [model for model, seen in findings.development.items() if self.name in seen]
-        if designed:
-            yield f"Development data of {wording.labels(findings, designed)}."
-        for fit in self.missing:
-            reason = f" ({fit['reason']})" if fit["reason"] else ""
-            yield f"{findings.label(fit['model'])}: {fit['status']}{reason}"
-        lines = []
-        for name in [
-            *(each.name for each in OUTCOMES[self.task].metrics),
-            "n_terms",
-            "fit_seconds",
-        ]:
-            values = self.means[name].to_dict()
-            if any(map(pd.notna, values.values())):
-                cells = {model: wording.value_of(name, value) for model, value in values.items()}
-                lines.append(Line("", [wording.LABELS[name]], cells))
-        yield models_table("", "", lines, model_labels(findings))
-
-    def fitted(self, records: Records) -> Iterator[Item]:
-        """The chosen settings and the equations."""
-        own = {
-            label: records[self.name, model]
-            for model, label in model_labels(self.findings).items()
-            if (self.name, model) in records
-        }
-        if own:
-            columns = [
-                Column("Model", 0),
-                Column("Settings", lambda row: _settings(row[1]), text=True),
-            ]
-            warnings = [f"{label}: {each}" for label in own for each in own[label]["warnings"]]
-            yield Table("Chosen settings", list(own.items()), columns, warnings)
-        for label, record in own.items():
-            if record.get("equation"):
-                kinds = record.get("terms_by_kind", {})
-                counts = " ".join(f"{wording.term_kind(kind)}: {n}." for kind, n in kinds.items())
-                items: list[Item] = [counts or "No term was chosen.", Code(record["equation"])]
-                yield Section(f"The equation of {label}", items)
+def _fitted(findings: Findings, dataset: str, records: Records) -> Iterator[Item]:
+    """The chosen settings and the equations."""
+    models = [model for model in findings.models if (dataset, model) in records]
+    own = {findings.label(model): records[dataset, model] for model in models}
+    if own:
+        columns = [Column("Model", 0), Column("Settings", 1, _settings, text=True)]
+        warnings = [f"{label}: {each}" for label in own for each in own[label]["warnings"]]
+        yield Table("Chosen settings", list(own.items()), columns, warnings)
+    for label, record in own.items():
+        if record.get("equation"):
+            kinds = record.get("terms_by_kind", {})
+            counts = " ".join(f"{wording.term_kind(kind)}: {n}." for kind, n in kinds.items())
+            items: list[Item] = [counts or "No term was chosen.", Code(record["equation"])]
+            yield Section(f"The equation of {label}", items)
 
 
 def _settings(record: dict[str, Any]) -> str:

@@ -10,16 +10,8 @@ from bakeoff.meta_analysis import wording
 from bakeoff.meta_analysis.exhibits import stacked
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.statistics.views import View
-from bakeoff.render import text
-from bakeoff.render.figures import (
-    BLUE,
-    COLUMN_WIDTH,
-    GREY,
-    Chart,
-    blank_figure,
-    label_log_axis,
-    short,
-)
+from bakeoff.render import figures, text
+from bakeoff.render.figures import BLUE, GREY, Chart, label_log_axis, short
 from bakeoff.render.page import Section
 from bakeoff.render.tables import Column, Table
 
@@ -52,9 +44,8 @@ def strongest_black_boxes(findings: Findings) -> dict[str, pd.Series]:
     if findings.reference not in findings.transparent:
         return {}
     found = {}
-    for task, scores in findings.headline.items():
-        gaps = -scores.leads(findings.reference)
-        gaps = gaps.drop(columns=list(findings.transparent), errors="ignore")
+    for task, leads in findings.leads(findings.view).items():
+        gaps = -leads.drop(columns=list(findings.transparent), errors="ignore")
         if not gaps.empty:
             found[task] = gaps[gaps.mean().idxmax()].dropna()
     return found
@@ -152,7 +143,7 @@ def _plot(
 ) -> Chart:
     columns = min(len(traits), 2)
     rows = (len(traits) + 1) // 2
-    figure = blank_figure(COLUMN_WIDTH, 1.75 * rows * len(points))
+    figure = figures.blank_figure(figures.COLUMN_WIDTH, 1.75 * rows * len(points))
     parts = figure.subfigures(len(points), squeeze=False).ravel()
     for part, (task, own) in zip(parts, points.items(), strict=True):
         part.suptitle(wording.task_score(task, findings.judged_by(task)), size=10)

@@ -56,6 +56,8 @@ def analysis_methods(findings: Findings) -> str:
         f"Each was compared with {findings.label(findings.reference)} by a paired t interval over "
         f"datasets, with an equivalence margin of {margin(findings.margin)} (a point is 0.01).",
         f"Verdicts rest on simultaneous 95% intervals, Bonferroni-adjusted for {comparisons}.",
+        "A model was called better or worse only if a t test with Hall's correction for skewness "
+        "agreed at the same level, or if it was so on every dataset.",
         wording.counted_datasets(findings),
     ]
     if findings.rankings:

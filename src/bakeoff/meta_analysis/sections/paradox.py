@@ -1,12 +1,13 @@
 """Binary outcomes beyond AUC, and where accuracy would have misled."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from bakeoff.meta_analysis import wording
-from bakeoff.meta_analysis.exhibits import Line, model_labels, models_table
+from bakeoff.meta_analysis.exhibits import metrics_table
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.statistics.scores import TIE_DECIMALS, per_dataset, per_model
 from bakeoff.outcomes import Binary
@@ -63,10 +64,6 @@ def accuracy_misleads(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _metrics_table(findings: Findings, means: pd.DataFrame) -> Table:
-    lines = []
-    for metric, values in means.set_index("model")[BINARY_METRICS].items():
-        cells = {model: wording.value_of(metric, value) for model, value in values.items()}
-        lines.append(Line("", [wording.LABELS[metric]], cells))
     notes = [
         "Means over the datasets where a metric is defined: precision is not, for a model that "
         "never predicts the positive class. Log loss and Brier score are better when lower. The "
@@ -74,8 +71,9 @@ def _metrics_table(findings: Findings, means: pd.DataFrame) -> Table:
         wording.on_shared_splits(findings),
         wording.including_development(findings),
     ]
+    table = metrics_table(findings, means, BINARY_METRICS)
     title = "Binary outcomes: test metrics."
-    return models_table("binary_metrics", title, lines, model_labels(findings), means, notes)
+    return replace(table, title=title, notes=notes, name="binary_metrics")
 
 
 def _misled_table(findings: Findings, misled: pd.DataFrame) -> Table:

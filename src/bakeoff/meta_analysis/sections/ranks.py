@@ -1,19 +1,13 @@
 """Mean ranks, their tests, and the critical-difference diagram."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from bakeoff.meta_analysis import wording
-from bakeoff.meta_analysis.exhibits import (
-    Line,
-    cells_of,
-    line_panels,
-    model_labels,
-    models_table,
-    name_lines,
-    stacked,
-)
+from bakeoff.meta_analysis.exhibits import Row, by_model, line_panels, name_lines, stacked
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.statistics.paired import ALPHA
 from bakeoff.meta_analysis.statistics.ranks import Ranking
@@ -22,7 +16,7 @@ from bakeoff.render import text
 from bakeoff.render.figures import BLUE, GREY, PALE, Chart
 from bakeoff.render.names import in_sentence
 from bakeoff.render.page import Item, Section
-from bakeoff.render.tables import Table
+from bakeoff.render.tables import Column, Table
 
 
 def ranks_section(findings: Findings) -> Section | None:
@@ -88,40 +82,50 @@ def _heading(task: str, ranking: Ranking) -> str:
 
 
 def _ranks(findings: Findings) -> Table:
-    lines = []
-    tables = {}
-    for task, ranking in findings.rankings.items():
-        ranks = cells_of(ranking.models, lambda row: text.number(row.mean_rank, 2))
-        shares = cells_of(ranking.models, lambda row: text.points(row.best_share))
-        lines.append(Line(_heading(task, ranking), ["Mean rank"], ranks))
-        lines.append(Line(_heading(task, ranking), ["Best, with ties shared (%)"], shares))
-        tables[task] = ranking.models.assign(friedman_p=ranking.friedman_p)
-    title = "Mean ranks and first places."
+    rankings = findings.rankings
+    tables = {task: own.models.assign(friedman_p=own.friedman_p) for task, own in rankings.items()}
     data = stacked(tables, "task")
-    return models_table("ranks", title, lines, model_labels(findings), data, [_about(findings)])
+    labels = {"mean_rank": "Mean rank", "best_share": "Best, with ties shared (%)"}
+
+    def cell(row: Row) -> str:
+        is_rank = row["variable"] == "mean_rank"
+        return text.number(row["value"], 2) if is_rank else text.points(row["value"])
+
+    table = Table(
+        "Mean ranks and first places.",
+        data.melt(["task", "model"], list(labels)),
+        [Column("", "variable", labels.__getitem__)],
+        [_about(findings)],
+        name="ranks",
+        heading=lambda row: _heading(row["task"], rankings[row["task"]]),
+        data=data,
+    )
+    return by_model(findings, table, cell)
 
 
 def _wilcoxon(findings: Findings) -> Table:
-    lines = []
-    for task, ranking in findings.rankings.items():
-        cells: dict[str, dict[str, str]] = {model: {} for model in findings.models}
-        for pair in ranking.pairs.itertuples():
-            p = text.p_value(pair.p_holm)
-            cells[pair.first][pair.second] = f"{pair.wins} / {pair.ties} / {pair.losses}\n({p})"
-            cells[pair.second][pair.first] = f"{pair.losses} / {pair.ties} / {pair.wins}\n({p})"
-        for position, model in enumerate(findings.models[:-1], start=1):
-            shown_above = dict.fromkeys(findings.models[:position], "")
-            lines.append(
-                Line(wording.TASKS[task], [findings.label(model)], cells[model] | shown_above)
-            )
-    return models_table(
-        "wilcoxon",
-        "Every pair: the row's wins / ties / losses (Wilcoxon signed-rank p).",
-        lines,
-        model_labels(findings, start=1),
-        stacked({task: ranking.pairs for task, ranking in findings.rankings.items()}, "task"),
-        ["p is Holm-adjusted over all the pairs of a task.", _about(findings)],
+    data = stacked({task: ranking.pairs for task, ranking in findings.rankings.items()}, "task")
+    mirrored = data.rename(
+        columns={"first": "second", "second": "first", "wins": "losses", "losses": "wins"}
     )
+    # Each pair is shown once, above the diagonal.
+    pairs = list(combinations(findings.models, 2))
+    shown = [(task, *pair) for task in findings.rankings for pair in pairs]
+    rows = pd.DataFrame(shown, columns=["task", "first", "second"])
+    table = Table(
+        "Every pair: the row's wins / ties / losses (Wilcoxon signed-rank p).",
+        rows.merge(pd.concat([data, mirrored])).rename(columns={"second": "model"}),
+        [Column("", "first", findings.label)],
+        ["p is Holm-adjusted over all the pairs of a task.", _about(findings)],
+        name="wilcoxon",
+        heading=lambda row: wording.TASKS[row["task"]],
+        data=data,
+    )
+    return by_model(findings, table, _record)
+
+
+def _record(pair: Row) -> str:
+    return f"{pair['wins']} / {pair['ties']} / {pair['losses']}\n({text.p_value(pair['p_holm'])})"
 
 
 def _diagram(findings: Findings) -> Chart:

@@ -1,12 +1,11 @@
 """Whether the verdicts and ranks depend on how the datasets are counted."""
 
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
 from bakeoff.meta_analysis import wording
-from bakeoff.meta_analysis.exhibits import Line, cells_of, model_labels, models_table, stacked
+from bakeoff.meta_analysis.exhibits import Row, by_model, stacked
 from bakeoff.meta_analysis.findings import TINY, Findings
 from bakeoff.meta_analysis.statistics.metrics import CHOICES, judged_by
 from bakeoff.meta_analysis.statistics.ranks import mean_ranks
@@ -30,11 +29,7 @@ def sensitivity_section(findings: Findings) -> Section | None:
         "look at the same scores, and the answer's 95% does not extend to them.",
         _hanging(findings),
         _changes(findings, findings.view_of("real"), "Counting only the real datasets"),
-        _changes(
-            findings,
-            _without_tiny(findings),
-            f"Leaving out the datasets with {TINY} test rows or fewer",
-        ),
+        _changes(findings, _without_tiny(findings), f"Requiring over {TINY} test rows"),
         _unknowns(findings),
         _leads(findings, named),
         _ranks(findings, "sensitivity_ranks", "view", by_view),
@@ -100,21 +95,19 @@ def _hanging(findings: Findings) -> str:
 
 def _changes(findings: Findings, view: View, doing: str) -> str:
     """Name the verdicts that are otherwise in this view."""
-    rows = _beside_headline(findings, findings.comparisons_in(view))
     cases = [
-        f"{findings.label(row.model)} {wording.on_outcomes(row.task)} (to “{row.verdict}”)"
-        for row in rows[rows["differs"]].itertuples()
+        f"{findings.label(row['model'])} {wording.on_outcomes(row['task'])} (to “{row['verdict']}”)"
+        for row in findings.comparisons_in(view).to_dict("records")
+        if _differs(findings, row)
     ]
     return f"{doing} changes the verdict against {listing(cases)}." if cases else ""
 
 
-def _beside_headline(findings: Findings, rows: pd.DataFrame) -> pd.DataFrame:
-    """Add the column `differs`."""
-    main = findings.comparisons.set_index(["task", "model"])["verdict"].to_dict()
-    differs = [
-        main.get((row.task, row.model), row.verdict) != row.verdict for row in rows.itertuples()
-    ]
-    return rows.assign(differs=pd.Series(differs, rows.index, bool))
+def _differs(findings: Findings, row: Row) -> bool:
+    """Whether the headline has this comparison, with another verdict."""
+    main = findings.comparisons
+    same_pair = (main["task"] == row["task"]) & (main["model"] == row["model"])
+    return (main["verdict"][same_pair] != row["verdict"]).any()
 
 
 def _unknowns(findings: Findings) -> str:
@@ -132,13 +125,14 @@ def _unknowns(findings: Findings) -> str:
 def _leads(findings: Findings, named: dict[str, View]) -> Table:
     tables = {name: findings.comparisons_in(view) for name, view in named.items()}
     data = stacked({name: table for name, table in tables.items() if len(table)}, "view")
-    lines = []
-    for task, of_task in _beside_headline(findings, data).groupby("task", sort=False):
-        heading = wording.task_score(task, findings.judged_by(task))
-        for view, rows in of_task.groupby("view", sort=False):
-            most = rows["datasets"].max()
-            cells = cells_of(rows.assign(most=most), _lead_cell)
-            lines.append(Line(heading, [view, str(most)], cells))
+    most = data.groupby(["view", "task"])["datasets"].transform("max")
+
+    def cell(row: Row) -> str:
+        lead = text.interval(row["difference"], row["simultaneous_low"], row["simultaneous_high"])
+        mark = " †" if _differs(findings, row) else ""
+        fewer = f"\n(on {row['datasets']})" if row["datasets"] < row["most"] else ""
+        return lead.replace(" (", "\n(") + f"\n{row['verdict']}{mark}{fewer}"
+
     notes = [
         f"The lead is {wording.lead(findings)}.",
         "† The verdict differs from the headline's, which is the first view. A family of "
@@ -151,16 +145,10 @@ def _leads(findings: Findings, named: dict[str, View]) -> Table:
         f"The lead of {findings.label(findings.reference)} by view, in points, with simultaneous "
         "95% intervals."
     )
-    rivals = model_labels(findings, start=1)
-    return models_table("sensitivity", title, lines, rivals, data, notes, ["View", "Datasets"])
-
-
-def _lead_cell(row: Any) -> str:
-    lead = text.interval(row.difference, row.simultaneous_low, row.simultaneous_high)
-    lines = [lead.replace(" (", "\n("), f"{row.verdict} †" if row.differs else row.verdict]
-    if row.datasets < row.most:
-        lines.append(f"(on {row.datasets})")
-    return "\n".join(lines)
+    columns = [Column("View", "view"), Column("Datasets", "most")]
+    rows = data.assign(most=most)
+    table = Table(title, rows, columns, notes, "sensitivity", wording.task_heading, data)
+    return by_model(findings, table, cell)
 
 
 def _ranks(
@@ -176,15 +164,17 @@ def _ranks(
     if not tables:
         return None
     data = pd.concat(tables)[[key, "task", "model", "datasets", "mean_rank", "best_share"]]
-    lines = []
-    for task, of_task in data.groupby("task", sort=False):
-        for value, rows in of_task.groupby(key, sort=False):
-            label = CHOICES[value].short if key == "metric" else value
-            cells = cells_of(rows, lambda row: text.number(row.mean_rank, 2))
-            lines.append(Line(wording.TASKS[task], [label, str(rows["datasets"].max())], cells))
-    title = f"Mean ranks by {key}; 1 is best."
-    headers = [key.capitalize(), "Datasets"]
-    return models_table(name, title, lines, model_labels(findings), data, headers=headers)
+    labels = Column("View", "view")
+    if key == "metric":
+        labels = Column("Metric", "metric", lambda metric: CHOICES[metric].short)
+    table = Table(
+        f"Mean ranks by {key}; 1 is best.",
+        data,
+        [labels, Column("Datasets", "datasets")],
+        name=name,
+        heading=lambda row: wording.TASKS[row["task"]],
+    )
+    return by_model(findings, table, lambda row: text.number(row["mean_rank"], 2))
 
 
 def _duplicates(findings: Findings) -> Table | None:

@@ -113,19 +113,15 @@ def stack_section(findings: Findings) -> Section | None:
         f"and {points(row.transparent_share, 0)}% of its weight goes to transparent models."
         for row in summary.drop_duplicates("task").itertuples()
     ]
-    against_models = Table(
-        "The stack against each model.",
-        summary,
-        [
-            Column("Model", "model", findings.label),
-            Column("The stack is", "verdict", text=True),
-            *lead_columns("Stack minus model"),
-            Column("Mean weight (%)", "weight", points),
-        ],
-        [wording.including_development(findings)],
-        name="stack",
-        heading=lambda row: wording.task_score(row["task"]),
-    )
+    columns = [
+        Column("Model", "model", findings.label),
+        Column("The stack is", "verdict", text=True),
+        *lead_columns("Stack minus model"),
+        Column("Mean weight (%)", "weight", points),
+    ]
+    title = "The stack against each model."
+    notes = [wording.including_development(findings)]
+    against_models = Table(title, summary, columns, notes, "stack", wording.task_heading)
     columns = [
         Column("Dataset", "dataset"),
         Column("Test score", "score", points),

@@ -46,7 +46,7 @@ def _terms(findings: Findings) -> Table | None:
         wording.including_development(findings),
     ]
     title = "The transparent models' terms."
-    return Table(title, data, columns, notes, "terms", lambda row: wording.task_score(row["task"]))
+    return Table(title, data, columns, notes, "terms", wording.task_heading)
 
 
 def _sizes(findings: Findings) -> Chart | None:

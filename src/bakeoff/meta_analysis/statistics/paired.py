@@ -2,10 +2,13 @@
 
 A study makes many comparisons, and one of ten plain 95% intervals often misses. So a verdict comes
 from a simultaneous interval (Bonferroni's): with 95% confidence, all of them hold at once.
+Real differences are skewed, and a t interval then excludes a true 0 too often. So "better" and
+"worse" also need a t test that is corrected for skewness, unless every dataset agrees.
 """
 
 import gc
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,24 +41,27 @@ def compare(leads: Mapping[str, pd.DataFrame], margin: float, at_least: int = 1)
     return table.assign(**{f"{test}_holm": holm(table[test]) for test in TESTS})
 
 
-def paired_test(differences: np.ndarray, margin: float, comparisons: int) -> dict[str, object]:
+def paired_test(differences: np.ndarray, margin: float, comparisons: int) -> dict[str, Any]:
     """The intervals, verdict and p-values of one among so many comparisons."""
     n = len(differences)
     mean = differences.mean()
     rounded = differences.round(TIE_DECIMALS)
     # Differences that are all alike say nothing of their spread; an interval of no width would.
     se = differences.std(ddof=1) / np.sqrt(n) if np.ptp(rounded) > 0 else np.nan
-    plain, joint = se * stats.t.isf([ALPHA / 2, ALPHA / 2 / comparisons], n - 1)
+    plain, joint = stats.t.isf([ALPHA / 2, ALPHA / 2 / comparisons], n - 1)
     tails = stats.t.sf(np.array([abs(mean), margin + mean, margin - mean]) / se, n - 1)
+    # On a few datasets the correction is erratic, and could deny a large lead on all of them.
+    is_unanimous = abs(np.sign(rounded).sum()) == n
+    differs = abs(mean) > joint * se and (is_unanimous or abs(corrected_t(differences)) > joint)
     return {
         "datasets": n,
         "difference": mean,
         "se": se,
-        "ci_low": mean - plain,
-        "ci_high": mean + plain,
-        "simultaneous_low": mean - joint,
-        "simultaneous_high": mean + joint,
-        "verdict": verdict(mean - joint, mean + joint, margin),
+        "ci_low": mean - plain * se,
+        "ci_high": mean + plain * se,
+        "simultaneous_low": mean - joint * se,
+        "simultaneous_high": mean + joint * se,
+        "verdict": verdict(mean - joint * se, mean + joint * se, margin, differs),
         "wins": int(np.sum(rounded > 0)),
         "ties": int(np.sum(rounded == 0)),
         "losses": int(np.sum(rounded < 0)),
@@ -65,35 +71,38 @@ def paired_test(differences: np.ndarray, margin: float, comparisons: int) -> dic
     }
 
 
-def verdict(low: float, high: float, margin: float) -> str:
+def corrected_t(differences: np.ndarray) -> float:
+    """The t statistic after Hall's transformation, which removes the main effect of skewness."""
+    n = len(differences)
+    effect = differences.mean() / differences.std(ddof=1)
+    skew = stats.skew(differences)
+    return np.sqrt(n) * (effect + skew * effect**2 / 3 + skew**2 * effect**3 / 27 + skew / (6 * n))
+
+
+def verdict(low: float, high: float, margin: float, differs: bool = True) -> str:
     """Judge an interval. Equivalence comes first: a real difference inside the margin is moot."""
     if -margin < low and high < margin:
         return "equivalent"
-    if low > 0:
+    if differs and low > 0:
         return "better"
-    if high < 0:
+    if differs and high < 0:
         return "worse"
     return "no worse" if low > -margin else "cannot tell"
 
 
 def deciding(differences: pd.Series, margin: float, comparisons: int) -> dict[str, object]:
     """Count the datasets that change the verdict by being left out, and name the most extreme."""
-    found: dict[str, object] = {"deciding": 0, "decided_by": "", "verdict_without": ""}
-    n = len(differences)
-    if n < 3:
-        return found
-    centred = differences - differences.mean()
-    total = np.sum(centred**2)
-    means = differences.mean() - centred / (n - 1)
-    squares = total - centred**2 * n / (n - 1)
-    squares = squares.where(squares > 1e-12 * total + 10.0 ** (-2 * TIE_DECIMALS))
-    reach = stats.t.isf(ALPHA / 2 / comparisons, n - 2) * np.sqrt(squares / (n - 1) / (n - 2))
-    without = (means - reach).combine(means + reach, lambda low, high: verdict(low, high, margin))
-    changes = without != paired_test(differences.to_numpy(), margin, comparisons)["verdict"]
-    if not changes.any():
-        return found
-    name = centred[changes].abs().idxmax()
-    return {"deciding": int(changes.sum()), "decided_by": name, "verdict_without": without[name]}
+    values = differences.to_numpy()
+    whole = paired_test(values, margin, comparisons)["verdict"]
+    changed = {}
+    if len(values) > 2:
+        for position, name in enumerate(differences.index):
+            without = paired_test(np.delete(values, position), margin, comparisons)["verdict"]
+            if without != whole:
+                changed[name] = without
+    distance = (differences - differences.mean()).abs()
+    name = max(changed, key=distance.get, default="")
+    return {"deciding": len(changed), "decided_by": name, "verdict_without": changed.get(name, "")}
 
 
 def holm(p: pd.Series) -> pd.Series:
