@@ -15,7 +15,7 @@ from bakeoff.srl.parameters import RankedParameters
 MOST_PRODUCTS = 5_000
 MOST_PRODUCT_CELLS = 50_000_000
 
-Settings = settings_from(RankedParameters, without={"concavity", "impute", "tol"})
+Settings: Any = settings_from(RankedParameters, without={"concavity", "impute", "tol"})
 
 
 class Kind(Settings):
