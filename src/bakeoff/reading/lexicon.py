@@ -77,7 +77,8 @@ def label_key(cell: object) -> str:
 
 def is_missing(cell: object) -> bool:
     """Say whether the cell would mean "missing" in a column of numbers."""
-    return label_key(cell) in MISSING_WORDS
+    is_short = len(str(cell).strip()) < 16  # which spares time stamps the making of a key
+    return is_short and label_key(cell) in MISSING_WORDS
 
 
 def answer(cell: object) -> bool | None:

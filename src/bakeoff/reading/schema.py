@@ -13,7 +13,8 @@ from bakeoff.reading.columns import labels
 from bakeoff.reading.columns.numbers import read_numbers, shown_mark, two_ways
 from bakeoff.reading.columns.rules import DateRule, FactorRule, NumberRule, Rule
 from bakeoff.reading.formats.delimited import CODE_PAGES
-from bakeoff.reading.formats.table import UNCALCULATED, FileTable, frame_table, read_file
+from bakeoff.reading.formats.grid import FileTable
+from bakeoff.reading.formats.table import UNCALCULATED, frame_table, read_file
 from bakeoff.reading.formats.totals import TOTAL, named_totals
 from bakeoff.reading.lexicon import MAYBE_MEANT
 from bakeoff.reading.matching import find, quoted_list

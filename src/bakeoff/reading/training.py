@@ -15,7 +15,8 @@ from bakeoff.reading.columns.column import Column, read_time, type_column
 from bakeoff.reading.columns.labels import as_factor, check_scopes, has_value, without
 from bakeoff.reading.columns.numbers import Reading, decimal_mark, read_numbers
 from bakeoff.reading.columns.rules import Rule, learn_rule
-from bakeoff.reading.formats.table import UNCALCULATED, FileTable, read_file
+from bakeoff.reading.formats.grid import FileTable
+from bakeoff.reading.formats.table import UNCALCULATED, read_file
 from bakeoff.reading.formats.totals import TOTAL, total_rows
 from bakeoff.reading.guards.identifiers import row_label
 from bakeoff.reading.guards.rules import check_table

@@ -16,7 +16,6 @@ from bakeoff.reading.lexicon import is_missing, label_text
 
 EPOCH = "1970-01-01"
 UNIT = f"days since {EPOCH}"
-STAMP_LENGTH = 16  # no word for "missing" is this long, so time stamps need not be looked up
 YEARS = (1600, 2299)  # beyond them a year is a slip, or a code such as 9999
 
 _IN_ANY_ORDER = "%Y-%m-%d %Y-%b-%d %d-%b-%Y %b-%d-%Y %b-%d-%y %Y-%m %Y-%b %m-%Y %b-%Y %b-%y %y-%b"
@@ -115,8 +114,8 @@ def holds_dates(cells: pd.Series) -> bool:
 
 def read_dates(cells: pd.Series, form: Form | None = None) -> tuple[pd.Series, Form]:
     """Read the cells as days since 1970, in the given form or else in the one that they show."""
-    short = [cell for cell in cells.dropna().unique().tolist() if len(str(cell)) < STAMP_LENGTH]
-    is_present = (cells.notna() & ~cells.isin(list(filter(is_missing, short)))).to_numpy()
+    words = [cell for cell in cells.dropna().unique().tolist() if is_missing(cell)]
+    is_present = (cells.notna() & ~cells.isin(words)).to_numpy()
     present = cells[is_present]
     codes, distinct = pd.factorize(present)
     split = [_day_and_clock(label_text(cell)) for cell in distinct.tolist()]

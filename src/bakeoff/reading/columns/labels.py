@@ -9,15 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.reading.columns.numbers import read_numbers
-from bakeoff.reading.lexicon import (
-    BLANK,
-    MISSING_WORDS,
-    NO_LABEL,
-    answer,
-    is_missing,
-    label_key,
-    label_text,
-)
+from bakeoff.reading.lexicon import BLANK, NO_LABEL, answer, is_missing, label_key, label_text
 from bakeoff.reading.matching import find, name_key
 
 NUMERAL = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+(e[-+]?[0-9]{1,3})?")
@@ -117,18 +109,17 @@ def yes_and_no(levels: Sequence[str]) -> dict[bool | None, str]:
     return by_answer if len(levels) == 2 and set(by_answer) == {True, False} else {}
 
 
-def are_two_capitals(labels: Collection[str]) -> bool:
+def are_two_capitals(labels: Collection[object]) -> bool:
     """Say whether these are codes such as EU and AS, among which NA is one more."""
-    return len(labels) > 1 and all(re.fullmatch("[A-Z]{2}", label) for label in labels)
+    return len(labels) > 1 and all(re.fullmatch("[A-Z]{2}", str(label)) for label in labels)
 
 
 def has_value(cells: pd.Series, meant: Collection[str] = ()) -> pd.Series:
     """Say which rows name a subject or a time. The words whose keys are `meant` do."""
-    texts = {cell: label_text(cell) for cell in cells.dropna().unique().tolist()}
-    if are_two_capitals(texts.values()):
+    distinct = cells.dropna().unique().tolist()
+    if are_two_capitals(distinct):
         return cells.notna()
-    words = MISSING_WORDS - set(meant)
-    missing = [cell for cell, text in texts.items() if label_key(text) in words]
+    missing = [cell for cell in distinct if is_missing(cell) and label_key(cell) not in meant]
     return cells.notna() & ~cells.isin(missing)
 
 

@@ -21,7 +21,8 @@ import pyarrow.compute as pc
 from bakeoff.errors import Refused
 from bakeoff.reading import limits
 from bakeoff.reading.formats.cells import INVISIBLE
-from bakeoff.reading.formats.grid import Grid
+from bakeoff.reading.formats.grid import FileTable
+from bakeoff.reading.user_file import FileOptions
 
 SEPARATORS = "\t;|,"  # the comma loses a tie, because it may be the decimal mark
 QUOTED_NAMES = re.compile(r'"[^"\n]*"( "[^"\n]*")+\n')  # as R's write.table saves them
@@ -33,16 +34,15 @@ MOST_EMPTY_ROWS = 2_000_000  # more than a spreadsheet has
 BATCH = 200_000  # of cells, or of characters
 
 
-def read_delimited(
-    path: Path, sep: str | None, encoding: str | None, code_pages: Sequence[str]
-) -> Grid:
+def read_delimited(file: FileOptions, code_pages: Sequence[str]) -> FileTable:
     """Read text in the given encoding, or else in Unicode or one of the `code_pages`."""
+    path = file.path
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rb") as file:
-            encoding = encoding or _encoding(file.read(ENCODING_BYTES), code_pages)
+        with opener(path, "rb") as content:
+            encoding = file.encoding or _encoding(content.read(ENCODING_BYTES), code_pages)
         with opener(path, "rt", encoding=encoding) as text:
-            sep = _separator(INVISIBLE.sub("", text.read(csv.field_size_limit())), sep)
+            sep = _separator(INVISIBLE.sub("", text.read(csv.field_size_limit())), file.sep)
             cells, lengths = _cells(_lines(text, path), sep, path)
     except (OSError, EOFError, zlib.error) as error:
         raise Refused(f"{path} cannot be read: {error}") from error
@@ -51,8 +51,11 @@ def read_delimited(
             f"{path} cannot be read as text ({error}). If it is text, name its encoding with "
             "--encoding. Otherwise save it as CSV, xlsx or Parquet."
         ) from error
-    is_unicode = codecs.lookup(encoding).name.startswith("utf")
-    return Grid(cells, lengths, sep, None if is_unicode else encoding)
+    if codecs.lookup(encoding).name.startswith("utf"):
+        return FileTable(cells, sep=sep, lengths=lengths)
+    guess = f"The text was read as {encoding}. If names or labels look garbled, pass --encoding."
+    notes = () if file.encoding else (guess,)
+    return FileTable(cells, sep=sep, lengths=lengths, encoding=encoding, notes=notes)
 
 
 def _encoding(content: bytes, code_pages: Sequence[str]) -> str:

@@ -11,9 +11,8 @@ from bakeoff.errors import Refused
 from bakeoff.reading import limits
 from bakeoff.reading.formats.cells import as_cell, as_clock
 from bakeoff.reading.formats.frames import frame_cells
+from bakeoff.reading.formats.grid import FileTable
 from bakeoff.reading.lexicon import label_text
-
-ValueLabels = dict[str, dict[str, Any]]  # by column, the code of each label
 
 # By suffix: the program, and the format as pyreadstat calls it.
 LABELLED = {
@@ -53,7 +52,7 @@ MILLISECONDS = {"ms": 1, "seconds": 1000, "days": 86_400_000}
 MONTHS = {"months": 1, "quarters": 3, "half-years": 6}
 
 
-def read_labelled(path: Path, encoding: str | None) -> tuple[pd.DataFrame, ValueLabels]:
+def read_labelled(path: Path, encoding: str | None) -> FileTable:
     """Read the file as cells. A column of value labels is a category in the order of its codes."""
     program = LABELLED[path.suffix.lower()][0]
     frame, metadata, labels = _read(path, encoding)
@@ -77,7 +76,7 @@ def read_labelled(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Value
             columns[name] = column.astype("float32")  # as Stata keeps it, so that 4.3 stays 4.3
         else:
             columns[name] = column
-    return frame_cells(pd.DataFrame(columns)), value_labels
+    return FileTable(frame_cells(pd.DataFrame(columns)), value_labels=value_labels)
 
 
 def _read(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Any, dict[str, dict[Any, str]]]:

@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from bakeoff.errors import Refused
 from bakeoff.reading import limits
 from bakeoff.reading.formats.cells import as_cell
-from bakeoff.reading.formats.grid import Grid
+from bakeoff.reading.formats.grid import FileTable
 from bakeoff.reading.matching import find, name_key, quoted_list
 from bakeoff.reading.objections import refusal
 
@@ -27,7 +27,7 @@ UNSAVED = re.compile(rb"<(/f|f[^>]*/)>(?!<v>[^<])")  # a formula that no value f
 DAMAGE = (CalamineError, OSError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError)
 
 
-def read_workbook(path: Path, sheet: str | None, wanted: Collection[str]) -> Grid:
+def read_workbook(path: Path, sheet: str | None, wanted: Collection[str]) -> FileTable:
     """Read the named sheet, or else the only visible one that has a wanted column."""
     try:
         if path.suffix.lower() in XLSX:
@@ -40,7 +40,7 @@ def read_workbook(path: Path, sheet: str | None, wanted: Collection[str]) -> Gri
         raise Refused(f"{path} cannot be read as a workbook: {error}") from error
 
 
-def _likely_sheet(book: CalamineWorkbook, path: Path, keys: set[str]) -> Grid:
+def _likely_sheet(book: CalamineWorkbook, path: Path, keys: set[str]) -> FileTable:
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
     if len(visible) == 1:
@@ -63,12 +63,12 @@ def _likely_sheet(book: CalamineWorkbook, path: Path, keys: set[str]) -> Grid:
     return grids.get(first) or _grid(book, path, first)
 
 
-def _holds(grid: Grid, keys: set[str]) -> bool:
+def _holds(grid: FileTable, keys: set[str]) -> bool:
     top = grid.cells.head(limits.TOP_ROWS).to_numpy().ravel()
     return any(name_key(cell) in keys for cell in top if cell is not None)
 
 
-def _grid(book: CalamineWorkbook, path: Path, name: str) -> Grid:
+def _grid(book: CalamineWorkbook, path: Path, name: str) -> FileTable:
     uncalculated: frozenset[int] = frozenset()
     if path.suffix.lower() in XLSX:
         with zipfile.ZipFile(path) as archive, archive.open(_sheet_part(archive, name)) as part:
@@ -87,8 +87,7 @@ def _grid(book: CalamineWorkbook, path: Path, name: str) -> Grid:
     numbered = {n: list(map(as_cell, row)) for n, row in enumerate(rows, 1)}
     numbered = {n: row for n, row in numbered.items() if row.count(None) < len(row)}
     cells = pd.DataFrame(list(numbered.values()), pd.Index(numbered, dtype=int), dtype=object)
-    lengths = pd.Series(cells.shape[1], cells.index)
-    return Grid(cells, lengths, sheet=name, uncalculated=uncalculated)
+    return FileTable(cells, sheet=name, uncalculated=uncalculated)
 
 
 def _check_texts(path: Path) -> None:

@@ -4,7 +4,6 @@ An ordinary factor also has repeated values and an effect on the outcome, so it 
 """
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,6 +83,12 @@ class Suspect:
         """Say whether there are many values, which typically have no more than so many rows."""
         return len(self.sizes) >= MANY_SUBJECTS and np.median(self.sizes) <= rows
 
+    @property
+    def has_visits(self) -> bool:
+        """Whether many values have very few rows each, or a few as if by plan."""
+        is_planned = self.has_many_with(FEW_ROWS) and self.is_planned
+        return is_planned or self.has_many_with(VERY_FEW_ROWS)
+
     @cached_property
     def traits(self) -> dict[str, bool]:
         """The predictors that stay near a subject's own level, and whether each is fixed."""
@@ -118,18 +123,13 @@ class Suspect:
         return [name for name, is_fixed in self.traits.items() if is_fixed]
 
 
-def _is_named_as_subject(suspect: Suspect) -> bool:
-    """`patient`, unless it holds a few numbers of very unequal frequency, like a count."""
+def _is_named_as_key(suspect: Suspect) -> bool:
+    """`loan_id`, with a few rows for each value; or `patient`, unless it is like a count."""
+    name = suspect.key.name
     sizes = suspect.sizes[suspect.sizes > 0]
     is_uneven = len(sizes) < MOST_COUNTS and sizes.max() > MOST_UNEQUAL * sizes.min()
     is_count = is_uneven and not suspect.key.is_factor
-    return named_as_subject(suspect.key.name) and not is_count
-
-
-def _is_named_key(suspect: Suspect) -> bool:
-    """`loan_id`, with a few rows for each value."""
-    is_planned = suspect.has_many_with(FEW_ROWS) and suspect.is_planned
-    return named_as_key(suspect.key.name) and (is_planned or suspect.has_many_with(VERY_FEW_ROWS))
+    return (named_as_subject(name) and not is_count) or (named_as_key(name) and suspect.has_visits)
 
 
 def _has_traits(suspect: Suspect) -> bool:
@@ -140,27 +140,19 @@ def _has_traits(suspect: Suspect) -> bool:
     return suspect.clustering > 0 and len(suspect.fixed) >= 2
 
 
-def _is_code(suspect: Suspect) -> bool:
-    """`P001`, with very few rows, which share their outcome or a trait."""
-    if not (suspect.is_coded and suspect.has_many_with(VERY_FEW_ROWS)):
+def _labels_visits(suspect: Suspect) -> bool:
+    """Labels of a few rows each have two of these: a code, their own outcome, and a trait."""
+    if not (suspect.key.is_factor and suspect.has_visits):
         return False
-    return suspect.clustering > 0 or bool(suspect.fixed)
-
-
-def _has_planned_visits(suspect: Suspect) -> bool:
-    """Each label has about as many rows, its own outcome, and a code or a trait."""
-    if not (suspect.key.is_factor and suspect.has_many_with(FEW_ROWS) and suspect.is_planned):
-        return False
-    return suspect.clustering > 0 and (suspect.is_coded or bool(suspect.fixed))
+    return suspect.is_coded + (suspect.clustering > 0) + bool(suspect.fixed) >= 2
 
 
 def _is_panel(suspect: Suspect) -> bool:
     """Another column, such as the year, counts off the rows of each of what may be few units."""
     key = suspect.key
     rows = suspect.rows
-    if suspect.clustering <= LEAST_PANEL_EFFECT or not any(
-        map(suspect.is_measured, suspect.traits)
-    ):
+    has_effect = suspect.clustering > LEAST_PANEL_EFFECT
+    if not (has_effect and any(map(suspect.is_measured, suspect.traits))):
         return False
     if suspect.is_in_runs and named_as_key(key.name):
         return True
@@ -174,15 +166,6 @@ def _is_panel(suspect: Suspect) -> bool:
     return is_unit and any(
         len(first_rows([key.codes[rows], each])) >= NEARLY_ALL * len(rows) for each in occasions
     )
-
-
-SIGNS: tuple[Callable[[Suspect], bool], ...] = (
-    _is_named_as_subject,
-    _is_named_key,
-    _has_traits,
-    _is_code,
-    _has_planned_visits,
-)
 
 
 def repeated_subjects(table: Table) -> dict[str, Objection]:
@@ -212,7 +195,8 @@ def _marks_subjects(suspect: Suspect) -> bool:
     if not is_seen and not (suspect.clustering and suspect.traits):
         return False  # without the column, nothing tells a model who is who
     are_enough = np.count_nonzero(suspect.sizes > 1) >= FEWEST_SUBJECTS
-    return (are_enough and any(sign(suspect) for sign in SIGNS)) or _is_panel(suspect)
+    signs = (_is_named_as_key, _has_traits, _labels_visits)
+    return (are_enough and any(sign(suspect) for sign in signs)) or _is_panel(suspect)
 
 
 def _could_be_key(suspect: Suspect, rows: int) -> bool:

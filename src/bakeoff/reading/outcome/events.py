@@ -10,15 +10,7 @@ from bakeoff.errors import Refused
 from bakeoff.reading import lexicon
 from bakeoff.reading.columns.labels import declared_missing
 from bakeoff.reading.columns.numbers import Reading, read_numbers
-from bakeoff.reading.lexicon import (
-    BLANK,
-    answer,
-    denies_event,
-    is_missing,
-    label_key,
-    mentions,
-    says_event,
-)
+from bakeoff.reading.lexicon import BLANK, answer, denies_event, label_key, mentions, says_event
 from bakeoff.reading.matching import is_called, quoted_list
 from bakeoff.reading.objections import Objected, Objection, flag, refusal
 from bakeoff.reading.outcome.coding import Coding, ValueLabels, as_labels, named_label
@@ -60,7 +52,7 @@ class EventCoding(Coding):
     def _unlisted(self, label: str, share: float) -> float | None:
         if says_event(label) is False:
             return CENSORED
-        if is_missing(label):
+        if lexicon.is_missing(label):
             return np.nan
         return self.other if share <= MOST_RARE else None
 

@@ -65,7 +65,7 @@ def learn_outcome(
     kind = _kind_asked_for(spec) or _kind_of(target, spec)
 
     rule: dict[str, Any] = {"target": spec.target, "task": kind.task}
-    if kind.role == "Classifier":
+    if kind.has_classes:
         rule |= _classes(target, spec, value_labels.get(spec.target, {}))
     else:
         rule["target_rule"] = learn_numbers(_checked_numbers(target, spec))
