@@ -192,6 +192,14 @@ def test_a_bad_term_gets_an_error_that_names_the_cause(clinic, text, message):
         parse_term(text, clinic[1].by_name)
 
 
+def test_a_defined_name_is_plain_even_if_its_column_needs_backticks():
+    _, encoder = table(np.random.default_rng(0), ["age", "dose (mg)", "site"])
+    square = Power("dose (mg)", 4.0, degree=2).clipped(1, 8)
+    lines = equation_text(equation_of(encoder, (square,))).splitlines()
+    assert lines[0] == "dose__mg__held = min(max(`dose (mg)`, 1), 8)"
+    assert parse_term("(dose__mg__held - 4)**2", encoder.by_name).pieces == (square,)
+
+
 def test_a_column_that_may_be_zero_cannot_divide():
     columns = Encoder(learn_columns(pd.DataFrame({"a": range(9), "b": range(9)}), "zv")).by_name
     with pytest.raises(ValueError, match="b is not always positive"):

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from bakeoff.srl import SparsityRankedClassifier as Classifier
 from bakeoff.srl import SparsityRankedRegressor as Regressor
+from bakeoff.srl import SRLPlusRegressor, from_json
 from bakeoff.srl.selection import make_folds
 
 
@@ -27,6 +28,31 @@ def test_pipeline_grid_search_and_pickle(mixed):
     search = GridSearchCV(pipeline, {"sparsityrankedregressor__poly": [1, 2]}, cv=3).fit(X, y)
     assert search.best_params_ == {"sparsityrankedregressor__poly": 2}
     assert (pickle.loads(pickle.dumps(search)).predict(X) == search.predict(X)).all()
+
+
+@pytest.mark.parametrize(
+    ("given", "plain"),
+    [
+        ({"interactions": False, "poly": True}, {"interactions": 0, "poly": 1}),
+        ({"interactions": np.True_, "clip": np.False_}, {"interactions": 1, "clip": False}),
+        ({"max_terms": np.int8(3), "cv": np.int64(4)}, {"max_terms": 3, "cv": 4}),
+        ({"gamma": 1, "l1_ratio": np.float32(0.5)}, {"gamma": 1.0, "l1_ratio": 0.5}),
+    ],
+)
+def test_a_parameter_may_be_any_kind_of_its_number(mixed, given, plain):
+    model = from_json(Regressor(**given).fit(*mixed).to_json())
+    assert model.equation() == Regressor(**plain).fit(*mixed).equation()
+
+
+def test_a_changed_intercept_or_coefficient_is_used_everywhere(mixed):
+    X, y = mixed
+    model = Regressor().fit(X, y)
+    before = model.predict(X)
+    model.intercept_ += 2
+    np.testing.assert_allclose(model.predict(X), before + 2)
+    model.coef_[["age" in term.columns for term in model.terms_]] = 0
+    assert "age" not in model.equation() + str(model.summary().terms)
+    np.testing.assert_allclose(from_json(model.to_json()).predict(X), model.predict(X))
 
 
 def test_it_imports_neither_matplotlib_nor_the_rest_of_bakeoff():
@@ -174,6 +200,8 @@ class TestEdges:
         (Regressor(), lambda X, y: (X.assign(day=pd.Timestamp(0)), y), "'day' has dtype"),
         (Regressor(), lambda X, y: (X[["age", "age"]], y), "repeat"),
         (Regressor(family="poisson"), lambda X, y: (X, -y), "at least 0"),
+        (Regressor(poly=False), lambda X, y: (X, y), "'poly' parameter.*Got False"),
+        (SRLPlusRegressor(always=3), lambda X, y: (X, y), "'always' parameter.*Got 3"),
         (Regressor(penalty="ridge"), lambda X, y: (X, y), "'penalty' parameter"),
         (Regressor(penalty="scad", concavity=2), lambda X, y: (X, y), "above 2"),
         (Regressor(cv=[([0, 999], [1])]), lambda X, y: (X, y), "positions among"),

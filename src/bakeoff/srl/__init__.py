@@ -7,7 +7,7 @@ import json
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from bakeoff.srl.upgrade import upgraded
+from bakeoff.srl.upgrade import damaged, upgraded
 
 if TYPE_CHECKING:
     from bakeoff.srl.plus.estimators import SRLPlusClassifier, SRLPlusRegressor, SRLPlusSurvival
@@ -29,42 +29,27 @@ __all__ = [
 
 
 def from_json(text: str) -> Any:
-    """The fitted estimator that some JSON describes.
+    """The fitted estimator that some JSON describes. It predicts, explains and plots, with no path.
 
     Parameters
     ----------
     text : str
-        What an estimator's `to_json()` gave, or a comparison's `model.json`, from any release.
-
-    Returns
-    -------
-    estimator
-        It predicts, explains and plots, but for its path.
-
-    Raises
-    ------
-    ValueError
-        If the text is no saved model, or is damaged. The message says where.
+        What an estimator's `to_json()` gave, or a comparison's `model.json`, from any release. If
+        it is damaged, a ValueError says where.
 
     Examples
     --------
-    >>> from sklearn.datasets import load_diabetes
-    >>> from bakeoff.srl import SparsityRankedRegressor
-    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-    >>> model = SparsityRankedRegressor().fit(X, y)
-    >>> bool((from_json(model.to_json()).predict(X) == model.predict(X)).all())
+    >>> from_json(model.to_json()).equation() == model.equation()
     True
     """
-    from bakeoff.srl.base import restored
-
     try:
         saved = upgraded(json.loads(text))
     except json.JSONDecodeError as error:
-        raise ValueError(f"The saved model is damaged: it is not JSON ({error}).") from None
+        raise damaged(f"it is not JSON ({error})") from None
     name = saved.get("estimator")
     if name not in __all__ or name == "from_json":
-        raise ValueError(f"The saved model is damaged: there is no estimator {name!r}.")
-    return restored(__getattr__(name), saved)
+        raise damaged(f"there is no estimator {name!r}")
+    return __getattr__(name)._from_dict(saved)
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -19,19 +20,17 @@ from bakeoff.srl.explain.summary import Summary, Tuning, measured
 from bakeoff.srl.frames import array_names, as_frame, column_labels
 from bakeoff.srl.parameters import check_parameters
 from bakeoff.srl.sample import Sample, row_amounts
-from bakeoff.srl.saved import Saved, reporting_damage
+from bakeoff.srl.saved import BY_TERM, SavedFolds, SavedSearch, require
 from bakeoff.srl.selection import CrossValidation, Fold, make_folds
 from bakeoff.srl.solver.families import Family, Gaussian
-from bakeoff.srl.storage import SEARCH, SEARCH_BY_TERM, equation_entries, plain
+from bakeoff.srl.storage import equation_entries, plain
 from bakeoff.srl.terms.columns import Encoded, Factor
-from bakeoff.srl.terms.encoding import Encoder
-from bakeoff.srl.terms.term import Term
+from bakeoff.srl.upgrade import damaged
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 NAMED_TERMS = 8  # in a plot of the path
-OF_EQUATION = ("equation_", "_positions", "terms_", "coef_")  # what `_keep_equation` sets
 
 
 @cache
@@ -41,14 +40,15 @@ def _thread_pools() -> ThreadpoolController:
 
 
 class TermModel(BaseEstimator, ABC):
-    """An `Equation` with the search that finds it. A subclass is a dataclass of its parameters."""
+    """An `Equation` with the search that finds it. A subclass is a dataclass of its parameters.
+
+    The examples here go on from that of `SparsityRankedRegressor`, with its `X`, `y` and `model`.
+    """
 
     cv: Any
     random_state: Any
 
-    equation_: Equation  # the selected terms, the most important first
-    terms_: list[Term]  # those and any other candidates, in the search's order
-    coef_: np.ndarray  # 0 for a term that is not selected; with several classes, a row a term
+    classes_: np.ndarray  # of a classifier
     z_: np.ndarray
     local_fdr_: np.ndarray
     candidate_counts_: dict[str, int]  # by kind
@@ -56,9 +56,7 @@ class TermModel(BaseEstimator, ABC):
     fold_models_: list[Equation]  # at the chosen setting
 
     _links: ClassVar[tuple[str, ...]]  # those that its outcome may have
-    # The names of a search's own attributes that `to_dict` keeps, whole or for selected terms.
-    _saved: ClassVar[tuple[str, ...]] = ()
-    _saved_by_term: ClassVar[tuple[str, ...]] = ()
+    _saved: ClassVar[type[SavedSearch]]  # the search's attributes that `to_dict` keeps
 
     @abstractmethod
     def _outcome(self, y: Any, weights: np.ndarray | None) -> tuple[Family, np.ndarray]:
@@ -77,12 +75,32 @@ class TermModel(BaseEstimator, ABC):
         return make_folds(self.cv, outcome, groups, stratify, self.random_state)
 
     def _completed(self, equation: Equation, sample: Sample, table: Encoded) -> Equation:
-        """The selected equation, with what its kind of outcome adds to it."""
+        """The equation, with what its kind of outcome adds to it."""
         return equation
 
     def _remark(self) -> str:
         """What the search adds to the summary's first line."""
         return ""
+
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Fit the candidate models, choose one by cross-validation, and return the estimator.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+            Columns of dtype category, string or bool are factors. Cells may be missing.
+        y : array of shape (rows,)
+        groups : array of shape (rows,), optional
+            The rows of a group stay in one fold.
+        sample_weight : array of shape (rows,), optional
+            Only the weights' proportions matter.
+
+        Examples
+        --------
+        >>> SparsityRankedClassifier().fit(X, y > 140).classes_.tolist()
+        [False, True]
+        """
+        return self._fit_rows(X, y, groups, sample_weight)
 
     def _fit_rows(self, X: Any, y: Any, groups: Any, weights: Any, **of_outcome: Any) -> Self:
         check_parameters(self)
@@ -108,13 +126,8 @@ class TermModel(BaseEstimator, ABC):
 
     def _keep_equation(self, equation: Equation, sample: Sample, table: Encoded) -> None:
         """Adopt an equation, in which candidates that were not selected have a coefficient of 0."""
-        self.terms_ = list(equation.terms)
-        self.coef_ = equation.coefs
-        chosen = nonzero_terms(equation.coefs)
-        selected = measured(equation.take(chosen), table, sample.present, sample.family.weights)
-        ranking = selected.ranking(np.asarray(selected.importance))
-        self._positions = chosen[ranking]  # in `terms_`, of each term of `equation_`
-        self.equation_ = self._completed(selected.take(ranking), sample, table)
+        equation = measured(equation, table, sample.present, sample.family.weights)
+        self._candidates = self._completed(equation, sample, table)
 
     def _keep_validation(self, validation: CrossValidation, sample: Sample, index: int) -> None:
         family = sample.family
@@ -125,7 +138,8 @@ class TermModel(BaseEstimator, ABC):
         self.cv_predictions_[sample.rows] = by_row
         if len(sample.unfitted):  # these rows are new to the model itself
             unfitted = sample.given.iloc[sample.unfitted]
-            self.cv_predictions_[sample.unfitted] = self._response(self.equation_, unfitted)
+            selected = self._candidates.nonzero()
+            self.cv_predictions_[sample.unfitted] = self._response(selected, unfitted)
         held_out = family.take(validation.rows)
         null_losses = held_out.deviance(family.average())
         self.null_error_ = float(np.average(null_losses, weights=held_out.weights))
@@ -140,36 +154,27 @@ class TermModel(BaseEstimator, ABC):
         return equation.predict(frame).T
 
     @property
-    def link_(self) -> str:
-        """The link's name: "identity", "logit", "log", "multinomial" or "hazard"."""
-        return self.equation_.link.name
+    def _candidates(self) -> Equation:
+        """The equation of all `terms_`, which follows any change to `coef_` or `intercept_`."""
+        check_is_fitted(self)
+        return replace(self._as_fitted, coefs=self.coef_, intercept=self.intercept_)
+
+    @_candidates.setter
+    def _candidates(self, equation: Equation) -> None:
+        self._as_fitted = equation
+        self.encoder_ = equation.encoder
+        self.link_ = equation.link.name
+        self.terms_ = list(equation.terms)
+        self.coef_ = equation.coefs
+        self.intercept_ = equation.intercept
+        self.rows_ = equation.rows
+        self.importance_ = equation.importance
 
     @property
-    def intercept_(self) -> Any:
-        """A number, or one for each class."""
-        return self.equation_.intercept
-
-    @property
-    def encoder_(self) -> Encoder:
-        """What was learned of each column."""
-        return self.equation_.encoder
-
-    @property
-    def rows_(self) -> np.ndarray:
-        """For each of `terms_`, the training rows that it rests on if it is selected."""
-        return self._by_term(self.equation_.rows)
-
-    @property
-    def importance_(self) -> np.ndarray:
-        """For each of `terms_`, the sd of what its group adds to the linear predictor."""
-        return self._by_term(self.equation_.importance)
-
-    def _by_term(self, of_selected: np.ndarray | None) -> np.ndarray:
-        if of_selected is None:
-            raise AttributeError("The terms of this saved model were not measured.")
-        values = np.zeros(len(self.terms_), of_selected.dtype)
-        values[self._positions] = of_selected
-        return values
+    def equation_(self) -> Equation:
+        """The `Equation` of the selected terms, the most important first."""
+        candidates = self._candidates
+        return candidates.take(candidates.ranking(self.z_))
 
     @property
     def fold_support_(self) -> np.ndarray:
@@ -179,7 +184,7 @@ class TermModel(BaseEstimator, ABC):
 
     def _new_rows(self, X: Any) -> pd.DataFrame:
         """A frame's columns are found by name, and an array's by position."""
-        check_is_fitted(self)
+        used = self._candidates.nonzero().columns
         frame = as_frame(X)
         unnamed = self.column_names_ == array_names(self.n_features_in_)
         if column_labels(X) and (hasattr(self, "feature_names_in_") or not unnamed):
@@ -191,7 +196,7 @@ class TermModel(BaseEstimator, ABC):
                 f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
-        for name, column in self.equation_.columns.items():
+        for name, column in used.items():
             if isinstance(column, Factor):
                 column.check_coding(frame[name])
         return frame
@@ -204,29 +209,22 @@ class TermModel(BaseEstimator, ABC):
     def summary(self) -> Summary:
         """The selected terms by predictor, the most important first, and their counts by kind.
 
-        Returns
-        -------
-        Summary
-            It prints as a report, and has the tables as `terms` and `counts`.
+        The result prints as a report, and has the tables as `terms` and `counts`.
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.summary().terms["term"].tolist()
         ['bmi', 's5', 'bp']
         """
-        check_is_fitted(self)
+        ranking = self._candidates.ranking(self.z_)
         at = self.tuning_.index
         tuning = (
             f"at {self.tuning_.name} = {self.tuning_.values[at]:.4g}{self._remark()}\n"
             f"CV error {self.cv_error_[at]:.4g} (SE {self.cv_se_[at]:.2g}), "
             f"CV R² {self.cv_r2_:.3f}: tuning scores, so somewhat flattered"
         )
-        z = self.z_[self._positions]
-        local_fdr = self.local_fdr_[self._positions]
+        z = self.z_[ranking]
+        local_fdr = self.local_fdr_[ranking]
         return Summary.of(self.equation_, z, local_fdr, self.candidate_counts_, tuning)
 
     def equation(self, digits: int = 6) -> str:
@@ -237,72 +235,43 @@ class TermModel(BaseEstimator, ABC):
         digits : int
             The significant digits of each coefficient. Knots and ranges are printed in full.
 
-        Returns
-        -------
-        str
-
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.equation().splitlines()[0]
         'prediction = ('
         """
-        check_is_fitted(self)
         return printing.equation_text(self.equation_, digits)
 
     def equation_table(self, digits: int = 6) -> pd.DataFrame:
-        """The equation as a table: the intercept, then the terms in the summary's order.
+        """The equation's `term` and `coefficient`: the intercept, then in the summary's order.
+
+        With more than two classes, each has a column of coefficients.
 
         Parameters
         ----------
         digits : int
             The significant digits of the fitted numbers within a term's text.
 
-        Returns
-        -------
-        DataFrame
-            `term` and `coefficient`. With more than two classes each has a column of coefficients.
-
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.equation_table()["term"].tolist()
         ['(intercept)', 'bmi', 's5', 'bp']
         """
-        check_is_fitted(self)
         return printing.equation_table(self.equation_, digits)
 
     def contributions(self, X: Any) -> pd.DataFrame:
-        """What the intercept and each predictor or product add to each row's linear predictor.
+        """What the intercept and each predictor or product add to the linear predictor of X.
 
-        Parameters
-        ----------
-        X : data frame or array of shape (rows, columns)
-
-        Returns
-        -------
-        DataFrame
-            A row sums to the prediction or, as `link_` says, to the log of the prediction, the odds
-            or the relative hazard. With more than two classes, `contributions(X)[label]` is such a
-            frame for that class's score.
+        A row sums to the prediction or, as `link_` says, to the log of the prediction, the odds or
+        the relative hazard. With more than two classes, `contributions(X)[label]` is such a frame
+        for that class's score.
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> np.allclose(model.contributions(X).sum(axis=1), model.predict(X))
         True
         """
-        frame = self._new_rows(X)
-        return self.equation_.contributions(frame)
+        return self.equation_.contributions(self._new_rows(X))
 
     def effect_curves(
         self, column: str, by: str | None = None, by_values: Sequence[Any] | None = None
@@ -326,14 +295,9 @@ class TermModel(BaseEstimator, ABC):
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.effect_curves("bmi")["prediction"].is_monotonic_increasing
         True
         """
-        check_is_fitted(self)
         return effects.effect_curves(self.equation_, column, by, by_values, self.fold_models_)
 
     def plot_effect(
@@ -344,7 +308,7 @@ class TermModel(BaseEstimator, ABC):
         data: tuple[Any, Any] | None = None,
         ax: "Axes | None" = None,
     ) -> "Axes":
-        """Draw `effect_curves`.
+        """Draw `effect_curves` on matplotlib's `ax`, or in a new figure, and return the axes.
 
         Parameters
         ----------
@@ -352,25 +316,14 @@ class TermModel(BaseEstimator, ABC):
             As for `effect_curves`.
         data : (X, y), optional
             Rows whose partial residuals are drawn as points. Not with more than two classes.
-        ax : matplotlib Axes, optional
-            By default a new figure's.
-
-        Returns
-        -------
-        matplotlib Axes
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.plot_effect("bmi", by="bp", data=(X, y)).get_xlabel()
         'bmi'
         """
         from bakeoff.srl.explain import plots
 
-        check_is_fitted(self)
         equation = self.equation_
         curves = effects.effect_curves(equation, column, by, by_values, self.fold_models_)
         points = None
@@ -385,7 +338,7 @@ class TermModel(BaseEstimator, ABC):
 
     def _residuals(self, X: Any, y: Any) -> tuple[Encoded, np.ndarray]:
         """Some rows encoded, and their residuals on a scale like the linear predictor's."""
-        if self.equation_.link.has_scores:
+        if self._as_fitted.link.has_scores:
             raise ValueError("More than two classes have no partial residuals. Omit data.")
         table = self.encoder_.encode(self._new_rows(X))
         family = self._family_of(y)
@@ -395,23 +348,10 @@ class TermModel(BaseEstimator, ABC):
         return table, residuals
 
     def plot_cv(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the cross-validated error against the setting that it chose.
-
-        Parameters
-        ----------
-        ax : matplotlib Axes, optional
-            By default a new figure's.
-
-        Returns
-        -------
-        matplotlib Axes
+        """Draw the cross-validated error against the setting, on `ax` or in a new figure.
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.plot_cv().get_xlabel()
         'lambda (dashed: chosen)'
         """
@@ -426,7 +366,8 @@ class TermModel(BaseEstimator, ABC):
         """Draw coefficients: settings by terms by any classes. `terms_` are the first terms."""
         from bakeoff.srl.explain import plots
 
-        surest = sorted(self._positions.tolist(), key=lambda j: -abs(np.nan_to_num(self.z_[j])))
+        selected = self._candidates.ranking(self.z_)
+        surest = sorted(selected, key=lambda j: -abs(np.nan_to_num(self.z_[j])))
         names = {j: self.terms_[j].name for j in surest[:NAMED_TERMS]}
         ax = ax or plots.new_axes()
         plots.draw_path(ax, self.tuning_, path, names)
@@ -440,43 +381,22 @@ class TermModel(BaseEstimator, ABC):
         training_rows : bool
             Your consent to save the training rows, which only `impute="knn"` needs.
 
-        Returns
-        -------
-        str
-
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor, from_json
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
-        >>> from_json(model.to_json()).equation() == model.equation()
-        True
+        >>> json.loads(model.to_json())["link_"]
+        'identity'
         """
         return json.dumps(self.to_dict(training_rows), indent=1, allow_nan=False)
 
     def to_dict(self, training_rows: bool = False) -> dict[str, Any]:
         """What `to_json` writes, as plain dictionaries and lists.
 
-        Parameters
-        ----------
-        training_rows : bool
-            As for `to_json`.
-
-        Returns
-        -------
-        dict
-
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
-        >>> model.to_dict()["link_"]
-        'identity'
+        >>> len(model.to_dict()["terms"])
+        3
         """
-        check_is_fitted(self)
+        equation = self._candidates.nonzero()
         if self.encoder_.donors is not None and not training_rows:
             raise ValueError(
                 'A model with impute="knn" needs its training rows. Pass training_rows=True to '
@@ -488,38 +408,38 @@ class TermModel(BaseEstimator, ABC):
             for name, value in self.get_params(deep=False).items()
             if name not in ("cv", "random_state") or isinstance(value, int | np.integer | None)
         }
-        equation = self.equation_.take(np.argsort(self._positions))
         saved = equation_entries(equation, self.fold_models_)
         saved |= {"estimator": type(self).__name__, "parameters": parameters}
-        fitted = vars(self)
-        saved |= {name: fitted[name] for name in (*SEARCH, *self._saved) if name in fitted}
-        for name in (*SEARCH_BY_TERM, *self._saved_by_term):
-            saved[name] = fitted[name][np.sort(self._positions)]
+        for name in self._saved.model_fields:
+            value = getattr(self, name)
+            saved[name] = value[nonzero_terms(self.coef_)] if name in BY_TERM else value
+        if hasattr(self, "feature_names_in_"):
+            saved["feature_names_in_"] = self.feature_names_in_
         return plain(saved)
+
+    @classmethod
+    def _from_dict(cls, saved: dict[str, Any]) -> Self:
+        """The fitted estimator that its `to_dict` describes, in today's version."""
+        checked = SavedFolds.read(saved)
+        equation = checked.equation()
+        require(checked.link_ in cls._links, f"a {cls.__name__} has no {checked.link_} link")
+        search = cls._saved.read(saved)
+        search.check(equation)
+        try:
+            model = cls(**saved["parameters"])
+        except (KeyError, TypeError) as error:
+            raise damaged(f"its parameters are wrong ({error})") from None
+        for name, value in search:
+            setattr(model, name, value)
+        model._candidates = equation
+        model.fold_models_ = checked.fold_equations(equation.encoder)
+        if equation.classes:
+            model.classes_ = np.array(equation.classes)
+        if "feature_names_in_" in saved:
+            model.feature_names_in_ = np.array(search.column_names_, dtype=object)
+        return model
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def restored(cls: type[TermModel], saved: dict[str, Any]) -> TermModel:
-    """The fitted estimator that its `to_dict` describes, in today's version."""
-    checked = Saved.read(saved)
-    equation = checked.equation()
-    model = cls()
-    with reporting_damage():
-        if checked.link_ not in cls._links:
-            raise ValueError(f"a {cls.__name__} has no {checked.link_} link")
-        model.set_params(**checked.parameters)
-        for name in (*SEARCH, *SEARCH_BY_TERM, "classes_"):
-            if name in saved:
-                setattr(model, name, checked.attribute(name))
-        for name in (*cls._saved, *cls._saved_by_term):
-            setattr(model, name, checked.along_search(name, saved, name in cls._saved_by_term))
-    model.terms_ = list(equation.terms)
-    model.coef_ = equation.coefs
-    model._positions = np.array(checked.ranking(equation), int)
-    model.equation_ = equation.take(model._positions)
-    model.fold_models_ = checked.fold_equations()
-    return model

@@ -1,7 +1,7 @@
 """What the estimators of classes share."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,104 +17,40 @@ from bakeoff.srl.terms.columns import Encoded
 
 
 class TermClassifier(ClassifierMixin, TermModel):
-    classes_: np.ndarray
+    """y has two or more labels. In the examples, `classifier` was fitted to `X, y > 140`."""
 
     _links = (Binomial.link, Multinomial.link)
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Fit the candidate models, and choose one by cross-validation.
-
-        Parameters
-        ----------
-        X : data frame or array of shape (rows, columns)
-            Columns of dtype category, string or bool are factors. Cells may be missing.
-        y : array of shape (rows,)
-            Labels of two or more classes.
-        groups : array of shape (rows,), optional
-            The rows of a group stay in one fold.
-        sample_weight : array of shape (rows,), optional
-            Only the weights' proportions matter.
-
-        Returns
-        -------
-        self
-
-        Examples
-        --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedClassifier
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> SparsityRankedClassifier().fit(X, y > 140).classes_.tolist()
-        [False, True]
-        """
-        return self._fit_rows(X, y, groups, sample_weight)
-
     def decision_function(self, X: Any) -> np.ndarray:
-        """The log odds of `classes_[1]` or, with more than two classes, each class's score.
-
-        Parameters
-        ----------
-        X : data frame or array of shape (rows, columns)
-
-        Returns
-        -------
-        ndarray of shape (rows,) or (rows, classes)
+        """For each row of X, the log odds of `classes_[1]` or, of more classes, each one's score.
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedClassifier
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedClassifier(max_terms=3).fit(X, y > 140)
-        >>> model.decision_function(X).shape
+        >>> classifier.decision_function(X).shape
         (442,)
         """
         return self._linear_predictor(X).T
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each class, in the order of `classes_`.
-
-        Parameters
-        ----------
-        X : data frame or array of shape (rows, columns)
-
-        Returns
-        -------
-        ndarray of shape (rows, classes)
+        """For each row of X, the probability of each class, in the order of `classes_`.
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedClassifier
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedClassifier(max_terms=3).fit(X, y > 140)
-        >>> model.predict_proba(X).shape
+        >>> classifier.predict_proba(X).shape
         (442, 2)
         """
         eta = self._linear_predictor(X)
-        link = self.equation_.link
+        link = self._as_fitted.link
         if link.has_scores:
             return link.mean(eta).T
         return np.column_stack([link.mean(-eta), link.mean(eta)])
 
     def predict(self, X: Any) -> np.ndarray:
-        """The likeliest class of each row.
-
-        Parameters
-        ----------
-        X : data frame or array of shape (rows, columns)
-
-        Returns
-        -------
-        ndarray of shape (rows,)
+        """The likeliest class of each row of X.
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedClassifier
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedClassifier(max_terms=3).fit(X, y > 140)
-        >>> model.predict(X.head(2)).tolist()
+        >>> classifier.predict(X.head(2)).tolist()
         [True, False]
         """
         eta = self._linear_predictor(X)

@@ -12,7 +12,7 @@ from bakeoff.srl.terms.columns import Column, Encoded
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.expressions import Defined, evaluate, nodes
 from bakeoff.srl.terms.links import Link
-from bakeoff.srl.terms.pieces.base import Clipped, read
+from bakeoff.srl.terms.pieces.base import Clipped
 from bakeoff.srl.terms.term import Term
 
 INTERCEPT = "(intercept)"
@@ -53,10 +53,7 @@ class Equation:
 
     Examples
     --------
-    >>> from sklearn.datasets import load_diabetes
-    >>> from bakeoff.srl import SparsityRankedRegressor
-    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
-    >>> equation = SparsityRankedRegressor(max_terms=3).fit(X, y).equation_
+    >>> equation = model.equation_
     >>> [term.name for term in equation.terms]
     ['bmi', 's5', 'bp']
     >>> equation.predict(X).shape
@@ -122,14 +119,12 @@ class Equation:
         found = (node for term in self.terms for node in nodes(term.expression))
         quantities = dict.fromkeys(node.piece for node in found if isinstance(node, Defined))
         clips = [piece for piece in quantities if isinstance(piece, Clipped)]
-        held: dict[str, np.ndarray] = {}
+        limits: dict[str, np.ndarray] = {}
         for clip in sorted(clips, key=lambda clip: clip.low - clip.high):  # the narrowest wins
             clipped = clip.evaluate(table)
-            is_outside = clipped != evaluate(read(clip.source), table)
-            held[clip.name] = np.where(is_outside, clipped, held.get(clip.name, np.nan))
-        return held
-
-    held = clipped_to  # TRANSITIONAL
+            is_outside = clipped != evaluate(clip.x, table)
+            limits[clip.name] = np.where(is_outside, clipped, limits.get(clip.name, np.nan))
+        return limits
 
     def groups(self) -> dict[tuple[str, ...], Self]:
         """By the columns that they read, the equation of those terms alone, with no intercept."""
@@ -170,9 +165,13 @@ class Equation:
         """The equation without the terms whose coefficients are 0."""
         return self.take(nonzero_terms(self.coefs))
 
-    def ranking(self, sizes: np.ndarray) -> list[int]:
-        """The terms' positions, group by group. The group with the largest of `sizes` is first."""
-        groups = sorted(self.members().values(), key=lambda members: -sizes[members].max())
+    def ranking(self, z: np.ndarray) -> list[int]:
+        """The positions of the terms that are not 0, by group, the most important group first.
+
+        Where the importance was not measured, as in a model of version 1, the terms' z stands in.
+        """
+        sizes = np.nan_to_num(np.abs(z)) if self.importance is None else self.importance
+        groups = sorted(self.members().values(), key=lambda members: -max(sizes[members]))
         return [position for members in groups for position in members]
 
     def fixed_outside(self, names: Collection[str]) -> Self:
@@ -198,11 +197,11 @@ class Equation:
         ).nonzero()
 
     def members(self) -> dict[tuple[str, ...], list[int]]:
-        """By the columns that they read, in the table's order, the positions of the terms."""
+        """By the columns that they read, in the table's order, the positions of nonzero terms."""
         order = {name: position for position, name in enumerate(self.encoder.by_name)}
         members: dict[tuple[str, ...], list[int]] = {}
-        for position, term in enumerate(self.terms):
-            columns = tuple(sorted(term.columns, key=order.__getitem__))
+        for position in nonzero_terms(self.coefs).tolist():
+            columns = tuple(sorted(self.terms[position].columns, key=order.__getitem__))
             members.setdefault(columns, []).append(position)
         return members
 

@@ -50,21 +50,21 @@ class RankedParameters:
 
 
 @cache
-def _adapters(cls: type) -> dict[str, TypeAdapter[Any]]:
-    config = ConfigDict(strict=True, allow_inf_nan=False)
-    annotations: dict[str, Any] = {field.name: field.type for field in fields(cls)}
-    return {name: TypeAdapter(each, config=config) for name, each in annotations.items()}
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation, config=ConfigDict(strict=True, allow_inf_nan=False))
 
 
 def check_parameters(estimator: Any) -> None:
     """Raise a ValueError if a field of a dataclass is not as its annotation says."""
-    cls: type = type(estimator)
-    for name, adapter in _adapters(cls).items():
-        value = getattr(estimator, name)
+    for field in fields(estimator):
+        annotation: Any = field.type
+        value = getattr(estimator, field.name)
+        plain = value.item() if isinstance(value, np.generic) else value
+        if isinstance(plain, bool) and annotation is not bool:
+            plain = int(plain)  # interactions=False is 0
         try:
-            adapter.validate_python(value.item() if isinstance(value, np.generic) else value)
+            _adapter(annotation).validate_python(plain)
         except ValidationError as error:
             allowed = ", or ".join(each["msg"].removeprefix("Input ") for each in error.errors())
-            raise ValueError(
-                f"The {name!r} parameter of {cls.__name__} {allowed}. Got {value!r}."
-            ) from None
+            subject = f"The {field.name!r} parameter of {type(estimator).__name__}"
+            raise ValueError(f"{subject} {allowed}. Got {value!r}.") from None

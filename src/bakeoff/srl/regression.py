@@ -20,30 +20,21 @@ class TermRegressor(RegressorMixin, TermModel):
     def fit(
         self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None, exposure: Any = None
     ) -> Self:
-        """Fit the candidate models, and choose one by cross-validation.
+        """Fit the candidate models, choose one by cross-validation, and return the estimator.
 
         Parameters
         ----------
         X : data frame or array of shape (rows, columns)
             Columns of dtype category, string or bool are factors. Cells may be missing.
         y : array of shape (rows,)
-        groups : array of shape (rows,), optional
-            The rows of a group stay in one fold.
-        sample_weight : array of shape (rows,), optional
-            Only the weights' proportions matter.
+        groups, sample_weight : array of shape (rows,), optional
+            The rows of a group stay in one fold. Only the weights' proportions matter.
         exposure : array of shape (rows,), optional
             Makes y a Poisson count with the mean exposure * exp(equation). `cv_predictions_` are
             then rates.
 
-        Returns
-        -------
-        self
-
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
         >>> SparsityRankedRegressor().fit(X, y, exposure=2 + X["age"]).link_
         'log'
         """
@@ -58,21 +49,13 @@ class TermRegressor(RegressorMixin, TermModel):
         exposure : number or array of shape (rows,), optional
             For a model of counts. Without it the predictions are rates.
 
-        Returns
-        -------
-        ndarray of shape (rows,)
-
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.predict(X).shape
         (442,)
         """
         eta = self._linear_predictor(X)
-        means = self.equation_.link.mean(eta)
+        means = self._as_fitted.link.mean(eta)
         if exposure is None:
             return means
         if self.link_ != Poisson.link:

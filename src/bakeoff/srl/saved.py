@@ -1,324 +1,283 @@
 """What a saved model must hold. Nothing that is loaded is used before it is checked here."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import fields, replace
-from functools import cache, cached_property
+from functools import cache, partial
 from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import (
-    AfterValidator,
+    AliasPath,
     BaseModel,
     ConfigDict,
-    Discriminator,
     Field,
     NonNegativeInt,
-    Tag,
     TypeAdapter,
+    ValidateAs,
     ValidationError,
 )
 
 from bakeoff.srl.baseline import Baseline
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.summary import Tuning
-from bakeoff.srl.terms.columns import Factor, Numeric
+from bakeoff.srl.terms.columns import Column, Factor, Numeric
 from bakeoff.srl.terms.encoding import Encoder
-from bakeoff.srl.terms.expressions import Call, Input, Label, Missing, nodes
+from bakeoff.srl.terms.expressions import Call, Expression, Input, Label, Missing, nodes
 from bakeoff.srl.terms.links import LINKS
-from bakeoff.srl.terms.pieces.base import PIECES, Piece, Source
+from bakeoff.srl.terms.pieces.base import PIECES, Piece
 from bakeoff.srl.terms.pieces.levels import positions_of
 from bakeoff.srl.terms.term import Term
-from bakeoff.srl.upgrade import Json, upgraded
+from bakeoff.srl.upgrade import damaged, upgraded
 
-STRICT = ConfigDict(strict=True, allow_inf_nan=False)
+COLUMNS = {cls.tag: cls for cls in (Numeric, Factor)}
+BY_TERM = ("z_", "local_fdr_", "penalty_weights_")  # a search's other arrays are by setting
 
 
-def _reason(error: ValidationError) -> str:
-    first = error.errors()[0]
-    message = first["msg"].removeprefix("Value error, ")
-    place = ".".join(map(str, first["loc"]))
-    return f"{place}: {message[0].lower()}{message[1:]}"
+def require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise damaged(otherwise)
 
 
 @cache
-def _adapter(annotation: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(dict[str, annotation], config=STRICT)
+def _adapter(cls: Any) -> TypeAdapter[Any]:
+    config = ConfigDict(allow_inf_nan=False)
+    return TypeAdapter(cls | None, config=config)  # a bare dataclass may be given no config
 
 
-def _validated(name: str, value: Any, annotation: Any) -> Any:
-    try:
-        return _adapter(annotation).validate_json(json.dumps({name: value}))[name]
-    except ValidationError as error:
-        raise ValueError(_reason(error)) from None
+def _tagged(saved: dict[str, Any], classes: Mapping[str, Any], noun: str) -> Any:
+    """The dataclass that a "type" names, with each field checked against its annotation."""
+    tag = str(saved.get("type"))
+    if tag not in classes:
+        raise ValueError(f"there is no {noun} of type {tag!r}")
+    names = [field.name for field in fields(classes[tag])]
+    if saved.keys() != {"type", *names}:
+        raise ValueError(f"a {tag} has {names}")
+    inner = {name: _piece(part) for name, part in saved.items() if isinstance(part, dict)}
+    return _adapter(classes[tag]).validate_python(saved | inner)
 
 
-def _piece(saved: Any) -> Piece:
-    """A piece from its JSON, with each field checked against its annotation."""
-    tag = saved.get("type") if isinstance(saved, dict) else None
-    _require(isinstance(tag, str) and tag in PIECES, f"there is no piece of type {tag!r}")
-    annotations = {field.name: field.type for field in fields(PIECES[str(tag)])}
-    _require(saved.keys() - {"type"} == annotations.keys(), f"a {tag} has {list(annotations)}")
-    values = {}
-    for name, annotation in annotations.items():
-        if annotation == Source:
-            annotation = Piece if isinstance(saved[name], dict) else str
-        if annotation is Piece:
-            values[name] = _piece(saved[name])
-        else:
-            values[name] = _validated(name, saved[name], annotation)
-    return PIECES[str(tag)](**values)
-
-
-def _column_tag(saved: Any) -> Any:
-    return str(saved.get("type")) if isinstance(saved, dict) else None
-
-
-TaggedColumn = Annotated[
-    Annotated[Numeric, Tag(Numeric.tag)] | Annotated[Factor, Tag(Factor.tag)],
-    Discriminator(_column_tag),
-]
-Numbers = list[float | None]  # None is NaN
-Coefs = list[float] | list[list[float]]
-Bounds = tuple[float | None, float | None] | None
+_piece = partial(_tagged, classes=PIECES, noun="piece")
+_column = partial(_tagged, classes=COLUMNS, noun="column")
 
 
 class _Entry(BaseModel):
-    model_config = STRICT
+    model_config = ConfigDict(strict=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def read(cls, saved: Any) -> Self:
+        """These entries of a saved model's parsed JSON, which may be in any released version."""
+        try:
+            return cls.model_validate_json(json.dumps(upgraded(saved)))
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            message = first["msg"].removeprefix("Value error, ")
+            raise damaged(f"{place}: {message[0].lower()}{message[1:]}") from None
 
 
 class _Term(_Entry):
     kind: str
-    pieces: Annotated[list[Annotated[Any, AfterValidator(_piece)]], Field(min_length=1)]
+    pieces: tuple[Annotated[Piece, ValidateAs(dict, _piece)], ...] = Field(min_length=1)
 
-    def checked(self, encoder: Encoder) -> Term:
-        term = Term(self.kind, tuple(self.pieces))
-        _check_term(term, encoder)
-        return term
+
+class _Frame(_Entry):
+    data: dict[str, list[bool | int | float | str | None]]
+
+
+class _Hazards(_Entry):
+    times: list[float] = Field(validation_alias=AliasPath("data", "time"), min_length=1)
+    hazards: list[float] = Field(validation_alias=AliasPath("data", "cumulative_hazard"))
+
+    def baseline(self) -> Baseline:
+        rises = self.times == sorted(self.times) and self.hazards == sorted(self.hazards)
+        if not (len(self.times) == len(self.hazards) and rises and self.hazards[0] >= 0):
+            raise ValueError("its times and hazards must rise together")
+        return Baseline(np.array(self.times), np.array(self.hazards))
+
+
+# Each is read as the first type of its ValidateAs, and then converted. None stands for NaN.
+Number = Annotated[float, ValidateAs(float | None, np.float64)]
+Array = Annotated[np.ndarray, ValidateAs(list[float | None], partial(np.array, dtype=float))]
+Frame = Annotated[pd.DataFrame, ValidateAs(_Frame, lambda frame: pd.DataFrame(frame.data))]
+Terms = list[Annotated[Term, ValidateAs(_Term, lambda term: Term(term.kind, term.pieces))]]
+Coefs = list[float] | list[list[float]]
+Bounds = tuple[float | None, float | None] | None
+
+
+class SavedEquation(_Entry):
+    """The entries that predict and explain."""
+
+    columns: list[Annotated[Column, ValidateAs(dict, _column)]]
+    training_rows: list[Array] | None
+    link_: str
+    classes_: tuple[bool | int | float | str, ...] = ()
+    baseline_: Annotated[Baseline, ValidateAs(_Hazards, _Hazards.baseline)] | None = None
+    terms: Terms
+    coef_: Coefs
+    intercept_: float | list[float]
+    bounds: Bounds
+    rows_: list[NonNegativeInt] | None
+    importance_: list[float] | None
+    z_: Array
+
+    def equation(self) -> Equation:
+        """The equation, with its terms in the order in which they were saved."""
+        for name in ("z_", "rows_", "importance_"):
+            values = getattr(self, name)
+            require(values is None or len(values) == len(self.terms), f"{name} needs one a term")
+        link = self.link_
+        require(link in LINKS, f"there is no link {link!r}")
+        require((link == "hazard") == bool(self.baseline_), "baseline_ does not fit its link")
+        classes = {"logit": 2, "multinomial": max(np.size(self.intercept_), 3)}.get(link, 0)
+        require(
+            len(set(self.classes_)) == len(self.classes_) == classes,
+            f"the {link} link needs {classes} different classes_",
+        )
+        encoder = self._encoder()
+        _check_terms(self.terms, encoder)
+        return replace(
+            self._sum(encoder, self.terms, self.coef_, self.intercept_, self.bounds),
+            baseline=self.baseline_,
+            rows=None if self.rows_ is None else np.array(self.rows_, int),
+            importance=None if self.importance_ is None else np.array(self.importance_),
+        )
+
+    def _encoder(self) -> Encoder:
+        names = {column.name for column in self.columns}
+        require(len(names) == len(self.columns), "a column is described twice")
+        for column in self.columns:
+            require(column.is_consistent(), f"the entries of column {column.name!r} disagree")
+        donors = self.training_rows
+        if donors is None:
+            return Encoder(self.columns)
+        fits = len(donors) == len(names) and len(set(map(len, donors))) <= 1
+        require(fits, "training_rows do not match its columns")
+        return Encoder(self.columns, np.array(donors))
+
+    def _sum(
+        self, encoder: Encoder, terms: list[Term], coefs: Any, intercept: Any, bounds: Bounds
+    ) -> Equation:
+        link = LINKS[self.link_]
+        shape = (len(self.classes_),) if link.has_scores else ()
+        require(np.shape(intercept) == shape, "the intercept does not fit its link")
+        fits = len(coefs) == len(terms) and all(np.shape(coef) == shape for coef in coefs)
+        require(fits, "its coefficients do not match its terms")
+        if bounds is not None:
+            ends = [end for end in bounds if end is not None]
+            require(bool(ends) and ends == sorted(ends) and not shape, "its bounds are no range")
+        coefs = np.reshape(coefs, (-1, *shape))
+        intercept = np.array(intercept)[()]
+        return Equation(encoder, link, tuple(terms), coefs, intercept, self.classes_, bounds)
 
 
 class _Fold(_Entry):
-    terms: list[NonNegativeInt]
+    terms: list[NonNegativeInt]  # positions among the terms of all the folds
     coefs: Coefs
     intercept: float | list[float]
     bounds: Bounds = None
 
 
 class _Folds(_Entry):
-    terms: list[_Term]
+    terms: Terms
     models: list[_Fold]
 
 
-class _Table(_Entry):
-    data: dict[str, list[bool | int | float | str | None]]
+class SavedFolds(SavedEquation):
+    """The equation with its folds' equations, which only the band of an effect needs."""
 
-
-class _Hazards(_Entry):
-    time: Annotated[list[float], Field(min_length=1)]
-    cumulative_hazard: list[float]
-
-
-class _Baseline(_Entry):
-    data: _Hazards
-
-
-class Saved(_Entry):
-    """The entries that every saved model has, in today's version."""
-
-    estimator: str
-    parameters: dict[str, Any]
-    column_names_: list[str]
-    n_features_in_: int
-    feature_names_in_: list[str] = []
-    columns: list[TaggedColumn]
-    training_rows: list[Numbers] | None
-    link_: str
-    terms: list[_Term]
-    coef_: Coefs
-    intercept_: float | list[float]
-    bounds: Bounds
-    classes_: list[bool | int | float | str] = []
-    baseline_: _Baseline | None = None
     folds: _Folds | None
-    rows_: list[NonNegativeInt] | None
-    importance_: list[float] | None
-    z_: Numbers
-    local_fdr_: Numbers
-    tuning_: Tuning
-    cv_error_: Numbers
-    cv_se_: Numbers
-    null_error_: float | None
-    cv_r2_: float | None
-    candidate_counts_: dict[str, int]
 
-    @classmethod
-    def read(cls, saved: Any) -> Self:
-        """Upgrade parsed JSON, and check its types and lengths."""
-        try:
-            model = cls.model_validate_json(json.dumps(upgraded(saved)))
-        except ValidationError as error:
-            raise damaged(_reason(error)) from None
-        with reporting_damage():
-            model._check()
-        return model
-
-    def _check(self) -> None:
-        names = self.column_names_
-        _require(len(set(names)) == len(names) == self.n_features_in_, "its columns are miscounted")
-        _require(self.feature_names_in_ in ([], names), "feature_names_in_ are not its columns")
-        described = [column.name for column in self.columns]
-        _require(len(set(described)) == len(described), "a column is described twice")
-        for column in self.columns:
-            _require(column.name in names, f"it was fitted to no column {column.name!r}")
-            _require(column.is_consistent(), f"the entries of column {column.name!r} disagree")
-        for name in ("z_", "local_fdr_", "rows_", "importance_"):
-            values = getattr(self, name)
-            _require(values is None or len(values) == len(self.terms), f"{name} needs one a term")
-        settings = len(self.tuning_.values)
-        _require(len(self.cv_error_) == len(self.cv_se_) == settings, "its CV curve is cut short")
-        _require(0 <= self.tuning_.index < settings, "the chosen setting is not on its CV curve")
-        _require(self.link_ in LINKS, f"there is no link {self.link_!r}")
-        classes = {"logit": 2, "multinomial": max(np.size(self.intercept_), 3)}.get(self.link_, 0)
-        _require(
-            len(set(self.classes_)) == len(self.classes_) == classes,
-            f"the {self.link_} link needs {classes} different classes_",
-        )
-        _require(
-            (self.link_ == "hazard") == bool(self.baseline_), "baseline_ does not fit its link"
-        )
-
-    def attribute(self, name: str) -> Any:
-        """An entry as an estimator holds it."""
-        value = getattr(self, name)
-        if value is None:
-            return np.nan
-        if not isinstance(value, list) or name == "column_names_":
-            return value
-        return np.array(value, float if None in value else None)
-
-    def along_search(self, name: str, saved: Json, by_term: bool) -> Any:
-        """A search's own entry: a number, or a list or a table with a row a setting or a term."""
-        _require(name in saved, f"it lacks {name!r}")
-        value = _validated(name, saved[name], float | Numbers | _Table | None)
-        if value is None or isinstance(value, float):
-            return value
-        value = np.array(value, float) if isinstance(value, list) else pd.DataFrame(value.data)
-        length = len(self.terms if by_term else self.tuning_.values)
-        _require(len(value) == length, f"{name} needs {length} entries")
-        return value
-
-    def equation(self) -> Equation:
-        """The equation, with its terms in the order in which they were saved."""
-        with reporting_damage():
-            terms = [term.checked(self._encoder) for term in self.terms]
-            return replace(
-                self._equation(terms, self.coef_, self.intercept_, self.bounds),
-                baseline=self._baseline(),
-                rows=None if self.rows_ is None else np.array(self.rows_, int),
-                importance=None if self.importance_ is None else np.array(self.importance_),
-            )
-
-    def ranking(self, equation: Equation) -> list[int]:
-        """The most important terms first. Where that was not measured, their z stands in."""
-        sizes = self.z_ if self.importance_ is None else self.importance_
-        return equation.ranking(np.nan_to_num(np.abs(np.array(sizes, float))))
-
-    def fold_equations(self) -> list[Equation]:
+    def fold_equations(self, encoder: Encoder) -> list[Equation]:
         if self.folds is None:
             return []
+        known = self.folds.terms
+        _check_terms(known, encoder)
         equations = []
-        with reporting_damage():
-            known = [term.checked(self._encoder) for term in self.folds.terms]
-            for fold in self.folds.models:
-                _require(max(fold.terms, default=-1) < len(known), "a fold lacks a term")
-                terms = [known[j] for j in fold.terms]
-                equations.append(self._equation(terms, fold.coefs, fold.intercept, fold.bounds))
+        for fold in self.folds.models:
+            require(max(fold.terms, default=-1) < len(known), "a fold lacks a term")
+            terms = [known[j] for j in fold.terms]
+            equations.append(self._sum(encoder, terms, fold.coefs, fold.intercept, fold.bounds))
         return equations
 
-    def _equation(self, terms: list[Term], coefs: Any, intercept: Any, bounds: Bounds) -> Equation:
-        link = LINKS[self.link_]
-        shape = (len(self.classes_),) if link.has_scores else ()
-        _require(np.shape(intercept) == shape, "the intercept does not fit its link")
-        _require(
-            len(coefs) == len(terms) and all(np.shape(coef) == shape for coef in coefs),
-            "its coefficients do not match its terms",
-        )
-        if bounds is not None:
-            ends = [end for end in bounds if end is not None]
-            _require(bool(ends) and ends == sorted(ends) and not shape, "its bounds are no range")
-        return Equation(
-            self._encoder,
-            link,
-            tuple(terms),
-            np.array(coefs, float).reshape(-1, *shape),
-            np.array(intercept, float)[()],
-            tuple(self.classes_),
-            bounds,
-        )
 
-    @cached_property
-    def _encoder(self) -> Encoder:
-        if self.training_rows is None:
-            return Encoder(self.columns)
-        lengths = set(map(len, self.training_rows))
-        _require(
-            len(self.training_rows) == len(self.columns) and len(lengths) <= 1,
-            "training_rows do not match its columns",
-        )
-        return Encoder(self.columns, np.array(self.training_rows, float))
+class SavedSearch(_Entry):
+    """What every search finds beside its equation. These are attributes of its estimator."""
 
-    def _baseline(self) -> Baseline | None:
-        if self.baseline_ is None:
-            return None
-        times = self.baseline_.data.time
-        hazards = self.baseline_.data.cumulative_hazard
-        rises = times == sorted(times) and hazards == sorted(hazards)
-        _require(len(times) == len(hazards) and rises and hazards[0] >= 0, "baseline_ must rise")
-        return Baseline(np.array(times), np.array(hazards))
+    column_names_: list[str]
+    n_features_in_: int
+    tuning_: Tuning
+    cv_error_: Array
+    cv_se_: Array
+    null_error_: Number
+    cv_r2_: Number
+    candidate_counts_: dict[str, int]
+    z_: Array
+    local_fdr_: Array
+
+    def check(self, equation: Equation) -> None:
+        """The search must have the equation's columns, and its arrays the right lengths."""
+        names = set(self.column_names_)
+        counted = len(names) == len(self.column_names_) == self.n_features_in_
+        require(counted and names >= equation.encoder.by_name.keys(), "its columns are miscounted")
+        settings = len(self.tuning_.values)
+        require(0 <= self.tuning_.index < settings, "the chosen setting is not on its CV curve")
+        for name, value in self:
+            if isinstance(value, np.ndarray | pd.DataFrame):
+                length = len(equation.terms) if name in BY_TERM else settings
+                require(len(value) == length, f"{name} needs {length} entries")
 
 
-def _check_term(term: Term, encoder: Encoder) -> None:
-    """A term must read its columns as they are described, and have a value over their range."""
-    for node in nodes(term.expression):
-        if isinstance(node, Call) and node.function == "clip":
-            low, high = node.arguments[1:]
-            _require(low <= high, f"a range in {term.name} runs backwards")  # type: ignore[operator]
-        if not isinstance(node, Input | Label | Missing):
-            continue
-        column = encoder.by_name.get(node.column)
-        _require(column is not None, f"{term.name} reads the unknown column {node.column!r}")
-        if isinstance(node, Label):
-            levels = positions_of(column.levels) if isinstance(column, Factor) else {}
-            agrees = bool(levels) and node.positions.items() <= levels.items()
-        elif isinstance(node, Missing):
-            agrees = column is not None and column.has_blanks
-        else:
-            agrees = isinstance(column, Numeric)
-        _require(agrees, f"{term.name} does not agree with the column {node.column!r}")
-    table = encoder.only(term.columns).typical_rows(3)
-    for name in term.columns:
-        column = encoder.by_name[name]
+class SavedPath(SavedSearch):
+    """The sparsity-ranked lasso's search."""
+
+    lambdas_: Array
+    lambda_: float
+    expected_false_: Array
+    marginal_fdr_: Array
+    penalty_weights_: Array
+
+
+class SavedFrontier(SavedSearch):
+    """srl_plus's search. It had no frontier in version 1."""
+
+    frontier_: Frame | None
+
+
+def _check_terms(terms: list[Term], encoder: Encoder) -> None:
+    """Terms must read their columns as those are described, and have a value over their range."""
+    ordinary_rows = encoder.typical_rows(3)
+    for column in encoder.columns:
         if isinstance(column, Numeric):
-            table[name][1:] = column.low, column.high
-    with np.errstate(all="ignore"):
-        has_values = isinstance(term.unit, float) and np.isfinite(term.values(table)).all()
-    _require(has_values and term.unit > 0, f"{term.name} has no value for some ordinary rows")
+            ordinary_rows[column.name][1:] = column.low, column.high
+    for number, term in enumerate(terms, 1):
+        try:
+            for node in nodes(term.expression):
+                _check_node(node, encoder.by_name)
+            with np.errstate(all="ignore"):
+                has_unit = isinstance(term.unit, float) and term.unit > 0
+                if not (has_unit and np.isfinite(term.values(ordinary_rows)).all()):
+                    raise ValueError("a piece has no value for some ordinary rows")
+        except (ArithmeticError, ValueError) as error:
+            raise damaged(f"in term {number}, {error}") from None
 
 
-def _require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise ValueError(otherwise)
-
-
-def damaged(reason: object) -> ValueError:
-    return ValueError(f"The saved model is damaged: {reason}.")
-
-
-@contextmanager
-def reporting_damage() -> Iterator[None]:
-    try:
-        yield
-    except (ArithmeticError, ValueError) as error:
-        raise damaged(error) from None
+def _check_node(node: Expression, columns: Mapping[str, Column]) -> None:
+    match node:
+        case Call("clip", (_, float(low), float(high))) if low > high:
+            raise ValueError("a range runs backwards")
+        case Input(name) | Label(name) | Missing(name) if name not in columns:
+            raise ValueError(f"a piece reads the unknown column {name!r}")
+        case Input(name):
+            agrees = isinstance(columns[name], Numeric)
+        case Missing(name):
+            agrees = columns[name].has_blanks
+        case Label(name, positions):
+            column = columns[name]
+            levels = positions_of(column.levels) if isinstance(column, Factor) else {}
+            agrees = bool(levels) and positions.items() <= levels.items()
+        case _:
+            return
+    if not agrees:
+        raise ValueError(f"a piece does not agree with the column {name!r}")

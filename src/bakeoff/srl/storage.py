@@ -1,4 +1,4 @@
-"""An equation as plain JSON and back."""
+"""An equation as plain JSON and back. `saved` checks what is loaded."""
 
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.srl.equation import Equation
-from bakeoff.srl.saved import Saved
+from bakeoff.srl.saved import SavedEquation, SavedFolds
 from bakeoff.srl.terms.columns import Column, Factor, without_levels
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces.base import Piece
@@ -17,19 +17,6 @@ from bakeoff.srl.terms.term import Term
 from bakeoff.srl.upgrade import FORMAT, VERSION, Json
 
 MAX_FOLDS = 30  # leave-one-out would otherwise save a model for each row
-# What every search reports beside its equation: on the whole, and for each term.
-SEARCH = (
-    "column_names_",
-    "n_features_in_",
-    "feature_names_in_",
-    "tuning_",
-    "cv_error_",
-    "cv_se_",
-    "null_error_",
-    "cv_r2_",
-    "candidate_counts_",
-)
-SEARCH_BY_TERM = ("z_", "local_fdr_")
 
 
 def plain(value: Any) -> Any:
@@ -102,31 +89,20 @@ def load_equation(saved: Any) -> Equation:
     Parameters
     ----------
     saved : dict
-        What `to_dict()` returns or a `model.json` holds, in any released version.
-
-    Returns
-    -------
-    Equation
-
-    Raises
-    ------
-    ValueError
-        If the JSON is no saved model, or is damaged. The message says where.
+        What `to_dict()` returns or a `model.json` holds, in any released version. If it is
+        damaged, a ValueError says where.
 
     Examples
     --------
-    >>> from sklearn.datasets import load_diabetes
-    >>> from bakeoff.srl import SparsityRankedRegressor
-    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-    >>> saved = SparsityRankedRegressor(max_terms=2).fit(X, y).to_dict()
-    >>> list(load_equation(saved).columns)
-    ['bmi', 's5']
+    >>> list(load_equation(model.to_dict()).columns)
+    ['bmi', 's5', 'bp']
     """
-    model = Saved.read(saved)
-    equation = model.equation()
-    return equation.take(model.ranking(equation))
+    checked = SavedEquation.read(saved)
+    equation = checked.equation()
+    return equation.take(equation.ranking(checked.z_))
 
 
 def load_folds(saved: Any) -> list[Equation]:
     """The equations of a saved model's folds, which give `effect_curves` its band."""
-    return Saved.read(saved).fold_equations()
+    checked = SavedFolds.read(saved)
+    return checked.fold_equations(checked.equation().encoder)

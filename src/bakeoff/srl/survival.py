@@ -43,6 +43,8 @@ def _check_horizon(horizon: float) -> None:
 
 
 class TermSurvival(TermModel):
+    """In the examples, `survival` was fitted to X and an `outcome` of events and times."""
+
     _links = (Cox.link,)
 
     def fit(
@@ -53,7 +55,7 @@ class TermSurvival(TermModel):
         sample_weight: Any = None,
         horizons: Sequence[float] = (),
     ) -> Self:
-        """Fit the candidate models, and choose one by cross-validation.
+        """Fit the candidate models, choose one by cross-validation, and return the estimator.
 
         Parameters
         ----------
@@ -61,23 +63,13 @@ class TermSurvival(TermModel):
             Columns of dtype category, string or bool are factors. Cells may be missing.
         y : structured array of (event, time), or two columns in either order
             The event is the column of 0s and 1s, and is 0 where the time is censored.
-        groups : array of shape (rows,), optional
-            The rows of a group stay in one fold.
-        sample_weight : array of shape (rows,), optional
-            Only the weights' proportions matter.
+        groups, sample_weight : array of shape (rows,), optional
+            The rows of a group stay in one fold. Only the weights' proportions matter.
         horizons : sequence of float, optional
             Further times at which `baseline_`, and so `predict_risk`, must be exact.
 
-        Returns
-        -------
-        self
-
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedSurvival
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> outcome = np.column_stack([y < 300, y.clip(upper=300)])  # the event, and its time
         >>> model = SparsityRankedSurvival().fit(X, outcome, horizons=[123.4])
         >>> 123.4 in model.baseline_["time"].tolist()
         True
@@ -93,24 +85,11 @@ class TermSurvival(TermModel):
         return self._baseline().as_frame()
 
     def predict(self, X: Any) -> np.ndarray:
-        """The log relative hazard of each row. Its mean over the training rows is 0.
-
-        Parameters
-        ----------
-        X : data frame or array of shape (rows, columns)
-
-        Returns
-        -------
-        ndarray of shape (rows,)
+        """The log relative hazard of each row of X. Its mean over the training rows is 0.
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedSurvival
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> outcome = np.column_stack([y < 300, y.clip(upper=300)])  # the event, and its time
-        >>> model = SparsityRankedSurvival(max_terms=3).fit(X, outcome)
-        >>> bool(abs(model.predict(X).mean()) < 1e-9)
+        >>> bool(abs(survival.predict(X).mean()) < 1e-9)
         True
         """
         return self._linear_predictor(X)
@@ -127,18 +106,9 @@ class TermSurvival(TermModel):
         horizon : float
             Past the longest training time the risk stays level, with a warning.
 
-        Returns
-        -------
-        ndarray of shape (rows,)
-
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedSurvival
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> outcome = np.column_stack([y < 300, y.clip(upper=300)])  # the event, and its time
-        >>> model = SparsityRankedSurvival(max_terms=3).fit(X, outcome)
-        >>> bool((model.predict_risk(X, 100) < model.predict_risk(X, 200)).all())
+        >>> bool((survival.predict_risk(X, 100) < survival.predict_risk(X, 200)).all())
         True
         """
         eta = self.predict(X)
@@ -150,7 +120,7 @@ class TermSurvival(TermModel):
                 f"{horizon:g} is given as the risk by then.",
                 stacklevel=2,
             )
-        return -np.expm1(-baseline.at(horizon) * self.equation_.link.mean(eta))
+        return -np.expm1(-baseline.at(horizon) * self._as_fitted.link.mean(eta))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Harrell's C: the share of pairs in which the earlier event has the higher hazard.
@@ -162,18 +132,9 @@ class TermSurvival(TermModel):
         X, y, sample_weight
             As for `fit`. A pair's weight is the product of its rows' weights.
 
-        Returns
-        -------
-        float
-
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedSurvival
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> outcome = np.column_stack([y < 300, y.clip(upper=300)])  # the event, and its time
-        >>> model = SparsityRankedSurvival(max_terms=3).fit(X, outcome)
-        >>> model.score(X, outcome) > 0.7
+        >>> survival.score(X, outcome) > 0.7
         True
         """
         risks = self.predict(X)
@@ -184,8 +145,8 @@ class TermSurvival(TermModel):
         return concordance(events, times, risks, row_amounts(weights, len(risks), "sample_weight"))
 
     def _baseline(self) -> Baseline:
-        assert self.equation_.baseline is not None
-        return self.equation_.baseline
+        assert self._as_fitted.baseline is not None
+        return self._as_fitted.baseline
 
     def _outcome(self, y: Any, weights: np.ndarray | None) -> tuple[Cox, np.ndarray]:
         family = self._family_of(y, weights)
@@ -199,7 +160,8 @@ class TermSurvival(TermModel):
     def _completed(self, equation: Equation, sample: Sample, table: Encoded) -> Equation:
         family = sample.family
         assert isinstance(family, Cox)
-        hazard = partial(family.cumulative_hazard, equation.linear_predictor(table, len(family)))
+        eta = equation.nonzero().linear_predictor(table, len(family))
+        hazard = partial(family.cumulative_hazard, eta)
         baseline = Baseline.of(hazard, family.y, family.times, family.weights, self._horizons)
         return replace(equation, baseline=baseline)
 

@@ -8,9 +8,18 @@ VERSION = 3
 
 Json = dict[str, Any]
 
+# What version 2 added to each type of column.
+NEW_IN_COLUMNS: dict[str, Json] = {
+    "Numeric": {"has_blanks": False, "quantiles": []},
+    "Factor": {"has_blanks": False},
+}
 # The tags of version 2's pieces of a number, and whether a range made any difference to each.
 NUMBER_PIECES = dict.fromkeys(("Power", "Hinge", "Root", "RelativeLog", "Log"), True)
 NUMBER_PIECES |= dict.fromkeys(("Ramp", "Step", "StepSign", "Code"), False)
+
+
+def damaged(reason: object) -> ValueError:
+    return ValueError(f"The saved model is damaged: {reason}.")
 
 
 def upgraded(saved: Any) -> Json:
@@ -31,9 +40,9 @@ def upgraded(saved: Any) -> Json:
         if saved["version"] == 2:
             saved = _from_version_2(saved)
     except KeyError as error:
-        raise ValueError(f"The saved model is damaged: it lacks {error}.") from None
+        raise damaged(f"it lacks {error}") from None
     except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
-        raise ValueError(f"The saved model is damaged: {error}.") from None
+        raise damaged(error) from None
     return saved
 
 
@@ -47,6 +56,7 @@ def _from_version_1(saved: Json) -> Json:
     return saved | {
         "version": 2,
         "parameters": parameters,
+        "columns": [NEW_IN_COLUMNS[column["type"]] | column for column in saved["columns"]],
         "terms": [term | {"ranges": []} for term in saved["terms"]],
         "tuning_": tuning,
         "folds": None,

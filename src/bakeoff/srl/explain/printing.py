@@ -1,6 +1,5 @@
 """An equation as Python arithmetic in the columns' own units, and its terms read back."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -8,19 +7,19 @@ import pandas as pd
 
 from bakeoff.srl.equation import INTERCEPT, Equation, group_name
 from bakeoff.srl.terms.columns import Column, Factor
-from bakeoff.srl.terms.expressions import (
-    Defined,
-    Expression,
-    Input,
-    Leaf,
-    Missing,
-    nodes,
-    parts,
+from bakeoff.srl.terms.expressions import Defined, Leaf, Missing, nodes
+from bakeoff.srl.terms.notation import (
+    DEFINITIONS,
+    Notation,
+    identifier,
+    in_full,
+    quoted,
+    rounded,
+    variable,
 )
-from bakeoff.srl.terms.notation import DEFINITIONS, Notation, in_full, quoted, rounded, variable
 from bakeoff.srl.terms.parsing import parse_term
 from bakeoff.srl.terms.pieces.base import Clipped, NumberPiece, Piece, Source
-from bakeoff.srl.terms.pieces.numbers import Power
+from bakeoff.srl.terms.pieces.numbers import Blank, Power
 from bakeoff.srl.terms.term import Term
 
 COMMENT_COLUMN = 64  # comments line up, unless a term reaches past this
@@ -88,7 +87,6 @@ class _Printer:
         self.variables: dict[str, Source] = {}  # by name
         self._names: dict[Source, str] = {}
         self._with_blanks = {node.column for node in found if isinstance(node, Missing)}
-        self._in_place = _clips_in_place(equation.terms)
         self._notation = Notation(self._name_of, digits)
         self.texts = list(map(self._text, equation.terms))
 
@@ -154,18 +152,27 @@ class _Printer:
     def _quantity(self, piece: Piece) -> str:
         if piece not in self._names:
             text = self._notation.text(piece.expression)
-            if piece in self._in_place:
-                self._define(piece, self._filled(piece.columns[0]), text)
-            else:
-                self._define(piece, self._unused(piece.identifier), text)
+            self._define(piece, self._in_place(piece) or self._unused(piece.identifier), text)
         return self._names[piece]
+
+    def _in_place(self, quantity: Piece) -> str | None:
+        """A clipped column keeps its name, if that is plain and no piece reads beyond the clip."""
+        if not (isinstance(quantity, Clipped) and isinstance(quantity.source, str)):
+            return None
+        pieces = (piece for term in self.equation.terms for piece in term.pieces)
+        readers = (piece for piece in pieces if quantity.source in piece.columns)
+        name = self._filled(quantity.source)
+        if name == variable(name) and all(_is_level_beyond(each, quantity) for each in readers):
+            return name
+        return None
 
     def _define(self, source: Source, name: str, text: str) -> None:
         self._names[source] = name
         self.variables[name] = source
         self.definitions.append(f"{variable(name)} = {text}")
 
-    def _unused(self, name: str) -> str:
+    def _unused(self, wish: str) -> str:
+        name = identifier(wish)
         while name in self.variables or name in self.equation.encoder.by_name:
             name += "_"
         return name
@@ -177,42 +184,17 @@ def _typical(column: Column) -> str:
     return in_full(column.typical)
 
 
-def _clips_in_place(terms: tuple[Term, ...]) -> set[Piece]:
-    """The clips that may keep their column's name, since no piece reads anything beyond them."""
-    clips: set[Clipped] = set()
-    readers: dict[Source, list[Piece]] = defaultdict(list)  # of each column, unclipped
-
-    def visit(expression: Expression, piece: Piece) -> None:
-        match expression:
-            case Defined(Clipped(source=str()) as clip):
-                clips.add(clip)
-            case Input(column):
-                readers[column].append(piece)
-            case _:
-                for part in parts(expression):
-                    visit(part, piece)
-
-    for term in terms:
-        for piece in term.pieces:
-            visit(piece.expression, piece)
-    return {
-        clip
-        for clip in clips
-        if all(_covers(clip, other) for other in clips if other.source == clip.source)
-        and all(_is_level_beyond(piece, clip) for piece in readers[clip.source])
-    }
-
-
-def _covers(clip: Clipped, other: Clipped) -> bool:
-    return clip.low <= other.low and other.high <= clip.high
-
-
 def _is_level_beyond(piece: Piece, clip: Clipped) -> bool:
-    if not (piece.bounded and isinstance(piece, NumberPiece) and piece.source == clip.source):
+    """Whether a piece would be the same if its column were clipped first."""
+    if not isinstance(piece, NumberPiece):
+        return isinstance(piece, Blank)
+    source = piece.source
+    if isinstance(source, Clipped) and source.source == clip.source:
+        return clip.low <= source.low and source.high <= clip.high
+    if not (piece.bounded and isinstance(source, str)):
         return False
-    [column] = piece.columns
     marks = [clip.low, clip.high, *piece.own_knots]
     margin = np.ptp(marks) + 1
     cells = np.array([min(marks) - margin, *piece.own_knots, max(marks) + margin])
-    clipped = clip.evaluate({column: cells})
-    return np.array_equal(piece.evaluate({column: cells}), piece.evaluate({column: clipped}))
+    clipped = clip.evaluate({source: cells})
+    return np.array_equal(piece.evaluate({source: cells}), piece.evaluate({source: clipped}))

@@ -24,6 +24,7 @@ from bakeoff.srl.plus.validation import choose_size, held_out
 from bakeoff.srl.plus.vocabulary import Vocabulary
 from bakeoff.srl.regression import TermRegressor
 from bakeoff.srl.sample import Sample
+from bakeoff.srl.saved import SavedFrontier
 from bakeoff.srl.selection import CrossValidation, Fold, map_folds
 from bakeoff.srl.solver.families import Multinomial
 from bakeoff.srl.survival import TermSurvival
@@ -34,16 +35,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # The fitted attributes that differ along the frontier.
-BY_SIZE = (
-    *("equation_", "_positions", "terms_", "coef_", "z_", "local_fdr_"),
-    *("cv_predictions_", "cv_r2_", "fold_models_"),
-)
+BY_SIZE = ("_candidates", "z_", "local_fdr_", "cv_predictions_", "cv_r2_", "fold_models_")
 
 
 class _SRLPlus(PlusParameters, TermModel):
     """The search, its cross-validation and its frontier, for any kind of outcome."""
 
-    _saved = ("frontier_",)
+    _saved = SavedFrontier
     frontier_: pd.DataFrame
     _sizes: list[dict[str, Any]]  # for each equation of the frontier, its attributes of BY_SIZE
 
@@ -136,14 +134,8 @@ class _SRLPlus(PlusParameters, TermModel):
         terms : int
             The copy has the longest equation of at most so many terms.
 
-        Returns
-        -------
-        A fitted estimator of the same class.
-
         Examples
         --------
-        >>> from sklearn.datasets import make_friedman1
-        >>> X, y = make_friedman1(200, random_state=0)
         >>> len(SRLPlusRegressor(cv=2).fit(X, y).with_terms(3).terms_)
         3
         """
@@ -156,75 +148,43 @@ class _SRLPlus(PlusParameters, TermModel):
         return model
 
     def predict_by_size(self, X: Any) -> list[np.ndarray]:
-        """What each equation of `frontier_` predicts.
-
-        Parameters
-        ----------
-        X : data frame or array of shape (rows, columns)
-
-        Returns
-        -------
-        list of ndarray
-            For each row of `frontier_`: means, probabilities or log relative hazards.
+        """For each row of `frontier_`, the means, probabilities or log relative hazards of X.
 
         Examples
         --------
-        >>> from sklearn.datasets import make_friedman1
-        >>> X, y = make_friedman1(200, random_state=0)
         >>> np.shape(SRLPlusRegressor(max_terms=3, cv=2).fit(X, y).predict_by_size(X))
-        (4, 200)
+        (4, 442)
         """
         self._check_has_sizes()
         frame = self._new_rows(X)
-        return [self._response(size["equation_"], frame) for size in self._sizes]
+        return [self._response(size["_candidates"], frame) for size in self._sizes]
 
     def plot_frontier(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the cross-validated error against the number of terms.
-
-        Parameters
-        ----------
-        ax : matplotlib Axes, optional
-            By default a new figure's.
-
-        Returns
-        -------
-        matplotlib Axes
+        """Draw the cross-validated error against the number of terms, on `ax` or in a new figure.
 
         Examples
         --------
-        >>> from sklearn.datasets import make_friedman1
-        >>> X, y = make_friedman1(200, random_state=0)
         >>> ax = SRLPlusRegressor(max_terms=3, cv=2).fit(X, y).plot_frontier()
         """
         return self.plot_cv(ax)
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each term's coefficient against the number of terms.
-
-        Parameters
-        ----------
-        ax : matplotlib Axes, optional
-            By default a new figure's.
-
-        Returns
-        -------
-        matplotlib Axes
+        """Draw each term's coefficient against the number of terms, on `ax` or in a new figure.
 
         Examples
         --------
-        >>> from sklearn.datasets import make_friedman1
-        >>> X, y = make_friedman1(200, random_state=0)
         >>> ax = SRLPlusRegressor(max_terms=3, cv=2).fit(X, y).plot_path()
         """
         self._check_has_sizes()
-        terms = self.terms_ + [term for size in self._sizes for term in size["terms_"]]
+        equations = [size["_candidates"] for size in self._sizes]
+        terms = self.terms_ + [term for equation in equations for term in equation.terms]
         # A table's entries differ by size, but it is one term.
         keys = [term.name if term.kind in TABLE_KINDS else term for term in terms]
         place = {key: j for j, key in enumerate(dict.fromkeys(keys))}
         column = {term: place[key] for term, key in zip(terms, keys, strict=True)}
         path = np.zeros((len(self._sizes), len(place), *np.shape(self.intercept_)))
-        for coefs, size in zip(path, self._sizes, strict=True):
-            coefs[[column[term] for term in size["terms_"]]] = size["coef_"]
+        for coefs, equation in zip(path, equations, strict=True):
+            coefs[[column[term] for term in equation.terms]] = equation.coefs
         return self._plot_path(path, ax)
 
 

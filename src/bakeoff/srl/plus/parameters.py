@@ -1,5 +1,6 @@
 """The parameters of srl_plus. Only pydantic is imported, so a study can check them cheaply."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ class PlusParameters:
     """Of srl_plus. `SRLPlusRegressor` describes them."""
 
     max_terms: PositiveInt = 20
-    always: Any = None
+    always: Iterable[Any] | None = None
     monotone: dict[Any, Any] | None = None
     interactions: bool | NonNegativeInt = True
     steps: bool = True

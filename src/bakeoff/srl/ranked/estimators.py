@@ -19,6 +19,7 @@ from bakeoff.srl.ranked.fdr import local_fdr, term_statistics
 from bakeoff.srl.ranked.weights import path_extension, penalty_weights
 from bakeoff.srl.regression import TermRegressor
 from bakeoff.srl.sample import Sample
+from bakeoff.srl.saved import SavedPath
 from bakeoff.srl.selection import cross_validate
 from bakeoff.srl.solver.path import Path, PathProblem
 from bakeoff.srl.solver.penalties import Penalty
@@ -33,8 +34,7 @@ if TYPE_CHECKING:
 
 
 class _SparsityRanked(RankedParameters, TermModel):
-    _saved = ("lambdas_", "lambda_", "expected_false_", "marginal_fdr_")
-    _saved_by_term = ("penalty_weights_",)
+    _saved = SavedPath
 
     def _fit(self, sample: Sample) -> None:
         if self.penalty == "scad" and self.concavity <= 2:
@@ -100,23 +100,10 @@ class _SparsityRanked(RankedParameters, TermModel):
         return f"; marginal FDR {self.marginal_fdr_[self.tuning_.index]:.2f}"
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each term's coefficient against lambda. A model from JSON has no path.
-
-        Parameters
-        ----------
-        ax : matplotlib Axes, optional
-            By default a new figure's.
-
-        Returns
-        -------
-        matplotlib Axes
+        """Draw each term's coefficient against lambda, on `ax` or in a new figure.
 
         Examples
         --------
-        >>> from sklearn.datasets import load_diabetes
-        >>> from bakeoff.srl import SparsityRankedRegressor
-        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-        >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
         >>> model.plot_path().get_ylabel()
         'Coefficient'
         """
@@ -156,7 +143,7 @@ class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
         Pool the levels with a smaller share of the rows. None keeps each level of 5 rows or more,
         and multiplies only those that have 5% of the rows.
     clip : bool, default True
-        Whether the inputs of products and powers are held within their training range.
+        Whether the inputs of products and powers are clipped to their training range.
     max_terms : int or None, default None
         The most terms that the model, and each fold's model, may have.
     penalty : {"lasso", "mcp", "scad"}, default "lasso"
@@ -206,6 +193,8 @@ class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
 
     Examples
     --------
+    The examples of all the estimators' methods go on from this one.
+
     >>> from sklearn.datasets import load_diabetes
     >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     >>> model = SparsityRankedRegressor(max_terms=3).fit(X, y)
@@ -228,10 +217,7 @@ class SparsityRankedClassifier(TermClassifier, _SparsityRanked):
 
     Examples
     --------
-    >>> from sklearn.datasets import load_diabetes
-    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
-    >>> classifier = SparsityRankedClassifier(max_terms=3).fit(X, y > 140)
-    >>> classifier.link_
+    >>> SparsityRankedClassifier(max_terms=3).fit(X, y > 140).link_
     'logit'
     """
 
@@ -247,10 +233,7 @@ class SparsityRankedSurvival(TermSurvival, _SparsityRanked):
 
     Examples
     --------
-    >>> from sklearn.datasets import load_diabetes
-    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     >>> outcome = np.column_stack([y < 300, y.clip(upper=300)])  # the event, and its time
-    >>> survival = SparsityRankedSurvival(max_terms=3).fit(X, outcome)
-    >>> survival.link_
+    >>> SparsityRankedSurvival(max_terms=3).fit(X, outcome).link_
     'hazard'
     """

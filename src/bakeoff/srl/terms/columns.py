@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from bakeoff.srl.terms.rounding import as_written, round_quantiles_by_row
+from bakeoff.srl.terms.rounding import as_written, round_quantiles_of_each
 
 Key = str | tuple[str, str]
 # By name, each column's filled values: numbers in their original units, or the positions of levels.
@@ -158,9 +158,12 @@ def learn_columns(
             blank_counts[name] = int(np.count_nonzero(codes < 0))
         else:
             values = as_numbers(cells)
-            numbers[name] = values[~np.isnan(values)]
-            blank_counts[name] = len(values) - len(numbers[name])
-    learned |= _learn_numbers(numbers, len(frame), rule)
+            is_blank = np.isnan(values)
+            blank_counts[name] = int(np.count_nonzero(is_blank))
+            known = values[~is_blank] if blank_counts[name] else values
+            if _varies(known, len(frame), rule):
+                numbers[name] = known
+    learned |= _learn_numbers(numbers)
 
     columns = []
     enough = enough_rows(len(frame))
@@ -265,38 +268,30 @@ def _level_name(level: Any) -> str:
     return str(int(level) if whole else level)
 
 
-def _learn_numbers(numbers: dict[str, np.ndarray], n_rows: int, rule: str) -> dict[str, Numeric]:
-    """From each column's values without its blanks. Columns of one length are done together."""
-    by_length: dict[int, list[str]] = {}
-    for name, values in numbers.items():
-        if not is_uninformative(values, n_rows, rule):
-            by_length.setdefault(len(values), []).append(name)
+def _varies(values: np.ndarray, n_rows: int, rule: str) -> bool:
+    """Whether numbers pass the filter, and differ by more than rounding."""
+    if is_uninformative(values, n_rows, rule):
+        return False
+    low = values.min()
+    high = values.max()
+    return high - low > ROUNDING_NOISE * max(-low, high)
+
+
+def _learn_numbers(numbers: dict[str, np.ndarray]) -> dict[str, Numeric]:
+    """From each column's values without its blanks. Their quantiles are rounded together."""
+    if not numbers:
+        return {}
+    found = round_quantiles_of_each(numbers.values(), SHARES)
+    found = np.clip(found, found[:, :1], found[:, 1:2])
     learned = {}
-    for names in by_length.values():
-        block = np.array([numbers[name] for name in names])
-        varies = np.ptp(block, axis=1) > ROUNDING_NOISE * np.abs(block).max(axis=1)
-        if not varies.any():
-            continue
-        block = block[varies]
-        is_flag = ((block == 0) | (block == 1)).all(axis=1)
-        means = np.where(is_flag, 0.0, block.mean(axis=1))
-        sds = np.where(is_flag, 1.0, block.std(axis=1, ddof=1))
-        found = round_quantiles_by_row(block, SHARES)
-        found = np.clip(found, found[:, :1], found[:, 1:2])
-        for at, name in enumerate(compress(names, varies)):
-            low, high, first, median, last, *rug = found[at].tolist()
-            learned[name] = Numeric(
-                name,
-                bool(is_flag[at]),
-                float(means[at]),
-                float(sds[at]),
-                low=low,
-                first_decile=first,
-                typical=median,
-                last_decile=last,
-                high=high,
-                quantiles=tuple(rug),
-            )
+    for (name, values), quantiles in zip(numbers.items(), found.tolist(), strict=True):
+        low, high, first, median, last, *rug = quantiles
+        is_flag = bool(((values == 0) | (values == 1)).all())
+        mean = 0.0 if is_flag else float(values.mean())
+        sd = 1.0 if is_flag else float(values.std(ddof=1))
+        learned[name] = Numeric(
+            name, is_flag, mean, sd, low, first, median, last, high, quantiles=tuple(rug)
+        )
     return learned
 
 

@@ -1,7 +1,7 @@
 """Arithmetic as a small tree. A piece or a link is computed, printed and exported from its tree."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
@@ -233,7 +233,7 @@ def _as_conditions(bands: Bands) -> Expression:
 
 
 def with_parts(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
-    """The expression with `change` applied to each of its direct parts."""
+    """The expression with `change` applied to each of its direct parts. A quantity has none."""
     match expression:
         case Call(function, arguments):
             return Call(function, tuple(map(change, arguments)))
@@ -242,30 +242,25 @@ def with_parts(expression: Expression, change: Callable[[Expression], Expression
             return Switch(change(text), entries, change(otherwise))
         case Bands(number, edges, entries):
             return Bands(change(number), edges, tuple(map(change, entries)))
-        case Defined():
-            return replace(expression, expression=change(expression.expression))
     return expression
 
 
-def parts(expression: Expression) -> tuple[Expression, ...]:
-    """The expression's direct parts."""
-    match expression:
-        case Call():
-            return expression.arguments
-        case Switch():
-            return (expression.text, *expression.table.values(), expression.otherwise)
-        case Bands():
-            return (expression.number, *expression.edges, *expression.entries)
-        case Defined():
-            return (expression.expression,)
-    return ()
-
-
-def nodes(expression: Expression) -> Iterator[Expression]:
+def nodes(expression: Expression, in_quantities: bool = True) -> Iterator[Expression]:
     """The expression and all that it is made of, constants included, from left to right."""
     yield expression
-    for part in parts(expression):
-        yield from nodes(part)
+    match expression:
+        case Call():
+            parts = expression.arguments
+        case Switch():
+            parts = (expression.text, *expression.table.values(), expression.otherwise)
+        case Bands():
+            parts = (expression.number, *expression.edges, *expression.entries)
+        case Defined() if in_quantities:
+            parts = (expression.expression,)
+        case _:
+            return
+    for part in parts:
+        yield from nodes(part, in_quantities)
 
 
 def substituted(expression: Expression, replace_leaf: Callable[[Leaf], Expression]) -> Expression:

@@ -2,6 +2,7 @@
 
 import json
 import keyword
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -42,6 +43,11 @@ def variable(name: str) -> str:
         return name
     escaped = "".join(repr(letter)[1:-1] for letter in name).replace("`", r"\x60")
     return f"`{escaped}`"
+
+
+def identifier(name: str) -> str:
+    """A name for what an equation defines, with _ for each letter that would need backticks."""
+    return name if variable(name) == name else re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
 
 
 def quoted(level: str) -> str:

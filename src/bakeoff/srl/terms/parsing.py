@@ -24,7 +24,7 @@ from bakeoff.srl.terms.expressions import (
     call,
     with_parts,
 )
-from bakeoff.srl.terms.notation import FUNCTION_NAMES, Notation, variable
+from bakeoff.srl.terms.notation import FUNCTION_NAMES, Notation, identifier, variable
 from bakeoff.srl.terms.pieces.base import (
     PIECES,
     Clipped,
@@ -53,7 +53,6 @@ COMPARISONS = {
     ast.NotEq: "!=",
 }
 QUOTED = re.compile(r"""  "(?:\\.|[^"\\])*"  |  '(?:\\.|[^'\\])*'  |  `([^`]*)`  """, re.VERBOSE)
-DERIVED_NAME = re.compile(r"(.*)_(held|filled)_*", re.DOTALL)
 
 
 def parse_term(
@@ -64,35 +63,23 @@ def parse_term(
     Parameters
     ----------
     text : str
-        A product of pieces, without a coefficient.
+        A product of pieces, without a coefficient. If it is no term, a ValueError names any
+        unknown column, level or function.
     columns : mapping
         What was learned of each column, by name.
     variables : mapping, optional
         What the names that an equation defines stand for. Without it, `x_filled` is the column
         `x`, and `x_held` is that column within its training range.
 
-    Returns
-    -------
-    Term
-
-    Raises
-    ------
-    ValueError
-        If the text is no term. The message names any unknown column, level or function.
-
     Examples
     --------
-    >>> import pandas as pd
-    >>> from bakeoff.srl.terms.columns import learn_columns
-    >>> frame = pd.DataFrame({"age": range(20, 80), "site": ["north", "south"] * 30})
-    >>> columns = {column.name: column for column in learn_columns(frame, "zv")}
-    >>> parse_term('max(age - 60, 0) * (site == "north")', columns).name
-    'max(age - 60, 0) × site=north'
+    >>> parse_term("max(age - 60, 0) * bmi", model.encoder_.by_name).name
+    'max(age - 60, 0) × bmi'
     """
     try:
         expression = _Reader(columns, variables or {}).read(text)
         pieces = _pieces(_factors(expression), columns)
-    except (SyntaxError, RecursionError, MemoryError, ArithmeticError):
+    except (SyntaxError, RecursionError, MemoryError, ArithmeticError, TypeError):
         raise ValueError(f"Cannot read the term {text!r}: it is not valid arithmetic.") from None
     except ValueError as error:
         raise ValueError(f"Cannot read the term {text!r}: {error}.") from None
@@ -113,10 +100,10 @@ class _Reader:
         def stand_in(match: re.Match[str]) -> str:
             if match[1] is None:
                 return match[0]
-            identifier = f"{prefix}{len(self.in_backticks)}"
+            plain = f"{prefix}{len(self.in_backticks)}"
             escaped = match[1].encode("ascii", "backslashreplace")
-            self.in_backticks[identifier] = escaped.decode("unicode_escape")
-            return identifier
+            self.in_backticks[plain] = escaped.decode("unicode_escape")
+            return plain
 
         return self._expression(ast.parse(QUOTED.sub(stand_in, text).strip(), mode="eval").body)
 
@@ -145,11 +132,10 @@ class _Reader:
                 levels = [self._level(label, key) for key in keys]
                 entries = dict(zip(levels, map(self._expression, values), strict=True))
                 return Switch(label, entries, self._expression(otherwise))
-            case ast.Subscript(ast.List(values), ast.Call(ast.Name("band"), [x, ast.List(edges)])):
-                cuts = tuple(map(self._expression, edges))
-                return Bands(self._expression(x), cuts, tuple(map(self._expression, values)))
-            case ast.Subscript(table, ast.Call(ast.Name("band")) as index):
-                return self._expression(_with_rows_indexed(table, index))
+            case ast.List(entries):
+                return tuple(map(self._expression, entries))
+            case ast.Subscript(table, ast.Call(ast.Name("band"), [number, ast.List() as edges])):
+                return _banded(*map(self._expression, (table, number, edges)))
         raise ValueError(f"{self._shown(node)} is not allowed in a term")
 
     def _shown(self, node: ast.expr) -> str:
@@ -161,13 +147,13 @@ class _Reader:
             return self.variables[name]
         if name in self.columns:
             return name
-        derived = DERIVED_NAME.fullmatch(name)
-        if derived is None or derived[1] not in self.columns:
-            raise ValueError(f"there is no column {name!r}")
-        column = self.columns[derived[1]]
-        if derived[2] == "held" and isinstance(column, Numeric):
-            return Clipped(column.name, column.low, column.high)
-        return column.name
+        for column in self.columns.values():
+            if name.rstrip("_") == identifier(f"{column.name}_filled"):
+                return column.name
+            is_clipped = name.rstrip("_") == identifier(f"{column.name}_held")
+            if is_clipped and isinstance(column, Numeric):
+                return Clipped(column.name, column.low, column.high)
+        raise ValueError(f"there is no column {name!r}")
 
     def _number(self, node: ast.Name) -> Node:
         source = self._source(node)
@@ -176,7 +162,7 @@ class _Reader:
         return read(source)
 
     def _divisor(self, node: ast.Name) -> Node:
-        """A column that divides is held at its least training value, so that it is never 0."""
+        """A column that divides is clipped at its least training value, so that it is never 0."""
         number = self._number(node)
         column = self.columns[number.column] if isinstance(number, Input) else None
         if not isinstance(column, Numeric):
@@ -235,19 +221,13 @@ class _Reader:
         return call(name, *values)
 
 
-def _with_rows_indexed(table: ast.expr, index: ast.expr) -> ast.expr:
-    """A two-way table, with the index that follows it moved onto each of its rows."""
-
-    def indexed(rows: list[ast.expr]) -> list[ast.expr]:
-        return [ast.Subscript(row, index) for row in rows]
-
-    match table:
-        case ast.Subscript(ast.List(rows), first_index):
-            return ast.Subscript(ast.List(indexed(rows)), first_index)
-        case ast.Call(ast.Attribute(ast.Dict(keys, rows), "get"), [column, otherwise], []):
-            get = ast.Attribute(ast.Dict(keys, indexed(rows)), "get")
-            return ast.Call(get, [column, *indexed([otherwise])], [])
-    raise ValueError("band() must choose from a list")
+def _banded(table: Any, number: Expression, edges: tuple[float, ...]) -> Expression:
+    """The entry of a list, or of each row of a two-way table, for the band that a number is in."""
+    if isinstance(table, tuple):
+        return Bands(number, edges, table)
+    if not isinstance(table, Switch | Bands):
+        raise ValueError("band() must choose from a list")
+    return with_parts(table, lambda row: Bands(number, edges, row) if type(row) is tuple else row)
 
 
 def _conditional(test: Expression, if_true: Expression, if_false: Expression) -> Node:
@@ -306,6 +286,6 @@ def _with_quantities(expression: Expression, columns: Mapping[str, Column]) -> E
         piece = None if isinstance(part, Defined) else _piece(part, columns)
         if piece is not None and len(piece.columns) > 1:
             return read(piece)
-        return part if isinstance(part, Defined) else with_parts(part, marked)
+        return with_parts(part, marked)
 
     return with_parts(expression, marked)

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -24,7 +24,6 @@ from bakeoff.srl.terms.expressions import (
     call,
     evaluate,
     nodes,
-    parts,
 )
 from bakeoff.srl.terms.notation import Notation
 
@@ -123,11 +122,10 @@ class Piece(ABC):
         By default these are all ways to fill the fields with the expression's columns and numbers.
         A piece that holds levels or a table overrides this.
         """
-        if any(isinstance(node, Switch | Bands) for node in _outer_nodes(expression)):
+        found = list(nodes(expression, in_quantities=False))
+        if any(isinstance(node, Switch | Bands) for node in found):
             return
-        choices = {
-            each.name: _choices(each.type, expression) for each in fields(cls) if each.compare
-        }
+        choices = {each.name: _choices(each.type, found) for each in fields(cls) if each.compare}
         for values in product(*choices.values()):
             with suppress(ValueError):  # a piece may refuse such numbers
                 yield cls(**dict(zip(choices, values, strict=True)))
@@ -138,21 +136,12 @@ def plain_name(node: Input | Label | Missing | Defined) -> str:
     return node.piece.name if isinstance(node, Defined) else node.column
 
 
-def _outer_nodes(expression: Expression) -> Iterator[Expression]:
-    """As `nodes`, but not the inside of a defined quantity."""
-    yield expression
-    if not isinstance(expression, Defined):
-        for part in parts(expression):
-            yield from _outer_nodes(part)
-
-
-def _choices(annotation: Any, expression: Node) -> list[Any]:
-    """What a field of some type might be, in a piece that has this expression."""
+def _choices(annotation: Any, found: list[Expression]) -> list[Any]:
+    """What a field of some type might be, in a piece whose expression has these nodes."""
     if annotation is bool:
         return [False, True]
     if get_origin(annotation) is Literal:
         return list(get_args(annotation))
-    found = list(_outer_nodes(expression))
     if annotation in (float, int):
         numbers = [node for node in found if isinstance(node, int | float)]
         numbers += [0, 1, *(-number for number in numbers)]
@@ -215,8 +204,6 @@ class NumberPiece(Piece):
     def clipped(self, low: float, high: float) -> Self:
         """The same piece, with its number clipped to a range first."""
         return replace(self, source=Clipped(self.source, float(low), float(high)))
-
-    held = clipped  # TRANSITIONAL
 
 
 @dataclass(frozen=True)

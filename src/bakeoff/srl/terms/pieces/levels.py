@@ -1,6 +1,5 @@
 """The pieces of one factor. They hold its levels' texts, and the positions that encode those."""
 
-from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -24,13 +23,8 @@ class FactorPiece(Piece):
         if isinstance(expression, Switch) and isinstance(expression.text, Label):
             factor = columns[expression.text.column]
             if isinstance(factor, Factor):
-                return cls.guesses_for(factor, expression)
+                return (each for each in _pieces_like(expression, factor) if isinstance(each, cls))
         return ()
-
-    @classmethod
-    @abstractmethod
-    def guesses_for(cls, factor: Factor, switch: Switch) -> Iterator[Self]:
-        """`guesses`, for an expression that is known to be a switch on the factor's levels."""
 
     def _marks(self, positions: Mapping[str, int], mark: float, otherwise: float) -> Switch:
         return Switch(Label(self.column, positions), dict.fromkeys(positions, mark), otherwise)
@@ -62,10 +56,6 @@ class Level(FactorPiece):
         other_than = tuple(factor.levels) if position == len(factor.levels) else ()
         return cls(factor.name, position, factor.labels[position], other_than)
 
-    @classmethod
-    def guesses_for(cls, factor: Factor, switch: Switch) -> Iterator[Self]:
-        return (cls.of(factor, position) for position in range(len(factor.labels)))
-
 
 @dataclass(frozen=True)
 class NotLevel(FactorPiece):
@@ -83,10 +73,6 @@ class NotLevel(FactorPiece):
     @property
     def name(self) -> str:
         return f"{self.column}≠{self.label}"
-
-    @classmethod
-    def guesses_for(cls, factor: Factor, switch: Switch) -> Iterator[Self]:
-        return (cls(factor.name, factor.levels.index(level), level) for level in switch.table)
 
 
 @dataclass(frozen=True)
@@ -109,13 +95,6 @@ class Levels(FactorPiece):
     def name(self) -> str:
         return f"{self.column} {self.label} {{{', '.join(self.levels)}}}"
 
-    @classmethod
-    def guesses_for(cls, factor: Factor, switch: Switch) -> Iterator[Self]:
-        levels = tuple(switch.table)
-        positions = tuple(map(factor.levels.index, levels))
-        yield cls(factor.name, "in", positions, levels)
-        yield cls(factor.name, "not in", positions, levels)
-
 
 @dataclass(frozen=True)
 class LevelSign(FactorPiece):
@@ -131,10 +110,6 @@ class LevelSign(FactorPiece):
     @property
     def name(self) -> str:
         return f"±({self.column}={self.label})"
-
-    @classmethod
-    def guesses_for(cls, factor: Factor, switch: Switch) -> Iterator[Self]:
-        return (cls(factor.name, level) for level in factor.levels[:1])
 
 
 @dataclass(frozen=True)
@@ -163,12 +138,21 @@ class Lookup(FactorPiece):
     def fitted_numbers(self) -> int:
         return len(self.levels) - 1  # its coefficient only scales the entries, so stands for one
 
-    @classmethod
-    def guesses_for(cls, factor: Factor, switch: Switch) -> Iterator[Self]:
-        entries = [*map(switch.table.get, factor.levels), switch.otherwise]
-        numbers = tuple(float(entry) for entry in entries if isinstance(entry, int | float))
-        if len(numbers) == len(entries):
-            yield cls(factor.name, tuple(factor.levels), numbers)
+
+def _pieces_like(switch: Switch, factor: Factor) -> Iterator[FactorPiece]:
+    """All the pieces that a switch on some of a factor's levels might be."""
+    name = factor.name
+    levels = tuple(switch.table)
+    positions = tuple(map(factor.levels.index, levels))
+    yield from (Level.of(factor, position) for position in range(len(factor.labels)))
+    yield from (NotLevel(name, position, factor.levels[position]) for position in positions)
+    yield Levels(name, "in", positions, levels)
+    yield Levels(name, "not in", positions, levels)
+    yield from (LevelSign(name, level) for level in factor.levels[:1])
+    entries = [*map(switch.table.get, factor.levels), switch.otherwise]
+    numbers = tuple(float(entry) for entry in entries if isinstance(entry, int | float))
+    if len(numbers) == len(entries):
+        yield Lookup(name, tuple(factor.levels), numbers)
 
 
 def positions_of(levels: Iterable[str]) -> dict[str, int]:

@@ -46,7 +46,7 @@ class Power(NumberPiece):
 
 @dataclass(frozen=True)
 class Root(NumberPiece):
-    """The square root of a number that is held at 0 or above."""
+    """The square root of a number that is never below 0."""
 
     tag = "Root"
     kind = "root"
