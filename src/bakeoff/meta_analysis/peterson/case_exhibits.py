@@ -103,7 +103,7 @@ def _effects_figure(
         caption += ", by least squares on classes coded 0 and 1"
     caption += (
         ". Other predictors sit at their median or commonest level, so products with them are "
-        "not shown."
+        "not shown. A band spans the models of the cross-validation folds."
     )
     flat = [asked.x for asked, plot in zip(case.plots, plots, strict=True) if plot != asked]
     if flat:

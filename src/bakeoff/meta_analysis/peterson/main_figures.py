@@ -37,7 +37,7 @@ def figure2(findings: Findings, mixed: MixedModels) -> Chart | None:
     leads = {}
     for metric in mixed.metrics:
         terms = mixed.terms[mixed.terms["metric"] == metric.name].set_index("term")
-        rows = terms.reindex(drawn_rivals(findings))[["estimate", "ci_low", "ci_high"]]
+        rows = terms.reindex(drawn_rivals(findings))[["estimate", "ci_low", "ci_high"]].dropna()
         # A term is the model minus the reference, which for a loss is already the lead.
         rows = -rows if metric.higher_is_better else rows
         leads[metric.label] = rows.rename(columns={"estimate": "difference"})

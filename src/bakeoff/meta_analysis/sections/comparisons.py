@@ -37,7 +37,7 @@ def comparisons_section(findings: Findings) -> Section | None:
     margin = text.margin(findings.margin)
     about = (
         f"Each dataset gives one difference in test score, {wording.lead(findings)}, averaged over "
-        "its repeats, with R² floored at 0. If the simultaneous t interval of their mean lies "
+        "its repeats, with any R² floored at 0. If the simultaneous t interval of their mean lies "
         f"within ± {margin}, the two are equivalent. Otherwise {reference} is better if it lies "
         f"above 0, worse if it lies below 0, and no worse if it rules out a loss of {margin}. "
         "“Better” and “worse” also need the agreement of a t test that is corrected for skewness, "

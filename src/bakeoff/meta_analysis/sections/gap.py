@@ -160,5 +160,4 @@ def _plot(
                 if TRAITS[trait].is_logged:
                     ax.set_xscale("log")
                     label_log_axis(ax.xaxis)
-    caption = f"The gap to {findings.label(findings.reference)} by trait, one point a dataset."
-    return Chart(figure, caption, name="gap")
+    return Chart(figure, "The gap against each trait, one point a dataset.", name="gap")

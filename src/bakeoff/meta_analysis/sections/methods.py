@@ -91,7 +91,7 @@ def _datasets(provenance: Provenance, scores: pd.DataFrame) -> list[str]:
         said.append(f"{'The others' if own else 'They'} came from {catalog}{chosen}.")
     differing = listing(provenance.declared_to_differ_from_pmlb)
     if differing:
-        said.append(f"Our copy of {differing} differs from PMLB's.")
+        said.append(f"Our files differ from PMLB's for {differing}.")
     return said
 
 
@@ -107,7 +107,7 @@ def _criteria(selection: Selection) -> str:
     met = [phrase.format(value) for phrase, value in criteria.items() if value]
     said = f": all those with {listing(met)}" if met else ": all that it has"
     if selection.describe_only:
-        said += f", but for {listing(selection.describe_only, EVERY)}"
+        said += f", except {listing(selection.describe_only, EVERY)}"
     return said + (f"; and also {listing(selection.also, EVERY)}" if selection.also else "")
 
 

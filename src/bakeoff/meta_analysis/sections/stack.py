@@ -120,7 +120,10 @@ def stack_section(findings: Findings) -> Section | None:
         Column("Mean weight (%)", "weight", points),
     ]
     title = "The stack against each model."
-    notes = [wording.including_development(findings)]
+    notes = [
+        "A model without a weight took no part." if summary["weight"].isna().any() else "",
+        wording.including_development(findings),
+    ]
     against_models = Table(title, summary, columns, notes, "stack", wording.task_heading)
     columns = [
         Column("Dataset", "dataset"),

@@ -37,7 +37,7 @@ def _terms(findings: Findings) -> Table | None:
     ]
     columns += [
         Column(wording.term_kind(kind.removeprefix(KIND)), kind, number, group="Terms")
-        for kind in kinds
+        for kind in sorted(kinds, key=lambda kind: kind != f"{KIND}main")
         if data[kind].any()
     ]
     notes = [
