@@ -59,3 +59,12 @@ def test_a_curve_that_turns_is_measured_between_its_extremes():
     nearer, farther = sorted([abs(effect.low - 25), abs(effect.high - 25)])
     assert nearer < 0.5 and farther > 7
     assert abs(effect.changes[""]) == pytest.approx(farther**2, rel=0.05)
+
+
+def test_a_predictor_in_a_product_names_its_partner(fitted):
+    random = np.random.default_rng(0)
+    x = pd.DataFrame(random.normal(size=(300, 2)), columns=["stage", "share"])
+    y = 3 * x["stage"] * x["share"] + random.normal(size=300)
+    table = effect_table(SparsityRankedRegressor(cv=2).fit(x, y).equation_, fitted[1], ratio="")
+    assert table.header[-1] == "Depends on"
+    assert {row[0]: row[-1] for row in table.cells} == {"stage": "share", "share": "stage"}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -77,3 +78,20 @@ def test_validate_keeps_the_rows_of_a_class_called_none():
     assert validation.rows_used == 1000
     assert validation.statistics["observed"].value == pytest.approx(np.mean(harm[200:] == "Major"))
     assert validation.statistics["observed_to_expected"].value == pytest.approx(1, abs=0.25)
+
+
+def test_the_titanics_counts_get_the_verdict_of_its_people():
+    """R's table of 32 lines, from the British Board of Trade's report."""
+    levels = {
+        "Survived": ["No", "Yes"],
+        "Age": ["Child", "Adult"],
+        "Sex": ["Male", "Female"],
+        "Class": ["1st", "2nd", "3rd", "Crew"],
+    }
+    died = [0, 0, 35, 0, 0, 0, 17, 0, 118, 154, 387, 670, 4, 13, 89, 3]
+    survived = [5, 11, 13, 0, 1, 13, 14, 0, 57, 14, 75, 192, 140, 80, 76, 20]
+    table = pd.DataFrame(product(*levels.values()), columns=[*levels]).assign(Freq=died + survived)
+    verdict = bakeoff.compare(table, "Survived", weights="Freq", cores=1).verdict
+    assert (verdict.rows_used, verdict.events) == (2201, 711)
+    assert verdict.verdict == "transparent_suffices"
+    assert verdict.transparent_score == pytest.approx(0.77, abs=0.015)

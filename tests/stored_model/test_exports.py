@@ -23,6 +23,7 @@ from bakeoff.srl.terms.pieces.ratio import Ratio
 from bakeoff.srl.terms.pieces.table import Table
 from bakeoff.srl.terms.term import Term
 
+from .conftest import fitted
 from .databases import TABLE, sqlite
 from .running import (
     assert_equal,
@@ -54,6 +55,8 @@ class Given:
 
     def values(self, table):
         return evaluate(self.expression, table)
+
+    pieces = ()
 
     def knots(self, column):
         return []
@@ -238,3 +241,19 @@ def test_a_refused_export_changes_nothing(stored, tmp_path, name, dialect, messa
     with pytest.raises(Refused, match=message):
         export(stored("binary"), tmp_path / name, dialect=dialect)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_points_between_the_lines_of_a_ratio_can_be_interpolated(tmp_path):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"debt": random.uniform(10, 90, 600), "pay": random.uniform(20, 99, 600)})
+    table["grade"] = random.integers(1, 4, 600)
+    table["y"] = 9 * table["debt"] / table["pay"] + table["grade"] + random.normal(size=600) / 3
+    stored = fitted(table.round(1), tmp_path, {"target": "y"}, max_terms=2)
+    blocks = {block.name: block for block in points_of(stored).blocks}
+    assert blocks["grade"].lines == [(1,), (2,), (3,)]
+    ratio = blocks["debt × pay"]
+    grid = pd.Series(ratio.points.ravel(), pd.MultiIndex.from_tuples(ratio.lines)).unstack()
+    pays = np.linspace(grid.columns[0], grid.columns[-1], 200)
+    rows = pd.DataFrame({"debt": 60.0, "pay": pays, "grade": 1.0})
+    exact = stored.equation.predict(rows) / points_of(stored).worth
+    assert np.ptp(np.interp(pays, grid.columns, grid.loc[60]) - exact) < 3

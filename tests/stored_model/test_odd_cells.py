@@ -3,7 +3,9 @@
 import datetime
 import unicodedata
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -254,3 +256,38 @@ def test_python_names_the_cell_that_it_refuses(of_visits, tmp_path):
     exec((tmp_path / "model.py").read_text(encoding="utf-8"), module)
     with pytest.raises(ValueError, match="^wait cannot be read.$"):
         module["predict"](USUAL | {"wait": datetime.timedelta(days=3)})
+
+
+@pytest.fixture(scope="module")
+def with_commas(of_visits, typed):
+    """A model of a file with decimal commas, to which the text 1.234 is not simply that number."""
+    stored = replace(of_visits, schema=of_visits.schema.model_copy(update={"decimal": ","}))
+    texts = typed.head(2).assign(dose=["1.234", "1"])
+    with pytest.raises(Refused, match="two ways"):
+        predicted(stored, texts)
+    return stored, texts
+
+
+def assert_only_the_text_with_a_full_stop_is_refused(run, with_commas, typed):
+    stored, texts = with_commas
+    refused, whole = pd.to_numeric(run(stored, texts)["prediction"], errors="coerce")
+    assert np.isnan(refused)
+    assert whole == pytest.approx(predicted(stored, texts.tail(1))["prediction"][0])
+    assert_equal(run(stored, typed.head(2)), predicted(stored, typed.head(2)), 1e-6)
+
+
+def test_text_that_may_group_thousands_in_sql(with_commas, typed, database, tmp_path):
+    run = partial(in_database, folder=tmp_path, database=database)
+    assert_only_the_text_with_a_full_stop_is_refused(run, with_commas, typed)
+
+
+def test_text_that_may_group_thousands_in_python(with_commas, typed, tmp_path):
+    run = partial(in_python, folder=tmp_path)
+    assert_only_the_text_with_a_full_stop_is_refused(run, with_commas, typed)
+
+
+@needs_libreoffice
+def test_text_that_may_group_thousands_in_the_workbook(with_commas, typed, tmp_path):
+    stored, texts = with_commas
+    results = iter(in_workbooks([(stored, texts), (stored, typed.head(2))], tmp_path))
+    assert_only_the_text_with_a_full_stop_is_refused(lambda *_: next(results), with_commas, typed)

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import replace
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -252,3 +253,10 @@ def test_a_cohort_that_would_mislead_is_refused(stored, cohort, tmp_path, task, 
     with pytest.raises(Refused, match=re.escape(message)):
         validate(stored(task), change(cohort), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_validate_leaves_the_users_matplotlib_style_alone(stored, cohort):
+    with matplotlib.rc_context({"font.size": 17, "axes.spines.top": True}):
+        before = dict(matplotlib.rcParams)
+        validate(stored("binary"), cohort)
+        assert dict(matplotlib.rcParams) == before

@@ -55,7 +55,7 @@ def new_axes(x: str = "", y: str = "", width: float = PANEL_WIDTH) -> Any:
     """Labelled axes in a figure of their own, which `chart_of` finishes."""
     _, (ax,) = new_figure(width=width, layout=None)
     ax.set(xlabel=x, ylabel=clipped(y, 30), axisbelow=True)
-    ax.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
     ax.tick_params(labelsize=8)
     ax.grid(axis="y", color=PALE, linewidth=0.6)
     return ax
@@ -78,15 +78,24 @@ def chart_of(
             axis.set_major_formatter(EngFormatter(sep=""))
     width = ax.figure.get_figwidth()
     ax.set_xlabel(clipped(ax.get_xlabel(), round((width - left) / LETTER)))
-    upright = [label for label in ax.get_xticklabels() if label.get_rotation()]
-    for label in upright:
-        label.set_fontsize(7)
-    longest = max((len(label.get_text()) for label in upright), default=0)
-    bottom = 0.45 + 0.75 * LETTER * longest + _add_legend(ax, legend)
+    foot = _add_legend(ax, legend)
+    bottom = foot + 0.45 + _upright_labels(ax)
     whole = bottom + height + 0.15
-    ax.figure.set_figheight(whole)
-    ax.figure.subplots_adjust(left / width, bottom / whole, 1 - 0.15 / width, 1 - 0.15 / whole)
-    return Chart(ax.figure, caption, title)
+    figure = ax.figure
+    figure.set_figheight(whole)
+    figure.subplots_adjust(left / width, bottom / whole, 1 - 0.15 / width, 1 - 0.15 / whole)
+    # Otherwise matplotlib would measure every tick to place these.
+    ax.xaxis.set_label_coords((left + width - 0.15) / 2, foot + 0.2, figure.dpi_scale_trans)
+    ax.yaxis.set_label_coords(0.16, bottom + height / 2, figure.dpi_scale_trans)
+    return Chart(figure, caption, title)
+
+
+def _upright_labels(ax: Any) -> float:
+    """Set any labels that were turned upright in smaller type. Returns their height."""
+    if not ax.xaxis.get_major_ticks(1)[0].label1.get_rotation():
+        return 0
+    ax.tick_params("x", labelsize=7)
+    return 0.75 * LETTER * max(len(label.get_text()) for label in ax.get_xticklabels())
 
 
 def _add_legend(ax: Any, legend: Sequence[str]) -> float:

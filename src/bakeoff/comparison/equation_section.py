@@ -7,6 +7,7 @@ import numpy as np
 
 from bakeoff.comparison.effects import as_ratio, effect_gallery, effect_table, signed
 from bakeoff.comparison.evidence.general import Evidence
+from bakeoff.comparison.export.points import seems_whole
 from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.spread import COVERAGE
 from bakeoff.render import text
@@ -112,9 +113,8 @@ def _step(term: Term, equation: Equation) -> float:
     if not all(isinstance(piece, Power) and len(piece.columns) == 1 for piece in term.pieces):
         return step
     columns = [equation.columns[name] for name in term.columns]
-    numbers = [column for column in columns if isinstance(column, Numeric)]
-    marks = [(c.low, c.first_decile, c.typical, c.last_decile, c.high) for c in numbers]
-    return step if np.mod(marks, 1).any() else max(step, 1.0)
+    is_whole = all(seems_whole(column) for column in columns if isinstance(column, Numeric))
+    return max(step, 1.0) if is_whole else step
 
 
 def _shape(term: Term) -> frozenset[object]:

@@ -81,6 +81,10 @@ def _read_number(
         number = define(f"{name}, as a number", call("number", cell))
         is_missing = call("if", call("known", number), _among(number, declared_numbers), is_missing)
         is_odd = _is_odd_number(number, rule, can_be_negative=column is not None)
+        if stored.schema.decimal == ",":  # then the text 1.234 may mean 1234
+            text = call("text", cell)
+            has_stop = call("!=", text, call("replace", text, ".", ""))
+            is_odd = call("if", call("is_text", cell) * has_stop, 1, is_odd)
     is_missing = define(f"{name} is missing", is_missing)
     is_unread = _first((is_missing, 0), (call("known", number), is_odd), otherwise=1)
     is_unread = define(f"{name} is unread", is_unread)

@@ -39,6 +39,8 @@ class DuckDb(_WithPatterns):
 class PostgreSql(_WithPatterns):
     """Each stage is a lateral join, so a condition on the table's columns can use its indexes."""
 
+    CONDITIONS = Sql.CONDITIONS | {"is_text": "JSON_TYPEOF(TO_JSON({})) = 'string'"}
+
     def quoted(self, text: str) -> str:
         """A backslash would otherwise depend on `standard_conforming_strings`."""
         if "\\" in text:
@@ -69,6 +71,7 @@ class PostgreSql(_WithPatterns):
 class MySql(Sql):
     """For MariaDB too."""
 
+    CONDITIONS = Sql.CONDITIONS | {"is_text": "CHARSET({}) <> 'binary'"}
     EXTREMES = STANDARD_EXTREMES
 
     def __init__(self, program: Program) -> None:

@@ -69,6 +69,7 @@ class Formulas(Language):
     NOTHING = '""'
     INDICATOR = "IF({},1,0)"
     CONDITIONS = Language.CONDITIONS | {
+        "is_text": "ISTEXT({})",
         "known": "ISNUMBER({})",
         "between": "AND({0}>={1},{0}<={2})",
     }

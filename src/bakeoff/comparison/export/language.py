@@ -24,6 +24,7 @@ class Language(ABC):
     key(cell)              that in lower case, evenly spaced, and without a final full stop
     number(cell)           its value if it is a plain number, or else no value
     days(cell)             days since 1970 if it is a date or in ISO 8601, or else no value
+    is_text(cell)          whether it holds text, and not a number
     known(number)          whether it has a value
     between(x, low, high)  whether it lies in that range, ends included
     replace(text, a, b)    the text with b in place of each a

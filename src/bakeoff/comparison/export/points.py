@@ -11,10 +11,11 @@ import pandas as pd
 from bakeoff.comparison.model import StoredModel
 from bakeoff.srl.equation import Equation, group_name
 from bakeoff.srl.explain.effects import MISSING, usual_range
-from bakeoff.srl.terms.columns import Column, Factor
+from bakeoff.srl.terms.columns import Column, Factor, Numeric
 
 WIDEST = 100  # the points between the lowest and highest line of the strongest predictor
-VALUES = {1: 8, 2: 4}  # about how many of a number are listed, alone and in a pair; else 2
+VALUES = {1: 10, 2: 4}  # at most how many round values are listed, alone and in a pair; else 2
+VALUES_ON_A_SURFACE = 14  # as of a ratio or a distance, which bends everywhere
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,12 @@ def round_numbers(low: float, high: float, count: int) -> list[float]:
     return [float(f"{n * size}e{power}") for n in range(ceil(low / step), floor(high / step) + 1)]
 
 
+def seems_whole(column: Numeric) -> bool:
+    """Whether the column holds whole numbers, as far as its summary shows."""
+    marks = [column.low, column.first_decile, column.typical, column.last_decile, column.high]
+    return not np.mod(marks, 1).any()
+
+
 def shown(stored: StoredModel, name: str, value: Any) -> Any:
     """Write a column's value as a reader would."""
     if value is None:
@@ -77,8 +84,12 @@ def _values(column: Column, group: Equation) -> list[Any]:
     if column.is_flag:
         return [0.0, 1.0, *blank]
     low, high = usual_range(column)
-    values = round_numbers(low, high, VALUES.get(len(group.columns), 2))
-    if column.quantiles and not np.mod([low, high, *column.quantiles], 1).any():
+    count = VALUES.get(len(group.columns), 2)
+    pieces = [piece for term in group.terms for piece in term.pieces]
+    if any(len(piece.columns) > 1 and not piece.knots(column.name) for piece in pieces):
+        count = VALUES_ON_A_SURFACE
+    values = round_numbers(low, high, count)
+    if seems_whole(column):
         values = [value for value in values if value.is_integer()]
     knots = [knot for term in group.terms for knot in term.knots(column.name)]
     return [*sorted({low, column.typical, high, *values, *knots}), *blank]

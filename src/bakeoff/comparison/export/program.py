@@ -100,6 +100,8 @@ def _notes(stored: StoredModel) -> list[str]:
         "column's typical value, and a new level counts as none of the known ones. A row with a "
         "cell that cannot be read gets no result."
     ]
+    if stored.schema.decimal == ",":
+        notes.append("Training had decimal commas, so a number with decimals must not be text.")
     for name in stored.needed:
         rule = stored.schema.rule(name)
         if isinstance(rule, DateRule):

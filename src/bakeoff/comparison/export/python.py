@@ -59,6 +59,7 @@ class Python(Language):
     CONDITIONS = Language.CONDITIONS | {
         "==": "{} == {}",
         "!=": "{} != {}",
+        "is_text": "isinstance({}, str)",
         "known": "{} is not None",
         "between": "{1} <= {0} <= {2}",
     }

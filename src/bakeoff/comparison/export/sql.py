@@ -32,6 +32,7 @@ class Sql(Language):
     NOTHING = "NULL"
     INDICATOR = "CASE WHEN {} THEN 1 ELSE 0 END"
     CONDITIONS = Language.CONDITIONS | {
+        "is_text": "LOWER(TYPEOF({})) IN ('text', 'varchar')",
         "known": "{} IS NOT NULL",
         "between": "{} BETWEEN {} AND {}",
     }

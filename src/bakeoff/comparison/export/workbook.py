@@ -140,7 +140,8 @@ class _Sheets:
             results = self.stored.columns_at(points.start[0] + points.worth * totals)
             _write(sheet, 3, ["Total points", *results], self.headings["result"], beside)
             for row, cells in enumerate(zip(totals, *results.values(), strict=True), 4):
-                _write(sheet, row, cells, None, beside)
+                short = [c if isinstance(c, str) else float(f"{c:.4g}") for c in cells]
+                _write(sheet, row, short, None, beside)
         sheet.set_column(0, 0, 28)
         sheet.set_column(1, beside + 3, 17)
         sheet.freeze_panes(1, 0)
