@@ -55,7 +55,7 @@ def new_axes(x: str = "", y: str = "", width: float = PANEL_WIDTH) -> Any:
     """Labelled axes in a figure of their own, which `chart_of` finishes."""
     _, (ax,) = new_figure(width=width, layout=None)
     ax.set(xlabel=x, ylabel=clipped(y, 30), axisbelow=True)
-    ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    ax.locator_params(nbins=6, steps=[1, 2, 5, 10])
     ax.tick_params(labelsize=8)
     ax.grid(axis="y", color=PALE, linewidth=0.6)
     return ax

@@ -13,7 +13,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from bakeoff.comparison.charts import chart_of, new_axes
 from bakeoff.reading.schema import Schema
-from bakeoff.render.figures import COLOURS
+from bakeoff.render.figures import COLOURS, label_log_axis
 from bakeoff.render.page import Gallery
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import clipped, listing, significant
@@ -120,6 +120,8 @@ def effect_gallery(
     limits = [limit for ax, _ in panels for limit in ax.get_ylim()]
     for ax, _ in panels:
         ax.set_ylim(min(limits), max(limits))
+        if ax.get_yscale() == "log":
+            label_log_axis(ax.yaxis)
 
     columns = [equation.columns[name] for name in names[:MOST_PANELS]]
     which = "each predictor"
@@ -175,6 +177,8 @@ def _panel(
     if partner:
         legend[0] = f"{clipped(partner, 16)}: {legend[0]}"
     ax = new_axes()
+    if equation.baseline is not None:  # a halved hazard should look as large as a doubled one
+        ax.set_yscale("log")
     draw_effect(ax, curves, column, scale="prediction")
     if legend:
         ax.get_legend().remove()  # it stands beside the axes, where a small figure has no room
