@@ -148,28 +148,28 @@ def _traits_with(start: Column, columns: Sequence[Column], rows: np.ndarray) -> 
     traits = [start]
     groups = row_groups([start.codes[rows]])
     pairs = equal_pairs(groups)
-    by_chance = float(pairs)
+    start_pairs = pairs
+    signs: list[int] = []  # the traits whose repeating is evidence of its own
+    is_sure = False
     while len(traits) < MOST_TRAITS:
         if not traits[-1].is_factor:
             is_open &= ~(is_number & restates(traits[-1].codes[rows], codes))
         left = pairs_within(groups, codes)
-        is_fit = left >= FIXED * pairs if pairs > BEYOND_CHANCE * by_chance else is_news
-        z = (
-            (is_open & is_fit)
-            * (left - pairs * chance)
-            / np.sqrt(pairs * chance * (1 - chance) + 1)
-        )
+        is_fit = is_open & (left >= FIXED * pairs if is_sure else is_news)
+        z = is_fit * (left - pairs * chance) / np.sqrt(pairs * chance * (1 - chance) + 1)
         best = int(z.argmax())
         if z[best] < LEAST_Z:
             break
         traits.append(columns[best])
         is_open[best] = False
-        # A column that this one settles, as a month does its weather, is no further sign.
-        is_news &= pairs_within(codes[best], codes) < FIXED * equal_pairs(codes[best])
         groups = row_groups([groups, codes[best]])
         pairs = left[best]
-        by_chance *= chance[best]
-    return traits if pairs > BEYOND_CHANCE * by_chance else []
+        # A column that this one settles, as a job does its sector, is no further evidence.
+        is_settled = pairs_within(codes[best], codes) >= FIXED * equal_pairs(codes[best])
+        is_news &= ~is_settled
+        signs = [*(place for place in signs if not is_settled[place]), best]
+        is_sure |= pairs > BEYOND_CHANCE * start_pairs * chance[signs].prod()
+    return traits if is_sure else []
 
 
 def _follow_from_each_other(traits: list[Column], rows: np.ndarray) -> bool:

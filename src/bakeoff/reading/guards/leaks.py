@@ -73,9 +73,9 @@ def _tells_classes(column: Column, table: Table, classes: list[np.ndarray]) -> s
 
 
 def _filled(column: Column) -> Iterator[np.ndarray]:
-    """Yield the cells that say more than a blank or `none`; then those that also are not the usual.
+    """Yield which cells say more than a blank or `none`, and which also differ from the mode.
 
-    The usual value may stand for nothing, as 0 does, or "not applicable" in any language.
+    The commonest code may stand for nothing, as 0 does, or "not applicable" in any language.
     """
     filled = column.codes >= 0
     if column.is_factor:
@@ -83,7 +83,8 @@ def _filled(column: Column) -> Iterator[np.ndarray]:
         filled &= ~np.array(empty)[column.codes]
     if not filled.all():
         yield filled
-    if len(column.distinct) > 2:  # of two values, the rarer may well be a sure symptom
+    # Of two values, the rarer may well be a sure symptom.
+    if len(column.distinct) > 2 and (column.is_factor or column.is_whole):
         yield filled & (column.codes != column.counts.argmax())
 
 

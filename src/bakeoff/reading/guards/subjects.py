@@ -141,8 +141,9 @@ def _has_traits(suspect: Suspect) -> bool:
 
 
 def _labels_visits(suspect: Suspect) -> bool:
-    """Labels of a few rows each have two of these: a code, their own outcome, and a trait."""
-    if not (suspect.key.is_factor and suspect.has_visits):
+    """Codes or planned labels, of a few rows each, have two of: a code, an outcome, a trait."""
+    is_regular = suspect.is_coded or suspect.is_planned
+    if not (suspect.key.is_factor and is_regular and suspect.has_visits):
         return False
     return suspect.is_coded + (suspect.clustering > 0) + bool(suspect.fixed) >= 2
 
