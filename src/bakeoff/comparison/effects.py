@@ -25,6 +25,7 @@ from bakeoff.srl.terms.columns import Factor
 MOST_PANELS = 9
 MOST_PARTNER_LEVELS = 6  # each gets a line
 MOST_UNSORTED_LEVELS = 10
+NARROW = 5  # a logarithmic axis whose ends have a smaller ratio would get too few ticks
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,10 @@ def effect_gallery(
     limits = [limit for ax, _ in panels for limit in ax.get_ylim()]
     for ax, _ in panels:
         ax.set_ylim(min(limits), max(limits))
-        if ax.get_yscale() == "log":
+        if ax.get_yscale() == "log" and max(limits) > NARROW * min(limits):
             label_log_axis(ax.yaxis)
+        elif ax.get_yscale() == "log":
+            ax.set_yscale("linear")
 
     columns = [equation.columns[name] for name in names[:MOST_PANELS]]
     which = "each predictor"
