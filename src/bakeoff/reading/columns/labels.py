@@ -31,7 +31,7 @@ def as_factor(cells: pd.Series, merge_case: bool = True) -> pd.Series:
         key = label_key(text)
         if key not in NO_LABEL:
             spellings[key if merge_case else text].append(text)
-    level_of = {}
+    level_of: dict[str, str] = {}
     for key, alike in spellings.items():
         commonest = max(alike, key=lambda text: (rows_of[text], text == key))
         level_of |= dict.fromkeys(alike, commonest)
