@@ -90,8 +90,8 @@ def _read_number(
     is_unread = define(f"{name} is unread", is_unread)
 
     typical = column.typical if column else 1
-    value = Switch(number, stored.float32_steps(name), number)
-    value = define(name, call("if", is_missing + is_unread, typical, value))
+    widened = Switch(number, stored.float32_steps(name), number)
+    value = define(name, call("if", is_missing + is_unread, typical, widened))
     return Read(value, is_missing, is_unread)
 
 
@@ -141,8 +141,8 @@ def _read_label(
     # The case alone may tell levels apart, as in AA and Aa; and m² has no plain key.
     exact = [own for own in rule.levels if by_key.get(folded(own)) != own or not own.isascii()]
     listed = Switch(key, by_key, unlisted)
-    level = Switch(call("text", cell), {own: own for own in exact}, listed)
-    level = define(f"{name}, as a level", level)
+    spelled = Switch(call("text", cell), {own: own for own in exact}, listed)
+    level = define(f"{name}, as a level", spelled)
 
     typical = column.labels[column.typical] if isinstance(column, Factor) else new
     value = define(name, Switch(level, {"": typical}, level))
