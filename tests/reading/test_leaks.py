@@ -15,10 +15,18 @@ AMOUNT = rng.normal(50, 10, 200)
         lambda y: y.map({0: "performing", 1: "written off"}),
         lambda y: y * 3 + np.arange(200) % 3 * 6,
         lambda y: y * np.exp(NOISE),
+        lambda y: y * np.exp(NOISE) * (np.arange(200) % 4 > 0),
         lambda y: pd.Series(AMOUNT).where(y == 1),
         lambda y: y.where(y.index > 1, 1 - y),
     ],
-    ids=["recoded", "codes in no order", "zero unless", "blank unless", "with two slips"],
+    ids=[
+        "recoded",
+        "codes in no order",
+        "zero unless",
+        "often zero even then",
+        "blank unless",
+        "with two slips",
+    ],
 )
 def test_a_column_that_tells_the_class(loans, read, same, make):
     leaky = loans.assign(state=make(loans.y))

@@ -24,6 +24,7 @@ from bakeoff.reading.formats.table import frame_table
 from bakeoff.reading.user_file import UserFile
 from bakeoff.store import layout
 from bakeoff.store.ownership import Owner
+from bakeoff.store.upgrade.folders import makers
 
 
 def compare(
@@ -125,7 +126,7 @@ def run(prepared: Prepared, workflow: Workflow) -> None:
     folder = plan.config.results
     fetch = plan.fetches[study.TABLE]
     owner = Owner(folder, "`bakeoff compare`")
-    owner.check(prepared.files)
+    owner.check(prepared.files.keys() - makers(folder))
     with books_of(plan).running(), tempfile.TemporaryDirectory(prefix="bakeoff-") as scratch:
         study.forget_former_table(plan)
         owner.discard(keep=[*prepared.files, *fetch.source.paths()])

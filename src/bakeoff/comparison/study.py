@@ -160,10 +160,12 @@ def _held_another_table(folder: Path, fetch: Fetch) -> bool:
     if not others:
         return False
     # An earlier release gave the same file, read with the same options, another key.
+    name = layout.COMPARISON_STUDY
+    studies = [*folder.glob(name), *folder.glob(f"{SHELF}*/{name}")]  # it may just have been moved
     try:
-        earlier = yaml.safe_load((folder / layout.COMPARISON_STUDY).read_bytes())["files"][TABLE]
+        earlier = yaml.safe_load(studies[0].read_bytes())["files"][TABLE]
         source = FileSource(file=UserFile(**earlier))
         contents = {tuple(read_record(other)["inputs"].values()) for other in others}
-    except (Damaged, OSError, yaml.YAMLError, ValueError, KeyError, TypeError):
+    except (Damaged, OSError, yaml.YAMLError, ValueError, LookupError, TypeError):
         return True
     return contents != {tuple(fetch.inputs.values())} or source.reading() != fetch.source.reading()

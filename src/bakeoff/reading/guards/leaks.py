@@ -84,7 +84,7 @@ def _filled(column: Column) -> Iterator[np.ndarray]:
     if not filled.all():
         yield filled
     # Of two values, the rarer may well be a sure symptom.
-    if len(column.distinct) > 2 and (column.is_factor or column.is_whole):
+    if len(column.distinct) > 2:
         yield filled & (column.codes != column.counts.argmax())
 
 
