@@ -1,5 +1,5 @@
 # What `bakeoff compare` runs. It adds your file and flags, and each model adapts its tuning to
-# a large table. benchmarks/rivals.py checks that a change here weakens no black box.
+# a large table. benchmarks/comparison/rivals.py checks that a change here weakens no black box.
 name: compare
 folder: .
 defaults: fair

@@ -21,7 +21,8 @@ from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Regression, Su
 from bakeoff.reading.outcome.rule import OutcomeRule
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-COHORT = pd.read_csv(FIXTURES / "validation_cohort.csv")  # by benchmarks/validation_reference.py
+# Both files are written by benchmarks/comparison/validation_reference.py.
+COHORT = pd.read_csv(FIXTURES / "validation_cohort.csv")
 OUTSIDE = json.loads((FIXTURES / "validation_reference.json").read_text())
 ETA, WEIGHTS, SUBJECTS = (COHORT[name].to_numpy() for name in ("eta", "weight", "subject"))
 ROWS, MANY = len(COHORT), COHORT["subject"].nunique()

@@ -1,6 +1,6 @@
 """The solver's losses against statsmodels, R's survival 3.8 and glmnet 5.0.
 
-benchmarks/families_reference.R wrote R's answers.
+benchmarks/estimators/families_reference.R wrote R's answers.
 """
 
 import json

@@ -1,7 +1,7 @@
 """exp and log in plain arithmetic, since a loop that calls the C library is not vectorised.
 
 Each is a Padé approximant, on a range so narrow that its error is only that of rounding.
-benchmarks/solver/elementary.py measures what they save of a whole logistic fit.
+benchmarks/estimators/elementary.py measures what they save of a whole logistic fit.
 """
 
 import numpy as np

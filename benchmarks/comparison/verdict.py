@@ -1,6 +1,6 @@
 """How often the verdict of `bakeoff compare` is wrong, and how often it finds a real gap.
 
-    python benchmarks/verdict.py [SCENARIO ...] [--tables N] [--store FOLDER]
+    python benchmarks/comparison/verdict.py [SCENARIO ...] [--tables N] [--store FOLDER]
 
 Each seeded table goes through the real reading, splitting, models and verdict of `compare`, in
 this process. A scenario's true gap to a black box is the mean gap over its tables. Errors are

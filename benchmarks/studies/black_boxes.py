@@ -1,6 +1,6 @@
 """The four black boxes beside caret and GridSearchCV: same rows, folds and grids, one core each.
 
-    BAKEOFF_PMLB_DIR=... python benchmarks/black_boxes.py --rscript Rscript [--jobs 2]
+    BAKEOFF_PMLB_DIR=... python benchmarks/studies/black_boxes.py --rscript Rscript [--jobs 2]
 
 R needs caret, randomForest, kernlab, nnet and xgboost (before version 2). With --profile, it shows
 instead where our own time goes.

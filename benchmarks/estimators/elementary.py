@@ -1,6 +1,6 @@
 """What the solver's own exp and log save of a whole logistic fit, against NumPy's in numba.
 
-python benchmarks/elementary.py
+python benchmarks/estimators/elementary.py
 """
 
 import os

@@ -1,6 +1,6 @@
 """Is reading linear? CPU seconds of `load`, guards included, on tables that grow tenfold.
 
-python benchmarks/reading.py
+python benchmarks/comparison/reading.py
 """
 
 import tempfile

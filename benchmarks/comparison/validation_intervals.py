@@ -1,6 +1,6 @@
 """How often the 95% intervals of `bakeoff validate` hold the truth, on simulated cohorts.
 
-    python benchmarks/validation_intervals.py
+    python benchmarks/comparison/validation_intervals.py
 
 The truth is the statistic on 400,000 rows. Rows have unequal weights, and come in pairs from one
 subject, who has an effect that the predictions do not know.

@@ -1,6 +1,6 @@
 """Wall time of each command against another release's, in turns, on two cores.
 
-python benchmarks/interfaces.py OTHER_BAKEOFF [WORD]
+python benchmarks/comparison/interfaces.py OTHER_BAKEOFF [WORD]
 
 WORD keeps the cases whose name holds it. Most are the median of three turns.
 """

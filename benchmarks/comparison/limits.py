@@ -1,6 +1,6 @@
 """Time and peak memory of `bakeoff compare` on two cores, under a cap on memory.
 
-python benchmarks/limits.py ROWS COLUMNS GIGABYTES
+python benchmarks/comparison/limits.py ROWS COLUMNS GIGABYTES
 
 The run is killed if all its processes together hold more than the cap.
 """

@@ -7,7 +7,7 @@ from sklearn.datasets import load_diabetes, make_friedman1
 
 from bakeoff.srl import SparsityRankedRegressor, SRLPlusRegressor
 
-IMAGES = Path(__file__).parents[1] / "docs" / "images"
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 
 def main():

@@ -1,6 +1,6 @@
 """The black boxes of `bakeoff compare` on the 33 development tables, against another release's.
 
-python benchmarks/rivals.py FOLDER OTHER_BAKEOFF OTHER_COMPARE_YAML
+python benchmarks/comparison/rivals.py FOLDER OTHER_BAKEOFF OTHER_COMPARE_YAML
 
 Each release runs a study with its own compare.yaml on the same files and test rows. The studies
 stay in FOLDER, so a second run fits only what has changed.

@@ -1,6 +1,6 @@
 """How many unseen rows lie within `predict`'s intervals, on the real tables of a number.
 
-    python benchmarks/prediction_intervals.py     # needs the `real` extra
+    python benchmarks/comparison/prediction_intervals.py     # needs the `real` extra
 
 Within each split's training rows, as in `compare`: srl_plus is cross-validated, the intervals are
 learned from its errors on the test parts, and it is refitted on all. The split's own test rows

@@ -1,6 +1,6 @@
 """Make the simulated cohort of tests/outcomes/test_statistics.py, and outside answers for it.
 
-python benchmarks/validation_reference.py RSCRIPT     # needs R's survival, and dcurves
+python benchmarks/comparison/validation_reference.py RSCRIPT     # needs R's survival, and dcurves
 """
 
 import json
@@ -13,7 +13,7 @@ import pandas as pd
 from dcurves import dca
 from scipy.special import expit
 
-FIXTURES = Path(__file__).parents[1] / "tests/fixtures"
+FIXTURES = Path(__file__).parents[2] / "tests/fixtures"
 ROWS, HORIZON, THRESHOLDS = 240, 8.5, [0.09, 0.18, 0.27, 0.45, 0.63]
 R = """
 library(survival)

@@ -1,6 +1,6 @@
 """Do a study's intervals cover the truth, and how often does its answer hold a wrong verdict?
 
-python benchmarks/coverage_of_intervals.py [SCORES.csv] [--runs N]
+python benchmarks/studies/coverage_of_intervals.py [SCORES.csv] [--runs N]
 
 First on simulated scores, then on datasets drawn with replacement from a scores file, where the
 truth is that file's mean difference. Exits with 1 if the paired intervals miss a requirement.

@@ -1,8 +1,8 @@
 """What the workflow costs besides fitting, and whether it survives being killed.
 
-BAKEOFF_PMLB_DIR=... python benchmarks/workflow.py cores     # a sample on one core and on two
-python benchmarks/workflow.py dry-run                        # 672 fits, and ten times as many
-python benchmarks/workflow.py kills                          # twenty kills at random moments
+python benchmarks/studies/workflow.py cores    # one core against two; needs BAKEOFF_PMLB_DIR
+python benchmarks/studies/workflow.py dry-run  # 672 fits, and ten times as many
+python benchmarks/studies/workflow.py kills    # twenty kills at random moments
 """
 
 import os

@@ -1,6 +1,6 @@
 """Do the guards cry wolf? Read real tables as `bakeoff inspect` does. Nothing is fitted.
 
-python benchmarks/guards.py [--listed TABLES_CSV] [--pmlb PMLB_DIR] [--seed N] [--count 100]
+python benchmarks/comparison/guards.py [--listed CSV] [--pmlb DIR] [--seed N] [--count 100]
 
 With no option, it reads the tables of the `real` study, with and without their dropped columns.
 
