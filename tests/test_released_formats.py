@@ -176,6 +176,7 @@ def test_a_studys_fits_open_and_predict_the_same(released):
         (FIRST, "compare trial.csv --target better --out comparison", "comparison/report.html"),
     ],
 )
+@pytest.mark.slow
 def test_a_rerun_in_a_folder_without_checksums_loses_nothing(released, command, result):
     run(command)
     assert Path(result).exists()

@@ -17,6 +17,7 @@ def start_until_it_hangs(study):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_stopped_run_is_finished_by_the_next_without_repeating_a_fit(study, ending):
     run = start_until_it_hangs(study)
     try:
@@ -58,6 +59,7 @@ def test_fits_that_hang_crash_or_raise_are_recorded_and_the_rest_finish(study):
     assert set(study.scores()["status"]) == {"ok"}
 
 
+@pytest.mark.slow
 def test_a_result_that_cannot_be_written_is_named_and_leaves_nothing_behind(study):
     study.add_moody("own", "full disk")
 
@@ -70,6 +72,7 @@ def test_a_result_that_cannot_be_written_is_named_and_leaves_nothing_behind(stud
     assert set(study.scores()["status"]) == {"ok"}
 
 
+@pytest.mark.slow
 def test_damaged_and_deleted_results_are_named_and_made_again(study):
     study.snakemake()
     scores = study.scores()

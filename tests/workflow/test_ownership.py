@@ -16,6 +16,7 @@ def test_a_file_in_the_way_stops_the_study_before_it_starts(study, name):
     assert not (study.folder / "datasets").exists()
 
 
+@pytest.mark.slow
 def test_a_finished_study_keeps_edits_repels_another_and_stays_consistent(study):
     study.config["datasets"], study.config["models"] = ["192_vineyard", "parity5+5"], ["svm"]
     study.bakeoff("run")

@@ -1,6 +1,7 @@
 import shutil
 
 import pandas as pd
+import pytest
 
 
 def test_case_studies_repairs_and_the_audit_reach_the_report(study):
@@ -53,6 +54,7 @@ def test_case_studies_repairs_and_the_audit_reach_the_report(study):
     assert "partial residuals" not in (study.folder / "again/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_choosing_again_from_a_finished_search_gives_the_scores_of_a_new_search(study):
     def tuned_by(metric):
         grids = {"rf": {"mtry": [1, 3]}, "xgb": {"rounds": [5, 200], "subsample": [0.5, 1]}}

@@ -3,6 +3,7 @@ import shutil
 import socket
 
 import pandas as pd
+import pytest
 
 MODELS = ["srl", "lasso", "nn", "rf", "svm", "xgb"]
 DATASETS = ["192_vineyard", "parity5+5"]
@@ -45,6 +46,7 @@ def test_a_study_runs_from_selection_to_report_and_cores_do_not_matter(study):
     pd.testing.assert_frame_equal(study.scores(), scores, check_exact=True)
 
 
+@pytest.mark.slow
 def test_one_dataset_runs_alone_and_gives_the_scores_that_it_has_in_the_study(study):
     target = "results/tiny/datasets/parity5+5/scores.csv"
     assert "Test AUC" in study.snakemake(target)
@@ -57,6 +59,7 @@ def test_one_dataset_runs_alone_and_gives_the_scores_that_it_has_in_the_study(st
     assert list(study.scores()["test_auc"].dropna()) == list(alone)
 
 
+@pytest.mark.slow
 def test_a_change_refits_exactly_what_it_touches(study):
     study.add_moody("own", "")
     study.config["datasets"] = DATASETS
