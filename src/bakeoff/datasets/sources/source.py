@@ -89,10 +89,10 @@ class RealSource(Source):
         return [real_tables.path(self.table)]
 
     def reading(self) -> Any:
-        return [asdict(self.table), real_tables.MOST_ROWS]
+        return [self.table.model_dump(exclude={"most_rows"}), self.table.most_rows]
 
     def cells(self) -> int:
-        return min(self.paths()[0].stat().st_size, 30 * real_tables.MOST_ROWS)  # it is compressed
+        return min(self.paths()[0].stat().st_size, 30 * self.table.most_rows)  # it is compressed
 
     def task(self) -> str:
         return self.table.task
