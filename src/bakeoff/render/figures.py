@@ -118,15 +118,18 @@ class Chart:
     def png(self) -> bytes:
         return self._saved(format="png", dpi=220)
 
+    @cached_property
+    def svg(self) -> str:
+        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        return self._saved(format="svg", metadata=metadata).decode()
+
     def html(self) -> str:
         """The element that shows it on a page: its PNG file if it has one, and otherwise SVG."""
         if self.name:
             width = self.figure.get_figwidth()
             source = f"data:image/png;base64,{b64encode(self.png).decode()}"
             return f'<img src="{source}" style="width: {width:g}in" alt="">'
-        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        document = self._saved(format="svg", metadata=metadata).decode()
-        return document[document.index("<svg") :]
+        return self.svg[self.svg.index("<svg") :]
 
     def files(self) -> dict[str, bytes]:
         """The PNG and PDF files, by name. The same figure always gives the same bytes."""
