@@ -50,6 +50,8 @@ class Equation:
     rows, importance : ndarray of shape (terms,) or None
         The training rows that each term rests on, and the standard deviation of what its group of
         terms adds to the linear predictor.
+    forced : frozenset of Term
+        The terms that the user asked for, and no search chose.
 
     Examples
     --------
@@ -70,6 +72,7 @@ class Equation:
     baseline: Baseline | None = None
     rows: np.ndarray | None = None
     importance: np.ndarray | None = None
+    forced: frozenset[Term] = frozenset()
 
     @property
     def columns(self) -> dict[str, Column]:
