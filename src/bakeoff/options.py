@@ -1,7 +1,10 @@
 """The base of every group of settings that a user can write."""
 
+import pkgutil
 import re
-from typing import Annotated
+import sys
+from pathlib import Path
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -19,3 +22,14 @@ def _usable_as_folder(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_usable_as_folder)]
+
+
+def resolve(path: str) -> Any:
+    """The object at an import path. A module in the working folder is found too."""
+    folder = str(Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    try:
+        return pkgutil.resolve_name(path)
+    except Exception as error:  # importing runs the user's code
+        raise ValueError(f"{path} cannot be imported ({error!r})") from error

@@ -16,6 +16,7 @@ MANIFEST = ".bakeoff-files"
 DUPLICATES = "duplicates.csv"
 PREDICTIONS = "predictions.parquet"
 INTERVALS = "intervals.csv"
+LEARNING_CURVES = "learning_curves.csv"
 STACKS = "stacks.csv"
 CASE_STUDIES = "case_studies.json"
 AUDIT_FITS = "audit_fits.csv"
@@ -24,6 +25,10 @@ AUDIT_FITS = "audit_fits.csv"
 MODEL = "model.json"
 VERDICT = "verdict.json"
 COMPARISON_STUDY = "compare.yaml"
+TERMS = "terms.txt"
+EQUATION = "equation.tex"
+FRONTIER = "frontier.json"
+GIVEN_SCORES = "given_scores.csv"
 FRAME = "frame.parquet"  # the table, if it came from Python
 
 # In the folder of one table, split or fit. A fit has its own PREDICTIONS too.
@@ -34,7 +39,8 @@ SPLIT = "split.csv"
 TUNING = "tuning.csv"
 COEFFICIENTS = "coefficients.csv"
 MODELS = "models.json"
-RESULT_FILES = [LOG, TABLE, SPLIT, PREDICTIONS, TUNING, COEFFICIENTS, MODELS, RECORD]
+MODEL_TEXT = "model.txt"
+RESULT_FILES = [LOG, TABLE, SPLIT, PREDICTIONS, TUNING, COEFFICIENTS, MODELS, MODEL_TEXT, RECORD]
 
 
 def dataset_scores(dataset: str) -> str:

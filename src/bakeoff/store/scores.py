@@ -18,8 +18,8 @@ from bakeoff.store.records import STATUSES
 
 KEY = ["dataset", "model", "repeat"]
 REQUIRED = ["dataset", "task", "model"]
-TEXT = [*REQUIRED, "status", "reason", "study", "split", "libraries", "label", "fit"]
-NUMBERS = ["repeat", "fit_seconds", "cv_loss", "size", *METRICS]
+TEXT = [*REQUIRED, "status", "reason", "study", "split", "libraries", "label", "fit", "scenario"]
+NUMBERS = ["repeat", "fit_seconds", "cv_loss", "cv_score", "size", *METRICS]
 HEADLINES = list(dict.fromkeys(kind.headline.name for kind in OUTCOMES.values()))
 BOUNDS = {name: metric.bounds for name, metric in METRICS.items()} | {"fit_seconds": (0, inf)}
 TRUE = ["true", "yes", "1"]

@@ -24,6 +24,7 @@ class Scoring(Options):
 class VerdictOptions(Options):
     threshold: float = Field(gt=0, lt=1)
     notes: list[str] = []  # on how the models were adapted to the table
+    terms: str | None = None  # the text of a terms.txt, fitted in place of the searched equation
 
 
 class Analysis(Options):
@@ -112,9 +113,10 @@ class Config(Options):
         return Owner(self.results, f"the study {self.name}")
 
     def described(self, model: str) -> tuple[str, dict[str, Any]]:
-        """Return a model's kind, and the settings that the config gives it apart from its label."""
+        """Return a model's kind, and those of its settings that are not only for readers."""
         kind, settings = kind_and_settings(model, self.settings)
-        return kind, {key: value for key, value in settings.items() if key != "label"}
+        for_readers = ("label", "description", "cite")
+        return kind, {key: value for key, value in settings.items() if key not in for_readers}
 
 
 def check_margin(margin: float) -> None:

@@ -17,7 +17,14 @@ from bakeoff.invalid_settings import require_known, validated
 from bakeoff.models import KINDS, configured
 
 # Keys that name a file. In a study file, they are relative to that file.
-PATH_KEYS = [("folder",), ("splits", "file"), ("files", "*", "path"), ("audit", "*")]
+PATH_KEYS = [
+    ("folder",),
+    ("splits", "file"),
+    ("files", "*", "path"),
+    ("settings", "*", "script"),
+    ("settings", "*", "conda"),
+    ("audit", "*"),
+]
 NOT_INHERITED = {"name", "folder", "newcomers", "case_studies", "variants", "repairs", "audit"}
 # A study file runs no fit that it did not ask for.
 CASE_STUDIES_WITHOUT_FITS: Overlay = {

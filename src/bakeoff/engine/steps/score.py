@@ -79,15 +79,18 @@ def test_scores(
 def tuning_score(
     whole: Outcome, predictions: pd.DataFrame, grid: pd.DataFrame | None = None
 ) -> dict[str, float]:
-    """Score the pooled folds or, given a grid's scores by fold, take the best setting's mean."""
+    """Score the pooled folds. Given a grid's scores by fold, CV R² is its best setting's mean."""
     cv = predictions[predictions["part"] == "cv"]
-    if whole.tuning_score is None or cv.empty:
+    if cv.empty:
         return {}
-    name = whole.tuning_score.name
-    column = name.removeprefix("cv_")
-    if grid is not None and column in grid:
-        return {name: float(grid.groupby("candidate")[column].mean().max())}
-    return {name: whole.take(cv["row"].to_numpy()).headline_score(cv)}
+    pooled = whole.take(cv["row"].to_numpy()).headline_score(cv)
+    scores = {"cv_score": pooled}
+    if whole.tuning_score:
+        name = whole.tuning_score.name
+        column = name.removeprefix("cv_")
+        has_grid = grid is not None and column in grid
+        scores[name] = grid.groupby("candidate")[column].mean().max() if has_grid else pooled
+    return scores
 
 
 @cache
