@@ -12,9 +12,9 @@ from functools import cached_property
 from itertools import groupby
 from math import ceil
 
-from bakeoff.render.latex_text import LONGEST_WORD, escaped, printable
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import clipped
+from bakeoff.srl.explain.latex_text import LONGEST_WORD, escaped, printable
 
 LINE = 448  # points: the width of A4's text
 PADDING = 4  # points on each side of a cell

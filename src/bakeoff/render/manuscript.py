@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from bakeoff.render.latex import latex
-from bakeoff.render.latex_text import escaped
 from bakeoff.render.tables import Table
+from bakeoff.srl.explain.latex_text import escaped
 from bakeoff.store.csv_files import to_csv
 
 # An underscore inside a word and a "<" before a space are not markup, and read better bare.
