@@ -1,5 +1,9 @@
 """What a stored model did on further labelled rows. validation.json holds the same."""
 
+from typing import Literal
+
+from pydantic import BaseModel
+
 from bakeoff.comparison.evidence import sections
 from bakeoff.comparison.evidence.estimates import Measures
 from bakeoff.comparison.evidence.general import Evidence, Exhibits
@@ -11,6 +15,15 @@ from bakeoff.reading.schema import Schema
 from bakeoff.render import text
 from bakeoff.render.page import Item, Page, Section
 from bakeoff.render.tables import Column, Table
+
+
+class Update(BaseModel):
+    """A recalibration: the new linear predictor is `intercept` + `slope` × the old one."""
+
+    kind: Literal["intercept", "slope"]
+    intercept: float | list[float] | None  # by class; None if a baseline hazard takes its place
+    slope: float
+    statistics: Measures  # of the recalibrated model, on the rows that it was fitted to
 
 
 class Validation(Performance):
@@ -43,6 +56,7 @@ class Validation(Performance):
     task: str
     target: str
     threshold: float
+    horizon: float | None = None
     rows_used: int
     events: int | None
     dropped_rows: dict[str, int]
@@ -50,6 +64,7 @@ class Validation(Performance):
     predictors: dict[str, Shift]
     curves: dict[str, dict[str, tuple[list[float], list[float]]]]  # by plot and line: x and y
     notes: list[str]
+    update: Update | None = None
     in_words: list[str] = []
 
 

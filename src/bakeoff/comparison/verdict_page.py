@@ -1,28 +1,72 @@
 """The sections of a comparison's page that show what the verdict rests on."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.comparison.charts import DOTS, LETTER, chart_of, new_axes
+from bakeoff.comparison.cross_validation import CrossValidation
+from bakeoff.comparison.equation_section import equation_section
 from bakeoff.comparison.evidence.estimates import Measures
 from bakeoff.comparison.evidence.general import Evidence, Exhibits
 from bakeoff.comparison.evidence.profiles import Profile
 from bakeoff.comparison.evidence.sections import calibration_in_words, performance_items
+from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.verdict import Verdict
-from bakeoff.comparison.verdict_text import point_in_words, score_table
+from bakeoff.comparison.verdict_text import data_in_brief, point_in_words, score_table
 from bakeoff.datasets.design import Splits
 from bakeoff.reading.columns.rules import FactorRule, Rule
 from bakeoff.reading.schema import Schema
 from bakeoff.render import text
 from bakeoff.render.figures import BLUE, GREY, PALE, Chart
 from bakeoff.render.names import glossary, in_sentence, model_name
-from bakeoff.render.page import Item, Section
+from bakeoff.render.page import Item, Page, Section
 from bakeoff.render.tables import Column, Table
+from bakeoff.srl.equation import Equation
 
 MOST_UNFOLDED_PREDICTORS = 24
 WIDE = 5.6  # inches
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """All that a comparison's page shows."""
+
+    verdict: Verdict
+    tested: CrossValidation
+    schema: Schema
+    splits: Splits
+    notes: list[str]  # on how the models were adapted to the table
+    of_black_box: Measures  # the statistics of the best one
+    by_size: list[dict[str, float]]  # for each part, SRL+'s score by its cap on terms
+    stored: StoredModel | None
+    in_parts: Sequence[Equation]  # the like of the stored equation, fitted in each part
+
+
+def page(found: Findings, source: str, stamp: str) -> Page:
+    """`source` names the table's file, and `stamp` the version and seed."""
+    verdict = found.verdict
+    tested = found.tested
+    sections = []
+    charts = []
+    if found.stored:
+        name = model_name(verdict.transparent)
+        sections.append(equation_section(found.stored, name, tested.table, [], found.in_parts))
+    if verdict.performance:
+        evidence, of_choice = tested.pooled()
+        box = verdict.black_box
+        predictions = {"transparent": of_choice, model_name(box): tested.pooled(box)[1]}
+        exhibits = evidence.exhibits(predictions)
+        sections.append(performance_section(verdict, evidence, found.of_black_box, exhibits))
+        charts.append(lead_chart(verdict))
+    profiles = {name: Profile.of(column) for name, column in tested.predictors.items()}
+    sections.append(comparison_section(verdict, found.schema, found.splits, found.notes, charts))
+    sections.append(data_section(found.schema, profiles))
+    brief, *alerts = data_in_brief(verdict)
+    title = f"Predicting {verdict.target} in {source}"
+    return Page(title, verdict.in_words, [brief, *sections], alerts, stamp)
 
 
 def performance_section(

@@ -1,13 +1,18 @@
 """A report as one self-contained HTML page: an answer, and then the items that it rests on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from html import escape
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bakeoff.render.figures import Chart
+from bakeoff.render.manuscript import passage_files, table_files
 from bakeoff.render.tables import Table
+
+LONGEST_NAME = 40  # of a file
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,44 @@ class Page:
         )
         environment.filters["kind"] = lambda item: type(item).__name__
         return environment.get_template("report.html").render(page=self).lstrip()
+
+    def files(self) -> dict[str, bytes]:
+        """Its figures and tables as files, by path. Each file carries the page's subtitle."""
+        stamp = self.subtitle
+        files = {}
+        names: set[str] = set()
+        captions = []
+        for item, around in _exhibits(self.items):
+            name = _file_name(item.name or item.title or around, names)
+            names.add(name)
+            if isinstance(item, Chart):
+                files[f"figures/{name}.svg"] = f"{item.svg}<!-- {escape(stamp)} -->\n".encode()
+                captions.append(f"{name}.svg: {item.title}. {item.caption or around}")
+            else:
+                data = item.data
+                if data is None:
+                    data = pd.DataFrame(item.cells, columns=item.header)
+                table = replace(item, title=item.title or around, notes=[*item.notes, stamp])
+                table = replace(table, name=name, data=data.assign(made_by=stamp))
+                files |= {f"tables/{file}": text for file, text in table_files(table).items()}
+        return files | passage_files("figures/captions", [*captions, stamp])
+
+
+def _exhibits(items: Sequence[Item], around: str = "") -> Iterator[tuple[Table | Chart, str]]:
+    """Find each table and figure, with its section's title or its gallery's caption."""
+    for item in items:
+        if isinstance(item, Section):
+            yield from _exhibits(item.items, item.title)
+        elif isinstance(item, Gallery):
+            yield from _exhibits(item.charts, item.caption)
+        elif isinstance(item, Table | Chart):
+            yield item, around
+
+
+def _file_name(title: str, taken: Collection[str]) -> str:
+    """Make a name that any file system takes. A number sets it apart from those that are taken."""
+    name = "_".join(re.findall("[a-z0-9]+", title.lower()))[:LONGEST_NAME]
+    return f"{name}_{len(taken)}" if name in taken else name
 
 
 def framed(page: str) -> str:

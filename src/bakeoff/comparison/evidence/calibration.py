@@ -12,10 +12,10 @@ from typing import Literal
 import numpy as np
 
 from bakeoff.comparison.evidence.estimates import Estimate, Estimates, rarer
+from bakeoff.comparison.evidence.hazards import PartialLikelihood
 from bakeoff.outcomes import Survival
 
 LARGEST = 30.0  # beyond this coefficient, the predictions as good as separate the outcomes
-LARGEST_EXPONENT = 200.0
 Family = Literal["Binomial", "Poisson"]
 
 
@@ -87,27 +87,15 @@ def _root(equation: Callable[[float], tuple[np.ndarray, float]], rows: int) -> E
 
 
 def cox_slope(outcome: Survival, eta: np.ndarray) -> Estimate:
-    """The slope by Cox regression with Efron's ties. statsmodels' takes no weights."""
+    """The slope by Cox regression."""
     if is_flat(eta) or not outcome.event.any():
         return Estimate.undefined(len(eta))
     sets = outcome.risk_sets()
-    x = eta - eta.mean()
-
-    def faced(by_draw: np.ndarray) -> np.ndarray:
-        """For each row, the sum over the draws in which it was at risk."""
-        gone = sets.over_draws(sets.share_gone * by_draw)[sets.place]
-        return sets.over_draws(by_draw).cumsum()[sets.place] - sets.event * gone
+    x = np.array([eta - eta.mean()])
 
     def equation(slope: float) -> tuple[np.ndarray, float]:
-        size = sets.weights * np.exp(np.clip(slope * x, -LARGEST_EXPONENT, LARGEST_EXPONENT))
-        total = sets.at_risk_in_draws(size)
-        mean = sets.at_risk_in_draws(size * x) / total
-        hazard = sets.draw_weights / total
-        expected = sets.over_draws(mean / sets.tied)[sets.place]
-        as_event = sets.weights * sets.event * (x - expected)
-        at_risk = size * (x * faced(hazard) - faced(hazard * mean))
-        variance = sets.at_risk_in_draws(size * x**2) / total - mean**2
-        return as_event - at_risk, sets.draw_weights @ variance
+        likelihood = PartialLikelihood(sets, x, [slope])
+        return likelihood.scores()[0], likelihood.information().item()
 
     return replace(_root(equation, len(eta)), support=outcome.event == 1)
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from bakeoff.comparison.evidence.classes import BinaryEvidence, MulticlassEvidence
 from bakeoff.comparison.evidence.estimates import Estimates, Measures
 from bakeoff.comparison.evidence.general import Evidence, rows_of
+from bakeoff.comparison.evidence.hazards import HazardTest
 from bakeoff.comparison.evidence.numbers import CountEvidence, RegressionEvidence
 from bakeoff.comparison.evidence.time_to_event import SurvivalEvidence
 from bakeoff.outcomes import Outcome, Prediction
@@ -53,6 +54,7 @@ class Performance(BaseModel):
     statistics: Measures
     classes: dict[str, Measures] = {}
     subgroups: dict[str, dict[str, Group]] = {}
+    hazards: list[HazardTest] = []  # of the stored equation, if it is Cox's
 
 
 @np.errstate(all="ignore")  # what is undefined is reported as such
