@@ -26,6 +26,7 @@ datasets: null # names from the catalog, in place of the selection
 # Your own tables, in place of the selection: {loans: {path: loans.csv, target: defaulted}}.
 # A path may be a folder, or a pattern such as clinics/*.csv.
 files: {}
+simulations: {}
 
 splits:
   scheme: holdout # holdout, or cross_validation, in which each part is the test set once
@@ -37,6 +38,7 @@ splits:
   folds: 10 # for tuning, within the training rows
   folds_per_model: false # true draws new folds for each model
   file: null # your own splits, as CSV: dataset,row,test and optionally repeat, fold, <model>_fold
+  train_rows: []
 
 cleaning:
   rare_share: 0.1 # a factor's levels with at most this share of the rows are merged
@@ -86,6 +88,7 @@ scoring: # a change here refits nothing
   auc_from_labels: [] # models whose AUC is taken from 0/1 labels, not from their scores
   cv_r2: pooled # or best_fold_mean: the grid's best mean of per-fold R², where there is a grid
   r2_variance: test_rows # or all_rows: every test part's R² is measured against one variance
+metrics: {}
 
 analysis:
   reference: srl # the model that the others are compared with

@@ -48,10 +48,12 @@ def test_binary_metrics_agree_with_scikit_learn_when_scores_tie(seed):
 
 def test_regression_metrics_agree_with_scikit_learn():
     y, score = np.random.default_rng(0).normal(size=(2, 30))
-    assert scored(pd.DataFrame({"y": y, "score": score}), "regression") == (
-        pytest.approx(
-            {"test_r2": sk.r2_score(y, score), "test_rmse": sk.root_mean_squared_error(y, score)}
-        )
+    assert scored(pd.DataFrame({"y": y, "score": score}), "regression") == pytest.approx(
+        {
+            "test_r2": sk.r2_score(y, score),
+            "test_rmse": sk.root_mean_squared_error(y, score),
+            "test_mae": sk.mean_absolute_error(y, score),
+        }
     )
 
 

@@ -16,6 +16,16 @@ from bakeoff.reading.user_file import UserFile
 
 
 @dataclass(frozen=True)
+class Truth:
+    """What is known of a simulated dataset. No model sees it."""
+
+    scenario: str
+    train_rows: int  # the first so many; the others are for testing
+    mean: np.ndarray | None  # each row's true response
+    predictors: list[str] | None  # those that matter
+
+
+@dataclass(frozen=True)
 class Dataset:
     """Predictors and an outcome, with what the splits must respect."""
 
@@ -25,6 +35,7 @@ class Dataset:
     time: np.ndarray | None = None  # sortable; models train on the past only
     aside: pd.DataFrame | None = None  # no model sees these columns; they form subgroups
     schema: Schema | None = None  # how it was read, if it is a user's table
+    truth: Truth | None = None
 
     @classmethod
     def of_file(cls, file: UserFile) -> Self:
@@ -52,6 +63,10 @@ class Dataset:
         }
         if self.aside is not None:
             description["aside"] = list(self.aside.columns)
+        if self.truth:
+            description["truth"] = vars(self.truth) | {"mean": None}
+            if self.truth.mean is not None:
+                frame["mean"] = self.truth.mean.tolist()
         frame.attrs = {"dataset": json.dumps(description)}
         return frame.to_parquet(index=False)
 
@@ -65,6 +80,9 @@ class Dataset:
             values = frame.pop(str(position)).to_numpy()
             levels = description["levels"].get(name)
             columns[name] = values if levels is None else pd.Categorical.from_codes(values, levels)
+        truth = description.get("truth")
+        if "mean" in frame:
+            truth["mean"] = np.array(frame.pop("mean").tolist())
         arrays = {name.removeprefix("outcome_"): each.to_numpy() for name, each in frame.items()}
         groups = arrays.pop("groups", None)
         time = arrays.pop("time", None)
@@ -77,6 +95,7 @@ class Dataset:
             time=time,
             aside=table[description["aside"]] if description["aside"] else None,
             schema=stored_schema(description["about"]) if description["about"] else None,
+            truth=Truth(**truth) if truth else None,
         )
 
 

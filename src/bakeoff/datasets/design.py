@@ -10,6 +10,8 @@ from bakeoff.options import Options
 from bakeoff.outcomes import OUTCOMES
 
 Task = Literal[*OUTCOMES]  # type: ignore[valid-type]
+FEWEST_TRAINING_ROWS = 10
+TrainRows = Annotated[int, Field(ge=FEWEST_TRAINING_ROWS)]
 
 
 def _valid_pattern(pattern: str) -> str:
@@ -40,6 +42,7 @@ class Splits(Options):
     folds: int = Field(ge=2)
     folds_per_model: bool
     file: Path | None
+    train_rows: list[TrainRows] = Field([], exclude_if=lambda sizes: not sizes)  # as keys lacked it
 
     @property
     def most_splits(self) -> int:

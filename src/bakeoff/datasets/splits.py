@@ -12,11 +12,10 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.datasets.dataset import Dataset
-from bakeoff.datasets.design import Splits
+from bakeoff.datasets.design import FEWEST_TRAINING_ROWS, Splits
 from bakeoff.errors import Refused
 
 Pair = tuple[np.ndarray, np.ndarray]
-FEWEST_TRAINING_ROWS = 10
 
 
 def derive_seed(*parts: object) -> int:
@@ -24,7 +23,10 @@ def derive_seed(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:4]) >> 2
 
 
-def make_split(dataset: Dataset, name: str, seed: int, design: Splits) -> pd.DataFrame:
+def make_split(
+    dataset: Dataset, name: str, seed: int, design: Splits, train_rows: int | None = None
+) -> pd.DataFrame:
+    """Split a dataset. Given `train_rows`, each repeat keeps only so many of its training rows."""
     if design.file is None:
         # With few groups, a repeat can draw the same test rows again, which is no new evidence.
         drawn = {
@@ -34,6 +36,8 @@ def make_split(dataset: Dataset, name: str, seed: int, design: Splits) -> pd.Dat
         split = pd.concat((_as_frame(repeat, *pair) for repeat, pair in pairs), ignore_index=True)
     else:
         split = read_splits(design.file, name, len(dataset.outcome))
+    if train_rows:
+        split = _thinned(dataset, split, train_rows, derive_seed(seed, name, "train_rows"))
     folds = pd.Series(pd.NA, index=split.index, dtype="Int64")
     for repeat in split["repeat"].unique():
         rows = split["row"][(split["repeat"] == repeat) & (split["test"] == 0)]
@@ -62,6 +66,9 @@ def tuning_folds(
 
 def _draws(dataset: Dataset, name: str, seed: int, design: Splits) -> Iterator[Pair]:
     rows = np.arange(len(dataset.outcome))
+    if dataset.truth:
+        yield rows[: dataset.truth.train_rows], rows[dataset.truth.train_rows :]
+        return
     if design.test_share == 0:
         yield rows, rows[:0]
         return
@@ -90,6 +97,32 @@ def _holdout(dataset: Dataset, design: Splits, random: np.random.Generator) -> n
     order = random.permutation(len(y))
     test = dataset.outcome.sample(order, count) if design.stratify else order[:count]
     return np.isin(np.arange(len(y)), test)
+
+
+def _thinned(dataset: Dataset, split: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
+    """Keep `size` training rows in each repeat, or no repeat at all if one has none to spare."""
+    random = np.random.default_rng(seed)
+    dropped: list[int] = []
+    for _, rows in split[split["test"] == 0].groupby("repeat")["row"]:
+        if len(rows) <= size:
+            return split[:0]
+        dropped.extend(rows.index[_nested_order(dataset, rows.to_numpy(int), random)[size:]])
+    return split.drop(dropped).reset_index(drop=True)
+
+
+def _nested_order(dataset: Dataset, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Order rows so that the first so many, however many, make a fair training set.
+
+    Groups stay together, and each stratum is spread evenly. In time order the latest come first.
+    """
+    order = random.permutation(len(rows))
+    if dataset.time is not None:
+        return order[np.argsort(dataset.time[rows][order], kind="stable")[::-1]]
+    group = pd.factorize((rows if dataset.groups is None else dataset.groups[rows])[order])[0]
+    strata = pd.Series(dataset.outcome.take(rows[order]).strata()).groupby(group).max()
+    alike = strata.groupby(strata)
+    place = (alike.cumcount() / alike.transform("size")).to_numpy()
+    return order[np.lexsort((group, place[group]))]
 
 
 def _parts(

@@ -23,6 +23,7 @@ class Provenance(BaseModel):
     code: Versions = {}
     packages: Versions = {}
     models: dict[str, dict[str, Any]] = {}  # what each was fitted with
+    metrics: dict[str, str] = {}  # a fingerprint of the code of each of the user's, by column
     declared_to_differ_from_pmlb: list[str] = []
 
     @classmethod
@@ -62,6 +63,10 @@ def stored_config(folder: Path) -> Overlay:
     values = config.model_dump(mode="json")
     for file in values["files"].values():
         file["path"] = located(file["path"])
+    for settings in values["settings"].values():
+        settings |= {
+            key: located(settings[key]) for key in ("script", "conda") if settings.get(key)
+        }
     if config.splits.file:
         values["splits"]["file"] = located(values["splits"]["file"])
     return values

@@ -77,6 +77,12 @@ class Outcome(ABC):
     role: ClassVar[str] = "Regressor"  # how the names of its estimators end
     has_classes: ClassVar[bool] = False  # whether its values are the codes of labels
     position: ClassVar[float] = inf  # among the kinds, in tables
+    bounds: ClassVar[tuple[float, float]] = (-inf, inf)  # of a response
+
+    @classmethod
+    def of(cls, y: Any) -> Self:
+        """The outcome that a series of plain values amounts to, as a simulation draws them."""
+        return cls(y.to_numpy(float))
 
     # Rows and splits
 
@@ -166,6 +172,10 @@ class Outcome(ABC):
     def response(self, prediction: Prediction) -> np.ndarray:
         """The responses that a prediction holds."""
         return np.asarray(prediction["score"])
+
+    def expected(self, prediction: Prediction) -> np.ndarray:
+        """What a prediction expects of each row, as a user's metric gets it."""
+        return self.response(prediction)
 
     def interpreter(self, out_of_fold: np.ndarray, are_decisions: bool = False) -> Interpreter:
         """Like `prediction`, but it may learn from a model's responses for these rows."""

@@ -4,7 +4,7 @@ A response is the probability of a 1. A prediction has the `score` that AUC rank
 `probability`, and the predicted `label`.
 """
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -75,6 +75,7 @@ class Binary(Outcome):
     role = "Classifier"
     has_classes = True
     position = 2
+    bounds = (0, 1)
     tuned_by = "log_loss"
     headline = AUC
     metrics = (
@@ -90,6 +91,14 @@ class Binary(Outcome):
         LOG_LOSS,
         BRIER,
     )
+
+    @classmethod
+    def of(cls, y: Any) -> Self:
+        """The later of the two labels, in their order, is the positive class."""
+        codes, labels = y.factorize(sort=True)
+        if len(labels) != 2:
+            raise ValueError(f"a binary outcome has two values, but y has {len(labels)}.")
+        return cls(1.0 * codes)
 
     def class_rows(self) -> list[np.ndarray]:
         return [self.values == 0, self.values == 1]
@@ -115,6 +124,9 @@ class Binary(Outcome):
     def prediction(self, response: np.ndarray) -> Prediction:
         label = np.where(np.isnan(response), np.nan, response > 0.5)
         return {"score": response, "probability": response, "label": label}
+
+    def expected(self, prediction: Prediction) -> np.ndarray:
+        return np.asarray(prediction["probability"])
 
     def interpreter(self, out_of_fold: np.ndarray, are_decisions: bool = False) -> Interpreter:
         """Decision values get Platt's scaling."""

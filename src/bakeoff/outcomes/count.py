@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import inf
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -51,9 +51,17 @@ class Count(Outcome):
     task = "count"
     label = "Count"
     position = 4
+    bounds = (0, inf)
     tuned_by = "deviance"
     headline = D2
     metrics = (D2, OBSERVED_TO_EXPECTED, DISPERSION)
+
+    @classmethod
+    def of(cls, y: Any) -> Self:
+        counts = y.to_numpy(float)
+        if ((counts < 0) | (counts % 1 != 0)).any():
+            raise ValueError("y must hold counts, which are whole numbers from 0.")
+        return cls(counts, exposure=np.ones(len(counts)))
 
     def events(self) -> np.ndarray:
         return 1.0 * (self.values > 0)

@@ -5,7 +5,7 @@ and that label's probability as its `score`.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,6 +40,7 @@ class Multiclass(Outcome):
     role = "Classifier"
     has_classes = True
     position = 3
+    bounds = (0, 1)
     tuned_by = "log_loss"
     headline = replace(AUC, function=_mean_auc)
     metrics = (
@@ -49,6 +50,11 @@ class Multiclass(Outcome):
         replace(BALANCED_ACCURACY, function=_mean_recall),
         LOG_LOSS,
     )
+
+    @classmethod
+    def of(cls, y: Any) -> Self:
+        codes, labels = y.factorize(sort=True)
+        return cls(1.0 * codes, classes=len(labels))
 
     def class_rows(self) -> list[np.ndarray]:
         return [self.values == code for code in range(self.classes)]

@@ -1,6 +1,7 @@
 """A number. A response, and a `score`, is its predicted mean."""
 
 from dataclasses import replace
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -9,17 +10,12 @@ from bakeoff.outcomes.base import Metric, Outcome, Prediction, sklearn_metric
 
 
 def _r2(outcome: Outcome, prediction: Prediction) -> float:
-    if not outcome.varies():
-        return np.nan
-    predicted = outcome.response(prediction)
-    return sklearn_metric("r2_score", outcome.values, predicted, sample_weight=outcome.weights)
+    return _error("r2_score", outcome, prediction) if outcome.varies() else np.nan
 
 
-def _rmse(outcome: Outcome, prediction: Prediction) -> float:
+def _error(function: str, outcome: Outcome, prediction: Prediction) -> float:
     predicted = outcome.response(prediction)
-    return sklearn_metric(
-        "root_mean_squared_error", outcome.values, predicted, sample_weight=outcome.weights
-    )
+    return sklearn_metric(function, outcome.values, predicted, sample_weight=outcome.weights)
 
 
 R2 = Metric(
@@ -28,7 +24,16 @@ R2 = Metric(
 TUNING_R2 = replace(
     R2, name="cv_r2", label="CV R² (tuning score)", chance=None, misleads="tuning flatters it"
 )
-RMSE = Metric("test_rmse", "Test RMSE", _rmse, higher_is_better=False, digits=2)
+RMSE = Metric(
+    "test_rmse",
+    "Test RMSE",
+    partial(_error, "root_mean_squared_error"),
+    higher_is_better=False,
+    digits=2,
+)
+MAE = replace(
+    RMSE, name="test_mae", label="Test MAE", function=partial(_error, "mean_absolute_error")
+)
 
 
 class Regression(Outcome):
@@ -38,7 +43,7 @@ class Regression(Outcome):
     tuned_by = "rmse"
     headline = R2
     tuning_score = TUNING_R2
-    metrics = (TUNING_R2, R2, RMSE)
+    metrics = (TUNING_R2, R2, RMSE, MAE)
 
     def strata(self, by_size: bool = False) -> np.ndarray:
         """One stratum; or by size, up to four of equal counts, as caret makes them."""

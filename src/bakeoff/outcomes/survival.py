@@ -6,7 +6,7 @@ event by the horizon.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -102,6 +102,15 @@ class Survival(Outcome):
     tuned_by = "unexplained"
     headline = C
     metrics = (C, BRIER_AT_HORIZON)
+
+    @classmethod
+    def of(cls, y: Any) -> Self:
+        """`y` has the columns time and event. The horizon is the median time."""
+        time = y["time"].to_numpy(float)
+        event = y["event"].to_numpy(float)
+        if time.min() < 0 or not np.isin(event, [0, 1]).all():
+            raise ValueError("in y, a time must be at least 0, and an event must be 0 or 1.")
+        return cls(time, event=event, horizon=float(np.median(time)))
 
     def events(self) -> np.ndarray:
         return self.event

@@ -19,7 +19,8 @@ from bakeoff.store.records import STATUSES
 KEY = ["dataset", "model", "repeat"]
 REQUIRED = ["dataset", "task", "model"]
 TEXT = [*REQUIRED, "status", "reason", "study", "split", "libraries", "label", "fit", "scenario"]
-NUMBERS = ["repeat", "fit_seconds", "cv_loss", "cv_score", "size", *METRICS]
+AGAINST_THE_TRUTH = ["excess_loss", "predictors_found", "predictors_false"]
+NUMBERS = ["repeat", "fit_seconds", "cv_loss", "cv_score", "size", *METRICS, *AGAINST_THE_TRUTH]
 HEADLINES = list(dict.fromkeys(kind.headline.name for kind in OUTCOMES.values()))
 BOUNDS = {name: metric.bounds for name, metric in METRICS.items()} | {"fit_seconds": (0, inf)}
 TRUE = ["true", "yes", "1"]
@@ -94,7 +95,9 @@ def _check_columns(cells: pd.DataFrame) -> None:
 
 
 def _typed(cells: pd.DataFrame, sep: str | None) -> pd.DataFrame:
-    numbers = [name for name in cells if name in NUMBERS or name.startswith("n_terms")]
+    # A study's own file may have a user's metrics.
+    prefixes = ("n_terms", "test_") if "fit" in cells else ("n_terms",)
+    numbers = [name for name in cells if name in NUMBERS or name.startswith(prefixes)]
     # No score has a thousands separator, so where the file leaves it open, any mark is decimal.
     has_comma = any(cells[name].astype("str").str.contains(",").any() for name in numbers)
     mark = decimal_mark(cells[numbers], sep, "," if has_comma else ".")

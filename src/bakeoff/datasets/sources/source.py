@@ -117,6 +117,3 @@ class FileSource(Source):
 
     def load(self) -> Dataset:
         return Dataset.of_file(self.file)
-
-
-AnySource = PmlbSource | BundledSource | RealSource | FileSource

@@ -6,9 +6,12 @@ from typing import Any, Literal
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from bakeoff.datasets.design import Cleaning, Selection, Splits
+from bakeoff.datasets.sources.simulated import Simulation
+from bakeoff.engine.config.own_metric import OwnMetric
 from bakeoff.errors import Refused
 from bakeoff.models import kind_and_settings
 from bakeoff.options import Name, Options
+from bakeoff.outcomes import Metric
 from bakeoff.reading.user_file import UserFile
 from bakeoff.store.ownership import Owner
 
@@ -90,6 +93,7 @@ class Config(Options):
     selection: Selection
     datasets: list[str] | None
     files: dict[Name, UserFile]
+    simulations: dict[Name, Simulation] = {}
     splits: Splits
     cleaning: Cleaning
     models: list[Name] = Field(min_length=1)
@@ -97,6 +101,7 @@ class Config(Options):
     newcomers: list[Name] = []
     settings: dict[Name, dict[str, Any]]
     scoring: Scoring
+    metrics: dict[Name, OwnMetric] = {}
     time_limit: PositiveFloat | None
     analysis: Analysis
     case_studies: CaseStudies | None
@@ -111,6 +116,14 @@ class Config(Options):
     @property
     def owner(self) -> Owner:
         return Owner(self.results, f"the study {self.name}")
+
+    def own_metrics(self, task: str | None = None) -> list[Metric]:
+        """List the user's metrics: those for one kind of outcome, or all."""
+        return [
+            own.metric(name)
+            for name, own in self.metrics.items()
+            if task is None or own.tasks is None or task in own.tasks
+        ]
 
     def described(self, model: str) -> tuple[str, dict[str, Any]]:
         """Return a model's kind, and those of its settings that are not only for readers."""

@@ -1,6 +1,7 @@
 """From config.yaml, a study file and overrides to a validated config."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -15,6 +16,7 @@ from bakeoff.engine.resources import DEFAULT_CONFIG, FAIR_DEFAULTS, REFERENCE, s
 from bakeoff.errors import Refused
 from bakeoff.invalid_settings import require_known, validated
 from bakeoff.models import KINDS, configured
+from bakeoff.outcomes import METRICS, metric_key
 
 # Keys that name a file. In a study file, they are relative to that file.
 PATH_KEYS = [
@@ -64,7 +66,8 @@ def config_of(overlays: list[Overlay]) -> Config:
 def defaults_for(own: Overlay) -> Overlay:
     """Read what a study's own keys change: config.yaml, any fair defaults, any extended study."""
     base = _inherited(own["extends"]) if isinstance(own.get("extends"), str) else {}
-    implied = base.get("defaults") or ("fair" if own.get("files") else "paper")
+    has_own_data = own.get("files") or own.get("simulations")
+    implied = base.get("defaults") or ("fair" if has_own_data else "paper")
     defaults = own.get("defaults") or implied
     if base and defaults != implied:
         raise Refused(f"defaults: the extended study has the {implied} ones. Drop this key.")
@@ -116,6 +119,11 @@ def _checked(values: Overlay) -> Config:
         raise Refused(f"folder: the workflow cannot write to {config.results}, which has a brace.")
     if len(set(config.models)) < len(config.models):
         raise Refused("models: a model is listed twice.")
+    taken = [metric_key(name) for name in METRICS]
+    for name in config.metrics:
+        if metric_key(name) in taken or not re.fullmatch(r"[A-Za-z\d]+([_-][A-Za-z\d]+)*", name):
+            raise Refused(f"metrics.{name}: choose a name of letters and digits that is not taken.")
+        taken.append(metric_key(name))
     if config.analysis.verdict and (len(config.files) != 1 or "final" not in config.variants):
         raise Refused("analysis.verdict is for one table of your own: use `bakeoff compare`.")
     return config

@@ -11,6 +11,8 @@ from bakeoff.engine.plan.plan import Fetch, Inheritance, Plan
 from bakeoff.engine.provenance import Provenance, finished_study
 from bakeoff.errors import Refused
 from bakeoff.models import Model, configured
+from bakeoff.outcomes import OUTCOMES
+from bakeoff.render.text import listing
 from bakeoff.store import keys
 from bakeoff.store.csv_files import read_csv
 from bakeoff.store.files import sha256
@@ -24,16 +26,20 @@ OTHER_SETTINGS = "their settings, cleaning or scoring differ"
 OTHER_CODE = "their stored scores are those of another revision of the model"
 
 
-def inheritance(config: Config, splits: list[tuple[Fetch, str]]) -> Inheritance:
+def inheritance(
+    config: Config, splits: list[tuple[Fetch, str]], metrics: dict[str, str]
+) -> Inheritance:
     """Find the stored scores whose fit has the key that it would get today.
 
     `splits` has each dataset with the key of its split, which holds the key of its data.
+    `metrics` has a fingerprint of each of the user's metrics.
     """
     assert config.extends
     folder = finished_study(config.extends)
     provenance = Provenance.read(folder / PROVENANCE)
     checksum = _checked(folder, provenance, config)
-    lines = _stored_scores(folder, checksum).reindex(columns=["dataset", "model", "split", "fit"])
+    scores = _stored_scores(folder, checksum)
+    lines = scores.reindex(columns=["dataset", "model", "split", "fit"])
     stored = {(line.dataset, line.model): line for line in lines.itertuples()}
     earlier = {name: _built(name, config) for name in config.models if name not in config.newcomers}
     models: dict[str, list[str]] = {fetch.dataset: [] for fetch, _ in splits}
@@ -51,13 +57,25 @@ def inheritance(config: Config, splits: list[tuple[Fetch, str]]) -> Inheritance:
                 afresh.setdefault(OTHER_CODE, set()).add(name)
             else:
                 models[fetch.dataset].append(name)
+    to_score = [name for name, code in metrics.items() if provenance.metrics.get(name) != code]
+    ours = {metric.name for task in set(scores["task"]) for metric in OUTCOMES[task].metrics}
+    to_score += sorted(name for name in ours - set(scores) if name.startswith("test_"))
     return Inheritance(
         folder=folder,
         checksum=checksum,
         is_verified=provenance.scores_sha256 is not None,
         models=models,
         afresh={reason: sorted(names) for reason, names in afresh.items()},
+        to_score=to_score,
+        unscored=_unscored(folder, set().union(*models.values()), to_score),
     )
+
+
+def stored_predictions(folder: Path, **selection: Any) -> pd.DataFrame:
+    """Read a finished study's test predictions, if it has any. `selection` goes to pyarrow."""
+    if not (folder / PREDICTIONS).is_file():
+        return pd.DataFrame(columns=["dataset", "model"])
+    return pd.read_parquet(folder / PREDICTIONS, **selection)
 
 
 def taken_over(plan: Plan, name: str) -> pd.DataFrame:
@@ -73,6 +91,20 @@ def taken_over(plan: Plan, name: str) -> pd.DataFrame:
         table = read_csv(taken.folder / name, text=["dataset", "model"])
     fits = [(dataset, model) for dataset, models in taken.models.items() for model in models]
     return rows_of(table, pd.DataFrame(fits, columns=["dataset", "model"]))
+
+
+def _unscored(folder: Path, models: set[str], metrics: list[str]) -> str:
+    """Say which of the inherited models cannot be given these further metrics."""
+    if not metrics:
+        return ""
+    lacking = models - set(stored_predictions(folder, columns=["model"])["model"].unique())
+    if not lacking:
+        return ""
+    return (
+        f"The scores of {listing(sorted(lacking))} stay without {listing(metrics)}, since {folder} "
+        f"has no predictions of theirs in {PREDICTIONS}. An installed bakeoff has only those of "
+        "pmlb, and a simulation keeps none. To fit a model again, list it under `models`."
+    )
 
 
 def _checked(folder: Path, provenance: Provenance, config: Config) -> str:

@@ -5,19 +5,22 @@ stored as `plan.json`, by which a later run tells whether the tables still stand
 """
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from bakeoff.datasets.design import Cleaning, Splits
-from bakeoff.datasets.sources.source import AnySource
+from bakeoff.datasets.sources.simulated import SimulatedSource
+from bakeoff.datasets.sources.source import BundledSource, FileSource, PmlbSource, RealSource
 from bakeoff.engine.config.config import Config
 from bakeoff.models import Model, kind_of
 from bakeoff.models.contract import Needs
 from bakeoff.store import layout
 
 DESCRIBED_ONLY = "described, but not fitted"
+AnySource = PmlbSource | BundledSource | RealSource | FileSource | SimulatedSource
 
 
 class Job(BaseModel):
@@ -39,6 +42,7 @@ class Split(Job):
     data: Path
     seed: int
     design: Splits
+    train_rows: int | None = None  # for a learning curve
 
 
 class Fit(Job):
@@ -78,6 +82,8 @@ class Inheritance(BaseModel):
     is_verified: bool  # whether that study recorded the checksum
     models: dict[str, list[str]]  # whose scores are taken over, by dataset
     afresh: dict[str, list[str]]  # the datasets or models that are fitted again, by the reason
+    to_score: list[str]  # the metrics that its scores lack, and that its predictions must give
+    unscored: str  # a sentence on the models for which they cannot
 
 
 class Plan(BaseModel):
@@ -86,14 +92,26 @@ class Plan(BaseModel):
     selection: list[Choice]
     fetches: dict[str, Fetch]
     fits: list[Fit]
+    curve_fits: list[Fit]  # on fewer training rows
     variants: dict[str, Variant]
     inheritance: Inheritance | None = None
+    metrics: dict[str, str]  # a fingerprint of the code of each of the user's, by column
     analysis_code: str  # a fingerprint, so that new code makes the tables again
 
-    @property
+    @cached_property
     def all_fits(self) -> list[Fit]:
-        fits = self.fits + [fit for variant in self.variants.values() for fit in variant.fits]
-        return list({fit.folder: fit for fit in fits}.values())
+        varied = [fit for variant in self.variants.values() for fit in variant.fits]
+        return list({fit.folder: fit for fit in self.fits + self.curve_fits + varied}.values())
+
+    @cached_property
+    def real_datasets(self) -> dict[str, Fetch]:
+        """The datasets that no simulation of this study draws."""
+        fetches = self.fetches.items()
+        return {name: job for name, job in fetches if not isinstance(job.source, SimulatedSource)}
+
+    @property
+    def is_simulation(self) -> bool:
+        return not self.real_datasets
 
     @property
     def splits(self) -> list[Split]:
@@ -106,6 +124,7 @@ class Plan(BaseModel):
     def outputs(self, answers: Iterable[Path]) -> list[Path]:
         """List the files that may follow from the fits, given those of the last step."""
         names = [layout.PLAN, layout.SCORES, layout.SELECTION, layout.DATASETS, layout.PROVENANCE]
+        names += [layout.LEARNING_CURVES] if self.curve_fits else []
         names += map(layout.dataset_scores, self.fetches)
         names += map(layout.variant_scores, self.variants)
         return [*(self.config.results / name for name in names), *answers]
@@ -120,4 +139,11 @@ class Plan(BaseModel):
         )
 
     def fits_on(self, dataset: str) -> list[Fit]:
-        return [fit for fit in self.fits if fit.dataset == dataset]
+        return self._fits_by_dataset[dataset]
+
+    @cached_property
+    def _fits_by_dataset(self) -> dict[str, list[Fit]]:
+        fits: dict[str, list[Fit]] = {dataset: [] for dataset in self.fetches}
+        for fit in self.fits:
+            fits[fit.dataset].append(fit)
+        return fits

@@ -8,6 +8,7 @@ import pandas as pd
 from bakeoff.datasets.sources.pmlb import catalog
 from bakeoff.datasets.sources.pmlb_files import pinned
 from bakeoff.datasets.sources.source import PmlbSource
+from bakeoff.datasets.splits import make_split
 from bakeoff.engine.plan.inheriting import taken_over
 from bakeoff.engine.plan.plan import DESCRIBED_ONLY, Plan
 from bakeoff.engine.provenance import Provenance
@@ -31,6 +32,8 @@ def scores(plan: Plan) -> None:
     tables[layout.SELECTION] = pd.DataFrame(choice.model_dump() for choice in plan.selection)
     tables[layout.DATASETS] = _datasets(plan)
     tables[layout.SCORES] = arranged(pd.concat(by_dataset, ignore_index=True))
+    if plan.curve_fits:
+        tables[layout.LEARNING_CURVES] = _learning_curves(plan, tables[layout.SCORES])
     files = {name: to_csv(table) for name, table in tables.items()}
     seal = {"format": FORMAT, "scores_sha256": checksum(files[layout.SCORES].encode())}
     plan.write(files | {layout.PROVENANCE: json_text(seal | _provenance(plan))})
@@ -39,15 +42,18 @@ def scores(plan: Plan) -> None:
 def duplicates(plan: Plan) -> None:
     from bakeoff.datasets.duplicates import find_duplicates  # slow to import; one table needs none
 
-    datasets = {name: read_dataset(job.folder) for name, job in plan.fetches.items()}
+    datasets = {name: read_dataset(job.folder) for name, job in plan.real_datasets.items()}
     plan.write({layout.DUPLICATES: to_csv(find_duplicates(datasets))})
 
 
 def predictions(plan: Plan) -> None:
-    """Store the test rows' predictions, without predictors, so that they can be passed on."""
+    """Store the test rows' predictions, without predictors, so that they can be passed on.
+
+    Those of simulations are left out: they would be thousands for each of thousands of fits.
+    """
     inherited = taken_over(plan, layout.PREDICTIONS)
     tested = [inherited] if len(inherited) else []
-    for fit in plan.fits:
+    for fit in (fit for dataset in plan.real_datasets for fit in plan.fits_on(dataset)):
         rows = StoredFit.read(fit.folder).predictions()
         if len(rows):
             rows = rows[rows["part"] == "test"].drop(columns=["part", "fold"])
@@ -56,6 +62,21 @@ def predictions(plan: Plan) -> None:
     table = table[["dataset", "model", *table.columns.drop(["dataset", "model"])]]
     content = table.to_parquet(index=False, compression="zstd", compression_level=15)
     plan.write({layout.PREDICTIONS: content})
+
+
+def _learning_curves(plan: Plan, scores: pd.DataFrame) -> pd.DataFrame:
+    """The scores with fewer training rows, and then the study's own, with their mean number."""
+    config = plan.config
+    sizes = {fit.split.folder.name: fit.split.train_rows for fit in plan.curve_fits}
+    fewer = scores_of(plan.curve_fits, config)
+    fewer = fewer.assign(train_rows=fewer["split"].map(sizes), all_rows=False)
+    available = {}
+    for name, job in plan.real_datasets.items():
+        split = make_split(read_dataset(job.folder), name, config.seed, config.splits)
+        available[name] = round((split["test"] == 0).sum() / split["repeat"].nunique())
+    own = scores[scores["dataset"].isin(available)]
+    own = own.assign(train_rows=own["dataset"].map(available), all_rows=True)
+    return arranged(pd.concat([fewer, own], ignore_index=True))
 
 
 def _datasets(plan: Plan) -> pd.DataFrame:
@@ -93,6 +114,7 @@ def _provenance(plan: Plan) -> dict[str, Any]:
     environments += [{"packages": facts["packages"]} for facts in inherited.values()]
     return environment.pooled(environments) | {
         "models": {name: environment.pooled(each) for name, each in models.items()},
+        "metrics": plan.metrics,
         "analysis_code": environment.code(),
         "config": plan.config.model_dump(mode="json"),
         "inputs": inputs,

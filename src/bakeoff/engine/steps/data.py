@@ -6,7 +6,8 @@ import numpy as np
 
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.datasets.sources.pmlb_files import require_reachable
-from bakeoff.datasets.sources.source import FileSource
+from bakeoff.datasets.sources.simulated import SimulatedSource
+from bakeoff.datasets.sources.source import FileSource, PmlbSource
 from bakeoff.datasets.splits import make_split
 from bakeoff.engine.plan.plan import Fetch, Plan, Split
 from bakeoff.store import layout
@@ -18,12 +19,17 @@ ENDPOINTS = {"regression": "numeric", "multiclass": "multi-class"}  # as the pap
 
 
 def check_ahead(plan: Plan, datasets: Collection[str]) -> None:
-    """Refuse a user's bad file, or a missing network, before any job starts."""
+    """Refuse a user's bad file or generator, or a missing network, before any job starts."""
     due = [plan.fetches[name] for name in datasets if not plan.fetches[name].record.exists()]
-    require_reachable(plan.config.pmlb_url, [job.dataset for job in due if not job.source.paths()])
-    for job in due:
-        if isinstance(job.source, FileSource):
-            job.source.load()
+    sources = [job.source for job in due]
+    remote = [each.name for each in sources if isinstance(each, PmlbSource) and not each.paths()]
+    require_reachable(plan.config.pmlb_url, remote)
+    for source in sources:
+        if isinstance(source, FileSource):
+            source.load()
+    scenarios = {each.scenario: each for each in sources if isinstance(each, SimulatedSource)}
+    for simulated in scenarios.values():
+        simulated.check()
 
 
 def fetch(job: Fetch) -> None:
@@ -41,7 +47,7 @@ def store(job: Fetch, dataset: Dataset) -> None:
 
 
 def split(job: Split) -> None:
-    rows = make_split(read_dataset(job.data), job.dataset, job.seed, job.design)
+    rows = make_split(read_dataset(job.data), job.dataset, job.seed, job.design, job.train_rows)
     record = {"dataset": job.dataset, "repeats": sorted(map(int, rows["repeat"].unique()))}
     write_record(job.folder, record, {layout.SPLIT: to_csv(rows).encode()})
 
