@@ -1,4 +1,8 @@
-"""The shape of a study's config. Its default values, with their meaning, are in config.yaml."""
+"""The shape of a study's config.
+
+config.yaml has the default values, and describes each key in the comment above it. The keys of an
+entry, which that file does not list, are described by their docstrings.
+"""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +29,8 @@ class Scoring(Options):
 
 
 class VerdictOptions(Options):
+    """What `bakeoff compare` passes on to its last step. Users do not write it."""
+
     threshold: float = Field(gt=0, lt=1)
     notes: list[str] = []  # on how the models were adapted to the table
     terms: str | None = None  # the text of a terms.txt, fitted in place of the searched equation
@@ -43,22 +49,33 @@ class Analysis(Options):
 
 class EffectPlot(Options):
     x: str
+    """The predictor to plot; if the SRL does not use it, its strongest other one is shown."""
     by: str | None = None
+    """A second predictor, with a curve for each of several of its values."""
     at: list[float] | None = None
+    """Those values of the second predictor."""
     residuals: bool = False
+    """Whether to show each row's partial residual."""
 
 
 class EffectFigure(Options):
     dataset: str
+    """The dataset on which the SRL is fitted."""
     factors: list[str] | None = None
-    settings: dict[str, Any] = {}  # of the SRL, in place of the study's
+    """The columns to treat as factors, whose levels are then not merged."""
+    settings: dict[str, Any] = {}
+    """Settings of the SRL, in place of the study's."""
     plots: list[EffectPlot] = Field(min_length=1)
+    """The panels of the figure."""
 
 
 class ManySplits(Options):
     dataset: str
+    """The dataset that is split many times."""
     repeats: PositiveInt
+    """How many times it is split."""
     poly: PositiveInt
+    """The highest power in the SRL that is compared with the one without powers."""
 
 
 class CaseStudies(Options):
