@@ -1,4 +1,3 @@
-import re
 import sys
 
 from bakeoff.api import studies
@@ -19,6 +18,6 @@ WORK = RESULTS / layout.WORK
 
 
 wildcard_constraints:
-    dataset="|".join(map(re.escape, PLAN.fetches)),
+    dataset="[^/]+",
     model="[^/]+",
     version="[0-9a-f]+",

@@ -6,7 +6,7 @@ from typing import Any
 
 from bakeoff.invalid_settings import require_known, validated
 from bakeoff.models import kinds
-from bakeoff.models.contract import Model
+from bakeoff.models.contract import FOR_READERS, Model
 
 KINDS = [module.name for module in pkgutil.iter_modules(kinds.__path__)]
 Settings = dict[str, dict[str, Any]]  # by the name of a model, or of a kind
@@ -21,7 +21,7 @@ def kind_and_settings(name: str, settings: Settings) -> tuple[str, dict[str, Any
     """A model's kind and settings: those of its kind, with its own keys in their place."""
     own = settings.get(name, {})
     kind = str(own.get("kind", name))
-    values = settings.get(kind, {}) | {"label": None} | own  # a label names one model only
+    values = settings.get(kind, {}) | dict.fromkeys(FOR_READERS) | own
     return kind, {key: value for key, value in values.items() if key != "kind"}
 
 

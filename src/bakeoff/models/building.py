@@ -1,23 +1,10 @@
 """Making a user's estimator from its import path and parameters."""
 
 import inspect
-import pkgutil
-import sys
-from pathlib import Path
 from typing import Any
 
 from bakeoff.invalid_settings import nearest
-
-
-def resolve(path: str) -> Any:
-    """The object at an import path. A module in the working folder is found too."""
-    folder = str(Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    try:
-        return pkgutil.resolve_name(path)
-    except Exception as error:  # importing runs the user's code
-        raise ValueError(f"{path} cannot be imported ({error!r})") from error
+from bakeoff.options import resolve
 
 
 def build(path: str, parameters: dict[str, Any], seed: int) -> Any:

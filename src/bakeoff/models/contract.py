@@ -21,6 +21,7 @@ Folds = list[tuple[np.ndarray, np.ndarray]]
 # The settings to change, or None to leave the model out; and what a reader must be told of it.
 Adaptation = tuple[dict[str, Any] | None, str]
 LONG_TABLE = 10_000  # rows
+FOR_READERS = ("label", "description", "cite")  # settings that tell of one model, and fit nothing
 
 
 class Shape(Options):
@@ -28,7 +29,7 @@ class Shape(Options):
 
     max_terms: PositiveInt = 20
     always: list[str] = []
-    monotone: dict[str, Literal[1, -1]] = {}
+    monotone: dict[str, Literal[1, -1] | list[str]] = {}
     products: bool = True
     steps: bool = True
 
@@ -66,6 +67,9 @@ class Fitted:
     chosen: dict[str, Any] = field(default_factory=dict)
     tuning: pd.DataFrame = field(default_factory=pd.DataFrame)
     explanation: Explanation | None = None
+    predictors: list[str] | None = None  # those that it uses, if it knows them
+    in_words: str = ""  # the fitted model, for a person to read
+    versions: dict[str, str] | None = None  # of its libraries, if they are not those of this Python
 
 
 def added(default: Any, **checks: Any) -> Any:
@@ -78,6 +82,7 @@ class Needs(NamedTuple):
 
     threads: int = 1
     gpus: int = 0
+    conda: str | None = None  # the file of its own environment
 
 
 class Model(Options, ABC):
@@ -88,6 +93,7 @@ class Model(Options, ABC):
 
     LABEL: ClassVar[str] = ""  # in reports
     IN_FULL: ClassVar[str] = ""  # where the label needs explaining
+    METHOD: ClassVar[str] = ""  # completes "RF is ..." in the methods; [@Key] cites references.bib
     # Part of a fit's key. Raise it when the same settings would predict otherwise.
     REVISION: ClassVar[int]
     # It is "not applicable" to any other kind of outcome.
@@ -104,10 +110,24 @@ class Model(Options, ABC):
     COST: ClassVar[float] = 0.01
 
     label: str | None = Field(default=None, min_length=1, exclude=True)  # in place of LABEL
+    description: str | None = Field(default=None, exclude=True)  # in place of METHOD
+    cite: str | None = Field(default=None, exclude=True)  # BibTeX entries
 
     @abstractmethod
     def fit(self, training: Training) -> Fitted:
         """Tune on the training rows' folds, and fit to all of those rows."""
+
+    def fit_for(self, training: Training, new: pd.DataFrame) -> Fitted:
+        """Like `fit`, for a model that must be told at once which rows it will predict."""
+        return self.fit(training)
+
+    def predictors_used(self, fitted: Fitted, training: Training) -> list[str] | None:
+        """The predictors that a fit uses. A black box counts as using all that it was given."""
+        return fitted.predictors if self.is_transparent() else list(training.predictors)
+
+    def method(self) -> str:
+        """What the methods say that it is."""
+        return self.description or self.METHOD
 
     @property
     def kind(self) -> str:
@@ -142,6 +162,10 @@ class Model(Options, ABC):
     def settings(self, outcome: type[Outcome] | None = None) -> dict[str, Any]:
         """The settings that matter for this kind of outcome, as JSON."""
         return self.model_dump(mode="json")
+
+    def keyed_settings(self, outcome: type[Outcome] | None) -> dict[str, Any]:
+        """The settings that a fit's key holds."""
+        return self.settings(outcome)
 
     def search(self) -> dict[str, Any] | None:
         """The settings that decide its `tuning`, if others only choose from it."""

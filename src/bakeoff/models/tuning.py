@@ -23,6 +23,8 @@ class Trained(NamedTuple):
 
     predict: Callable[[Inputs], np.ndarray]  # the responses, as the outcome defines them
     size: int | None
+    predictors: list[str] | None = None
+    in_words: str = ""
 
 
 class Growing(NamedTuple):
@@ -111,6 +113,8 @@ class Tuned(Model):
             size=final.size,
             chosen=chosen.candidate,
             tuning=tuning,
+            predictors=final.predictors,
+            in_words=final.in_words,
         )
 
     def _best(self, tuning: pd.DataFrame, outcome: Outcome) -> int:

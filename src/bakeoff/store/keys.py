@@ -34,5 +34,5 @@ def split_key(data: str, name: str, seed: int, design: Splits) -> str:
 
 
 def fit_key(split: str, cleaning: Cleaning, name: str, model: Model, task: str | None) -> str:
-    settings = model.settings(OUTCOMES[task] if task else None)
+    settings = model.keyed_settings(OUTCOMES[task] if task else None)
     return fingerprint(split, cleaning.model_dump(), name, settings, model.behaviour())

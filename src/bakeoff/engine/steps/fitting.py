@@ -1,6 +1,7 @@
 """One model on one dataset: a fit for each repeat of the split, and what is kept of it."""
 
 import errno
+import os
 import time
 import traceback
 import warnings
@@ -31,6 +32,8 @@ class Repeat:
     summary: dict[str, Any]
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     model: dict[str, Any] | None = None  # a transparent model's JSON
+    in_words: str = ""
+    versions: dict[str, str] | None = None
 
 
 def fit_repeats(fit: Fit, dataset: Dataset, split: pd.DataFrame) -> Iterator[Repeat]:
@@ -61,6 +64,12 @@ def cleaned_predictors(
     return clean(predictors.take(rows), known, fit.cleaning.rare_share).reset_index(drop=True)
 
 
+def cpu_seconds() -> float:
+    """The CPU time of this process and its ended children. A busy machine does not add to it."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, number: int) -> Repeat:
     outcome = dataset.outcome
     if reason := model.lacks(outcome):
@@ -73,10 +82,12 @@ def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, num
     training = Training(
         predictors, outcome.take(train), folds, seed, number, _searched(fit, number)
     )
+    test = split["row"][split["test"] == 1].to_numpy()
+    new = cleaned_predictors(fit, dataset, train, test)
 
-    started = time.process_time()  # fits use one thread, and a busy machine should not count
-    fitted = model.fit(training)
-    seconds = time.process_time() - started
+    started = cpu_seconds()
+    fitted = model.fit_for(training, new)
+    seconds = cpu_seconds() - started
 
     cv = _out_of_fold(fitted, outcome, train, folds)
     summary = {
@@ -85,13 +96,14 @@ def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, num
         "cv_loss": outcome.take(cv["row"]).loss(cv) if len(cv["row"]) else None,
         "size": fitted.size,
         "chosen": fitted.chosen,
+        "predictors": model.predictors_used(fitted, training),
     }
-    repeat = Repeat(summary, {"tuning": fitted.tuning, "predictions": pd.DataFrame(cv)})
+    tables = {"tuning": fitted.tuning, "predictions": pd.DataFrame(cv)}
+    repeat = Repeat(summary, tables, in_words=fitted.in_words, versions=fitted.versions)
     if fitted.explanation:
         _add_explanation(repeat, fitted.explanation)
-    test = split["row"][split["test"] == 1].to_numpy()
     if len(test):
-        _add_test(repeat, fitted, outcome, test, cleaned_predictors(fit, dataset, train, test))
+        _add_test(repeat, fitted, outcome, test, new)
     return repeat
 
 

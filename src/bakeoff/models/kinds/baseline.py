@@ -9,6 +9,7 @@ from bakeoff.outcomes import Binary, Count, Multiclass, Regression, Survival
 class Kind(Model):
     LABEL = "Baseline"
     IN_FULL = "one prediction for every row"
+    METHOD = "one prediction for every row, which is the training mean, rate or class shares"
     REVISION = 1
     OUTCOMES = (Regression, Binary, Multiclass, Count, Survival)
     TRANSPARENT = True
@@ -26,4 +27,5 @@ class Kind(Model):
             predict=lambda new: interpret(np.full((len(new), *np.shape(guess)), guess)),
             out_of_fold=interpret(out_of_fold),
             size=0,
+            predictors=[],
         )

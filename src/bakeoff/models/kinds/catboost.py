@@ -1,16 +1,20 @@
-"""CatBoost: the average of one model a fold, each stopped early. It needs the `catboost` extra."""
+"""CatBoost, searched or at its authors' defaults. It needs the `catboost` extra."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
-from bakeoff.models.contract import Fitted, Share, Training, Values
+from bakeoff.models.contract import Fitted, Share, Training, Values, added
 from bakeoff.models.encoding import Scaler
-from bakeoff.models.tuning import Candidate, Trained, Tuned, Watching, combinations
+from bakeoff.models.tuning import Candidate, Trained, Tuned, Watching, combinations, one_by_one
 from bakeoff.options import Options
 from bakeoff.outcomes import Binary, Multiclass, Outcome, Regression
+
+AT_DEFAULTS = "CatBoost [@Prokhorenkova2018] at its authors' defaults, with no tuning"
 
 
 class Grid(Options):
@@ -20,6 +24,10 @@ class Grid(Options):
 
 class Kind(Tuned):
     LABEL = "CatBoost"
+    METHOD = (
+        "the mean of one CatBoost model [@Prokhorenkova2018] for each fold, stopped early on that "
+        "fold, with its depth chosen by a search"
+    )
     REVISION = 1
     OUTCOMES = (Regression, Binary, Multiclass)
     FIXED = {"one_hot_max_size": 10, "max_ctr_complexity": 1, "border_count": 128}
@@ -30,6 +38,11 @@ class Kind(Tuned):
     grid: Grid = Grid()
     max_rounds: PositiveInt = 2000
     patience: PositiveInt = 60  # rounds without a better loss in the fold's held-out rows
+    authors_defaults: bool = added(False)  # one model, with none of the above and nothing FIXED
+    out_of_fold: bool = added(True)  # at those defaults the folds tune nothing, and may be skipped
+
+    def method(self) -> str:
+        return self.description or (AT_DEFAULTS if self.authors_defaults else self.METHOD)
 
     def fit(self, training: Training) -> Fitted:
         from catboost import CatBoostClassifier, CatBoostRegressor, Pool
@@ -48,30 +61,36 @@ class Kind(Tuned):
             return Pool(x, target(y.values), list(range(len(factors))), weight=y.weights)
 
         def train(
-            rows: Pool, candidate: Candidate, seed: int, x: pd.DataFrame, y: Outcome
+            x: pd.DataFrame, y: Outcome, parameters: Candidate, seed: int, held_out: Any = None
         ) -> Trained:
             model = (CatBoostClassifier if classes else CatBoostRegressor)(
-                iterations=self.max_rounds,
-                early_stopping_rounds=self.patience,
                 random_seed=seed,
                 thread_count=1,
                 logging_level="Silent",
                 allow_writing_files=False,
-                **self.FIXED,
-                **candidate,
+                **parameters,
             )
-            if classes:  # it refuses to be stopped on a class that it was not trained on
-                known = np.flatnonzero(np.isin(y.values, rows.get_label()))
-                x = x.take(known)
-                y = y.take(known)
-            model.fit(rows, eval_set=pool(x, y))
+            model.fit(pool(x, y), eval_set=held_out)
             size = int(model.get_tree_leaf_counts().sum())
             return Trained(lambda new: target.undo(y.respond(model, new)), size)
+
+        def stop_early(
+            x: pd.DataFrame, y: Outcome, candidate: Candidate, seed: int, new: Any, truth: Outcome
+        ) -> Trained:
+            if classes:  # it refuses to be stopped on a class that it was not trained on
+                known = np.flatnonzero(np.isin(truth.values, y.values))
+                new = new.take(known)
+                truth = truth.take(known)
+            rounds = {"iterations": self.max_rounds, "early_stopping_rounds": self.patience}
+            return train(x, y, rounds | self.FIXED | candidate, seed, pool(new, truth))
 
         def learner(
             x: pd.DataFrame, y: Outcome, tried: list[Candidate], seed: int
         ) -> list[Watching]:
-            return [Watching(partial(train, pool(x, y), each, seed)) for each in tried]
+            return [Watching(partial(stop_early, x, y, each, seed)) for each in tried]
 
+        if self.authors_defaults:
+            folds = training.folds if self.out_of_fold else []
+            return self.tune(replace(training, folds=folds), encode, [{}], one_by_one(train))
         candidates = combinations(self.grid.model_dump())
         return self.tune(training, encode, candidates, learner, average=True)

@@ -8,11 +8,12 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from bakeoff.invalid_settings import require_known
 from bakeoff.models import KINDS, kind_of
-from bakeoff.models.building import build, resolve
+from bakeoff.models.building import build
 from bakeoff.models.contract import Fitted, Needs, Training, Values
 from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.imports import Imports, imports_of
 from bakeoff.models.tuning import Candidate, Inputs, Trained, Tuned, combinations, one_by_one
+from bakeoff.options import resolve
 from bakeoff.outcomes import OUTCOMES, Binary, Multiclass, Outcome, Regression
 
 

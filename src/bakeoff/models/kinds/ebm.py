@@ -13,10 +13,13 @@ from bakeoff.models.contract import Fitted, Training
 from bakeoff.models.tuning import Candidate, Trained, Tuned, one_by_one
 from bakeoff.outcomes import Binary, Multiclass, Outcome, Regression
 
+AUTHORS_BAGS = 14  # the only setting in which it may differ from its authors' defaults
+
 
 class Kind(Tuned):
     LABEL = "EBM"
     IN_FULL = "explainable boosting machine"
+    METHOD = "an explainable boosting machine [@Lou2013; @Nori2019] at its authors' defaults"
     REVISION = 1
     OUTCOMES = (Regression, Binary, Multiclass)
     MODULES = ("interpret.glassbox",)
@@ -26,6 +29,11 @@ class Kind(Tuned):
     outer_bags: PositiveInt = 2
     # Nothing is tuned, so the folds serve only the stack, which reads the first split alone.
     out_of_fold: bool = True
+
+    def method(self) -> str:
+        if self.description or self.outer_bags == AUTHORS_BAGS:
+            return super().method()
+        return f"{self.METHOD}, but with {self.outer_bags} outer bags in place of {AUTHORS_BAGS}"
 
     def fit(self, training: Training) -> Fitted:
         from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor

@@ -8,6 +8,7 @@ from bakeoff.models.kinds import srl
 class Kind(srl.Kind):
     LABEL = "Lasso"
     IN_FULL = ""
+    METHOD = "the lasso [@Tibshirani1996]"
 
     interactions: NonNegativeInt = 0
     poly: PositiveInt = 1

@@ -23,6 +23,7 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL = "NN"
     IN_FULL = "neural network"
+    METHOD = "a neural network with one hidden layer [@Venables2002]"
     REVISION = 1
     OUTCOMES: ClassVar[tuple[type[Outcome], ...]] = (Regression, Binary, Multiclass)
     MODULES: ClassVar[tuple[str, ...]] = ("sklearn.neural_network",)

@@ -18,6 +18,7 @@ STARTING_RANGE = 0.7
 class Kind(nn.Kind):
     LABEL = ""
     IN_FULL = ""
+    METHOD = "a neural network with one hidden layer, fitted as by R's nnet [@Venables2002]"
     REVISION = 1
     OUTCOMES = (Regression, Binary)
     TAKES_WEIGHTS = False

@@ -34,6 +34,7 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL = "RF"
     IN_FULL = "random forest"
+    METHOD = "a random forest [@Breiman2001]"
     REVISION = 2
     OUTCOMES = (Regression, Binary, Multiclass, Count, Survival)
     MODULES = ("sklearn.tree",)

@@ -21,6 +21,7 @@ Settings: Any = settings_from(RankedParameters, without={"concavity", "impute", 
 class Kind(Settings):
     LABEL = "SRL"
     IN_FULL = "sparsity-ranked lasso"
+    METHOD = "the sparsity-ranked lasso [@Peterson2022]"
     REVISION = 1
     ESTIMATORS = "SparsityRanked"
 

@@ -19,6 +19,7 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL = "SVM"
     IN_FULL = "linear support vector machine"
+    METHOD = "a linear support vector machine [@Cortes1995]"
     REVISION = 1
     OUTCOMES = (Regression, Binary, Multiclass)
     FIXED = {"kernel": "linear"}

@@ -22,6 +22,7 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL = "SVM (RBF)"
     IN_FULL = "support vector machine with a radial kernel"
+    METHOD = "a support vector machine [@Cortes1995] with a radial kernel"
     REVISION = 1
     OUTCOMES = (Regression, Binary, Multiclass)
     MODULES = svm.Kind.MODULES

@@ -33,6 +33,7 @@ class Grid(Options):
 class Kind(Tuned):
     LABEL = "XGB"
     IN_FULL = "extreme gradient boosting"
+    METHOD = "gradient boosting of trees by XGBoost [@Chen2016]"
     REVISION = 1
     OUTCOMES = tuple(OBJECTIVES)
     FIXED = {"tree_method": "exact", "base_score": 0.5}
