@@ -107,3 +107,30 @@ def test_a_repeat_that_draws_the_same_test_rows_counts_once():
     plan = design(scheme="cross_validation", parts=5, repeats=3, folds=3)
     assert make_split(dataset(groups=ROWS % 5), "a", 1, plan)["repeat"].nunique() == 5
     assert make_split(dataset(), "a", 1, plan)["repeat"].nunique() == 15
+
+
+def training_sets(data, *sizes):
+    """The training rows at each size, once the test rows have proved to be the same."""
+    splits = [make_split(data, "a", 1, design(folds=3), size) for size in (*sizes, None)]
+    assert len({tuple(split.query("test == 1")["row"]) for split in splits}) == 1
+    return [split.query("test == 0")["row"].to_numpy() for split in splits]
+
+
+@pytest.mark.parametrize("more", [{}, {"groups": ROWS // 5}, {"time": ROWS * 7 % 67}])
+def test_the_training_sets_of_a_learning_curve_are_nested(more):
+    small, large, whole = training_sets(dataset(**more), 21, 80)
+    assert (len(small), len(large)) == (21, 80)
+    assert set(small) < set(large) < set(whole)
+
+
+def test_a_smaller_training_set_keeps_the_events_share_whole_groups_and_the_latest_rows():
+    *smaller, whole = training_sets(dataset(), 10, 21, 80)
+    assert all(abs(EVENTS[rows].sum() - len(rows) * EVENTS[whole].mean()) < 1 for rows in smaller)
+    grouped, _ = training_sets(dataset(groups=ROWS // 7), 38)
+    assert sorted(np.unique(grouped // 7, return_counts=True)[1]) == [3, 7, 7, 7, 7, 7]
+    latest, whole = training_sets(dataset(time=ROWS), 30)
+    assert list(latest) == list(whole[-30:])
+
+
+def test_a_size_that_leaves_no_training_row_out_has_no_split():
+    assert [len(make_split(dataset(), "a", 1, design(), size)) for size in (162, 163)] == [202, 0]

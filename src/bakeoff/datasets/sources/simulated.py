@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -95,7 +95,7 @@ class SimulatedSource(Source):
             raise self._refusal(f"called with {parameters}, it raised {error!r}.") from error
         try:
             return self._dataset(drawn, rng.permutation(rows))
-        except (Refused, ValueError, TypeError, IndexError) as error:
+        except (Refused, ValueError, TypeError) as error:
             raise self._refusal(error) from error
 
     def check(self) -> None:
@@ -121,8 +121,10 @@ class SimulatedSource(Source):
             raise Refused("truth must be a dict, which may have `mean` and `predictors`.")
         truth = truth or {}
         require_known("truth", truth, ["mean", "predictors"], "one of its keys")
-        predictors = _predictors(x)
-        outcome = _outcome(pd.DataFrame(y), self.task(), np.ndim(truth.get("mean")) == 2)
+        table = pd.DataFrame(x)
+        predictors = _predictors(table)
+        mean = truth.get("mean")
+        outcome = _outcome(pd.DataFrame(y), self.task(), np.size(mean) > 2 * len(order))
         if {len(predictors), len(outcome)} != {len(order)}:
             raise Refused(
                 f"it was asked for {len(order)} rows, training and test rows together, but X has "
@@ -131,8 +133,8 @@ class SimulatedSource(Source):
         known = Truth(
             scenario=self.scenario,
             train_rows=self.rows,
-            mean=None if truth.get("mean") is None else _mean(truth["mean"], outcome)[order],
-            predictors=_named(truth.get("predictors"), predictors.columns),
+            mean=None if mean is None else _mean(mean, outcome)[order],
+            predictors=_named(truth.get("predictors"), table.columns, predictors.columns),
         )
         shuffled = predictors.take(order).reset_index(drop=True)
         return Dataset(shuffled, outcome.take(order), truth=known)
@@ -146,10 +148,10 @@ def _in_a_name(value: JsonValue) -> str:
     return text if re.fullmatch(r"[\w.+-]{1,20}", text) else f"{derive_seed(text):x}"
 
 
-def _predictors(x: Any) -> pd.DataFrame:
+def _predictors(x: pd.DataFrame) -> pd.DataFrame:
     """The columns of an array are called x0, x1 and so on. Any but numbers are factors."""
-    table = pd.DataFrame(x).infer_objects()
-    table = table.rename(columns=lambda name: f"x{name}" if isinstance(name, int) else str(name))
+    names = [f"x{name}" if isinstance(name, int) else str(name) for name in x.columns]
+    table = x.infer_objects().set_axis(names, axis="columns")
     if table.empty or table.columns.has_duplicates:
         raise Refused("X must have at least one column, and no two of one name.")
     numbers = table.select_dtypes("number").columns
@@ -195,11 +197,14 @@ def _mean(given: Any, outcome: Outcome) -> np.ndarray:
     return mean
 
 
-def _named(given: Any, columns: pd.Index) -> list[str] | None:
-    """The true predictors, from their names, their positions or a mask."""
+def _named(given: Any, labels: pd.Index, names: pd.Index) -> list[str] | None:
+    """Our names of the true predictors, from their labels in X, their positions or a mask."""
     if given is None:
         return None
     chosen = np.array([given] if isinstance(given, str) else list(given))
-    names = columns[chosen] if chosen.dtype.kind in "biu" else chosen
-    require_known("truth['predictors']", names, columns, "a column of X")
-    return sorted(set(map(str, names)))
+    if chosen.dtype == bool:
+        chosen = np.array(list(compress(labels, chosen)))
+    known = dict(enumerate(names)) | dict(zip(labels, names, strict=True))
+    true = sorted({known.get(each, str(each)) for each in chosen.tolist()})
+    require_known("truth['predictors']", true, names, "a column of X")
+    return true
