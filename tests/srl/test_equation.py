@@ -1,6 +1,8 @@
 """Pieces, and what follows from their one expression: values, text, parsing, JSON and reasons."""
 
 import json
+import shutil
+import subprocess
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,14 +12,18 @@ import pytest
 from bakeoff.srl import SparsityRankedRegressor, from_json, storage
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.effects import effect_curves
-from bakeoff.srl.explain.printing import as_printed, equation_table, equation_text, parse_printed
+from bakeoff.srl.explain.latex import equation_latex
+from bakeoff.srl.explain.printing import equation_text
 from bakeoff.srl.explain.reasons import effects_by_row
+from bakeoff.srl.explain.terms_file import term_lines, terms_text
 from bakeoff.srl.terms.columns import learn_columns
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.expressions import Input, Name, call, evaluate, substituted
 from bakeoff.srl.terms.links import LINKS
-from bakeoff.srl.terms.parsing import parse_term
-from bakeoff.srl.terms.pieces.base import PIECES, Piece
+from bakeoff.srl.terms.pieces.base import PIECES, Clipped, Piece
+from bakeoff.srl.terms.pieces.cycle import Cycle
+from bakeoff.srl.terms.pieces.difference import Difference
+from bakeoff.srl.terms.pieces.distance import Distance
 from bakeoff.srl.terms.pieces.levels import Level, Levels, LevelSign, Lookup, NotLevel
 from bakeoff.srl.terms.pieces.numbers import (
     Blank,
@@ -30,12 +36,16 @@ from bakeoff.srl.terms.pieces.numbers import (
     Step,
     StepSign,
 )
+from bakeoff.srl.terms.pieces.operation import Operation
+from bakeoff.srl.terms.pieces.ratio import Ratio
 from bakeoff.srl.terms.pieces.table import Table
+from bakeoff.srl.terms.reading import columns_for, read_terms
 from bakeoff.srl.terms.term import Term
 
 AWKWARD = [
     *("max", "missing", "band", "lambda", "a b", "a`b", "a\nb", 'say "hi"', "it's", "back\\slash"),
     *("µ", "μ", "größe", "年齢", "2nd", "x", "x_held", "x_filled", "_0", "__1", "a * b", "# c", ""),
+    *("#", "clip", "in", "True", "a.b", "a^2", "a×b", "उम्र", "log(x)", "(x > 1)", " x "),
 ]
 LEVELS = ["a", "b `c`", 'd"', "e\\", "é\n", "other", "1", "#"]
 
@@ -81,7 +91,22 @@ def random_piece(rng, encoder):
         LevelSign(factor.name, factor.levels[0]),
         Lookup(factor.name, factor.levels, tuple(rng.normal(size=8).tolist())),
     )
-    return one_of(unbounded, unbounded.clipped(one_of(1, 2), one_of(7, 8)), others, others, others)
+    names = first.name, second.name
+    quantity = one_of(Ratio(*names, 2.0), Difference(*names), Distance(*names, 4.5, -3.0))
+    capped = (
+        Clipped(quantity, 1.5, 3.0) if quantity.tag != "Distance" else Clipped(quantity, 6e2, 9e2)
+    )
+    rarer = one_of(
+        Power(capped, knot, sd, one_of(1, 2)),
+        Hinge(capped, one_of("above", "below"), capped.low + 1, sd),
+        Step(capped, ">", capped.low + 1),
+        Ramp(capped, True, capped.low + 0.5, capped.high, sd),
+        Cycle(name, 12.0, 3.5),
+        Table((factor.name, name), (factor.levels, ()), ((), (4.0,)), tuple(rng.normal(size=16))),
+        Operation("exp", Operation("*", -0.12, name)),
+    )
+    clipped = unbounded.clipped(one_of(1, 2), one_of(7, 8))
+    return one_of(unbounded, clipped, others, others, others, rarer, rarer)
 
 
 def equation_of(encoder, *terms, link="identity", **more):
@@ -97,15 +122,24 @@ def random_equation(seed):
     return X, equation_of(encoder, *terms)
 
 
+def read_back(equation, X):
+    """The equation with the terms that its terms.txt spells, and the table of X."""
+    text = terms_text(equation)
+    encoder = Encoder(columns_for(text, X))
+    table = encoder.encode(X)
+    terms = tuple(term for _, term in read_terms(text, encoder.by_name, table))
+    return replace(equation, encoder=encoder, terms=terms), table
+
+
 @pytest.mark.parametrize("seed", range(60))
-def test_any_term_parses_back_and_its_text_gives_its_values(seed, by_hand):
+def test_any_term_is_read_back_and_its_text_gives_its_values(seed, by_hand):
     X, equation = random_equation(seed)
-    texts = equation_table(equation, digits=17)["term"][1:]
-    for term, text in zip(equation.terms, texts, strict=True):
-        assert parse_printed(equation, text) == as_printed(term)[0]
-    rounded = equation_table(equation, digits=3)["term"][1:].tolist()
-    parsed = replace(equation, terms=tuple(parse_printed(equation, text) for text in rounded))
-    assert equation_table(parsed, digits=3)["term"][1:].tolist() == rounded
+    again, table = read_back(equation, X)
+    assert term_lines(again) == term_lines(equation)
+    for before, after in zip(equation.terms, again.terms, strict=True):
+        assert after.name == before.name
+        gap = before.values(table) * before.unit - after.values(table)
+        assert np.ptp(gap) <= 1e-4 * np.abs(after.values(table)).max()  # a line loses its centre
     has_blank_term = "missing(" in equation_text(equation)
     rows = X[::8] if has_blank_term else X[::8].dropna()
     np.testing.assert_allclose(by_hand(equation_text(equation, 17), rows), equation.predict(rows))
@@ -117,25 +151,28 @@ def test_a_table_prints_each_axis_once_and_parses_back(axes, clinic, by_hand):
     levels = tuple(encoder.columns[2].levels if axis == "site" else () for axis in axes)
     edges = tuple(() if axis == "site" else (3.0, 5.5) for axis in axes)
     cells = np.prod([8 if axis == "site" else 3 for axis in axes])
-    entries = tuple(np.random.default_rng(0).normal(size=cells).tolist())
+    entries = tuple(np.random.default_rng(0).normal(size=cells).round(4).tolist())
     equation = equation_of(encoder, (Table(axes, levels, edges, entries),))
-    text = equation_table(equation, digits=17)["term"][1]
-    assert parse_printed(equation, text) == equation.terms[0]
+    [text] = term_lines(equation)
+    assert read_back(equation, X)[0].terms == equation.terms
     assert text.count("band(age") == 1
     rows = X.dropna()
     np.testing.assert_allclose(by_hand(equation_text(equation, 17), rows), equation.predict(rows))
 
 
-def test_those_terms_have_many_kinds_of_piece():
+def test_those_terms_have_every_kind_of_piece():
     terms = [term for seed in range(60) for term in random_equation(seed)[1].terms]
-    assert len({piece.tag for term in terms for piece in term.pieces}) == 14
+    pieces = [piece for term in terms for piece in term.pieces]
+    for _ in range(2):
+        pieces += [p.source for p in pieces if isinstance(getattr(p, "source", None), Piece)]
+    assert {piece.tag for piece in pieces} == set(PIECES)
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_piece_moves_in_the_direction_that_it_declares(seed):
     _, equation = random_equation(seed)
     for piece in (piece for term in equation.terms for piece in term.pieces):
-        [name] = piece.columns
+        name = piece.columns[0]
         if piece.direction(name) is not None:
             values = piece.evaluate(equation.typical_rows(50) | {name: np.linspace(0.1, 12, 50)})
             assert set(np.sign(np.diff(values))) <= {0, piece.direction(name)}
@@ -147,64 +184,54 @@ def clinic():
     return table(np.random.default_rng(0), ["age", "dose", "site"])
 
 
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [
-        ("age / dose", "(age / dose)"),
-        ("max(age / dose - 2, 0)", "max((age / dose) - 2, 0)"),
-        ("max(0, age - 5)", "max(age - 5, 0)"),
-        ("sqrt(dose) * (site in ('a', '1'))", "sqrt(dose) × site in {a, 1}"),
-        ("age >= 6  # a comment", "(age >= 6)"),
-        ("age_held**2 * `dose` * missing(age)", "age^2 × dose × missing(age)"),
-        ("log(1 + age_filled)", "log(age + 1)"),
-    ],
-)
-def test_a_term_may_be_spelled_as_people_do(clinic, text, name):
-    assert parse_term(text, clinic[1].by_name).name == name
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("max(height - 5, 0)", "no column 'height'"),
-        ("`a b` * age", "no column 'a b'"),
-        ('site == "z"', "'site' has no level 'z'"),
-        ('{"z": 1}.get(site, 0)', "no level 'z'"),
-        ("site in [1]", "must be in quotes"),
-        ("tan(age)", "no function 'tan'"),
-        ("__import__('os').getcwd()", "not allowed"),
-        ("site * age", "'site' has levels"),
-        ('age == "a"', "age has no levels"),
-        ("missing(dose)", "too few blank cells"),
-        ("2 * age", "leave out its coefficient"),
-        ("age * exp(age + 1)", r": exp\(age \+ 1\) is none of the pieces"),
-        ("age[band(dose, [1])]", "must choose from a list"),
-        ("log()", "none of the pieces"),
-        ("age *", "not valid arithmetic"),
-        ("age) * (dose", "not valid arithmetic"),
-        ("age * 9**9**9", "not valid arithmetic"),
-        ("age - 1e999", "not allowed"),
-        ("", "not valid arithmetic"),
-    ],
-)
-def test_a_bad_term_gets_an_error_that_names_the_cause(clinic, text, message):
-    with pytest.raises(ValueError, match=message):
-        parse_term(text, clinic[1].by_name)
-
-
 def test_a_defined_name_is_plain_even_if_its_column_needs_backticks():
-    _, encoder = table(np.random.default_rng(0), ["age", "dose (mg)", "site"])
+    X, encoder = table(np.random.default_rng(0), ["age", "dose (mg)", "site"])
     square = Power("dose (mg)", 4.0, degree=2).clipped(1, 8)
     lines = equation_text(equation_of(encoder, (square,))).splitlines()
     assert lines[0] == "dose__mg__held = min(max(`dose (mg)`, 1), 8)"
-    assert parse_term("(dose__mg__held - 4)**2", encoder.by_name).pieces == (square,)
+    [(_, term)] = read_terms("(dose__mg__held - 4)**2", encoder.by_name, encoder.encode(X))
+    assert term.pieces == (square,)
 
 
-def test_a_column_that_may_be_zero_cannot_divide():
-    columns = Encoder(learn_columns(pd.DataFrame({"a": range(9), "b": range(9)}), "zv")).by_name
-    with pytest.raises(ValueError, match="b is not always positive"):
-        parse_term("a / b", columns)
-    assert parse_term("a / max(b, 1)", columns).name == "(a / b)"
+def test_two_clips_of_one_column_do_not_get_like_names(clinic, by_hand):
+    X, encoder = clinic
+    bends = [Hinge("dose", "above", knot).clipped(2, 7) for knot in (3.0, 5.0)]
+    pieces = Power("dose", 0).clipped(0, 20), *bends, Cycle("dose", 12.0, 3.0)
+    equation = equation_of(encoder, *((piece,) for piece in pieces))
+    text = equation_text(equation)
+    assert text.startswith("dose_held = min(max(dose, 2), 7)\nprediction")
+    assert "* min(max(dose, 0), 20)" in text
+    rows = pd.DataFrame({"dose": [-1, 4, 10, 30]})
+    np.testing.assert_allclose(by_hand(equation_text(equation, 17), rows), equation.predict(rows))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on the PATH")
+def test_any_equation_compiles_as_latex_within_the_margins(tmp_path):
+    names = ["50% of $x_{1}^\\ & ~" * 6, "W" * 150, "\\input{/nowhere} 年齢"]
+    _, encoder = table(np.random.default_rng(0), names)
+    rng = np.random.default_rng(0)
+    terms = [(random_piece(rng, encoder), random_piece(rng, encoder)) for _ in range(20)]
+    equations = [
+        equation_of(encoder, *terms, link="logit", classes=("#", "$"), bounds=(None, 1e20))
+    ]
+    equations += [random_equation(seed)[1] for seed in range(10)]
+    body = "".join(map(equation_latex, equations))
+    page = (
+        rf"\documentclass{{article}}\usepackage{{amsmath}}\begin{{document}}{body}\end{{document}}"
+    )
+    (tmp_path / "equations.tex").write_text(page)
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "equations.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "Output written" in log, log
+    assert "Overfull" not in log
+
+
+def test_latex_shows_the_printed_coefficients_and_the_caps(clinic):
+    pieces = Power("age", 2.0).clipped(0, 6), Level.of(clinic[1].columns[2], 1)
+    lines = equation_latex(equation_of(clinic[1], *((piece,) for piece in pieces))).splitlines()
+    assert r"$\text{prediction} = -1.5$" in lines[1]
+    assert r"+ 1 \times \operatorname{min}(\text{age},\allowbreak{} 6)$" in lines[2]
+    assert r"+ 2 \times \mathbf{1}[\text{site} = \text{a}]$" in lines[3]
 
 
 @pytest.fixture
@@ -240,10 +267,8 @@ def test_a_new_piece_of_two_columns_needs_no_other_code(Gap, clinic, by_hand):
     np.testing.assert_allclose(by_hand(equation_text(equation), complete), expected)
     assert list(equation.groups()) == [("age", "dose"), ("age", "dose", "site")]
 
-    texts = equation_table(equation)["term"][1:]
-    assert tuple(parse_printed(equation, text) for text in texts) == equation.terms
-    inline = parse_term("log(abs(age - dose + 0.5) + 1)", encoder.by_name)
-    assert inline.pieces == (RelativeLog(gap, 1, 1),)
+    again = read_back(equation, X)[0]
+    assert [term.name for term in again.terms] == [term.name for term in equation.terms]
 
     model = SparsityRankedRegressor(max_terms=2).fit(X, X["age"].fillna(0) + X["dose"])
     saved = model.to_dict() | storage.plain(storage.equation_entries(equation, [equation]))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from bakeoff.srl.upgrade import damaged, upgraded
 
 if TYPE_CHECKING:
+    from bakeoff.srl.given import EquationClassifier, EquationRegressor, EquationSurvival
     from bakeoff.srl.plus.estimators import SRLPlusClassifier, SRLPlusRegressor, SRLPlusSurvival
     from bakeoff.srl.ranked.estimators import (
         SparsityRankedClassifier,
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "EquationClassifier",
+    "EquationRegressor",
+    "EquationSurvival",
     "SRLPlusClassifier",
     "SRLPlusRegressor",
     "SRLPlusSurvival",
@@ -26,6 +30,8 @@ __all__ = [
     "SparsityRankedSurvival",
     "from_json",
 ]
+# By how an estimator's name begins.
+MODULES = {"Equation": "given", "SRLPlus": "plus.estimators", "Sparsity": "ranked.estimators"}
 
 
 def from_json(text: str) -> Any:
@@ -55,8 +61,8 @@ def from_json(text: str) -> Any:
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    search = "plus" if name.startswith("SRLPlus") else "ranked"
-    return getattr(import_module(f"{__name__}.{search}.estimators"), name)
+    [module] = (module for start, module in MODULES.items() if name.startswith(start))
+    return getattr(import_module(f"{__name__}.{module}"), name)
 
 
 def __dir__() -> list[str]:

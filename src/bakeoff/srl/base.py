@@ -1,23 +1,24 @@
 """What every estimator shares: checking its input, and explaining and saving its equation."""
 
+import html
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import Tags, check_consistent_length
+from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
+from sklearn.utils import Tags, TransformerTags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
 from bakeoff.srl.equation import Equation, nonzero_terms
-from bakeoff.srl.explain import effects, printing
+from bakeoff.srl.explain import effects, latex, printing, terms_file
 from bakeoff.srl.explain.summary import Summary, Tuning, measured
-from bakeoff.srl.frames import array_names, as_frame, column_labels
+from bakeoff.srl.frames import array_names, as_frame, column_labels, outcome_names
 from bakeoff.srl.parameters import check_parameters
 from bakeoff.srl.sample import Sample, row_amounts
 from bakeoff.srl.saved import BY_TERM, SavedFolds, SavedSearch, require
@@ -39,7 +40,7 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class TermModel(BaseEstimator, ABC):
+class TermModel(TransformerMixin, BaseEstimator, ABC):
     """An `Equation` with the search that finds it. A subclass is a dataclass of its parameters.
 
     The examples here go on from that of `SparsityRankedRegressor`, with its `X`, `y` and `model`.
@@ -57,6 +58,7 @@ class TermModel(BaseEstimator, ABC):
 
     _links: ClassVar[tuple[str, ...]]  # those that its outcome may have
     _saved: ClassVar[type[SavedSearch]]  # the search's attributes that `to_dict` keeps
+    _rounds_weights: ClassVar[bool] = True
 
     @abstractmethod
     def _outcome(self, y: Any, weights: np.ndarray | None) -> tuple[Family, np.ndarray]:
@@ -81,6 +83,17 @@ class TermModel(BaseEstimator, ABC):
     def _remark(self) -> str:
         """What the search adds to the summary's first line."""
         return ""
+
+    def _heading(self) -> str:
+        """What the summary says of how the terms were chosen."""
+        setting = f"{self.tuning_.name} = {self.tuning_.values[self.tuning_.index]:.4g}"
+        scores = f"{self._cv_scores()}: tuning scores, so somewhat flattered"
+        return f"at {setting}{self._remark()}\n{scores}"
+
+    def _cv_scores(self) -> str:
+        at = self.tuning_.index
+        error = f"{self.cv_error_[at]:.4g} (SE {self.cv_se_[at]:.2g})"
+        return f"CV error {error}, CV R² {self.cv_r2_:.3f}"
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Fit the candidate models, choose one by cross-validation, and return the estimator.
@@ -114,6 +127,7 @@ class TermModel(BaseEstimator, ABC):
         if len(frame) < 2:
             raise ValueError("Cross-validation needs at least 2 rows, but got 1 sample.")
         self.n_features_in_ = frame.shape[1]
+        self.outcome_names_ = outcome_names(y, **of_outcome)
         self.column_names_ = frame.columns.tolist()
         self.__dict__.pop("feature_names_in_", None)
         names = column_labels(X)
@@ -121,7 +135,7 @@ class TermModel(BaseEstimator, ABC):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)
         folds = self._folds(frame, outcome, groups)
         with _thread_pools().limit(limits=1, user_api="blas"):
-            self._fit(Sample.of(frame, family, folds))
+            self._fit(Sample.of(frame, family, folds, self._rounds_weights))
         return self
 
     def _keep_equation(self, equation: Equation, sample: Sample, table: Encoded) -> None:
@@ -217,30 +231,55 @@ class TermModel(BaseEstimator, ABC):
         ['bmi', 's5', 'bp']
         """
         ranking = self._candidates.ranking(self.z_)
-        at = self.tuning_.index
-        tuning = (
-            f"at {self.tuning_.name} = {self.tuning_.values[at]:.4g}{self._remark()}\n"
-            f"CV error {self.cv_error_[at]:.4g} (SE {self.cv_se_[at]:.2g}), "
-            f"CV R² {self.cv_r2_:.3f}: tuning scores, so somewhat flattered"
-        )
         z = self.z_[ranking]
         local_fdr = self.local_fdr_[ranking]
-        return Summary.of(self.equation_, z, local_fdr, self.candidate_counts_, tuning)
+        return Summary.of(self.equation_, z, local_fdr, self.candidate_counts_, self._heading())
 
-    def equation(self, digits: int = 6) -> str:
+    def equation(self, digits: int = 6, format: Literal["python", "latex"] = "python") -> str:
         """The model as Python arithmetic for one row, in the columns' own units and levels.
 
         Parameters
         ----------
         digits : int
             The significant digits of each coefficient. Knots and ranges are printed in full.
+        format : {"python", "latex"}
+            "latex" gives it as mathematics, for a document that uses the package amsmath.
 
         Examples
         --------
         >>> model.equation().splitlines()[0]
         'prediction = ('
         """
-        return printing.equation_text(self.equation_, digits)
+        writers = {"python": printing.equation_text, "latex": latex.equation_latex}
+        if format not in writers:
+            raise ValueError(f"format must be 'python' or 'latex', but is {format!r}.")
+        return writers[format](self.equation_, digits)
+
+    def terms_text(self) -> str:
+        """The terms, one a line, to edit and pass as the `terms` of an `EquationRegressor`.
+
+        Examples
+        --------
+        >>> [line for line in model.terms_text().splitlines() if line and line[0] != "#"]
+        ['bmi', 's5', 'bp']
+        """
+        return terms_file.terms_text(self.equation_)
+
+    def transform(self, X: Any) -> pd.DataFrame:
+        """Each term's value in each row of X, named, ordered and scaled as in `equation_table`.
+
+        Blanks are filled and inputs are clipped, so another program can refit the equation.
+
+        Examples
+        --------
+        >>> model.transform(X).loc[0].to_dict()
+        {'bmi': 32.1, 's5': 4.8598, 'bp': 101.0}
+        """
+        frame = self._new_rows(X)
+        table = self.encoder_.encode(frame)
+        terms = [printing.as_printed(term)[0] for term in self.equation_.terms]
+        values = np.reshape([term.values(table) * term.unit for term in terms], (-1, len(frame)))
+        return pd.DataFrame(values.T, frame.index, self.equation_table().iloc[1:, 0].tolist())
 
     def equation_table(self, digits: int = 6) -> pd.DataFrame:
         """The equation's `term` and `coefficient`: the intercept, then in the summary's order.
@@ -413,8 +452,9 @@ class TermModel(BaseEstimator, ABC):
         for name in self._saved.model_fields:
             value = getattr(self, name)
             saved[name] = value[nonzero_terms(self.coef_)] if name in BY_TERM else value
-        if hasattr(self, "feature_names_in_"):
-            saved["feature_names_in_"] = self.feature_names_in_
+        for name in ("feature_names_in_", "outcome_names_"):
+            if hasattr(self, name):
+                saved[name] = getattr(self, name)
         return plain(saved)
 
     @classmethod
@@ -435,11 +475,24 @@ class TermModel(BaseEstimator, ABC):
         model.fold_models_ = checked.fold_equations(equation.encoder)
         if equation.classes:
             model.classes_ = np.array(equation.classes)
+        if "outcome_names_" in saved:
+            model.outcome_names_ = saved["outcome_names_"]
         if "feature_names_in_" in saved:
             model.feature_names_in_ = np.array(search.column_names_, dtype=object)
         return model
 
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """A notebook shows a fitted estimator's equation."""
+        if not hasattr(self, "coef_"):
+            return super()._repr_mimebundle_(**options)
+        text = f"{self!r}\n\n{self.equation()}"
+        return {"text/plain": text, "text/html": f"<pre>{html.escape(text)}</pre>"}
+
+    def _repr_html_(self) -> str | None:
+        return self._repr_mimebundle_().get("text/html")
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags(preserves_dtype=[])
         tags.input_tags.allow_nan = True
         return tags

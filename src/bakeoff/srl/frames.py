@@ -37,3 +37,15 @@ def as_frame(X: Any) -> pd.DataFrame:
         raise ValueError(f"Column names must differ, but these repeat: {repeated}.")
     frame = X if isinstance(X, pd.DataFrame) else nw.from_native(X).to_pandas()
     return frame if names == given else frame.set_axis(names, axis=1)
+
+
+def outcome_names(y: Any, **others: Any) -> dict[str, str | None]:
+    """The names that the `target` and any other given part of the outcome bear, if they do."""
+    parts = {"target": y} | {role: part for role, part in others.items() if part is not None}
+    if isinstance(y, np.ndarray) and y.dtype.names:
+        y = pd.DataFrame(y)
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 2:  # an event and its time, in either order
+        event = 0 if y.iloc[:, 0].isin([0, 1, False, True]).all() else 1
+        parts = {"target": y.iloc[:, 1 - event], "event": y.iloc[:, event]}
+    names = {role: getattr(part, "name", None) for role, part in parts.items()}
+    return {role: name if isinstance(name, str) else None for role, name in names.items()}

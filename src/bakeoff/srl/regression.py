@@ -7,13 +7,12 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import assert_all_finite, column_or_1d
 
 from bakeoff.srl.base import TermModel
-from bakeoff.srl.parameters import FamilyName
 from bakeoff.srl.sample import row_amounts
 from bakeoff.srl.solver.families import Family, Gaussian, Poisson
 
 
 class TermRegressor(RegressorMixin, TermModel):
-    family: FamilyName
+    family: str
 
     _links = (Gaussian.link, Poisson.link)
 
@@ -62,11 +61,14 @@ class TermRegressor(RegressorMixin, TermModel):
             raise ValueError("This model is not one of counts, so it takes no exposure.")
         return means * row_amounts(exposure, len(means), "exposure")
 
+    def _has_log_link(self) -> bool:
+        return self.family == "poisson"
+
     def _outcome(
         self, y: Any, weights: np.ndarray | None, exposure: Any = None
     ) -> tuple[Family, np.ndarray]:
         y = _finite(y)
-        if exposure is None and self.family == "gaussian":
+        if exposure is None and not self._has_log_link():
             return Gaussian(y, weights), y
         if y.min() < 0 or y.max() == 0:
             raise ValueError("A Poisson outcome must be at least 0, and somewhere above it.")

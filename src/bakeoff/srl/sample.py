@@ -12,9 +12,6 @@ from sklearn.utils import check_array
 from bakeoff.srl.selection import Fold
 from bakeoff.srl.solver.families import Family
 
-# Relative weights are rounded, so that the same weights in another unit give the very same fit.
-WEIGHT_TYPE = np.float32
-
 
 def row_amounts(values: Any, n_rows: int, name: str) -> np.ndarray:
     """Check weights or exposures, and return one number for each row."""
@@ -28,13 +25,14 @@ def row_amounts(values: Any, n_rows: int, name: str) -> np.ndarray:
     return amounts
 
 
-def effective_weights(weights: np.ndarray) -> np.ndarray:
+def effective_weights(weights: np.ndarray, rounded: bool = True) -> np.ndarray:
     """Scale weights to add up to Kish's effective number of rows, sum(w)**2 / sum(w**2).
 
     Only their proportions matter. A row of weight 20 counts 20 times in the loss, but it is still
-    one observation, and not the evidence of 20.
+    one observation, and not the evidence of 20. If they are `rounded`, the same weights in another
+    unit give a search the very same fit.
     """
-    relative = (weights / weights.max()).astype(WEIGHT_TYPE).astype(float)
+    relative = (weights / weights.max()).astype(np.float32 if rounded else float).astype(float)
     return relative * (fsum(relative) / fsum(relative**2))
 
 
@@ -49,25 +47,27 @@ class Sample:
     folds: list[Fold]  # positions in `frame`
 
     @classmethod
-    def of(cls, given: pd.DataFrame, family: Family, folds: list[Fold]) -> "Sample":
+    def of(
+        cls, given: pd.DataFrame, family: Family, folds: list[Fold], rounded: bool = True
+    ) -> "Sample":
         """Leave out the rows that have no mass, and scale the others' weights."""
         weights = family.weights * (family.exposure > 0)
         if (weights == 1).all():
             return cls(given, np.arange(len(given)), given, family, folds)
         if not weights.any():
             raise ValueError("Every row has a weight or an exposure of zero.")
-        weights = effective_weights(weights)
+        weights = effective_weights(weights, rounded)
         kept = weights > 0
         position = np.cumsum(kept) - 1
-        folds = [
+        usable = [
             (position[train[kept[train]]], position[test[kept[test]]])
             for train, test in folds
             if kept[train].any() and kept[test].any()
         ]
-        if not folds:
+        if folds and not usable:
             raise ValueError("No fold has rows of weight above zero to train on and to hold out.")
         rows = np.flatnonzero(kept)
-        return cls(given, rows, given.iloc[rows], family.take(rows, weights[rows]), folds)
+        return cls(given, rows, given.iloc[rows], family.take(rows, weights[rows]), usable)
 
     @cached_property
     def present(self) -> dict[str, np.ndarray]:

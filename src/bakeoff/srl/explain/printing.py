@@ -1,5 +1,6 @@
-"""An equation as Python arithmetic in the columns' own units, and its terms read back."""
+"""An equation as Python arithmetic in the columns' own units."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,6 @@ from bakeoff.srl.terms.notation import (
     rounded,
     variable,
 )
-from bakeoff.srl.terms.parsing import parse_term
 from bakeoff.srl.terms.pieces.base import Clipped, NumberPiece, Piece, Source
 from bakeoff.srl.terms.pieces.numbers import Blank, Power
 from bakeoff.srl.terms.term import Term
@@ -48,6 +48,17 @@ def equation_table(equation: Equation, digits: int = 6) -> pd.DataFrame:
     return table
 
 
+def rounded_sum(equation: Equation, of_class: int, digits: int) -> tuple[float, list[float]]:
+    """The intercept and the coefficients of one linear predictor, as they are printed."""
+    exact = [np.ravel(coef)[of_class] for coef in equation.coefs_in_units]
+    coefs = [float(rounded(coef, digits)) for coef in exact]
+    intercept = np.ravel(equation.intercept)[of_class]
+    for coef, term in zip(coefs, equation.terms, strict=True):
+        intercept -= coef * as_printed(term)[1]  # so that its rounding shifts no prediction
+    sizes = equation.coefs if equation.importance is None else equation.importance
+    return float(rounded(intercept, digits, np.abs(sizes).max(initial=0) or 1.0)), coefs
+
+
 def equation_text(equation: Equation, digits: int = 6) -> str:
     """Python that computes one row's linear predictor, with levels as text."""
     printer = _Printer(equation, digits)
@@ -70,11 +81,6 @@ def equation_text(equation: Equation, digits: int = 6) -> str:
     return "\n".join([*printer.definitions, *lines, *comments])
 
 
-def parse_printed(equation: Equation, text: str) -> Term:
-    """A term in the equation's own notation, whose variables are as it defines them."""
-    return parse_term(text, equation.encoder.by_name, _Printer(equation, digits=6).variables)
-
-
 class _Printer:
     """The text of each term, and the lines above the sum that define its variables."""
 
@@ -84,8 +90,8 @@ class _Printer:
         found = [node for term in equation.terms for node in nodes(term.expression)]
         node_types = set(map(type, found))
         self.definitions = [line for cls, line in DEFINITIONS.items() if cls in node_types]
-        self.variables: dict[str, Source] = {}  # by name
         self._names: dict[Source, str] = {}
+        self._uses = Counter(node.piece for node in found if isinstance(node, Defined))
         self._with_blanks = {node.column for node in found if isinstance(node, Missing)}
         self._notation = Notation(self._name_of, digits)
         self.texts = list(map(self._text, equation.terms))
@@ -93,23 +99,16 @@ class _Printer:
     def sum_lines(self, of_class: int) -> list[str]:
         """The indented lines of one linear predictor."""
         equation = self.equation
-        intercept = np.ravel(equation.intercept)[of_class]
+        intercept, coefs = rounded_sum(equation, of_class, self.digits)
         body: list[tuple[str, str]] = []  # code, and a comment on it
-        coefs = equation.coefs_in_units
         for columns, members in equation.members().items():
             body.append((f"# {group_name(tuple(map(variable, columns)))}", ""))
             for j in members:
-                coef = np.ravel(coefs[j])[of_class]
-                size = rounded(abs(coef), self.digits)
-                # With the coefficient as printed, so that its rounding shifts no prediction.
-                intercept -= np.sign(coef) * float(size) * as_printed(equation.terms[j])[1]
-                code = f"{'-' if coef < 0 else '+'} {size} * {self.texts[j]}"
+                code = f"{'-' if coefs[j] < 0 else '+'} {in_full(abs(coefs[j]))} * {self.texts[j]}"
                 body.append((code, self._support(j) if of_class == 0 else ""))
         width = max((len(code) for code, _ in body if len(code) <= COMMENT_COLUMN), default=0)
-        sizes = equation.coefs if equation.importance is None else equation.importance
-        spread = np.abs(sizes).max(initial=0) or 1.0
         return [
-            f"    {rounded(intercept, self.digits, spread)}",
+            f"    {in_full(intercept)}",
             *(f"    {code:{width}}  {comment}".rstrip() for code, comment in body),
         ]
 
@@ -137,7 +136,7 @@ class _Printer:
 
     def _name_of(self, node: Leaf | Defined) -> str:
         if isinstance(node, Defined):
-            return variable(self._quantity(node.piece))
+            return self._quantity(node.piece)
         return variable(node.column if isinstance(node, Missing) else self._filled(node.column))
 
     def _filled(self, column: str) -> str:
@@ -150,10 +149,18 @@ class _Printer:
         return self._names[column]
 
     def _quantity(self, piece: Piece) -> str:
+        """Its name; or its text if it would share a name, as two clips of one column would."""
         if piece not in self._names:
+            name = self._in_place(piece)
+            if name is None and piece != self._most_used(piece.identifier):
+                return self._notation.factor(piece.expression)
             text = self._notation.text(piece.expression)
-            self._define(piece, self._in_place(piece) or self._unused(piece.identifier), text)
-        return self._names[piece]
+            self._define(piece, name or self._unused(piece.identifier), text)
+        return variable(self._names[piece])
+
+    def _most_used(self, name: str) -> Piece | None:
+        rivals = (each for each, _ in self._uses.most_common() if each.identifier == name)
+        return next((each for each in rivals if not self._in_place(each)), None)
 
     def _in_place(self, quantity: Piece) -> str | None:
         """A clipped column keeps its name, if that is plain and no piece reads beyond the clip."""
@@ -168,12 +175,11 @@ class _Printer:
 
     def _define(self, source: Source, name: str, text: str) -> None:
         self._names[source] = name
-        self.variables[name] = source
         self.definitions.append(f"{variable(name)} = {text}")
 
     def _unused(self, wish: str) -> str:
         name = identifier(wish)
-        while name in self.variables or name in self.equation.encoder.by_name:
+        while name in self._names.values() or name in self.equation.encoder.by_name:
             name += "_"
         return name
 

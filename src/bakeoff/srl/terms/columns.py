@@ -1,7 +1,7 @@
 """The raw predictors: what is learned about each, and how any rows are then encoded."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, ClassVar
@@ -98,7 +98,7 @@ class Factor:
             by_truth = {}
 
         def position_of(level: Any) -> int:
-            name = _level_name(level)
+            name = level_name(level)
             if name in position:
                 return position[name]
             if isinstance(level, np.float32) and str(float(level)) in position:
@@ -112,7 +112,7 @@ class Factor:
 
         A few new levels are no error: one new customer, or some held-out sites, must be predicted.
         """
-        if _level_name(cells.iloc[0]) in self.levels:  # the usual case, settled quickly
+        if level_name(cells.iloc[0]) in self.levels:  # the usual case, settled quickly
             return
         found = pd.Series(cells.dropna().unique())
         mostly_pooled = self.typical == len(self.levels)
@@ -141,20 +141,26 @@ Column = Numeric | Factor
 
 
 def learn_columns(
-    frame: pd.DataFrame, rule: str, rare_share: float | None = COMMON_SHARE, blanks: bool = False
+    frame: pd.DataFrame,
+    rule: str,
+    rare_share: float | None = COMMON_SHARE,
+    blanks: bool = False,
+    kept_levels: Mapping[str, Collection[str]] | None = None,
 ) -> list[Column]:
     """The columns that pass the filter, and with `blanks` also those with enough blank cells.
 
     Levels with a share under `rare_share` are pooled; if it is None, those without `enough_rows`.
+    A column has its `kept_levels` however few rows have them.
     """
     numbers: dict[str, np.ndarray] = {}
     learned: dict[str, Column | None] = {}
     blank_counts: dict[str, int] = {}
     for label, cells in frame.items():
         name = str(label)
-        if _is_factor(cells):
+        if is_factor(cells):
             codes, found = _factorized(cells)
-            learned[name] = _learn_factor(cells, codes, found, rule, rare_share)
+            wanted = (kept_levels or {}).get(name, ())
+            learned[name] = _learn_factor(cells, codes, found, rule, rare_share, wanted)
             blank_counts[name] = int(np.count_nonzero(codes < 0))
         else:
             values = as_numbers(cells)
@@ -208,7 +214,7 @@ def _checked_type(cells: pd.Series) -> str | None:
     return inferred
 
 
-def _is_factor(cells: pd.Series) -> bool:
+def is_factor(cells: pd.Series) -> bool:
     inferred = _checked_type(cells)
     if cells.dtype == object:
         return inferred == "boolean" or any(isinstance(cell, str) for cell in cells)
@@ -262,7 +268,7 @@ def _factorized(cells: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return codes, list(found) if found.dtype.kind == "f" else found.tolist()
 
 
-def _level_name(level: Any) -> str:
+def level_name(level: Any) -> str:
     """The same for 2 and 2.0, since one missing cell turns a column of integers into floats."""
     whole = isinstance(level, float | np.floating) and level.is_integer()
     return str(int(level) if whole else level)
@@ -296,13 +302,19 @@ def _learn_numbers(numbers: dict[str, np.ndarray]) -> dict[str, Numeric]:
 
 
 def _learn_factor(
-    cells: pd.Series, codes: np.ndarray, found: list[Any], rule: str, rare_share: float | None
+    cells: pd.Series,
+    codes: np.ndarray,
+    found: list[Any],
+    rule: str,
+    rare_share: float | None,
+    wanted: Collection[str],
 ) -> Factor | None:
     """From a column and what `_factorized` makes of it. A category keeps its levels' order."""
     name = str(cells.name)
     is_category = isinstance(cells.dtype, pd.CategoricalDtype)
-    spellings = list(map(_level_name, found))
+    spellings = list(map(level_name, found))
     levels = list(dict.fromkeys(spellings)) if is_category else sorted(set(spellings))
+    levels += sorted(set(wanted) - set(levels))
     position = {level: at for at, level in enumerate(levels)}
     codes = np.array([position[spelling] for spelling in spellings], int)[codes[codes >= 0]]
     counts = np.bincount(codes, minlength=len(levels))
@@ -317,6 +329,7 @@ def _learn_factor(
     else:
         kept = (counts > 0) & (counts / len(codes) >= rare_share)
         kept[counts.argmax()] = True
+    kept[[position[level] for level in wanted]] = True
     if not kept.any():
         return None
     others = int(counts[~kept].sum())

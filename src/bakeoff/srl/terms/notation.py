@@ -21,7 +21,8 @@ from bakeoff.srl.terms.expressions import (
 )
 
 # The functions that an equation may call. A column of such a name is put in backticks.
-FUNCTION_NAMES = {"abs", "band", "cos", "exp", "log", "max", "min", "missing", "sin", "sqrt"}
+FUNCTION_NAMES = {"abs", "cos", "exp", "log", "max", "min", "sin", "sqrt"}
+FUNCTION_NAMES |= {"band", "clip", "missing"}
 # How an equation defines those that are neither Python's nor its math module's.
 DEFINITIONS = {
     Missing: "missing = lambda cell: cell is None or cell != cell",
@@ -76,14 +77,14 @@ class Notation:
 
     def text(self, expression: Expression, at_least: int = CONDITION) -> str:
         """The expression, in brackets unless it binds `at_least` so tightly."""
-        text, binding = self._written(expression)
+        text, binding = self.written(expression)
         return text if binding >= at_least else f"({text})"
 
     def factor(self, expression: Expression) -> str:
         """The expression as a text that is safe to multiply."""
         return self.text(expression, POWER)
 
-    def _written(self, expression: Expression) -> Written:
+    def written(self, expression: Expression) -> Written:
         match expression:
             case Input() | Label() | Defined():
                 return self.name_of(expression), ATOM

@@ -1,20 +1,19 @@
-"""A term from its text. Python's parser gives a syntax tree, and nothing in it is ever run."""
+"""The grammar of a term: from a line's syntax tree to an expression."""
 
 import ast
 import re
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
-from functools import reduce
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+from functools import partial, reduce
+from itertools import permutations
 from math import isfinite
 from operator import add, mul, sub, truediv
 from typing import Any
 
-from bakeoff.srl.terms.columns import Column, Factor, Numeric
+from bakeoff.srl.terms.columns import Column, Factor, Numeric, level_name
 from bakeoff.srl.terms.expressions import (
     Bands,
     Call,
-    Defined,
     Expression,
     Input,
     Label,
@@ -24,18 +23,8 @@ from bakeoff.srl.terms.expressions import (
     call,
     with_parts,
 )
-from bakeoff.srl.terms.notation import FUNCTION_NAMES, Notation, identifier, variable
-from bakeoff.srl.terms.pieces.base import (
-    PIECES,
-    Clipped,
-    NumberPiece,
-    Piece,
-    Source,
-    plain_name,
-    read,
-)
+from bakeoff.srl.terms.notation import FUNCTION_NAMES, identifier, quoted, variable
 from bakeoff.srl.terms.pieces.levels import positions_of
-from bakeoff.srl.terms.term import Term
 
 OPERATORS: dict[type, Any] = {
     ast.Add: add,
@@ -43,6 +32,8 @@ OPERATORS: dict[type, Any] = {
     ast.Mult: mul,
     ast.Div: truediv,
     ast.Pow: pow,
+    ast.And: mul,
+    ast.Or: partial(call, "max"),
 }
 COMPARISONS = {
     ast.Gt: ">",
@@ -52,240 +43,162 @@ COMPARISONS = {
     ast.Eq: "==",
     ast.NotEq: "!=",
 }
-QUOTED = re.compile(r"""  "(?:\\.|[^"\\])*"  |  '(?:\\.|[^'\\])*'  |  `([^`]*)`  """, re.VERBOSE)
+CAP = "cap"  # the function of a Call that was written as clip(), and so is not part of a ramp
+LISTED = 12  # names, in a message
 
 
-def parse_term(
-    text: str, columns: Mapping[str, Column], variables: Mapping[str, Source] | None = None
-) -> Term:
-    """The term that a text spells, in the notation of a printed equation.
+class Parser:
+    """Turns a syntax tree into an expression of some columns. Its methods are the grammar."""
 
-    Parameters
-    ----------
-    text : str
-        A product of pieces, without a coefficient. If it is no term, a ValueError names any
-        unknown column, level or function.
-    columns : mapping
-        What was learned of each column, by name.
-    variables : mapping, optional
-        What the names that an equation defines stand for. Without it, `x_filled` is the column
-        `x`, and `x_held` is that column within its training range.
-
-    Examples
-    --------
-    >>> parse_term("max(age - 60, 0) * bmi", model.encoder_.by_name).name
-    'max(age - 60, 0) × bmi'
-    """
-    try:
-        expression = _Reader(columns, variables or {}).read(text)
-        pieces = _pieces(_factors(expression), columns)
-    except (SyntaxError, RecursionError, MemoryError, ArithmeticError, TypeError):
-        raise ValueError(f"Cannot read the term {text!r}: it is not valid arithmetic.") from None
-    except ValueError as error:
-        raise ValueError(f"Cannot read the term {text!r}: {error}.") from None
-    return Term(f"interaction{len(pieces) - 1}" if len(pieces) > 1 else pieces[0].kind, pieces)
-
-
-class _Reader:
-    """Turns a text into an expression. Its methods are the grammar."""
-
-    def __init__(self, columns: Mapping[str, Column], variables: Mapping[str, Source]) -> None:
+    def __init__(self, columns: Mapping[str, Column]) -> None:
         self.columns = columns
-        self.variables = variables
-        self.in_backticks: dict[str, str] = {}  # by the identifier that stands in for each
 
-    def read(self, text: str) -> Expression:
-        prefix = "_" * (1 + max(map(len, re.findall("_+", text)), default=0))
-
-        def stand_in(match: re.Match[str]) -> str:
-            if match[1] is None:
-                return match[0]
-            plain = f"{prefix}{len(self.in_backticks)}"
-            escaped = match[1].encode("ascii", "backslashreplace")
-            self.in_backticks[plain] = escaped.decode("unicode_escape")
-            return plain
-
-        return self._expression(ast.parse(QUOTED.sub(stand_in, text).strip(), mode="eval").body)
-
-    def _expression(self, node: ast.expr) -> Any:
+    def expression(self, node: ast.expr) -> Any:
         match node:
             case ast.Constant(int(number) | float(number)) if isfinite(number):
                 return float(number)
-            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float()) as operand):
-                return -self._expression(operand)
-            case ast.Name():
-                return self._number(node)
-            case ast.BinOp(left, ast.Div(), ast.Name() as right):
-                return self._expression(left) / self._divisor(right)
+            case ast.UnaryOp(ast.USub(), operand):
+                return 0.0 - self.expression(operand)
+            case ast.Name(name):
+                return self._variable(name)
+            case ast.BinOp(ast.Name() as left, ast.Div(), ast.Name() as right):
+                return self._ratio(self.expression(left), self.expression(right))
             case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
-                return OPERATORS[type(operator)](self._expression(left), self._expression(right))
-            case ast.Compare(left, [operator], [right]):
-                return self._comparison(left, operator, right)
+                return OPERATORS[type(operator)](self.expression(left), self.expression(right))
+            case ast.BoolOp(operator, values):
+                return reduce(OPERATORS[type(operator)], map(self.expression, values))
+            case ast.Compare(left, operators, rights):
+                return reduce(mul, map(self._comparison, [left, *rights], operators, rights))
             case ast.IfExp(test, body, orelse):
-                return _conditional(*map(self._expression, (test, body, orelse)))
-            case ast.Call(ast.Name("missing"), [ast.Name() as column], []):
-                return self._missing(column)
+                return _conditional(*map(self.expression, (test, body, orelse)))
+            case ast.Call(ast.Name("missing"), [ast.Name(name)], []):
+                return self._missing(name)
             case ast.Call(ast.Name(function), arguments, []):
-                return self._function(self.in_backticks.get(function, function), arguments)
-            case ast.Call(ast.Attribute(ast.Dict(keys, values), "get"), [column, otherwise], []):
-                label = self._label(column)
-                levels = [self._level(label, key) for key in keys]
-                entries = dict(zip(levels, map(self._expression, values), strict=True))
-                return Switch(label, entries, self._expression(otherwise))
+                return self._function(function, arguments)
+            case ast.Call(ast.Attribute(ast.Dict() as table, "get"), [column, otherwise], []):
+                return self._lookup(self._label(column), table, self.expression(otherwise))
             case ast.List(entries):
-                return tuple(map(self._expression, entries))
+                return tuple(map(self.expression, entries))
             case ast.Subscript(table, ast.Call(ast.Name("band"), [number, ast.List() as edges])):
-                return _banded(*map(self._expression, (table, number, edges)))
-        raise ValueError(f"{self._shown(node)} is not allowed in a term")
+                return _banded(*map(self.expression, (table, number, edges)))
+        raise ValueError(f"{ast.unparse(node)[:70]} is not allowed in a term")
 
-    def _shown(self, node: ast.expr) -> str:
-        return re.sub(r"\w+", lambda m: self.in_backticks.get(m[0], m[0]), ast.unparse(node))
+    def _variable(self, name: str) -> Node:
+        """A column, or a name that a printed equation defines."""
+        column = self.columns.get(name)
+        if isinstance(column, Factor):
+            return Label(name, positions_of(column.levels))
+        if column is not None:
+            return Input(name)
+        parts = [each for each in self.columns if _letters(each) in _letters(name)]
+        for part in parts:
+            if name in (identifier(f"{part}_filled"), identifier(f"{part}_held")):
+                return self._variable(part)
+        for first, second in permutations(parts, 2):
+            if name == identifier(f"{first}_minus_{second}"):
+                return self._variable(first) - self._variable(second)
+            if name == identifier(f"{first}_per_{second}"):
+                return self._ratio(self._variable(first), self._variable(second))
+        raise ValueError(f"there is no column {_unknown(name, self.columns, variable)}")
 
-    def _source(self, node: ast.Name) -> Source:
-        name = self.in_backticks.get(node.id, node.id)
-        if name in self.variables:
-            return self.variables[name]
-        if name in self.columns:
-            return name
-        for column in self.columns.values():
-            if name.rstrip("_") == identifier(f"{column.name}_filled"):
-                return column.name
-            is_clipped = name.rstrip("_") == identifier(f"{column.name}_held")
-            if is_clipped and isinstance(column, Numeric):
-                return Clipped(column.name, column.low, column.high)
-        raise ValueError(f"there is no column {name!r}")
-
-    def _number(self, node: ast.Name) -> Node:
-        source = self._source(node)
-        if isinstance(source, str) and isinstance(self.columns[source], Factor):
-            raise ValueError(f"{source!r} has levels, so compare it with a level in quotes")
-        return read(source)
-
-    def _divisor(self, node: ast.Name) -> Node:
-        """A column that divides is clipped at its least training value, so that it is never 0."""
-        number = self._number(node)
-        column = self.columns[number.column] if isinstance(number, Input) else None
-        if not isinstance(column, Numeric):
-            return number
-        if column.low <= 0:
-            name = variable(column.name)
-            raise ValueError(f"{name} is not always positive, so divide by max({name}, a number)")
-        return call("max", number, column.low)
+    def _ratio(self, numerator: Node, divisor: Node) -> Node:
+        """A positive divisor is kept from falling below its least training value."""
+        column = self.columns[divisor.column] if isinstance(divisor, Input) else None
+        if isinstance(column, Numeric) and column.low > 0:
+            return numerator / call("max", divisor, column.low)
+        return numerator / divisor
 
     def _label(self, node: ast.expr) -> Label:
-        source = self._source(node) if isinstance(node, ast.Name) else None
-        factor = self.columns[source] if isinstance(source, str) else None
-        if not isinstance(factor, Factor):
-            raise ValueError(f"{self._shown(node)} has no levels")
-        return Label(factor.name, positions_of(factor.levels))
+        label = self.expression(node)
+        if not isinstance(label, Label):
+            raise ValueError(f"{ast.unparse(node)} holds numbers, and has no levels")
+        return label
 
     def _level(self, label: Label, node: ast.expr | None) -> str:
-        if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-            raise ValueError(f"a level of {label.column!r} must be in quotes")
-        if node.value not in label.positions:
-            known = list(label.positions)
-            raise ValueError(f"{label.column!r} has no level {node.value!r}; it has {known}")
-        return node.value
+        if not isinstance(node, ast.Constant):
+            raise ValueError(f'a level of {variable(label.column)} must be in "straight quotes"')
+        level = level_name(node.value)
+        if level not in label.positions:
+            unknown = _unknown(level, label.positions, quoted)
+            raise ValueError(f"{variable(label.column)} has no level {unknown}")
+        return level
 
-    def _missing(self, node: ast.Name) -> Missing:
-        source = self._source(node)
-        name = source if isinstance(source, str) else source.columns[0]
-        if not self.columns[name].has_blanks:
-            raise ValueError(f"{name!r} had too few blank cells for a term of its own")
-        return Missing(name)
+    def _lookup(self, label: Label, table: ast.Dict, otherwise: Expression) -> Switch:
+        """With an entry for every level."""
+        entries = dict.fromkeys(label.positions, otherwise)
+        for key, entry in zip(table.keys, table.values, strict=True):
+            entries[self._level(label, key)] = self.expression(entry)
+        return Switch(label, entries, otherwise)
+
+    def _missing(self, name: str) -> Missing:
+        cell = self._variable(name)
+        if not (isinstance(cell, Input | Label) and self.columns[cell.column].has_blanks):
+            raise ValueError(f"{variable(name)} has too few blank cells for a term of its own")
+        return Missing(cell.column)
 
     def _comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Node:
-        match operator, right:
-            case ast.In() | ast.NotIn(), ast.List(levels) | ast.Tuple(levels) | ast.Set(levels):
-                pass
-            case ast.Eq() | ast.NotEq(), ast.Constant(str()):
-                levels = [right]
-            case _ if type(operator) in COMPARISONS:
-                sides = map(self._expression, (left, right))
-                return call(COMPARISONS[type(operator)], *sides)
-            case _:
-                raise ValueError(f"{self._shown(left)} must be compared with a number or a level")
-        label = self._label(left)
+        subject = self.expression(left)
+        choices = right.elts if isinstance(right, ast.List | ast.Tuple | ast.Set) else [right]
         mark = float(isinstance(operator, ast.In | ast.Eq))
-        return Switch(label, {self._level(label, level): mark for level in levels}, 1 - mark)
+        is_membership = isinstance(operator, ast.In | ast.NotIn | ast.Eq | ast.NotEq)
+        if is_membership and (isinstance(subject, Label) or any(map(_is_text, choices))):
+            label = self._label(left)
+            return Switch(label, {self._level(label, each): mark for each in choices}, 1 - mark)
+        if type(operator) in COMPARISONS:
+            return call(COMPARISONS[type(operator)], subject, self.expression(right))
+        if not is_membership:
+            raise ValueError("compare with ==, and not with `is`")
+        codes = [call("==", subject, self.expression(each)) for each in choices]
+        is_among = reduce(OPERATORS[ast.Or], codes)
+        return is_among if mark else 1.0 - is_among
 
     def _function(self, name: str, arguments: list[ast.expr]) -> Node:
         if name not in FUNCTION_NAMES:
-            raise ValueError(f"there is no function {name!r}, only {sorted(FUNCTION_NAMES)}")
-        values = [self._expression(argument) for argument in arguments]
+            raise ValueError(f"there is no function {_unknown(name, sorted(FUNCTION_NAMES), str)}")
+        values = [self.expression(argument) for argument in arguments]
         if name in ("max", "min"):
             values.sort(key=lambda value: not isinstance(value, Node))  # max(0, x) is max(x, 0)
         match name, values:
             case "min", [Call("max", (x, float(low))), float(high)] if low < high:
                 return call("clip", x, low, high)
+            case "clip", [x, float(low), float(high)] if low < high:
+                return call(CAP, x, low, high)
+            case "clip", _:
+                raise ValueError("clip() takes a column, then its lowest and its highest value")
         return call(name, *values)
+
+
+def _unknown(name: str, known: Collection[str], spelled: Any) -> str:
+    """A name that is not known, with the closest that is, or else with those that are."""
+    by_lower_case = {each.lower(): each for each in known}
+    shown = spelled(name[:70])
+    closest = get_close_matches(name[:70].lower(), by_lower_case, n=1)
+    if closest:
+        return f"{shown}; perhaps you mean {spelled(by_lower_case[closest[0]])}"
+    listed = ", ".join(map(spelled, list(known)[:LISTED]))
+    return f"{shown}; there are {listed}{' and more' if len(known) > LISTED else ''}"
+
+
+def _letters(name: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "", name)
+
+
+def _is_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _banded(table: Any, number: Expression, edges: tuple[float, ...]) -> Expression:
     """The entry of a list, or of each row of a two-way table, for the band that a number is in."""
     if isinstance(table, tuple):
+        if len(table) != len(edges) + 1 or list(edges) != sorted(edges):
+            raise ValueError("a table needs edges that rise, and one entry more than it has edges")
         return Bands(number, edges, table)
     if not isinstance(table, Switch | Bands):
         raise ValueError("band() must choose from a list")
-    return with_parts(table, lambda row: Bands(number, edges, row) if type(row) is tuple else row)
+    return with_parts(table, lambda row: _banded(row, number, edges) if type(row) is tuple else row)
 
 
 def _conditional(test: Expression, if_true: Expression, if_false: Expression) -> Node:
     if isinstance(test, Switch) and test.otherwise == 0 and set(test.table.values()) == {1}:
         return Switch(test.text, dict.fromkeys(test.table, if_true), if_false)
     return call("if", test, if_true, if_false)
-
-
-def _factors(expression: Expression) -> list[Expression]:
-    if isinstance(expression, Call) and expression.function == "*":
-        return [*_factors(expression.arguments[0]), *expression.arguments[1:]]
-    return [expression]
-
-
-def _pieces(factors: list[Any], columns: Mapping[str, Column]) -> tuple[Piece, ...]:
-    """The pieces of a product. A piece that is itself a product takes up several factors."""
-    if not factors:
-        return ()
-    for count in range(1, len(factors) + 1):
-        expression = reduce(mul, factors[:count])
-        piece = _piece(expression, columns)
-        if piece is None:
-            piece = _piece(_with_quantities(expression, columns), columns)
-        if piece is not None:
-            return piece, *_pieces(factors[count:], columns)
-    if not isinstance(factors[0], Node):
-        raise ValueError("leave out its coefficient")
-    shown = Notation(plain_name).text(factors[0])
-    raise ValueError(f"{shown} is none of the pieces that a term may have")
-
-
-def _piece(expression: Expression, columns: Mapping[str, Column]) -> Piece | None:
-    """The first piece that has this very expression."""
-    if not isinstance(expression, Node):
-        return None
-    for cls in PIECES.values():
-        for piece in cls.guesses(expression, columns):
-            with suppress(ArithmeticError):  # a guess may divide by 0
-                if piece.expression == expression:
-                    return _unclipped(piece) if piece.bounded else piece
-    return None
-
-
-def _unclipped(piece: Piece) -> Piece:
-    """A printed equation may clip a column under its own name, which bounded pieces then share."""
-    if isinstance(piece, NumberPiece) and isinstance(piece.source, Clipped):
-        source = piece.source.source
-        return replace(piece, source=source) if isinstance(source, str) else piece
-    return piece
-
-
-def _with_quantities(expression: Expression, columns: Mapping[str, Column]) -> Expression:
-    """The expression with each part that is a piece of several columns marked as a quantity."""
-
-    def marked(part: Expression) -> Expression:
-        piece = None if isinstance(part, Defined) else _piece(part, columns)
-        if piece is not None and len(piece.columns) > 1:
-            return read(piece)
-        return with_parts(part, marked)
-
-    return with_parts(expression, marked)

@@ -30,6 +30,7 @@ from bakeoff.srl.terms.notation import Notation
 Direction = int | None  # 1 if it rises, -1 if it falls, 0 if it stays, and None if it turns
 
 PIECES: dict[str, type["Piece"]] = {}  # by tag
+MAX_NODES = 20  # in the expression of a piece that the parser is to guess
 
 
 def scale() -> Any:
@@ -123,7 +124,10 @@ class Piece(ABC):
         A piece that holds levels or a table overrides this.
         """
         found = list(nodes(expression, in_quantities=False))
-        if any(isinstance(node, Switch | Bands) for node in found):
+        if len(found) > MAX_NODES or any(isinstance(node, Switch | Bands) for node in found):
+            return
+        places = sum(each.type in (str, Source) for each in fields(cls))
+        if len(_choices(Source, found)) != places:
             return
         choices = {each.name: _choices(each.type, found) for each in fields(cls) if each.compare}
         for values in product(*choices.values()):
