@@ -55,7 +55,9 @@ def test_a_frame_gets_what_the_estimator_and_a_file_get(stored, new_patients, tm
 
     new.to_csv(tmp_path / "new.csv", index=False)
     (tmp_path / "model.json").write_text(own.to_json(), encoding="utf-8")
-    score_file(tmp_path, FileOptions(path=tmp_path / "new.csv"), tmp_path / "scored.csv")
+    score_file(
+        StoredModel.read(tmp_path), FileOptions(path=tmp_path / "new.csv"), tmp_path / "scored.csv"
+    )
     scored = pd.read_csv(tmp_path / "scored.csv")
     assert list(scored.columns[len(new.columns) :]) == list(added.columns)
     np.testing.assert_array_equal(scored[numbers.columns], numbers)

@@ -110,6 +110,8 @@ def prepare(options: CompareOptions, out: Path, keep_table: bool = False) -> Pre
     path = options.path.resolve()
     file = options.file(Path(layout.FRAME) if keep_table else path)
     kept = study.study_for(file, dataset, shape, options.margin, options.threshold, options.metric)
+    if options.seed is not None:
+        kept["seed"] = options.seed
     # The study file's paths start at its folder, and the plan's must hold from anywhere.
     from_anywhere = {"folder": folder, "files": {study.TABLE: {"path": str(path)}}}
     plan = make_plan(study.checked(kept, dataset, from_anywhere))

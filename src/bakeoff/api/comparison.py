@@ -1,5 +1,6 @@
-"""A finished comparison, as Python sees it."""
+"""A finished comparison and a stored model, as Python sees them."""
 
+import json
 import os
 from collections.abc import Callable
 from functools import cached_property
@@ -9,12 +10,15 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 
 from bakeoff import srl
+from bakeoff.comparison.adapting import adapted
 from bakeoff.comparison.export.writing import export
 from bakeoff.comparison.model import StoredModel
+from bakeoff.comparison.options import ModelOptions, Scaling
 from bakeoff.comparison.predict import REASONS, score_frame
 from bakeoff.comparison.validate import Validated, validate
 from bakeoff.comparison.verdict import Verdict
 from bakeoff.errors import Refused
+from bakeoff.invalid_settings import validated
 from bakeoff.reading.formats.frames import as_pandas
 from bakeoff.reading.user_file import as_texts
 from bakeoff.render.page import framed
@@ -41,7 +45,165 @@ class _Snapshot(Generic[Content]):
         return self._content
 
 
-class Comparison:
+class ReadableModel:
+    """A stored equation, which reads new rows as its training table was read.
+
+    `load` returns one for an estimator's JSON file, or the folder of a recalibrated model.
+
+    Attributes
+    ----------
+    model : estimator
+        Its scikit-learn estimator. That takes clean columns, whereas `predict` here reads them.
+
+    Examples
+    --------
+    >>> Path("model.json").write_text(estimator.to_json())  # doctest: +SKIP
+    >>> bakeoff.load("model.json").validate(next_year, target="defaulted")  # doctest: +SKIP
+    """
+
+    def __init__(self, read: Callable[[], StoredModel]) -> None:
+        self._stored = _Snapshot(read)
+
+    def _adapted(self, options: dict[str, Any]) -> StoredModel:
+        return adapted(self._stored.get(), validated(ModelOptions, options))
+
+    @cached_property
+    def model(self) -> Any:
+        """The readable model, as its scikit-learn estimator."""
+        stored = self._stored.get()
+        has_frontier = any(each["estimator"] == stored.saved["estimator"] for each in stored.sizes)
+        return srl.from_json(
+            json.dumps(stored.saved | ({"sizes": stored.sizes} if has_frontier else {}))
+        )
+
+    def with_terms(self, terms: int) -> "ReadableModel":
+        """Take SRL+'s best equation of another size, from a comparison. Nothing is refitted.
+
+        Parameters
+        ----------
+        terms : int
+            The result has the longest equation of at most so many terms.
+
+        Examples
+        --------
+        >>> result.with_terms(5).export("short.xlsx")  # doctest: +SKIP
+        """
+        other = self._adapted({"size": terms})
+        return ReadableModel(lambda: other)
+
+    def predict(
+        self, frame: Any, reasons: int = REASONS, na_values: Any = (), **options: Any
+    ) -> pd.DataFrame:
+        """Score new rows, which are read as the training table was.
+
+        Parameters
+        ----------
+        frame : data frame of pandas, polars or pyarrow
+            It needs the columns that the equation uses, in any order.
+        reasons : int, default 3
+            How many of each row's main reasons to give.
+        na_values : value, list, or dict of these by column, optional
+            Cells that count as missing, besides those that did in training.
+        **options
+            `size`, `horizon`, `threshold` and the names of the outcome's columns, as in the command.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns that `bakeoff predict` adds, with the frame's own index. A class that is a
+            whole number, True or False is one here too, so that it equals the outcome's.
+
+        Raises
+        ------
+        Refused
+            If a column is lacking, or cannot be read as it was in training.
+
+        Examples
+        --------
+        >>> result.predict(applications, reasons=0, na_values={"age": 999})  # doctest: +SKIP
+        """
+        return score_frame(self._adapted(options), as_pandas(frame), reasons, na_values)
+
+    def validate(
+        self,
+        frame: Any,
+        out: PathLike | None = None,
+        subgroup: Any = None,
+        na_values: Any = (),
+        update: str | None = None,
+        **options: Any,
+    ) -> Validated:
+        """Test the model on further rows whose outcome is known.
+
+        Parameters
+        ----------
+        frame : data frame of pandas, polars or pyarrow
+            It needs the outcome, and the columns that the equation uses.
+        out : path, optional
+            A folder in which to keep report.html and validation.json.
+        subgroup : column or list of columns, optional
+            The model is also scored in each group of these.
+        na_values : value, list, or dict of these by column, optional
+            Cells that count as missing, besides those that did in training.
+        update : {"intercept", "slope"}, optional
+            Also store the model in `out`, recalibrated to these rows. `load(out)` opens it.
+        **options
+            `size`, `horizon`, `threshold` and the names of the outcome's columns, as in the command.
+
+        Returns
+        -------
+        Validated
+            In a notebook it shows its report. Its `validation` has the numbers.
+
+        Examples
+        --------
+        >>> result.validate(next_year, subgroup="region").validation.score  # doctest: +SKIP
+        """
+        folder = Path(out).expanduser() if out else None
+        stored = self._adapted(options)
+        return validate(stored, as_pandas(frame), folder, as_texts(subgroup), na_values, update)
+
+    def export(
+        self,
+        out: PathLike,
+        table: str | None = None,
+        dialect: str | None = None,
+        rows: Any = None,
+        **options: Any,
+    ) -> Path:
+        """Write the model as a SQL query, a workbook with a scorecard, or a Python module.
+
+        Parameters
+        ----------
+        out : path
+            Its ending picks the form: .sql, .xlsx or .py.
+        table : str, default "new_rows"
+            The table that a query reads.
+        dialect : {"sqlite", "duckdb", "postgresql", "mysql"}, optional
+            The database that a query is for. Without one, it runs in SQLite and in DuckDB.
+        rows : data frame, optional
+            Rows with their outcome, on which a scorecard's bands are chosen and its loss is
+            measured. By default they are a comparison's training rows.
+        **options
+            The scorecard's `base_score`, `base_odds` and `points_to_double`, and those of `predict`.
+
+        Returns
+        -------
+        pathlib.Path
+            The file that was written.
+
+        Examples
+        --------
+        >>> result.export("loans.sql", "applications", dialect="postgresql")  # doctest: +SKIP
+        """
+        path = Path(out).expanduser()
+        of_card = {name: options.pop(name) for name in Scaling.model_fields if name in options}
+        given = None if rows is None else as_pandas(rows)
+        export(self._adapted(options), path, table, dialect, validated(Scaling, of_card), given)
+        return path
+
+
+class Comparison(ReadableModel):
     """The verdict on one table, and its readable model. In a notebook it shows its report.
 
     `compare` and `load` return one. It reads its folder once, so it goes on giving the same
@@ -76,7 +238,7 @@ class Comparison:
             self.verdict = Verdict.model_validate_json(path.read_bytes())
         except ValueError as error:
             raise Refused(f"{path} is damaged. Run `compare` again to restore it.") from error
-        self._stored = _Snapshot(lambda: StoredModel.read(self.folder))
+        super().__init__(lambda: StoredModel.read(self.folder))
         self._scores = _Snapshot(lambda: read_scores(self.folder / layout.SCORES))
         self._report = _Snapshot((self.folder / layout.REPORT).read_bytes)
 
@@ -84,93 +246,6 @@ class Comparison:
     def scores(self) -> pd.DataFrame:
         """A line for each model and test part."""
         return self._scores.get()
-
-    @cached_property
-    def model(self) -> Any:
-        """The readable model, as its scikit-learn estimator."""
-        return srl.from_json(self._stored.get().to_json())
-
-    def predict(self, frame: Any, reasons: int = REASONS, na_values: Any = ()) -> pd.DataFrame:
-        """Score new rows, which are read as the training table was.
-
-        Parameters
-        ----------
-        frame : data frame of pandas, polars or pyarrow
-            It needs the columns that the equation uses, in any order.
-        reasons : int, default 3
-            How many of each row's main reasons to give.
-        na_values : value, list, or dict of these by column, optional
-            Cells that count as missing, besides those that did in training.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns that `bakeoff predict` adds, with the frame's own index. A class that is a
-            whole number, True or False is one here too, so that it equals the outcome's.
-
-        Raises
-        ------
-        Refused
-            If a column is lacking, or cannot be read as it was in training.
-
-        Examples
-        --------
-        >>> result.predict(applications, reasons=0, na_values={"age": 999})  # doctest: +SKIP
-        """
-        return score_frame(self._stored.get(), as_pandas(frame), reasons, na_values)
-
-    def validate(
-        self, frame: Any, out: PathLike | None = None, subgroup: Any = None, na_values: Any = ()
-    ) -> Validated:
-        """Test the model on further rows whose outcome is known. Nothing is refitted.
-
-        Parameters
-        ----------
-        frame : data frame of pandas, polars or pyarrow
-            It needs the outcome, and the columns that the equation uses.
-        out : path, optional
-            A folder in which to keep report.html and validation.json.
-        subgroup : column or list of columns, optional
-            The model is also scored in each group of these.
-        na_values : value, list, or dict of these by column, optional
-            Cells that count as missing, besides those that did in training.
-
-        Returns
-        -------
-        Validated
-            In a notebook it shows its report. Its `validation` has the numbers.
-
-        Examples
-        --------
-        >>> result.validate(next_year, subgroup="region").validation.score  # doctest: +SKIP
-        """
-        folder = Path(out).expanduser() if out else None
-        return validate(self._stored.get(), as_pandas(frame), folder, as_texts(subgroup), na_values)
-
-    def export(self, out: PathLike, table: str | None = None, dialect: str | None = None) -> Path:
-        """Write the model as a SQL query, a workbook with live formulas, or a Python module.
-
-        Parameters
-        ----------
-        out : path
-            Its ending picks the form: .sql, .xlsx or .py.
-        table : str, default "new_rows"
-            The table that a query reads.
-        dialect : {"sqlite", "duckdb", "postgresql", "mysql"}, optional
-            The database that a query is for. Without one, it runs in SQLite and in DuckDB.
-
-        Returns
-        -------
-        pathlib.Path
-            The file that was written.
-
-        Examples
-        --------
-        >>> result.export("loans.sql", "applications", dialect="postgresql")  # doctest: +SKIP
-        """
-        path = Path(out).expanduser()
-        export(self._stored.get(), path, table, dialect)
-        return path
 
     def __repr__(self) -> str:
         return "\n".join([f"<Comparison in {self.folder}>", *self.verdict.in_words])
@@ -195,26 +270,31 @@ class FitsFailed(RuntimeError):
         self.comparison = comparison
 
 
-def load(folder: PathLike) -> Comparison:
-    """Open a finished comparison, whether the command or Python made it, in any release.
+def load(folder: PathLike) -> Any:
+    """Open a finished comparison or a stored model, from any release.
 
     Parameters
     ----------
     folder : path
-        The `out` of `compare`.
+        The `out` of `compare` or of a validation with `update`, or an estimator's JSON file.
 
     Returns
     -------
-    Comparison
+    Comparison or ReadableModel
+        The first for a comparison's folder. It has all the methods of the second.
 
     Raises
     ------
     Refused
-        If the folder has no verdict.
+        If the folder has neither a verdict nor a model.
 
     Examples
     --------
     >>> result = bakeoff.load("results/loans")  # doctest: +SKIP
     >>> result.predict(applications)  # doctest: +SKIP
     """
-    return Comparison(Path(folder).expanduser())
+    path = Path(folder).expanduser()
+    if (path / layout.VERDICT).is_file() or not (path.is_file() or (path / layout.MODEL).is_file()):
+        return Comparison(path)
+    stored = StoredModel.read(path)
+    return ReadableModel(lambda: stored)

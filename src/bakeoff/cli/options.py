@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 
 from bakeoff.errors import Refused
 from bakeoff.invalid_settings import validated
+from bakeoff.options import Options
 from bakeoff.reading.objections import Objected, flag
 from bakeoff.reading.user_file import FileOptions, Help
 
@@ -18,15 +19,21 @@ NAMED = inspect.Parameter.KEYWORD_ONLY
 
 
 def with_options(command: Command) -> Command:
-    """Spell out the command's parameter `options` as a FILE and an option for each other field."""
+    """Spell out each parameter that is a class of options, as an option for each of its fields."""
     own = inspect.signature(command).parameters
-    kind: type[FileOptions] = own["options"].annotation
+    groups: dict[str, type[Options]] = {
+        name: each.annotation
+        for name, each in own.items()
+        if inspect.isclass(each.annotation) and issubclass(each.annotation, Options)
+    }
 
     def run(context: typer.Context, **given: Any) -> None:
-        given["path"] = given.pop("file")
-        options = validated(kind, {name: given.pop(name) for name in kind.model_fields})
+        if "file" in given:
+            given["path"] = given.pop("file")
+        for group, kind in groups.items():
+            given[group] = validated(kind, {name: given.pop(name) for name in kind.model_fields})
         try:
-            command(options=options, **given)
+            command(**given)
         except Objected as refusal:
             ways = {"If you agree, this settles it": refusal.changes} if refusal.changes else {}
             lines = [refusal.causes]
@@ -34,13 +41,13 @@ def with_options(command: Command) -> Command:
                 lines += [f"{condition}:", " ".join(_as_typed(context, changes))]
             raise Refused("\n".join(lines)) from None
 
-    declared = [_parameter(name, field) for name, field in kind.model_fields.items()]
-    of_file = len(FileOptions.model_fields)  # these are seldom needed, so they come last
+    fields = {name: field for kind in groups.values() for name, field in kind.model_fields.items()}
+    of_file = [name for name in fields if name in FileOptions.model_fields]  # seldom needed
     parameters = [
         inspect.Parameter("context", NAMED, annotation=typer.Context),
-        *declared[of_file:],
-        *(each.replace(kind=NAMED) for name, each in own.items() if name != "options"),
-        *declared[:of_file],
+        *(each.replace(kind=NAMED) for name, each in own.items() if name not in groups),
+        *(_parameter(name, field) for name, field in fields.items() if name not in of_file),
+        *(_parameter(name, fields[name]) for name in of_file),
     ]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__name__ = command.__name__
@@ -77,9 +84,10 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
 def _as_typed(context: typer.Context, changes: Mapping[str, Any]) -> Iterator[str]:
     """Yield the words of the command as it was typed, but for these changes to its options."""
     values = context.params | dict(changes)
-    file = values.pop("file")
     yield f"bakeoff {context.info_name}"
-    yield shlex.quote(f"./{file}" if file.startswith("-") else file)
+    for argument in filter(values.__contains__, ["model", "file"]):
+        path = str(values.pop(argument))
+        yield shlex.quote(f"./{path}" if path.startswith("-") else path)
     for option in context.command.params:
         value = values.get(str(option.name))
         if value is None or str(value) == str(option.default):

@@ -27,14 +27,14 @@ def compare(
 
     with Workflow(preload=COMPARE) as workflow:
         from bakeoff.api import comparing
-        from bakeoff.api.comparison import load
+        from bakeoff.api.comparison import Comparison
 
         prepared = comparing.prepare(options, out)
         rows, predictors = prepared.dataset.predictors.shape
         print(f"Comparing models on {rows:,} rows and {predictors:,} predictors.", flush=True)
         comparing.run(prepared, workflow)
 
-    _print_verdict(load(out).verdict)
+    _print_verdict(Comparison(out).verdict)
     print(f"The full report: {out / layout.REPORT}")
     exit_if_failed(prepared.plan.all_fits)
 

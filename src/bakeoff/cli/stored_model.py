@@ -1,32 +1,49 @@
-"""The commands that use the model of a finished comparison."""
+"""The commands that use a stored model."""
 
 import textwrap
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from bakeoff.cli.options import as_option, with_options
+from bakeoff.comparison.options import SCORECARD, ModelOptions, Scaling
 from bakeoff.reading.user_file import FileOptions, UserFile
 from bakeoff.store.layout import REPORT
 
-Folder = Annotated[Path, typer.Argument(help="The --out folder of `bakeoff compare`.")]
+if TYPE_CHECKING:
+    from bakeoff.comparison.model import StoredModel
+
+Model = Annotated[
+    Path,
+    typer.Argument(
+        help="The --out folder of `compare` or of `validate --update`, or an estimator's JSON file."
+    ),
+]
+
+
+def _read(model: Path, changes: ModelOptions) -> "StoredModel":
+    from bakeoff.comparison.adapting import adapted
+    from bakeoff.comparison.model import StoredModel
+
+    return adapted(StoredModel.read(model), changes)
 
 
 @with_options
 def predict(
-    folder: Folder,
+    model: Model,
     options: FileOptions,
+    changes: ModelOptions,
     out: Annotated[Path, typer.Option(help="The CSV file to write.", metavar="FILE")],
     reasons: Annotated[
         int, typer.Option(help="How many of each row's main reasons to give.", metavar="N", min=0)
     ] = 3,
 ) -> None:
-    """Score new rows with the readable model that `bakeoff compare` found."""
+    """Score new rows with a readable model, such as the one that `bakeoff compare` found."""
     from bakeoff.comparison.predict import NOTE, score_file
     from bakeoff.render.text import count
 
-    scored = score_file(folder, options, out, reasons)
+    scored = score_file(_read(model, changes), options, out, reasons)
     print(f"Scored {count(len(scored.added), 'row')}: {out}\n{scored.meaning}")
     noted = int((scored.added[NOTE] != "").sum())
     if noted:
@@ -40,23 +57,36 @@ def predict(
 
 @with_options
 def validate(
-    folder: Folder,
+    model: Model,
     options: FileOptions,
+    changes: ModelOptions,
     out: Annotated[Path, typer.Option(help="The folder for the results.", metavar="DIR")],
     subgroup: Annotated[list[str] | None, as_option(UserFile.model_fields["subgroup"])] = None,
+    update: Annotated[
+        Literal["intercept", "slope"] | None,
+        typer.Option(
+            help="Also store the model in --out, recalibrated to these rows: its intercept (or "
+            "baseline hazard) alone, or its slope too."
+        ),
+    ] = None,
 ) -> None:
     """Test that model on further rows whose outcome is known, and see how they differ."""
     from bakeoff.comparison import validate as step
-    from bakeoff.comparison.model import StoredModel
 
-    validation = step.validate(StoredModel.read(folder), options, out, subgroup or ()).validation
+    stored = _read(model, changes)
+    validation = step.validate(stored, options, out, subgroup or (), update=update).validation
     for paragraph in [*validation.in_words, *validation.notes]:
         print(f"{textwrap.fill(paragraph, 88)}\n")
+    if update:
+        print(f"To use the recalibrated model, give {out} to `predict`, `validate` or `export`.")
     print(f"The full report: {out / REPORT}")
 
 
+@with_options
 def export(
-    folder: Folder,
+    model: Model,
+    changes: ModelOptions,
+    scaling: Scaling,
     out: Annotated[
         Path, typer.Option(help="The file to write: .sql, .xlsx or .py.", metavar="FILE")
     ],
@@ -72,14 +102,24 @@ def export(
             metavar="NAME",
         ),
     ] = None,
+    rows: Annotated[
+        Path | None,
+        typer.Option(
+            help="Choose its bands and measure its loss on this table, which has the outcome; by "
+            "default, on the training rows.",
+            metavar="FILE",
+            rich_help_panel=SCORECARD,
+        ),
+    ] = None,
 ) -> None:
-    """Write that model as a SQL query, a workbook with live formulas, or a Python function."""
+    """Write that model as a SQL query, a workbook with a scorecard, or a Python function."""
     from bakeoff.comparison.export import writing as step
-    from bakeoff.comparison.model import StoredModel
 
-    program = step.export(StoredModel.read(folder), out, table, dialect)
+    given = FileOptions(path=rows) if rows else None
+    program = step.export(_read(model, changes), out, table, dialect, scaling, given)
     print(f"Wrote {out}.\nIt reads: {', '.join(program.columns)}.")
-    print(f"It gives: {', '.join(program.results)}.", *program.notes[1:], sep="\n")
+    notes = [textwrap.fill(note, 88) for note in program.notes[1:]]
+    print(f"It gives: {', '.join(program.results)}.", *notes, sep="\n")
 
 
 COMMANDS = [predict, validate, export]

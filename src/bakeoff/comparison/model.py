@@ -1,4 +1,4 @@
-"""A comparison's model: the schema that reads rows, the equation, and what testing found.
+"""A stored model: the schema that reads rows, the equation, and what testing found.
 
 model.json is the estimator's own JSON with the keys of `_Additions`, and a checksum of the rest.
 """
@@ -6,8 +6,9 @@ model.json is the estimator's own JSON with the keys of `_Additions`, and a chec
 import hashlib
 import json
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -16,6 +17,7 @@ import pandas as pd
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from bakeoff.comparison.answers import BY_TASK, Answers
+from bakeoff.comparison.estimator_schema import schema_of
 from bakeoff.comparison.spread import Spread
 from bakeoff.errors import Refused
 from bakeoff.outcomes import Outcome, Prediction
@@ -25,7 +27,8 @@ from bakeoff.reading.schema import Given, Schema
 from bakeoff.reading.upgrade import stored_schema
 from bakeoff.srl import storage
 from bakeoff.srl.equation import Equation
-from bakeoff.srl.terms.columns import Encoded, Factor
+from bakeoff.srl.saved import SavedEquation
+from bakeoff.srl.terms.columns import Column, Encoded, Factor
 from bakeoff.srl.terms.expressions import (
     Call,
     Expression,
@@ -37,8 +40,9 @@ from bakeoff.srl.terms.expressions import (
     substituted,
 )
 from bakeoff.srl.terms.links import Define
+from bakeoff.srl.upgrade import upgraded
 from bakeoff.store.files import json_text
-from bakeoff.store.layout import MODEL, VERDICT
+from bakeoff.store.layout import FRONTIER, MODEL, VERDICT
 from bakeoff.store.upgrade.model import is_unsigned_original
 
 Json = dict[str, Any]
@@ -64,6 +68,8 @@ class StoredModel:
     spread: Spread | None  # of a number's prediction intervals
     training: Json  # a summary of its rows and scores
     saved: Json  # the content of model.json
+    frontier: bytes = b""  # that of frontier.json, which is parsed only if it is needed
+    table: Path | None = None  # the folder in which a comparison keeps the training rows
 
     @classmethod
     def of_fit(
@@ -72,25 +78,38 @@ class StoredModel:
         """Make the model of an estimator's JSON, and the schema of the table that it fitted."""
         levels = {
             name: column.levels if isinstance(column, Factor) else ()
-            for name, column in storage.load_equation(estimator).columns.items()
+            for name, column in _inputs(storage.load_equation(estimator)).items()
         }
         table = schema.only(levels).model_dump(mode="json")
         added = {"table": table, "threshold": threshold, "learned": learned, "training": training}
         return cls._of(estimator | added)
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
-        """Load a comparison's model.json. Refuse one that was changed after it was written."""
-        path = folder / MODEL
-        if not path.is_file() and (folder / VERDICT).is_file():
-            raise Refused(f"The comparison in {folder} found no readable model that predicts.")
-        if not path.is_file():
+    def read(cls, path: Path) -> Self:
+        """Load the model in a folder, or an estimator's JSON file."""
+        if path.is_file():
+            return cls._of_file(path)
+        if not (path / MODEL).is_file() and (path / VERDICT).is_file():
+            raise Refused(f"The comparison in {path} found no readable model that predicts.")
+        if not (path / MODEL).is_file():
             raise Refused(
-                f"{folder} has no {MODEL}. Run `bakeoff compare` to its end with this --out."
+                f"{path} is no file, and has no {MODEL}. Run `bakeoff compare` to its end with "
+                "this --out."
             )
-        remedy = "Run `bakeoff compare` again to restore it."
+        return replace(
+            cls._of_file(path / MODEL),
+            frontier=(path / FRONTIER).read_bytes() if (path / FRONTIER).is_file() else b"",
+            table=min(path.glob("datasets/table/data/*/"), default=None),
+        )
+
+    @classmethod
+    def _of_file(cls, path: Path) -> Self:
+        """Refuse a comparison's model that was changed after it was written."""
+        remedy = "Restore it with `bakeoff compare`, or with the estimator's `to_json()`."
         try:
             saved = json.loads(path.read_bytes())
+            if "table" not in saved and "checksum" not in saved:
+                return cls._of_estimator(upgraded(saved))
             stored = cls._of(saved)
         except ValidationError as error:
             place = ".".join(map(str, error.errors()[0]["loc"]))
@@ -105,6 +124,13 @@ class StoredModel:
         return stored
 
     @classmethod
+    def _of_estimator(cls, saved: Json) -> Self:
+        equation = storage.load_equation(saved)
+        if not equation.terms:
+            raise Refused("This model has no terms, so it predicts the same for every row.")
+        return cls.of_fit(saved, schema_of(saved, equation), 0.5, {}, {})
+
+    @classmethod
     def _of(cls, saved: Json) -> Self:
         added = _Additions.model_validate(saved)
         equation = storage.load_equation(saved)
@@ -115,9 +141,50 @@ class StoredModel:
         spread = added.learned.get("spread")
         return cls(added.table, equation, added.threshold, spread, added.training, saved)
 
+    @property
+    def sizes(self) -> list[Json]:
+        """SRL+'s best equation of each size, as its estimator's JSON. The shortest is first."""
+        return self._frontier()["sizes"] if self.frontier else []
+
+    def _frontier(self) -> Json:
+        try:
+            saved = json.loads(self.frontier)
+            if saved["checksum"] == _checksum(saved):
+                return saved
+        except (ValueError, LookupError, TypeError):
+            pass
+        raise Refused(f"{FRONTIER} is damaged. Run `bakeoff compare` again to restore it.")
+
+    def with_terms(self, most: int) -> Self:
+        """Take the longest of `sizes` within a number of terms. It has no test results."""
+        sizes = [each for each in self.sizes if each["terms"]]
+        if not sizes:
+            raise Refused(
+                "This model was stored without other sizes. Run `bakeoff compare` again, or take "
+                "`with_terms` of the fitted estimator."
+            )
+        within = [each for each in sizes if len(each["terms"]) <= most]
+        if not within:
+            raise Refused(f"The shortest equation has {len(sizes[0]['terms'])} terms, not {most}.")
+        schema = Schema.model_validate(self._frontier()["table"])
+        other = self.of_fit(within[-1], schema, self.threshold, {}, {})
+        return replace(other, frontier=self.frontier, table=self.table)
+
+    def with_equation(self, equation: Equation, training: Json, learned: Json) -> Self:
+        """Make the model of the same terms with other coefficients. It has no intervals."""
+        estimator = upgraded(self.saved)
+        saved_terms = SavedEquation.read(estimator).terms
+        equation = equation.take([equation.terms.index(term) for term in saved_terms])
+        estimator = estimator | storage.plain(storage.equation_entries(equation, []))
+        return self.of_fit(estimator, self.schema, self.threshold, training, learned)
+
+    @property
+    def stamp(self) -> str:
+        return stamp(self.saved.get("seed"))
+
     def to_json(self) -> str:
         """Write the text of model.json."""
-        return json_text(self.saved | {"checksum": _checksum(self.saved)})
+        return json_text(signed(self.saved))
 
     @cached_property
     def answers(self) -> Answers:
@@ -127,7 +194,7 @@ class StoredModel:
     @cached_property
     def needed(self) -> list[str]:
         """The columns that new rows must have, in the order of the training table."""
-        predictors = [name for name in self.schema.columns if name in self.equation.columns]
+        predictors = [name for name in self.schema.columns if name in _inputs(self.equation)]
         exposure = self.schema.outcome.exposure
         return [*predictors, exposure] if exposure else predictors
 
@@ -150,7 +217,7 @@ class StoredModel:
     def encoded(self, predictors: pd.DataFrame) -> Encoded:
         """Make the equation's table of the predictors that `rows` has read."""
         clean = {}
-        for name, column in self.equation.columns.items():
+        for name, column in _inputs(self.equation).items():
             clean[name] = predictors[name]
             if isinstance(column, Factor):
                 _check_coding(column, predictors[name])
@@ -186,8 +253,28 @@ class StoredModel:
     def prediction(self, predictors: pd.DataFrame, outcome: Outcome) -> Prediction:
         """Predict in the form that the outcome's metrics take, with the answers beside it."""
         eta = self.equation.linear_predictor(self.encoded(predictors))
-        response = eta if self.equation.baseline else self.equation.link.mean(eta).T
-        return {**self.columns_at(eta), **outcome.prediction(response)}
+        return {**self.columns_at(eta), **outcome.prediction(response(self.equation, eta))}
+
+
+def response(equation: Equation, eta: np.ndarray) -> np.ndarray:
+    """Give a linear predictor in the form that an `Outcome` takes."""
+    return eta if equation.baseline else equation.link.mean(eta).T
+
+
+def _inputs(equation: Equation) -> dict[str, Column]:
+    """The columns that the terms read, and any by which a blank's neighbours are found."""
+    return equation.encoder.only(equation.columns).by_name
+
+
+def stamp(seed: int | None) -> str:
+    """Name this version, and any seed of the comparison, for a page and its files."""
+    program = f"bakeoff {version('bakeoff')}"
+    return program if seed is None else f"{program}, seed {seed}"
+
+
+def signed(saved: Json) -> Json:
+    """Add the checksum by which a change is noticed."""
+    return saved | {"checksum": _checksum(saved)}
 
 
 def _checksum(saved: Json) -> str:

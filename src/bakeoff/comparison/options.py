@@ -1,17 +1,40 @@
-"""The options of a comparison, under the names that the command gives them."""
+"""The options of a comparison and of its model, under the names that the commands give them."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Self
 
-from pydantic import Field, PositiveInt, StrictBool, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StrictBool,
+    model_validator,
+)
 
 from bakeoff.errors import Refused
+from bakeoff.options import Options
 from bakeoff.reading.user_file import Help, UserFile
 
 if TYPE_CHECKING:
     from bakeoff.models.contract import Shape
 
 EQUATION = "The equation (repeat its columns at will)"
+MODEL = "The model"
+OUTCOME = "The outcome's columns, if the model does not know their names"
+SCORECARD = "The workbook's scorecard, for two classes"
+THRESHOLD = Help("The probability from which a row is called an event.", "P")
+
+
+def _probability(threshold: float) -> float:
+    if not 0 < threshold < 1:
+        raise Refused(f"--threshold is a probability between 0 and 1; {threshold:g} is not.")
+    return threshold
+
+
+Threshold = Annotated[float, AfterValidator(_probability)]
 
 
 class CompareOptions(UserFile):
@@ -22,10 +45,11 @@ class CompareOptions(UserFile):
         Field(gt=0, lt=100),
         Help("Points of the score that you would give up for a readable model.", "POINTS"),
     ] = 2.0
-    threshold: Annotated[
-        float, Help("The probability from which a row is called an event.", "P")
-    ] = 0.5
+    threshold: Annotated[Threshold, THRESHOLD] = 0.5
     metric: Annotated[str | None, Help("Judge by this score, such as log_loss.", "NAME")] = None
+    seed: Annotated[
+        NonNegativeInt | None, Help("Another seed, for other test parts and fits.", "N")
+    ] = None
     cores: Annotated[PositiveInt | None, Help("Cores to use; by default, all.", "N")] = None
 
     max_terms: Annotated[PositiveInt, Help("The most terms that it may have.", "N", EQUATION)] = 20
@@ -45,10 +69,6 @@ class CompareOptions(UserFile):
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
-        if not 0 < self.threshold < 1:
-            raise Refused(
-                f"--threshold is a probability between 0 and 1; {self.threshold:g} is not."
-            )
         both = set(self.increasing) & set(self.decreasing)
         if both:
             raise Refused(f"Column {min(both)!r} is given to both --increasing and --decreasing.")
@@ -66,3 +86,36 @@ class CompareOptions(UserFile):
         monotone = dict.fromkeys(self.increasing, 1) | dict.fromkeys(self.decreasing, -1)
         own = self.model_dump(include=set(Shape.model_fields))
         return Shape.model_validate(own | {"monotone": monotone})
+
+
+class ModelOptions(Options):
+    """What to change in a stored model before it is used."""
+
+    size: Annotated[
+        PositiveInt | None, Help("Use SRL+'s best equation of at most so many terms.", "N", MODEL)
+    ] = None
+    horizon: Annotated[
+        PositiveFloat | None, Help("The time by which a risk is given.", "TIME", MODEL)
+    ] = None
+    threshold: Annotated[Threshold | None, replace(THRESHOLD, heading=MODEL)] = None
+
+    target: Annotated[str | None, Help("The column that it predicts.", "COLUMN", OUTCOME)] = None
+    event: Annotated[
+        str | None, Help("Who had the event, if the target is a time.", "COLUMN[=LABEL]", OUTCOME)
+    ] = None
+    exposure: Annotated[
+        str | None, Help("The target is a count over this much.", "COLUMN", OUTCOME)
+    ] = None
+    weights: Annotated[str | None, Help("How much each row counts.", "COLUMN", OUTCOME)] = None
+
+
+class Scaling(Options):
+    """How a scorecard's points stand for odds. More points make the event less likely."""
+
+    base_score: Annotated[int, Help("The total at the base odds.", "POINTS", SCORECARD)] = 600
+    base_odds: Annotated[
+        PositiveFloat, Help("The odds against the event at that total, to 1.", "N", SCORECARD)
+    ] = 50
+    points_to_double: Annotated[
+        PositiveFloat, Help("So many more points double those odds.", "POINTS", SCORECARD)
+    ] = 20

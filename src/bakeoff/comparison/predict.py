@@ -58,7 +58,7 @@ def score_frame(
     return added
 
 
-def score_file(folder: Path, file: FileOptions, out: Path, reasons: int = REASONS) -> Scored:
+def score_file(stored: StoredModel, file: FileOptions, out: Path, reasons: int = REASONS) -> Scored:
     """Write the file's rows and those columns to `out`, as CSV."""
     if out.suffix.lower() != ".csv":
         raise Refused(f"--out: the predictions are written as CSV, so {out} must end in .csv.")
@@ -69,7 +69,6 @@ def score_file(folder: Path, file: FileOptions, out: Path, reasons: int = REASON
     if not is_unlisted:
         owner.check([out])
 
-    stored = StoredModel.read(folder)
     rows = stored.rows(file)
     scored = score(stored, rows, reasons)
     own = rows.cells.rename(columns={name: f"{name} (input)" for name in scored.added})

@@ -27,6 +27,22 @@ class ModelScore(BaseModel):
     times_chosen: int
 
 
+class Edit(BaseModel):
+    """How given terms differ from those that the search found on the same rows.
+
+    `difference` is their score less the search's, in the units of the verdict's own.
+    """
+
+    searched: str  # the model
+    searched_score: float
+    difference: float
+    interval: tuple[float, float]
+    added: list[str]
+    removed: list[str]
+    share: float  # of the search's flattery that the terms keep, and that was taken off
+    uncorrected_score: float  # it holds if the terms were written without seeing these rows
+
+
 class Verdict(BaseModel):
     """Whether a transparent model suffices for a table, and the numbers that say so.
 
@@ -79,6 +95,8 @@ class Verdict(BaseModel):
     notes: list[str]
     metric: str
     n_terms: int
+    fitted_numbers: int | None = None
+    edit: Edit | None = None
     score_interval: tuple[float, float] | None = None  # of `transparent_score`
     scale: float = 1.0  # the difference in the metric that counts as a lead of 100 points
     performance: Performance | None = None

@@ -56,11 +56,14 @@ class Transparent(Model):
             size=len(terms),
             chosen=chosen,
             tuning=tuning,
-            explanation=Explanation(estimator.to_dict(), terms, estimator.equation(), by_size),
+            explanation=Explanation(self._saved(estimator), terms, estimator.equation(), by_size),
         )
 
     def _parameters(self) -> dict[str, Any]:
         return self.model_dump()
+
+    def _saved(self, estimator: Any) -> dict[str, Any]:
+        return estimator.to_dict()
 
     @abstractmethod
     def _tuned(self, estimator: Any) -> tuple[dict[str, Any], pd.DataFrame]:

@@ -114,7 +114,7 @@ class Schema(Options):
     def labelled(self, rows: Rows) -> LabelledRows:
         """Read the outcome and the subjects of new rows, as those of training were read."""
         rule = self.outcome
-        what = "The new rows need their outcome: no column"
+        what = "The new rows need their outcome, which --target and --event can name: no column"
         cells = {
             name: rows.column(name, what, is_event=name == rule.event)
             for name in rule.columns

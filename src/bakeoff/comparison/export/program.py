@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import count
 
 import numpy as np
@@ -39,6 +38,8 @@ class Program:
     terms: list[tuple[str, Expression]] = field(default_factory=list)  # with their labels
     results: dict[str, Expression] = field(default_factory=dict)
     remark: Expression = ""  # a text that names a row's unread cells and new levels
+    unread: Expression = ""  # the part of it on unread cells
+    reads: dict[str, Read] = field(default_factory=dict)  # by column
 
     def define(self, label: str, value: Expression | Sum) -> Name:
         """Add a step, and give the name by which later ones read it."""
@@ -51,36 +52,44 @@ class Program:
         self.steps.append(Step(name, label, value))
         return Name(name)
 
+    def from_cells(self, expression: Expression) -> Expression:
+        """Make an expression of the equation's columns read the steps that hold them."""
+
+        def step(leaf: Leaf) -> Expression:
+            read = self.reads[leaf.column]
+            return read.is_missing if isinstance(leaf, Missing) else read.value
+
+        return substituted(expression, step)
+
+    def add_result(self, name: str, expression: Expression) -> None:
+        """Add a result, which a row with an unread cell does not get."""
+        is_read = call("==", self.unread, "")
+        refusal = call("refusal", self.unread)
+        self.results[name] = call("if", is_read, self.from_cells(expression), refusal)
+
 
 def program_of(stored: StoredModel) -> Program:
     """Spell out what `predict` does, but for its reasons and notes."""
     reserved = {name.lower() for name in [*stored.equation.encoder.by_name, *stored.needed]}
     program = Program(stored.needed, reserved, _notes(stored))
     cells = {name: call("cell", position) for position, name in enumerate(program.columns)}
-    reads = {name: read_cell(stored, name, cell, program.define) for name, cell in cells.items()}
-    from_cells = partial(_leaf, reads)
-
     complaints = []
     novelties = []
-    for name, read in reads.items():
+    for name, cell in cells.items():
+        read = read_cell(stored, name, cell, program.define)
+        program.reads[name] = read
         complaints.append(call("if", read.is_unread, f"{name} cannot be read. ", ""))
         if read.is_new:
-            novelty = call("join", f"{name} has a new level: ", call("text", cells[name]), ". ")
+            novelty = call("join", f"{name} has a new level: ", call("text", cell), ". ")
             novelties.append(call("if", read.is_new, novelty, ""))
-    unread = program.define("unread", call("join", *complaints))
-    program.remark = call("join", unread, *novelties)
+    program.unread = program.define("unread", call("join", *complaints))
+    program.remark = call("join", program.unread, *novelties)
 
     terms = stored.equation.terms
-    program.terms = [(term.name, substituted(term.expression, from_cells)) for term in terms]
+    program.terms = [(term.name, program.from_cells(term.expression)) for term in terms]
     for name, answer in stored.expressions(_scores(stored, program), program.define).items():
-        value = substituted(answer, from_cells)
-        program.results[name] = call("if", call("==", unread, ""), value, call("refusal", unread))
+        program.add_result(name, answer)
     return program
-
-
-def _leaf(reads: dict[str, Read], leaf: Leaf) -> Expression:
-    read = reads[leaf.column]
-    return read.is_missing if isinstance(leaf, Missing) else read.value
 
 
 def _scores(stored: StoredModel, program: Program) -> list[Expression]:

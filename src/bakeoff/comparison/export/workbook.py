@@ -1,4 +1,4 @@
-"""A workbook: rows to score by live formulas, the equation that they read, and points."""
+"""A workbook: rows to score by live formulas, the equation that they read, and a scorecard."""
 
 import datetime
 import io
@@ -10,30 +10,36 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
 from bakeoff.comparison.export.formulas import ROW, Formulas
-from bakeoff.comparison.export.points import points_of, round_numbers, shown
 from bakeoff.comparison.export.program import Program, Sum
+from bakeoff.comparison.export.scorecard import Scorecard, shown
 from bakeoff.comparison.model import StoredModel
 from bakeoff.reading.columns.rules import FactorRule
 from bakeoff.srl.terms.columns import Factor
+from bakeoff.srl.terms.expressions import call
 
 ROWS = 200
+TOTALS = 30  # about how many the scorecard lists with their predictions
 HEADINGS = {"input": "#FFF2CC", "result": "#D9EAD3", "working": "#EEEEEE"}
 INSTRUCTIONS = [
     "Score: type or paste rows under the yellow headings, and read the green ones. The first row "
     f"is a typical one. For more than {ROWS} rows, copy the last one down. The note names any new "
     "level, and any cell that cannot be read. Paste values only, so that labels stay text.",
-    "Points: take one line for each predictor or product, and add up the points. Between two "
-    "values of a number, interpolate; on a curve, and at a jump, Score is the exact one. A "
-    "blank that has no line counts as the typical value.",
+    "Scorecard: for each characteristic, take the one line whose bands hold the row's values, and "
+    "add up the points. The sheet Score gives that total too, as `points`. Its other results are "
+    "those of the exact equation.",
     "Equation and Levels hold what the formulas read.",
 ]
 
 
-def workbook(program: Program, stored: StoredModel) -> bytes:
-    """Write the sheets Score, Points, Equation, Levels and About."""
+def workbook(program: Program, stored: StoredModel, card: Scorecard, remarks: list[str]) -> bytes:
+    """Write the sheets Score, Scorecard, Equation, Levels and About. `remarks` are on the card."""
     notes = [*program.notes, *INSTRUCTIONS]
-    if exposure := stored.schema.outcome.exposure:
-        notes.append(f"The prediction on the sheet Points is for one unit of {exposure}.")
+    for at, heading in enumerate(_points_headings(stored)):
+        points = [
+            program.define(f"{heading}: {each.name}", program.from_cells(each.expressions()[at]))
+            for each in card.characteristics
+        ]
+        program.add_result(heading, call("+", card.start[at], *points))
     terms = [label for label, _ in program.terms]
     sums = [
         [step.label, step.value.intercept, *step.value.coefficients]
@@ -46,11 +52,17 @@ def workbook(program: Program, stored: StoredModel) -> bytes:
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # one model, one file
         sheets = _Sheets(book, stored)
         sheets.score(formulas)
-        sheets.points()
+        sheets.scorecard(card, remarks)
         sheets.listing("Equation", ["Coefficients of", "Intercept", *terms], sums, 18)
         sheets.listing("Levels", ["Cell", "Stands for"], formulas.levels, 30)
         sheets.listing("About", ["How to use this workbook"], [[note] for note in notes], 110)
     return content.getvalue()
+
+
+def _points_headings(stored: StoredModel) -> list[str]:
+    if stored.equation.link.has_scores:
+        return [f"points_{label}" for label in stored.schema.outcome.classes]
+    return ["points"]
 
 
 def _write(sheet: Any, row: int, cells: Iterable[Any], style: Any = None, first: int = 0) -> None:
@@ -112,39 +124,44 @@ class _Sheets:
         column = self.stored.equation.columns.get(name)
         if isinstance(column, Factor):
             return column.labels[column.typical]
-        return shown(self.stored, name, column.typical) if column else 1  # a unit of exposure
+        if column and self.stored.schema.is_date(name):
+            return shown(self.stored, name, column.typical)
+        return column.typical if column else 1  # a unit of exposure
 
-    def points(self) -> None:
-        sheet = self.book.add_worksheet("Points")
-        points = points_of(self.stored)
-        width = max(len(block.lines[0]) for block in points.blocks)
-        heads = ["Points"]
-        if self.stored.equation.link.has_scores:
-            heads = [f"Points: {label}" for label in self.stored.schema.outcome.classes]
-        _write(sheet, 0, ["Predictor", *["Value"] * width, *heads], self.headings["working"])
-        tenths = self.book.add_format({"num_format": "0.0"})
-        row = 1
-        for block in points.blocks:
-            for values, own in zip(block.lines, block.points.tolist(), strict=True):
-                _write(sheet, row, [block.name, *values])
-                _write(sheet, row, own, tenths, 1 + width)
+    def scorecard(self, card: Scorecard, remarks: list[str]) -> None:
+        sheet = self.book.add_worksheet("Scorecard")
+        width = max(len(each.axes) for each in card.characteristics)
+        heads = ["Characteristic", *["Band"] * width, *_points_headings(self.stored)]
+        wrapped = self.book.add_format({"text_wrap": True, "valign": "top"})
+        ruled = self.book.add_format({"text_wrap": True, "valign": "top", "top": 1})
+        _write(sheet, 0, heads, self.headings["working"])
+        _write(sheet, 1, ["Every row starts with", *[""] * width, *card.start], wrapped)
+        row = 2
+        for each in card.characteristics:
+            unused = [""] * (width - len(each.axes))
+            for line, labels in enumerate(each.labels(self.stored)):
+                cells = [each.name, *labels, *unused, *each.points[line]]
+                _write(sheet, row, cells, wrapped if line else ruled)
                 row += 1
 
-        beside = width + len(heads) + 2
-        bold = self.book.add_format({"bold": True})
-        _write(sheet, 0, ["Score at 0 points", *points.start.tolist()], bold, beside)
-        _write(sheet, 1, ["Score of a point", points.worth], bold, beside)
-        if len(heads) == 1:
-            most = sum(block.points.max() for block in points.blocks)
-            totals = np.array(round_numbers(0, most, 25))
-            results = self.stored.columns_at(points.start[0] + points.worth * totals)
-            _write(sheet, 3, ["Total points", *results], self.headings["result"], beside)
-            for row, cells in enumerate(zip(totals, *results.values(), strict=True), 4):
-                short = [c if isinstance(c, str) else float(f"{c:.4g}") for c in cells]
-                _write(sheet, row, short, None, beside)
-        sheet.set_column(0, 0, 28)
-        sheet.set_column(1, beside + 3, 17)
+        beside = len(heads) + 1
+        sheet.insert_textbox(1, beside, "\n\n".join(remarks), {"width": 480, "height": 330})
+        if len(card.start) == 1:
+            self._totals(sheet, card, beside)
+        sheet.set_column(0, width, 28)
+        sheet.set_column(width + 1, beside + 3, 15)
         sheet.freeze_panes(1, 0)
+
+    def _totals(self, sheet: Any, card: Scorecard, column: int) -> None:
+        """List what some round totals predict."""
+        most = sum(each.points.max() for each in card.characteristics)
+        step = max(round(most / TOTALS, -1), 5)
+        totals = step * np.arange(card.start[0] // step, (card.start[0] + most) / step + 1)
+        results = self.stored.columns_at(card.zero + card.worth * totals)
+        _write(sheet, 19, ["Total points", *results], self.headings["result"], column)
+        for row, cells in enumerate(zip(totals, *results.values(), strict=True), 20):
+            short = [c if isinstance(c, str) else float(f"{c:.4g}") for c in cells[1:]]
+            _write(sheet, row, [cells[0], *short], None, column)
 
     def listing(
         self, name: str, heads: list[str], lines: Sequence[Sequence[Any]], width: int

@@ -5,19 +5,32 @@ from pathlib import Path
 from bakeoff.comparison.export.dialects import DIALECTS
 from bakeoff.comparison.export.program import Program, program_of
 from bakeoff.comparison.export.python import Python
+from bakeoff.comparison.export.scorecard_loss import tested_scorecard
 from bakeoff.comparison.export.sql import Sql
 from bakeoff.comparison.export.workbook import workbook
 from bakeoff.comparison.model import StoredModel
+from bakeoff.comparison.options import Scaling
 from bakeoff.errors import Refused
+from bakeoff.reading.schema import Given
 from bakeoff.store.ownership import Owner
 
 TABLE = "new_rows"
 
 
 def export(
-    stored: StoredModel, out: Path, table: str | None = None, dialect: str | None = None
+    stored: StoredModel,
+    out: Path,
+    table: str | None = None,
+    dialect: str | None = None,
+    scaling: Scaling | None = None,
+    rows: Given | None = None,
 ) -> Program:
-    """The ending of `out` says which. A query is in a `dialect`, and reads a `table`."""
+    """The ending of `out` says which.
+
+    A query is in a `dialect`, and reads a `table`. A workbook's scorecard has a `scaling`, and is
+    made for some `rows`.
+    """
+    scaling = scaling or Scaling()
     ending = out.suffix.lower()
     if ending not in (".sql", ".xlsx", ".py"):
         raise Refused(f"--out: {out} must end in .sql, .xlsx or .py.")
@@ -25,9 +38,17 @@ def export(
         raise Refused(f"--dialect: there is no {dialect!r}. There are: {', '.join(DIALECTS)}.")
     if dialect and ending != ".sql":
         raise Refused(f"--dialect is for a query, but {out} does not end in .sql.")
+    if ending != ".xlsx" and (rows is not None or scaling != Scaling()):
+        raise Refused(f"A scorecard is part of a workbook, but {out} does not end in .xlsx.")
+    if scaling != Scaling() and stored.equation.link.name != "logit":
+        raise Refused("Only an outcome of two classes has odds by which to scale a scorecard.")
+    if stored.equation.encoder.donors is not None:
+        raise Refused('An export cannot fill blanks from training rows. Fit with impute="simple".')
     program = program_of(stored)
     if ending == ".xlsx":
-        content = workbook(program, stored)
+        card, remarks = tested_scorecard(stored, scaling, rows)
+        content = workbook(program, stored, card, remarks)
+        program.notes += remarks
     elif ending == ".py":
         content = Python(program).module().encode()
     else:
