@@ -1,5 +1,8 @@
 """Run each export on a frame, and hold its results to those of `predict`."""
 
+import math
+import operator
+import re
 import runpy
 import shutil
 import subprocess
@@ -76,6 +79,55 @@ def in_workbooks(cases, folder, locale="en-US"):
         pd.read_excel(path, dtype=object, na_values=[], keep_default_na=False)
         for path in calculated
     ]
+
+
+def by_hand(path, stored, predictors):
+    """Add up each row's points from the text of the scorecard. Exactly one line may hold it."""
+    sheet = pd.read_excel(path, "Scorecard", dtype=object, keep_default_na=False)
+    lines = sheet[sheet["Characteristic"] != ""]
+    points = lines.filter(regex="^points")
+    assert (points % 1 == 0).all(axis=None)
+    totals = np.tile(points.iloc[0].to_numpy(float), (len(predictors), 1))
+    for name, block in lines.iloc[1:].groupby("Characteristic"):
+        holds = np.ones((len(block), len(predictors)), bool)
+        for at, axis in enumerate(name.split(" × "), 1):
+            labels = block.iloc[:, at].tolist()
+            values = _axis_values(axis, stored, predictors)
+            holds &= [[_holds(label, value, labels) for value in values] for label in labels]
+        assert (holds.sum(axis=0) == 1).all(), name
+        totals += holds.T @ points.loc[block.index].to_numpy(float)
+    return totals
+
+
+def _axis_values(axis, stored, predictors):
+    if axis in predictors:
+        return predictors[axis].tolist()
+    columns = stored.equation.columns
+    filled = predictors.select_dtypes("number").fillna({n: c.typical for n, c in columns.items()})
+    for number, name in enumerate(sorted(filled, key=len, reverse=True)):
+        axis = axis.replace(name, f"row[{number}]")
+    rows = filled[sorted(filled, key=len, reverse=True)].to_numpy()
+    return [eval(axis, vars(math) | {"row": row}) for row in rows]
+
+
+def _holds(label, value, labels):
+    names = _listed(label)
+    if pd.isna(value):
+        return "blank" in names
+    if isinstance(value, str):
+        is_named = any(value in _listed(each) for each in labels)
+        return value in names if is_named else bool({"any other", "any value"} & set(names))
+    tests = {"over": operator.gt, "from": operator.ge, "up to": operator.le, "under": operator.lt}
+    ends = re.findall(r"(over|from|up to|under) ([^,;]+)", label)
+    return label != "blank" and all(tests[word](value, _edge(edge)) for word, edge in ends)
+
+
+def _listed(label):
+    return re.split("; (?!--)", label)
+
+
+def _edge(text):
+    return np.datetime64(text).astype(int) if text.count("-") == 2 else float(text)
 
 
 def deepest(formula):

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from bakeoff.comparison.export.points import points_of
+from bakeoff.comparison.export.scorecard_loss import tested_scorecard
 from bakeoff.comparison.export.writing import export
 from bakeoff.comparison.model import StoredModel
+from bakeoff.comparison.options import Scaling
 from bakeoff.comparison.predict import NOTE, score_frame
 from bakeoff.errors import Refused
 from bakeoff.srl.equation import Equation
@@ -27,6 +29,7 @@ from .conftest import fitted
 from .databases import TABLE, sqlite
 from .running import (
     assert_equal,
+    by_hand,
     in_database,
     in_python,
     in_workbooks,
@@ -199,6 +202,9 @@ def test_the_workbook_when_libreoffice_recalculates_it(models, new_patients, tmp
     *results, example = in_workbooks([*cases, (models[0], new_patients.head(0))], tmp_path)
     for stored, own in zip(models, results, strict=True):
         assert_equal(own, predicted(stored, new_patients))
+    for number, stored in enumerate(models[:7]):
+        points = by_hand(tmp_path / f"{number}.xlsx", stored, stored.rows(new_patients).predictors)
+        np.testing.assert_array_equal(results[number].filter(regex="^points"), points)
     assert_equal(example, predicted(models[0], example))
 
 
@@ -209,22 +215,15 @@ def test_the_model_with_every_expression_meets_both_of_its_bounds(models, new_pa
     assert added["prediction"][~is_capped].nunique() > 10
 
 
-def test_the_points_add_up_to_the_linear_predictor(models):
+def test_adding_up_a_scorecard_by_hand_gives_its_points(models, cohort, new_patients, tmp_path):
     for stored in [*models[:7], models[-1]]:
-        points = points_of(stored)
-        assert max(block.points.max() for block in points.blocks) == pytest.approx(100)
-        total = points.start - stored.equation.intercept
-        for block, group in zip(points.blocks, stored.equation.groups().values(), strict=True):
-            lines = pd.DataFrame(block.lines, columns=block.name.split(" × "), dtype=object)
-            lines = lines.replace("(missing)", None)
-            if "day" in lines:
-                lines["day"] = pd.to_datetime(lines["day"]) - pd.Timestamp("1970-01-01")
-                lines["day"] = lines["day"].dt.days
-            own = np.atleast_2d(group.linear_predictor(group.encode(lines))).T
-            total = total - own.min(axis=0)
-            exact = 1e-2 if "day" in lines else 1e-9  # a date is shown to the day
-            np.testing.assert_allclose(points.worth * block.points, own - own.min(0), atol=exact)
-        np.testing.assert_allclose(total, 0, atol=1e-2)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("bakeoff.comparison.export.workbook.ROWS", 1)
+            export(stored, tmp_path / "card.xlsx", rows=cohort)
+        card, _ = tested_scorecard(stored, Scaling(), cohort)
+        predictors = stored.rows(new_patients).predictors
+        totals = (card.linear_predictor(stored.encoded(predictors)) - card.zero) / card.worth
+        np.testing.assert_allclose(by_hand(tmp_path / "card.xlsx", stored, predictors), totals.T)
 
 
 @pytest.mark.parametrize(
@@ -243,17 +242,23 @@ def test_a_refused_export_changes_nothing(stored, tmp_path, name, dialect, messa
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-def test_points_between_the_lines_of_a_ratio_can_be_interpolated(tmp_path):
+def test_a_ratio_has_bands_of_its_own_and_the_stated_odds_hold(tmp_path):
     random = np.random.default_rng(0)
-    table = pd.DataFrame({"debt": random.uniform(10, 90, 600), "pay": random.uniform(20, 99, 600)})
-    table["grade"] = random.integers(1, 4, 600)
-    table["y"] = 9 * table["debt"] / table["pay"] + table["grade"] + random.normal(size=600) / 3
-    stored = fitted(table.round(1), tmp_path, {"target": "y"}, max_terms=2)
-    blocks = {block.name: block for block in points_of(stored).blocks}
-    assert blocks["grade"].lines == [(1,), (2,), (3,)]
-    ratio = blocks["debt × pay"]
-    grid = pd.Series(ratio.points.ravel(), pd.MultiIndex.from_tuples(ratio.lines)).unstack()
-    pays = np.linspace(grid.columns[0], grid.columns[-1], 200)
-    rows = pd.DataFrame({"debt": 60.0, "pay": pays, "grade": 1.0})
-    exact = stored.equation.predict(rows) / points_of(stored).worth
-    assert np.ptp(np.interp(pays, grid.columns, grid.loc[60]) - exact) < 3
+    table = pd.DataFrame({"debt": random.uniform(10, 90, 900), "pay": random.uniform(20, 99, 900)})
+    table = table.round().assign(grade=random.integers(1, 4, 900))
+    log_odds = 3 * table["debt"] / table["pay"] + table["grade"] - 5
+    table["late"] = np.where(random.logistic(size=900) < log_odds, "yes", "no")
+    stored = fitted(table, tmp_path, {"target": "late"}, max_terms=2)
+    scaling = Scaling(base_score=500, base_odds=20, points_to_double=40)
+    program = export(stored, tmp_path / "card.xlsx", scaling=scaling, rows=table)
+    sheet = pd.read_excel(tmp_path / "card.xlsx", "Scorecard")
+    assert sheet["Characteristic"].str.contains(" / ").any()
+
+    points = by_hand(tmp_path / "card.xlsx", stored, table)[:, 0]
+    chance = score_frame(stored, table, reasons=0)["probability"]
+    ratios = 20 * 2 ** ((points - 500) / 40) / ((1 - chance) / chance)
+    errors = np.maximum(ratios, 1 / ratios)
+    assert errors.median() < 1.2
+    assert f"a factor of {errors.median():.3g} in the median row" in program.notes[-1]
+    assert f"by {errors.max():.3g} at worst" in program.notes[-1]
+    assert f"is {100 * roc_auc_score(table['late'] == 'no', points):.2f} points" in program.notes[-1]

@@ -105,7 +105,7 @@ class ReadableModel:
         na_values : value, list, or dict of these by column, optional
             Cells that count as missing, besides those that did in training.
         **options
-            `size`, `horizon`, `threshold` and the names of the outcome's columns, as in the command.
+            The command's `size`, `horizon`, `threshold`, `target`, `event`, `exposure`, `weights`.
 
         Returns
         -------
@@ -148,7 +148,7 @@ class ReadableModel:
         update : {"intercept", "slope"}, optional
             Also store the model in `out`, recalibrated to these rows. `load(out)` opens it.
         **options
-            `size`, `horizon`, `threshold` and the names of the outcome's columns, as in the command.
+            The command's `size`, `horizon`, `threshold`, `target`, `event`, `exposure`, `weights`.
 
         Returns
         -------
@@ -185,7 +185,7 @@ class ReadableModel:
             Rows with their outcome, on which a scorecard's bands are chosen and its loss is
             measured. By default they are a comparison's training rows.
         **options
-            The scorecard's `base_score`, `base_odds` and `points_to_double`, and those of `predict`.
+            Those of `predict`, and a scorecard's `base_score`, `base_odds` and `points_to_double`.
 
         Returns
         -------

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from bakeoff.comparison.estimator_schema import ANY_NUMBER
 from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.options import ModelOptions
