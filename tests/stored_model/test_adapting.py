@@ -15,6 +15,7 @@ from bakeoff.cli.app import app
 from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.predict import score_frame
 from bakeoff.comparison.validate import validate
+from bakeoff.render.page import Page
 
 from .conftest import OPTIONS, patients
 from .running import assert_equal, in_python
@@ -24,6 +25,11 @@ COLUMNS = ["age", "smoker", "_score", "is_old"]
 
 def call(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+@pytest.fixture(autouse=True)
+def without_drawing(monkeypatch):
+    monkeypatch.setattr("bakeoff.comparison.validate.page", lambda *_: Page("", [""], []))
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +48,9 @@ def test_an_estimators_json_is_predicted_validated_and_exported(table, tmp_path,
         names = names | {"horizon": 1.5}
         expected = {"risk": model.predict_risk(x, 1.5)}
     elif case == "count":
-        model = srl.SparsityRankedRegressor(**settings).fit(x, y, exposure=table["years"].to_numpy())
+        model = srl.SparsityRankedRegressor(**settings).fit(
+            x, y, exposure=table["years"].to_numpy()
+        )
         expected = {"prediction": model.predict(x, table["years"])}
     elif case == "regression":
         model = srl.SparsityRankedRegressor(**settings).fit(x, y)
@@ -113,9 +121,8 @@ def elsewhere():
 @pytest.mark.parametrize("case", OPTIONS)
 @pytest.mark.parametrize("update", ["intercept", "slope"])
 def test_an_update_is_the_regression_on_the_old_predictor(
-    stored, elsewhere, tmp_path, monkeypatch, case, update
+    stored, elsewhere, tmp_path, case, update
 ):
-    monkeypatch.setattr("bakeoff.render.figures.Chart.svg", "<svg></svg>")  # to save time
     old = stored(case)
     found = validate(old, elsewhere, tmp_path, update=update).validation
     new = StoredModel.read(tmp_path)
@@ -132,7 +139,7 @@ def test_an_update_is_the_regression_on_the_old_predictor(
         for label, share in y.value_counts(normalize=True).items():
             assert added[f"probability_{label}"].mean() == pytest.approx(share)
     elif case == "survival":
-        assert added["risk"].mean() == pytest.approx((y <= new.schema.outcome.horizon).mean(), 0.03)
+        assert added["risk"].mean() == pytest.approx((y <= new.schema.outcome.horizon).mean())
         slope = sm.PHReg(y, eta[:, None], elsewhere["dead"], ties="efron").fit().params[0]
         assert update == "intercept" or found.update.slope == pytest.approx(slope)
     elif case == "binary":
@@ -142,7 +149,9 @@ def test_an_update_is_the_regression_on_the_old_predictor(
         assert update == "intercept" or slope == pytest.approx(1)
     else:
         assert added["prediction"].mean() == pytest.approx(y.mean())
-        assert update == "intercept" or (y - added["prediction"]) @ eta == pytest.approx(0, abs=1e-5)
+        assert update == "intercept" or (y - added["prediction"]) @ eta == pytest.approx(
+            0, abs=1e-5
+        )
     answers = added.filter(regex="^(probability|risk|prediction)$").head()
     assert_equal(in_python(new, elsewhere.head(), tmp_path), answers)
 

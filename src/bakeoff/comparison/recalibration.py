@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.optimize import brentq, root
 
 from bakeoff.comparison.evidence.calibration import cox_slope
 from bakeoff.errors import Refused
@@ -50,8 +51,6 @@ def _fitted(
     equation: Equation, eta: np.ndarray, outcome: Outcome, with_slope: bool
 ) -> tuple[Any, float]:
     """Solve the likelihood equations. The slope is NaN if they have no finite solution."""
-    from scipy.optimize import root
-
     targets, weights = outcome.as_means()
     scores = np.atleast_2d(eta)
     centres = scores.mean(axis=1, keepdims=True)
@@ -77,14 +76,20 @@ def _fitted(
 
 
 def _baseline(outcome: Survival, eta: np.ndarray) -> Baseline:
+    """The hazard at which the mean risk, by each time, is that of the Kaplan–Meier curve."""
     if outcome.values.max() < outcome.horizon:
         raise Refused(
             f"--update: no row was followed to the horizon, {outcome.horizon:g}. Pass a shorter "
             "--horizon."
         )
 
-    def hazards(times: np.ndarray) -> np.ndarray:
-        return np.array([replace(outcome, horizon=time).hazard_by_horizon(eta) for time in times])
+    def hazard(free: float) -> float:
+        return brentq(lambda h: outcome.average(np.exp(-h * relative)) - free, 0, 1e12, maxiter=500)
 
+    def hazards(times: np.ndarray) -> np.ndarray:
+        free = outcome.kaplan_meier(times).clip(0.5 / len(outcome))
+        return np.maximum.accumulate([hazard(each) if each < 1 else 0.0 for each in free])
+
+    relative = np.exp(eta.clip(-LARGEST / 2, LARGEST))
     horizons = np.array([outcome.horizon])
     return Baseline.of(hazards, outcome.event, outcome.values, outcome.row_weights(), horizons)

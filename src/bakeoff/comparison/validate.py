@@ -15,7 +15,6 @@ from bakeoff.comparison.evidence.performance import Subgroups, evidence_of, meas
 from bakeoff.comparison.evidence.profiles import Profile, Shift
 from bakeoff.comparison.evidence.subgroups import cuts_of, subgroups
 from bakeoff.comparison.model import StoredModel
-from bakeoff.comparison.recalibration import recalibrated
 from bakeoff.comparison.validation import Update, Validation, in_words, page
 from bakeoff.errors import Refused
 from bakeoff.reading.matching import name_key
@@ -109,6 +108,8 @@ def _updated(
     stored: StoredModel, predictors: pd.DataFrame, evidence: Evidence, kind: Any
 ) -> tuple[StoredModel, Update]:
     """Recalibrate the model. These rows then stand as its training rows, with no test results."""
+    from bakeoff.comparison.recalibration import recalibrated  # slow to import
+
     outcome = evidence.outcome
     eta = stored.equation.linear_predictor(stored.encoded(predictors))
     equation, shift, slope = recalibrated(stored.equation, eta, outcome, kind == "slope")
