@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from bakeoff.comparison.export.scorecard_loss import tested_scorecard
+from bakeoff.comparison.export.scorecard_loss import scorecard_for
 from bakeoff.comparison.export.writing import export
 from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.options import Scaling
@@ -59,7 +59,9 @@ class Given:
     def values(self, table):
         return evaluate(self.expression, table)
 
-    pieces = ()
+    @property
+    def pieces(self):
+        return (self,)
 
     def knots(self, column):
         return []
@@ -220,7 +222,7 @@ def test_adding_up_a_scorecard_by_hand_gives_its_points(models, cohort, new_pati
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr("bakeoff.comparison.export.workbook.ROWS", 1)
             export(stored, tmp_path / "card.xlsx", rows=cohort)
-        card, _ = tested_scorecard(stored, Scaling(), cohort)
+        card, _ = scorecard_for(stored, Scaling(), cohort)
         predictors = stored.rows(new_patients).predictors
         totals = (card.linear_predictor(stored.encoded(predictors)) - card.zero) / card.worth
         np.testing.assert_allclose(by_hand(tmp_path / "card.xlsx", stored, predictors), totals.T)
@@ -251,7 +253,7 @@ def test_a_ratio_has_bands_of_its_own_and_the_stated_odds_hold(tmp_path):
     stored = fitted(table, tmp_path, {"target": "late"}, max_terms=2)
     scaling = Scaling(base_score=500, base_odds=20, points_to_double=40)
     program = export(stored, tmp_path / "card.xlsx", scaling=scaling, rows=table)
-    sheet = pd.read_excel(tmp_path / "card.xlsx", "Scorecard")
+    sheet = pd.read_excel(tmp_path / "card.xlsx", "Scorecard", engine="calamine")
     assert sheet["Characteristic"].str.contains(" / ").any()
 
     points = by_hand(tmp_path / "card.xlsx", stored, table)[:, 0]

@@ -25,7 +25,7 @@ Cut = tuple[float, bool]  # an edge, and whether it belongs to the band below it
 # Of each comparison, the cuts that keep its jump.
 SIDES = {">": [True], "<=": [True], ">=": [False], "<": [False]}
 SIDES |= {"==": [False, True], "!=": [False, True]}
-NEGLIGIBLE = 0.05  # the mean squared error, in points, that a further band must save
+NEGLIGIBLE = 0.1  # the mean squared error, in points, that a further band must save
 
 
 @dataclass(frozen=True)

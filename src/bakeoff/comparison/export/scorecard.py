@@ -35,7 +35,7 @@ from bakeoff.srl.terms.term import Term
 WIDEST = 100  # about the points that the strongest predictor spans, where there are no odds
 # By how many numbers a characteristic reads: the cuts to choose from, and the most bands of each.
 CUTS = {1: 60, 2: 30, 3: 12}
-BANDS = {1: 10, 2: 6, 3: 4}
+BANDS = {1: 15, 2: 8, 3: 4}
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from bakeoff.store.results import read_dataset
 SIMULATED = 2000  # rows
 
 
-def tested_scorecard(
+def scorecard_for(
     stored: StoredModel, scaling: Scaling, given: Given | None
 ) -> tuple[Scorecard, list[str]]:
     """Make it for the given rows, or else the training rows, or else simulated ones."""

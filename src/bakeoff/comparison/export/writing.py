@@ -5,7 +5,7 @@ from pathlib import Path
 from bakeoff.comparison.export.dialects import DIALECTS
 from bakeoff.comparison.export.program import Program, program_of
 from bakeoff.comparison.export.python import Python
-from bakeoff.comparison.export.scorecard_loss import tested_scorecard
+from bakeoff.comparison.export.scorecard_loss import scorecard_for
 from bakeoff.comparison.export.sql import Sql
 from bakeoff.comparison.export.workbook import workbook
 from bakeoff.comparison.model import StoredModel
@@ -46,7 +46,7 @@ def export(
         raise Refused('An export cannot fill blanks from training rows. Fit with impute="simple".')
     program = program_of(stored)
     if ending == ".xlsx":
-        card, remarks = tested_scorecard(stored, scaling, rows)
+        card, remarks = scorecard_for(stored, scaling, rows)
         content = workbook(program, stored, card, remarks)
         program.notes += remarks
     elif ending == ".py":
