@@ -83,7 +83,7 @@ def in_workbooks(cases, folder, locale="en-US"):
 
 def by_hand(path, stored, predictors):
     """Add up each row's points from the text of the scorecard. Exactly one line may hold it."""
-    sheet = pd.read_excel(path, "Scorecard", engine="calamine", dtype=object, keep_default_na=False)
+    sheet = pd.read_excel(path, "Scorecard", engine="openpyxl", dtype=object, keep_default_na=False)
     lines = sheet[sheet["Characteristic"] != ""]
     points = lines.filter(regex="^points")
     assert (points % 1 == 0).all(axis=None)

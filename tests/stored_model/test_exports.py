@@ -253,7 +253,7 @@ def test_a_ratio_has_bands_of_its_own_and_the_stated_odds_hold(tmp_path):
     stored = fitted(table, tmp_path, {"target": "late"}, max_terms=2)
     scaling = Scaling(base_score=500, base_odds=20, points_to_double=40)
     program = export(stored, tmp_path / "card.xlsx", scaling=scaling, rows=table)
-    sheet = pd.read_excel(tmp_path / "card.xlsx", "Scorecard", engine="calamine")
+    sheet = pd.read_excel(tmp_path / "card.xlsx", "Scorecard", engine="openpyxl")
     assert sheet["Characteristic"].str.contains(" / ").any()
 
     points = by_hand(tmp_path / "card.xlsx", stored, table)[:, 0]
