@@ -23,6 +23,7 @@ from bakeoff.reading.formats.frames import as_pandas
 from bakeoff.reading.user_file import as_texts
 from bakeoff.render.page import framed
 from bakeoff.store import layout
+from bakeoff.store.csv_files import read_csv
 from bakeoff.store.scores import read_scores
 
 PathLike = str | os.PathLike[str]
@@ -239,7 +240,7 @@ class Comparison(ReadableModel):
         except ValueError as error:
             raise Refused(f"{path} is damaged. Run `compare` again to restore it.") from error
         super().__init__(lambda: StoredModel.read(self.folder))
-        self._scores = _Snapshot(lambda: read_scores(self.folder / layout.SCORES))
+        self._scores = _Snapshot(lambda: _scores(self.folder))
         self._report = _Snapshot((self.folder / layout.REPORT).read_bytes)
 
     @property
@@ -252,6 +253,13 @@ class Comparison(ReadableModel):
 
     def _repr_html_(self) -> str:
         return framed(self._report.get().decode())
+
+
+def _scores(folder: Path) -> pd.DataFrame:
+    scores = read_scores(folder / layout.SCORES)
+    if not (folder / layout.GIVEN_SCORES).exists():
+        return scores
+    return pd.concat([scores, read_csv(folder / layout.GIVEN_SCORES)], ignore_index=True)
 
 
 class FitsFailed(RuntimeError):

@@ -35,6 +35,8 @@ def compare(
         comparing.run(prepared, workflow)
 
     _print_verdict(Comparison(out).verdict)
+    if (out / layout.TERMS).exists() and not options.terms:
+        print(f"To change the equation, edit {out / layout.TERMS} and pass it to --terms.")
     print(f"The full report: {out / layout.REPORT}")
     exit_if_failed(prepared.plan.all_fits)
 

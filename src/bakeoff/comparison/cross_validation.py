@@ -14,6 +14,7 @@ from bakeoff.outcomes import Metric, Prediction
 # The tests of a signal are strict, since the scores too can show that something predicts.
 PREDICTIONS_ALPHA = 0.025
 PREDICTORS_ALPHA = 0.001
+GIVEN = "equation"  # the model of a user's own terms, which is always the transparent choice
 MOST_LEVELS = 10  # of a factor, to test for a signal
 
 
@@ -23,6 +24,8 @@ class NoVerdict(Exception):
 
 def preferred(lines: pd.DataFrame, baseline: str) -> str | None:
     """The transparent model that one set of training rows prefers. No test score plays a part."""
+    if (lines["model"] == GIVEN).any():
+        return GIVEN
     is_baseline = lines["model"] == baseline
     return choose(lines[lines["transparent"] & ~is_baseline], lines["cv_loss"][is_baseline].max())
 

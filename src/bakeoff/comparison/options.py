@@ -52,13 +52,31 @@ class CompareOptions(UserFile):
     ] = None
     cores: Annotated[PositiveInt | None, Help("Cores to use; by default, all.", "N")] = None
 
+    terms: Annotated[
+        Path | None,
+        Help(
+            "Fit exactly the terms in this file, such as an edited terms.txt. The options below "
+            "then shape only the searched equation that it is compared with.",
+            "FILE",
+            EQUATION,
+        ),
+    ] = None
     max_terms: Annotated[PositiveInt, Help("The most terms that it may have.", "N", EQUATION)] = 20
-    always: Annotated[list[str], Help("In the equation, and not shrunk.", "COLUMN", EQUATION)] = []
+    always: Annotated[
+        list[str],
+        Help("A column or a term that is in the equation, and not shrunk.", "TERM", EQUATION),
+    ] = []
     increasing: Annotated[
-        list[str], Help("It never lowers the prediction.", "COLUMN", EQUATION)
+        list[str],
+        Help(
+            "As this number rises, or from no to yes, the prediction never falls. "
+            "Give other labels in order, as in 'grade=I<II<III'.",
+            "COLUMN",
+            EQUATION,
+        ),
     ] = []
     decreasing: Annotated[
-        list[str], Help("It never raises the prediction.", "COLUMN", EQUATION)
+        list[str], Help("Likewise, but the prediction never rises.", "COLUMN", EQUATION)
     ] = []
     products: Annotated[
         StrictBool, Help("Whether a term may multiply columns.", heading=EQUATION)

@@ -1,10 +1,16 @@
 """The study that `bakeoff compare` runs on one table, and the folder that holds it."""
 
+import re
+import shlex
 import shutil
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
 import yaml
 
+from bakeoff import srl
 from bakeoff.comparison.judging import FEWEST_PARTS
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.datasets.sources.source import FileSource
@@ -16,38 +22,57 @@ from bakeoff.engine.resources import COMPARE
 from bakeoff.errors import Damaged, Refused
 from bakeoff.models import configured
 from bakeoff.models.contract import LONG_TABLE, Shape
-from bakeoff.reading.matching import find
+from bakeoff.reading.columns.labels import spelled, yes_and_no
+from bakeoff.reading.matching import find, name_key
 from bakeoff.reading.user_file import UserFile
 from bakeoff.store import layout
-from bakeoff.store.records import read_record, remove_result
+from bakeoff.store.records import read_record, remove_result, write_record
 from bakeoff.store.upgrade.folders import SHELF
 
 TABLE = "table"  # seeds derive from a dataset's name, so it is never the file's
 FINAL = "final"  # the variant that fits the transparent models to all rows
 HEADING = "# Written by `bakeoff compare`, and written again by each run into this folder.\n"
 MEDIUM_TABLE = 2_000  # rows
+DIRECTIONS = "--increasing or --decreasing"
 
 
 def fitted_to(shape: Shape, dataset: Dataset) -> Shape:
     """Spell the columns of a wanted equation as the table does, unless it cannot have that one."""
     predictors = dataset.predictors
-    flags = "--increasing or --decreasing"
-    monotone = {
-        find(name, predictors.columns, f"{flags}: no predictor"): sign
-        for name, sign in shape.monotone.items()
-    }
-    factors = predictors[list(monotone)].select_dtypes("category").columns
-    if len(factors):
-        raise Refused(f"{flags}: {factors[0]!r} holds labels, which have no order.")
+    monotone = dict(_direction(typed, sign, predictors) for typed, sign in shape.monotone.items())
     if monotone and len(dataset.outcome.class_rows()) > 2:
-        raise Refused(f"{flags}: several classes have no direction. Choose one with --positive.")
-    named = (find(name, predictors.columns, "--always: no predictor") for name in shape.always)
-    always = list(dict.fromkeys(named))
-    levels = predictors[always].select_dtypes("category").nunique()
-    needed = len(always) + (levels - 2).sum()
-    if needed > shape.max_terms:
-        raise Refused(f"--always needs {needed} terms, but --max-terms is {shape.max_terms}.")
-    return shape.model_copy(update={"always": always, "monotone": monotone})
+        raise Refused(
+            f"{DIRECTIONS}: several classes have no direction. Choose one with --positive."
+        )
+    by_key = {name_key(name): name for name in predictors} | {name: name for name in predictors}
+    always = [by_key.get(typed) or by_key.get(name_key(typed), typed) for typed in shape.always]
+    shape = shape.model_copy(update={"always": list(dict.fromkeys(always)), "monotone": monotone})
+    if (shape.always or shape.monotone) and hasattr(srl.SRLPlusRegressor, "check"):
+        wanted = shape.model_dump(include={"always", "monotone", "max_terms"})
+        try:
+            srl.SRLPlusRegressor(**wanted).check(predictors)
+        except ValueError as error:
+            raise Refused(f"--always, {DIRECTIONS}: {error}") from None
+    return shape
+
+
+def _direction(typed: str, sign: Any, predictors: pd.DataFrame) -> tuple[str, Any]:
+    """Read `age` as a column and its sign, and `grade=I<II` as a column and its rising levels."""
+    name, _, order = (typed, "", "") if typed in predictors else typed.partition("=")
+    name = find(name, predictors.columns, f"{DIRECTIONS}: no predictor")
+    if predictors[name].dtype != "category":
+        if order:
+            raise Refused(f"{DIRECTIONS}: {name!r} holds numbers, so give its name alone.")
+        return name, sign
+    levels = predictors[name].cat.categories.tolist()
+    if order:
+        # A level may hold a < itself, as <=20 does.
+        written = [each.strip() for each in re.split(r"(?<=[^<\s])\s*<", order)]
+        return name, spelled(written, levels)[::sign]
+    if by_answer := yes_and_no(levels):
+        return name, [by_answer[False], by_answer[True]][::sign]
+    example = shlex.quote(f"{name}={'<'.join(levels[:3])}")
+    raise Refused(f"{DIRECTIONS}: {name!r} holds labels, so give their order, as in {example}.")
 
 
 def study_for(
@@ -131,12 +156,23 @@ def check_folder(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise Refused(f"--out: {folder} is a file. Name a new or empty folder.")
     first = {layout.LOCK, layout.MANIFEST, layout.PLAN, layout.COMPARISON_STUDY, layout.FRAME}
-    names = {path.name for path in folder.glob("*")}
+    names = {path.name for path in folder.glob("*")} - {layout.TERMS}
     if names - first and not (folder / "datasets" / TABLE).is_dir():
         raise Refused(
             f"--out: {folder} holds files that `bakeoff compare` did not write. "
             "Name a new or empty folder."
         )
+
+
+def copy_results(plan: Plan, other: Path) -> None:
+    """Take the results that this plan needs from another comparison's folder, if it has them."""
+    for job in plan.jobs:
+        source = other / job.folder.relative_to(plan.config.results)
+        if not job.record.exists():
+            with suppress(Damaged):
+                record = read_record(source)
+                files = {name: (source / name).read_bytes() for name in record["files"]}
+                write_record(job.folder, record, files)
 
 
 def forget_former_table(plan: Plan) -> None:

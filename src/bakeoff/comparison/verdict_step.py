@@ -6,7 +6,13 @@ from functools import cached_property
 import pandas as pd
 
 from bakeoff.comparison import verdict_page
-from bakeoff.comparison.cross_validation import CrossValidation, NoVerdict, PartScores, preferred
+from bakeoff.comparison.cross_validation import (
+    GIVEN,
+    CrossValidation,
+    NoVerdict,
+    PartScores,
+    preferred,
+)
 from bakeoff.comparison.evidence.estimates import Measures
 from bakeoff.comparison.evidence.hazards import hazard_tests
 from bakeoff.comparison.evidence.performance import evidence_of, measure, performance_of
@@ -15,7 +21,7 @@ from bakeoff.comparison.evidence.subgroups import cuts_of, subgroups
 from bakeoff.comparison.judging import Parts
 from bakeoff.comparison.model import Json, StoredModel, signed, stamp
 from bakeoff.comparison.study import FINAL
-from bakeoff.comparison.verdict import Verdict, verdict_on
+from bakeoff.comparison.verdict import Edit, Verdict, verdict_on
 from bakeoff.comparison.verdict_text import in_words
 from bakeoff.datasets.sources.source import FileSource
 from bakeoff.engine.plan.plan import Plan
@@ -24,26 +30,32 @@ from bakeoff.models import kind_of
 from bakeoff.reading.matching import find
 from bakeoff.srl import storage
 from bakeoff.srl.equation import Equation
+from bakeoff.srl.explain.latex import equation_latex
+from bakeoff.srl.explain.terms_file import term_lines, terms_text
 from bakeoff.store import layout
-from bakeoff.store.csv_files import read_csv
+from bakeoff.store.csv_files import read_csv, to_csv
 from bakeoff.store.files import json_text
 from bakeoff.store.results import StoredFit, read_dataset, read_split
 from bakeoff.store.scores import TEXT
 
+SEARCHED_TERMS = "terms.searched.txt"
+
 
 def main(plan: Plan) -> None:
     """Write the verdict and its report, and the model to take away if there is one."""
-    folder = FittedTable(plan)
+    assert plan.config.analysis.verdict
+    terms = plan.config.analysis.verdict.terms
+    folder = FittedTable(plan) if terms is None else EditedTable(plan, terms)
     verdict = folder.verdict()
-    files: dict[str, str | bytes] = {}
+    files = folder.further_files()
     of_black_box: Measures = {}
     stored = None
-    if verdict.verdict != "nothing_predicts":
+    if verdict.verdict != "nothing_predicts" or verdict.edit:
         of_black_box = folder.add_performance(verdict)
         stored = folder.stored_model(verdict)
     if stored:
         files[layout.MODEL] = stored.to_json()
-        files |= folder.frontier()
+        files[layout.EQUATION] = f"% {stored.stamp}\n{equation_latex(stored.equation)}\n"
     verdict.in_words = in_words(verdict)
     repeats = [repeat for fit in folder.fits.values() for repeat in fit.repeats]
     findings = verdict_page.Findings(
@@ -174,8 +186,8 @@ class FittedTable:
         own = {key: value for key, value in estimator.items() if key != "sizes"}
         return own | classes | {"seed": self.seed}
 
-    def frontier(self) -> dict[str, str]:
-        """The file of the equations of other sizes, if a model kept them."""
+    def further_files(self) -> dict[str, str | bytes]:
+        """The equations of other sizes, if a model kept them."""
         sizes = [each for saved in self.estimators.values() for each in saved.get("sizes", [])]
         schema = self.schema.only(dict.fromkeys(self.schema.columns, ())).model_dump(mode="json")
         content = {"table": schema, "sizes": list(map(self._labelled, sizes))}
@@ -184,6 +196,65 @@ class FittedTable:
     def in_parts(self) -> list[Equation]:
         """The like of the stored equation, fitted in each part."""
         return list(map(storage.load_equation, self.fits[self.final["model"]].models()))
+
+
+class EditedTable(FittedTable):
+    """The same, with the user's own terms in the place of those that the search found."""
+
+    def __init__(self, plan: Plan, terms: str) -> None:
+        from bakeoff.comparison.given_terms import Trial, fit_terms  # it loads the estimators
+
+        super().__init__(plan)
+        self.search = self.tested
+        self.searched_model = self.final["model"]
+        self.searched = storage.load_equation(self.estimator)
+        given = fit_terms(terms, self.dataset).equation_
+        saved = {name: self._saved_by_part(name) for name in set(self.search.headline.chosen)}
+        in_parts = {
+            number: storage.load_equation(saved[name][number])
+            for number, name in self.search.headline.chosen.items()
+        }
+        split = read_split(plan.fits[0].split.folder)
+        self.trial = Trial.of(self.dataset, split, given, self.searched, in_parts)
+        self.tested = self.trial.beside(self.search, self.trial.share)
+        self.scores = self.tested.scores(self.scores.metric)
+        self.final = pd.Series({"model": GIVEN, "n_terms": len(given.terms)})
+        self.estimator = fit_terms(terms, self.dataset).to_dict()
+
+    def _saved_by_part(self, name: str) -> dict[int, Json]:
+        fit = self.fits[name]
+        numbers = [each["repeat"] for each in fit.repeats if each["status"] == "ok"]
+        return dict(zip(numbers, fit.models(), strict=True))
+
+    def verdict(self) -> Verdict:
+        verdict = super().verdict()
+        verdict.notes += self.estimator["notes_"]
+        metric = self.scores.metric
+        before = self.search.scores(metric).transparent
+        cost = self.tested.parts.mean(self.scores.transparent - before)
+        given = term_lines(self.equation)
+        searched = term_lines(self.searched)
+        verdict.edit = Edit(
+            searched=self.searched_model,
+            searched_score=before.mean(),
+            difference=cost.value,
+            interval=(cost.lower(), cost.upper()),
+            added=[line for line in given if line not in searched],
+            removed=[line for line in searched if line not in given],
+            share=self.trial.share,
+            uncorrected_score=self.trial.beside(self.search, 0).scores(metric).transparent.mean(),
+        )
+        return verdict
+
+    def further_files(self) -> dict[str, str | bytes]:
+        own = self.tested.lines[self.tested.lines["model"] == GIVEN]
+        return super().further_files() | {
+            layout.GIVEN_SCORES: to_csv(own.dropna(axis="columns", how="all")),
+            SEARCHED_TERMS: terms_text(self.searched),
+        }
+
+    def in_parts(self) -> list[Equation]:
+        return [part.estimator.equation_ for part in self.trial.parts.values()]
 
 
 def _average_over_parts(statistics: Measures, scores: PartScores, by_part: pd.Series) -> None:

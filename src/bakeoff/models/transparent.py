@@ -55,6 +55,7 @@ class Transparent(Model):
             out_of_fold=interpret(out_of_fold),
             size=len(terms),
             chosen=chosen,
+            predictors=list(estimator.equation_.columns),
             tuning=tuning,
             explanation=Explanation(self._saved(estimator), terms, estimator.equation(), by_size),
         )
