@@ -46,7 +46,7 @@ def test_a_numbers_effect_per_unit_is_its_slope(fitted):
 
 def test_many_levels_are_drawn_in_order_of_their_effect(fitted):
     equation, schema = fitted
-    axes = [chart.figure.axes[0] for chart in effect_gallery(equation, [], schema, "").charts]
+    axes = [chart.figure.axes[0] for chart in effect_gallery(equation, schema, "").charts]
     [dots] = next(ax.lines for ax in axes if ax.get_xlabel() == "town")
     assert (np.diff(dots.get_ydata()) >= 0).all()
 

@@ -202,9 +202,38 @@ def test_the_general_jackknife_is_near_the_influence_function(task):
 
 
 def test_no_point_of_a_calibration_plot_is_one_row():
-    y = np.r_[np.arange(99.0), 4321]
-    _, observed = evidence(Regression(y)).calibration_curve({"score": np.r_[np.ones(99), 0]})
-    assert list(observed) == [49]
+    y = np.r_[np.ones(99), 4321]
+    _, observed, *_ = evidence(Regression(y)).calibration_curve(np.r_[np.ones(99), 0])
+    assert observed.min() >= 1 and observed.max() < 4321 / 5
+
+
+@pytest.mark.parametrize("task", ["regression", "binary", "count", "survival"])
+def test_a_calibration_curves_band_holds_the_diagonal_only_for_a_calibrated_model(task):
+    random = np.random.default_rng(0)
+
+    def share_held(truth, predicted):
+        time = random.exponential(-1 / np.log1p(-truth))
+        end = random.exponential(2, len(truth))
+        outcome = {
+            "regression": Regression(random.normal(truth, 0.3)),
+            "binary": Binary(1.0 * (time < 1)),
+            "count": Count(1.0 * random.poisson(3 * truth), exposure=np.full(len(truth), 3.0)),
+            "survival": Survival(np.minimum(time, end), event=1.0 * (time < end), horizon=1),
+        }[task]
+        x, _, low, high = evidence(outcome).calibration_curve(predicted)
+        return np.mean((low <= x) & (x <= high))
+
+    etas = random.normal(size=(16, 400))
+    assert 0.9 < np.mean([share_held(expit(eta), expit(eta)) for eta in etas]) < 0.99
+    assert np.mean([share_held(expit(eta / 3), expit(eta)) for eta in etas[:5]]) < 0.6
+
+
+def test_the_numbers_at_risk_count_a_row_once():
+    outcome, prediction = case("survival")
+    rows = np.tile(np.arange(ROWS), 3)
+    panel = evidence(outcome).take(rows).exhibits({"model": rows_of(prediction, rows)}).panels[-1]
+    expected = [np.sum(outcome.values >= time) for time in panel.times]
+    assert np.sum(panel.at_risk, axis=0).tolist() == expected
 
 
 @pytest.mark.parametrize("events", [1, 2, 4])
@@ -228,7 +257,7 @@ def test_many_classes_do_not_make_a_calibrated_model_look_off():
         return calibration_in_words(performance_of(rows, prediction, {}))
 
     assert sum("none is clearly off" in words(1) for _ in range(30)) >= 27
-    assert words(3).count("are too extreme: the calibration slope is 0.") >= 2
+    assert words(3).count("are too extreme: the calibration slope, ideally 1, is 0.") >= 2
 
 
 @pytest.mark.parametrize("name", ["accuracy", "test_recall", "r2", "nonsense"])

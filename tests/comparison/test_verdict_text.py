@@ -61,8 +61,8 @@ def test_the_worst_case_is_the_end_of_an_interval_in_the_same_words(metric):
         words = " ".join(in_words(verdict))
         answers[verdict.verdict] += 1
         if verdict.verdict != "transparent_better":
-            [worst] = re.findall(r"([\d.]+) points behind", words)
-            assert f"−{worst} to" in words
+            [worst] = re.findall(r"(?:worst it is|up to) ([\d.]+) points behind", words)
+            assert f"from {worst} behind to" in words
             assert any(f"(−{worst}," in row[-1] for row in score_table(verdict).cells)
             assert 0 <= float(worst) - 100 * verdict.smallest_margin < 0.1
         if verdict.verdict == "cannot_tell":
@@ -78,9 +78,16 @@ def test_a_model_that_rests_on_few_events_is_recommended_with_a_caution():
 
 def test_the_score_is_explained_where_it_first_appears():
     verdict = judged(lines_of(0), "auc", 0.02)
+    score = verdict.transparent_score
     assert (
-        f"tells which is which {verdict.transparent_score:.0%} of the time" in in_words(verdict)[1]
+        f"tells which is which {score:.0%} of the time (AUC = {score:.3f}" in in_words(verdict)[1]
     )
+
+
+def test_no_paragraph_has_two_kinds_of_interval():
+    paragraphs = in_words(judged(lines_of(0), "auc", 0.02))
+    levels = [set(re.findall(r"(\d+)% interval", paragraph)) for paragraph in paragraphs]
+    assert levels == [set(), {"95"}, {"90"}]
 
 
 def test_a_loss_is_judged_in_hundredths_of_the_baselines_and_reported_in_its_own_units():

@@ -1,7 +1,7 @@
 """What each predictor of an equation does, as figures and as a table."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import exp
 from typing import Any
@@ -112,12 +112,10 @@ def effect_table(equation: Equation, schema: Schema, ratio: str) -> Table:
     return Table("", effects, columns, [note])
 
 
-def effect_gallery(
-    equation: Equation, folds: Sequence[Equation], schema: Schema, title: str
-) -> Gallery:
-    """A panel for each of the strongest predictors, all on one scale. `folds` give the shading."""
+def effect_gallery(equation: Equation, schema: Schema, title: str) -> Gallery:
+    """A panel for each of the strongest predictors, all on one scale."""
     names = list(equation.columns)
-    panels = [_panel(equation, folds, name, schema) for name in names[:MOST_PANELS]]
+    panels = [_panel(equation, name, schema) for name in names[:MOST_PANELS]]
     limits = [limit for ax, _ in panels for limit in ax.get_ylim()]
     for ax, _ in panels:
         ax.set_ylim(min(limits), max(limits))
@@ -138,8 +136,6 @@ def effect_gallery(
         caption.append(f"Only the {len(COLOURS)} classes that move most are drawn.")
     if any(_levels(column) > MOST_UNSORTED_LEVELS for column in columns):
         caption.append("Many levels stand in order of their effect, and some may go unnamed.")
-    if folds:
-        caption.append("Shading spans the models of the tuning folds.")
     if not all(isinstance(column, Factor) or column.is_two_valued for column in columns):
         caption.append("The ticks on an axis show where the rows lie.")
     caption.append("These are associations, not causes.")
@@ -164,13 +160,11 @@ def _drawn_partner(equation: Equation, name: str) -> str | None:
     return partners[0] if _levels(equation.columns[partners[0]]) <= MOST_PARTNER_LEVELS else None
 
 
-def _panel(
-    equation: Equation, folds: Sequence[Equation], name: str, schema: Schema
-) -> tuple[Axes, list[str]]:
+def _panel(equation: Equation, name: str, schema: Schema) -> tuple[Axes, list[str]]:
     """One predictor's plot, and its legend."""
     column = equation.columns[name]
     partner = _drawn_partner(equation, name)
-    curves = _curves(equation, name, by=partner, folds=folds)
+    curves = _curves(equation, name, by=partner)
     if _levels(column) > MOST_UNSORTED_LEVELS:
         first = curves.groupby("value")["prediction"].transform("first")
         curves = curves.loc[first.sort_values(kind="stable").index]

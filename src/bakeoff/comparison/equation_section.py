@@ -7,7 +7,6 @@ import numpy as np
 
 from bakeoff.comparison.effects import as_ratio, effect_gallery, effect_table, signed
 from bakeoff.comparison.evidence.general import Evidence
-from bakeoff.comparison.export.points import seems_whole
 from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.spread import COVERAGE
 from bakeoff.render import text
@@ -38,7 +37,7 @@ def equation_section(
         "“bakeoff export”.",
         Code(equation_text(equation, digits=6)),
         *_use_in_words(stored),
-        effect_gallery(equation, folds, stored.schema, table.axis_label()),
+        effect_gallery(equation, stored.schema, table.axis_label()),
         Section(
             "What each predictor does, in numbers",
             [effect_table(equation, stored.schema, table.ratio)],
@@ -113,8 +112,8 @@ def _step(term: Term, equation: Equation) -> float:
     if not all(isinstance(piece, Power) and len(piece.columns) == 1 for piece in term.pieces):
         return step
     columns = [equation.columns[name] for name in term.columns]
-    is_whole = all(seems_whole(column) for column in columns if isinstance(column, Numeric))
-    return max(step, 1.0) if is_whole else step
+    marks = [mark for each in columns if isinstance(each, Numeric) for mark in each.quantiles]
+    return step if np.mod(marks, 1).any() else max(step, 1.0)
 
 
 def _shape(term: Term) -> frozenset[object]:

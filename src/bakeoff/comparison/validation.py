@@ -85,24 +85,38 @@ def in_words(validation: Validation) -> list[str]:
     if validation.events is not None and validation.events < FEW_EVENTS:
         events = text.count(validation.events, "event")
         paragraphs.append(f"With only {events}, much is left unsure.")
+    if validation.update:
+        paragraphs.append(_update_in_words(validation.update))
     return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def _update_in_words(update: Update) -> str:
+    changes = []
+    if update.kind == "slope":
+        changes.append(f"every coefficient was multiplied by {text.significant(update.slope)}")
+    if update.intercept is None:
+        changes.append("the baseline hazard was estimated anew")
+    elif isinstance(update.intercept, list):
+        changes.append("each class got a new intercept")
+    else:
+        changes.append(f"{text.significant(update.intercept)} was added to the intercept")
+    return (
+        "All that is about the model as it was. A copy was recalibrated to these rows: "
+        f"{', and then '.join(changes)}. These rows now flatter it, so validate it on others."
+    )
 
 
 def _score_in_words(validation: Validation) -> str:
     kind = OUTCOMES[validation.task]
     look = Look.of(kind.headline)
     own = validation.statistics[validation.metric]
-    unit = " points " if look.form == "points" else " "
-    words = (
-        f"On {text.count(validation.rows_used, 'row')}, the model's {look.label} is "
-        f"{look.shown(own, unit, f'{validation.interval_level:.0%} interval ')}"
-        f"{sections.meaning_of(kind, validation.score)}."
-    )
+    rows = f"these {validation.rows_used:,} rows"
+    words = sections.score_in_words(kind, kind.headline, own, "the model", rows)
     earlier = validation.training.get(validation.metric)
     has_every_class = all(each["observed"].value for each in validation.classes.values())
     if earlier and earlier.value is not None and own.interval and has_every_class:
         digits, (_, low, high) = look.rounded(own)
-        before = round(earlier.value * (100 if look.form == "points" else 1), digits)
+        before = round(earlier.value, digits)
         side = "above" if before > high else "below" if before < low else "within"
         words += (
             f" The comparison's test rows gave {text.number(before, digits)}, {side} that interval."
@@ -117,12 +131,16 @@ def page(
     columns = {"These rows": validation.statistics}
     if validation.training:
         columns["The comparison's test rows"] = validation.training
-    note = "The model was not refitted."
+    note = "The plots show the model as it was stored."
+    if validation.update:
+        columns["Recalibrated (optimistic)"] = validation.update.statistics
+        note += " The recalibrated copy was fitted to these rows, so they cannot test it."
     if schema.group and not any(schema.group in each for each in validation.notes):
         note += f" Rows of one {schema.group} count together."
     brief = [f"The outcome is {validation.target}.", evidence.description()]
     brief += sections.left_out_in_words(validation.dropped_rows)
     performance = sections.performance_items(evidence, validation, columns, exhibits, note)
+    performance += sections.hazard_items(validation.hazards)
     items: list[Item] = [
         " ".join(filter(None, brief)),
         Section("How well it predicts", performance, id="performance"),

@@ -2,9 +2,9 @@
 
 from math import ceil, floor
 
-from bakeoff.comparison.evidence.estimates import LEVEL
+from bakeoff.comparison.evidence.estimates import Measured
 from bakeoff.comparison.evidence.performance import evidence_kind
-from bakeoff.comparison.evidence.sections import FEW_EVENTS, left_out_in_words, meaning_of
+from bakeoff.comparison.evidence.sections import FEW_EVENTS, left_out_in_words, score_in_words
 from bakeoff.comparison.verdict import Verdict
 from bakeoff.render.names import in_sentence, model_name
 from bakeoff.render.tables import Column, Table
@@ -20,8 +20,11 @@ HEADLINES = {
 
 
 def _lead(verdict: Verdict, box: str) -> tuple[str, str, str]:
-    """The lead and its interval, rounded outward so that a margin as wide would suffice."""
-    lead, low, high = verdict.lead_over(box)
+    return _in_points(verdict, *verdict.lead_over(box))
+
+
+def _in_points(verdict: Verdict, lead: float, low: float, high: float) -> tuple[str, str, str]:
+    """A lead and its interval, rounded outward so that a margin as wide would suffice."""
     digits = max(1, len(f"{100 * verdict.margin:g}".partition(".")[2]))
     steps = 100 * 10**digits
     low = floor(low * steps + 1e-9) / steps
@@ -29,11 +32,25 @@ def _lead(verdict: Verdict, box: str) -> tuple[str, str, str]:
     return points(lead, digits, signed=True), points(low, digits), points(high, digits)
 
 
-def _score(verdict: Verdict, value: float, with_unit: bool = False) -> str:
-    """In points; or a loss, in its own units and to about a tenth of a point."""
-    if verdict.scale < 0:
-        return number(value, decimals(-verdict.scale, 3))
-    return f"{points(value)} points" if with_unit else points(value)
+def _gap(lead: str, unit: str = " ") -> str:
+    """Put a signed lead in words: '1.2 behind'."""
+    return f"{lead.lstrip('+−')}{unit}{'behind' if lead.startswith('−') else 'ahead'}"
+
+
+def _gap_in_words(verdict: Verdict, lead: str, low: str, high: str) -> str:
+    interval = f"{verdict.interval_level:.0%} interval from {_gap(low)} to {_gap(high)}"
+    return f"{_gap(lead, ' points ')} ({interval})"
+
+
+def _score(verdict: Verdict, value: float) -> str:
+    """A score, to about a tenth of a point."""
+    return number(value, decimals(-verdict.scale, 3) if verdict.scale < 0 else 3)
+
+
+def size_of(terms: int, numbers: int | None) -> str:
+    """'8 terms and 12 fitted numbers'."""
+    size = count(terms, "term")
+    return f"{size} and {count(numbers, 'fitted number')}" if numbers else size
 
 
 def _beats_chance(verdict: Verdict, score: float) -> bool:
@@ -48,16 +65,16 @@ def _guess(verdict: Verdict) -> str:
 
 
 def point_in_words(verdict: Verdict) -> str:
-    """What a point is, if the metric is a loss."""
-    if verdict.scale > 0:
-        return ""
-    loss = _score(verdict, -verdict.scale)
+    """What a point is."""
     metric = in_sentence(verdict.judged_by)
-    return f"A lower {metric} is better, and a point is 1% of the baseline's, {loss}."
+    if verdict.scale > 0:
+        return f"A point is 0.01 of {metric}."
+    loss = _score(verdict, -verdict.scale)
+    return f"A lower {metric} is better, and a point is 1% of the baseline's {loss}."
 
 
 def in_words(verdict: Verdict) -> list[str]:
-    """The headline, the evidence and the advice."""
+    """The headline, the scores, and the lead with the advice that follows from it."""
     headline = HEADLINES[verdict.verdict].format(guess=_guess(verdict))
     if verdict.verdict == "nothing_predicts":
         advice = "No model is recommended. Other predictors, or many more rows, might change that."
@@ -66,14 +83,18 @@ def in_words(verdict: Verdict) -> list[str]:
     events = verdict.events
     if verdict.verdict.startswith("transparent") and events is not None and events < FEW_EVENTS:
         advice += f" It rests on only {count(events, 'event')}: test it on more rows."
-    return [headline, _evidence(verdict), advice]
+    return [
+        headline,
+        _scores_in_words(verdict),
+        _lead_in_words(verdict, verdict.black_box) + advice,
+    ]
 
 
 def _best_of_nothing(verdict: Verdict) -> str:
     scores = {name: each.score for name, each in verdict.models.items() if each.score is not None}
     baseline = scores.pop(verdict.baseline)
     best = max(scores.values(), key=lambda score: score / verdict.scale)
-    start = f"The best {in_sentence(verdict.judged_by)} is {_score(verdict, best, with_unit=True)}"
+    start = f"The best {in_sentence(verdict.judged_by)} is {_score(verdict, best)}"
     if not _beats_chance(verdict, best):
         return f"{start}, which is no better."
     return (
@@ -82,55 +103,45 @@ def _best_of_nothing(verdict: Verdict) -> str:
     )
 
 
-def _evidence(verdict: Verdict) -> str:
-    own = _score(verdict, verdict.transparent_score, with_unit=True)
-    if verdict.score_interval:
-        ends = " to ".join(_score(verdict, end) for end in verdict.score_interval)
-        own += f" ({LEVEL:.0%} interval {ends})"
-    if verdict.judged_by == verdict.kind.headline:
-        own += meaning_of(verdict.kind, verdict.transparent_score)
-    box_score = verdict.transparent_score - verdict.difference
-    lead, low, high = _lead(verdict, verdict.black_box)
-    shown_gap = round(100 * verdict.transparent_score, 1) - round(100 * box_score, 1)
-    adds_up = verdict.scale < 0 or number(shown_gap, signed=True) == lead
-    return (
-        f"On rows that it had not seen, the transparent model's {in_sentence(verdict.judged_by)} "
-        f"is {own}. The best black box, {model_name(verdict.black_box)}, has "
-        f"{_score(verdict, box_score)}. {'The' if adds_up else 'Before rounding, the'} transparent "
-        f"model's lead is {lead} points ({verdict.interval_level:.0%} interval {low} to {high}). "
-        f"{point_in_words(verdict)}"
-    ).strip()
+def _scores_in_words(verdict: Verdict) -> str:
+    own = Measured(value=verdict.transparent_score, interval=verdict.score_interval)
+    model = "the transparent model"
+    words = score_in_words(verdict.kind, verdict.judged_by, own, model, "rows that it had not seen")
+    of_box = _score(verdict, verdict.transparent_score - verdict.difference)
+    box = model_name(verdict.black_box)
+    return f"{words} The best black box, {box}, scores {of_box}. {point_in_words(verdict)}"
+
+
+def _lead_in_words(verdict: Verdict, box: str) -> str:
+    gap = _gap_in_words(verdict, *_lead(verdict, box))
+    return f"Against {model_name(box)}, the transparent model is {gap}. "
 
 
 def _advice(verdict: Verdict) -> str:
     model = f"{model_name(verdict.transparent)}, with {count(verdict.n_terms, 'term')}"
     # The least sure comparison need not be that with the best black box.
     rival = min(verdict.against, key=lambda box: verdict.lead_over(box)[1])
-    _, low, high = _lead(verdict, rival)
-    at_worst = low.removeprefix("−")
-    against = ""
-    if rival != verdict.black_box:
-        against = f"Against {model_name(rival)}, the interval is {low} to {high}. "
+    at_worst = _lead(verdict, rival)[1].removeprefix("−")
+    against = "" if rival == verdict.black_box else _lead_in_words(verdict, rival)
 
     if verdict.verdict == "transparent_better":
-        return f"Use the transparent model: {model}."
+        return f"Use it: {model}."
     if verdict.verdict == "transparent_suffices":
         return (
-            f"{against}At worst it is {at_worst} points behind any black box, within the margin of "
-            f"{margin(verdict.margin)}. Use the transparent model: {model}."
+            f"{against}At worst it is {at_worst} points behind any black box, which is within your "
+            f"margin of {margin(verdict.margin)}. Use it: {model}."
         )
     if obstacle := _obstacle(verdict):
         return obstacle
     if verdict.verdict == "black_box_better":
         return (
-            f"{_surest_loss(verdict)}{against}The transparent model ({model}) may be up to "
-            f"{at_worst} points behind. Use it only if being able to read the model is worth that."
+            f"{_surest_loss(verdict)}{against}It may be up to {at_worst} points behind. Use it "
+            f"only if being able to read the model is worth that: {model}."
         )
     return (
-        f"{_surest_loss(verdict)}{against}At worst the transparent model is {at_worst} points "
-        f"behind a black box: that is the smallest margin that the data support, and yours is "
-        f"{margin(verdict.margin)}. If you can accept {at_worst}, use it: {model}. More rows would "
-        "narrow the interval."
+        f"{_surest_loss(verdict)}{against}At worst it is {at_worst} points behind a black box, "
+        f"which is more than your margin of {margin(verdict.margin)}. If you can accept that, use "
+        f"it: {model}. More rows would narrow the interval."
     )
 
 
@@ -160,10 +171,10 @@ def _obstacle(verdict: Verdict) -> str:
 def _surest_loss(verdict: Verdict) -> str:
     """A sentence on the black box that is most surely ahead, if the evidence did not show it."""
     surest = min(verdict.against, key=lambda box: verdict.lead_over(box)[2])
-    _, low, high = _lead(verdict, surest)
     if verdict.verdict == "black_box_better":
         if verdict.lead_over(verdict.black_box)[2] >= 0:
-            return f"It is surely behind {model_name(surest)}: that interval is {low} to {high}. "
+            gap = _gap_in_words(verdict, *_lead(verdict, surest))
+            return f"It surely trails {model_name(surest)}: it is {gap}. "
     elif verdict.lead_over(surest)[2] < 0:
         return (
             f"It seems to be behind {model_name(surest)}, but one of {len(verdict.against)} black "

@@ -12,11 +12,11 @@ from bakeoff.comparison.evidence.estimates import Estimate, Estimates, delong, r
 from bakeoff.comparison.evidence.general import Evidence, Exhibits, Predictions
 from bakeoff.outcomes import Binary, Multiclass, Prediction
 from bakeoff.outcomes.classification import LEAST_PROBABILITY, confusion
-from bakeoff.render.figures import COLOURS
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import percent
 
 DECISION_HEADERS = ["Called positive", "Sensitivity", "Specificity", "PPV", "NPV", "Accuracy"]
+MOST_CALIBRATION_PLOTS = 6
 
 
 class BinaryEvidence(Evidence):
@@ -25,9 +25,11 @@ class BinaryEvidence(Evidence):
     guess = "chance"
     ratio = "Odds ratio"
     meaning = (
-        "given a row with the event and one without, it tells which is which {share} of the time"
+        "given one row with the event and one without, {model} tells which is which {share} of the "
+        "time"
     )
     probability = "probability"
+    mean_range = "share"
 
     def description(self) -> str:
         rate = f"{self.outcome.values.mean():.1%}"
@@ -96,7 +98,8 @@ class MulticlassEvidence(Evidence):
 
     guess = "chance"
     meaning = (
-        "given a row in a class and one outside it, it tells which is which {share} of the time"
+        "given one row in a class and one outside it, {model} tells which is which {share} of the "
+        "time"
     )
     probability = "probability"  # of one class against the rest
 
@@ -142,22 +145,19 @@ class MulticlassEvidence(Evidence):
 
     def exhibits(self, predictions: Predictions) -> Exhibits:
         shares = pd.Series(self.outcome.baseline(), self.rule.classes)
-        drawn = shares.nlargest(len(COLOURS)).index
-        blank = self.calibration_panel({})
-        if len(drawn) < len(shares):
-            remark = f"These are the {len(drawn)} commonest classes."
-            blank = replace(blank, caption=f"{blank.caption} {remark}")
+        drawn = shares[shares > 0].nlargest(MOST_CALIBRATION_PLOTS).index
+        by_model = {name: self._each_class(each) for name, each in predictions.items()}
         panels = []
-        for name, prediction in predictions.items():
-            classes = self._each_class(prediction).items()
-            lines = {
-                label: one.calibration_curve(own) for label, (one, own) in classes if label in drawn
-            }
-            panels.append(replace(blank, title=f"Calibration: {name}", lines=lines))
+        for label, (one, _) in next(iter(by_model.values())).items():
+            if label in drawn:
+                own = {name: classes[label][1] for name, classes in by_model.items()}
+                panels.append(replace(one.calibration_panel(own), title=f"Calibration: {label}"))
         note = (
             "AUC is the mean over the classes, each against the rest. Always answering "
             f"{shares.idxmax()} has an accuracy of {percent(shares.max())}."
         )
+        if len(drawn) < np.count_nonzero(shares):
+            note += f" The plots show the {len(drawn)} commonest classes."
         absent = " or ".join(shares.index[shares == 0])
         gap = f"No row is of class {absent}, so the AUC is that of the others." if absent else ""
         tables = [self._confusion_table(*each) for each in predictions.items()]

@@ -6,15 +6,17 @@ from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 
-from bakeoff.comparison.charts import DOTS, Curve, Panel
-from bakeoff.comparison.evidence.estimates import Estimate, Estimates, jackknife
+from bakeoff.comparison.charts import Panel
+from bakeoff.comparison.evidence.estimates import Estimate, Estimates, Range, jackknife, ratio
 from bakeoff.outcomes import Metric, Prediction
 from bakeoff.reading.outcome.rule import OutcomeRule
 from bakeoff.render.tables import Table
 
 Predictions = Mapping[str, Prediction]  # by the model's name; the first is the one that matters
-FEWEST_IN_BIN = 3  # so that no point of a plot is one row's outcome
+CURVE_POINTS = 31
+MOST_OF_ONE_ROW = 0.2  # of a point's weight, so that no point shows one row's outcome
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,10 @@ class Evidence:
 
     guess: ClassVar[str] = "one prediction for all rows"  # what the baseline amounts to
     ratio: ClassVar[str] = ""  # what the exponential of a coefficient is called
-    # What the headline score means, as a clause about its value `share`.
+    # What the headline score means, as a sentence about a `model` and its value `share`.
     meaning: ClassVar[str] = ""
     probability: ClassVar[str] = ""  # the column of a prediction that is one, if any is
-    rows_a_bin: ClassVar[int] = 30  # of a calibration plot
+    mean_range: ClassVar[Range] = "any"  # of the mean outcome of some rows
 
     @cached_property
     def subjects(self) -> np.ndarray:
@@ -54,7 +56,7 @@ class Evidence:
     def weights(self) -> np.ndarray:
         return self.outcome.row_weights()
 
-    @property
+    @cached_property
     def different_rows(self) -> int:
         return len(np.unique(self.rows))
 
@@ -115,31 +117,49 @@ class Evidence:
     def exhibits(self, predictions: Predictions) -> Exhibits:
         return Exhibits([self.calibration_panel(predictions)])
 
-    def calibration_point(self, predicted: np.ndarray) -> tuple[float, float]:
-        """The mean prediction for these rows, and what was observed."""
-        return np.average(predicted, weights=self.outcome.as_means()[1]), self.outcome.baseline()
+    def observed(self) -> tuple[np.ndarray, np.ndarray]:
+        """Values and weights whose mean, in any group of rows, is what a prediction is of."""
+        values, weights = self.outcome.as_means()
+        return values, self.weights if weights is None else weights
 
-    def calibration_curve(self, prediction: Prediction) -> Curve:
-        """A point for each of some groups of rows, of about equal size, by rising prediction."""
-        predicted = np.asarray(prediction[self.probability or "score"])
-        count = int(np.clip(self.different_rows // self.rows_a_bin, 3, 10))
-        cuts = np.quantile(predicted, np.arange(1, count) / count, method="higher")
-        bins = np.searchsorted(cuts, predicted, "right")
+    def calibration_curve(self, predicted: np.ndarray) -> np.ndarray:
+        """Four arrays along a smooth curve: the predicted and observed means, and the band's ends.
+
+        Each point weighs the rows by a tricube kernel in the rank of their predictions. Both means
+        take the same weights, so the smoothing cannot bend the curve of a calibrated model.
+        """
+        values, weights = self.observed()
+        ranks = (pd.Series(predicted).rank().to_numpy() - 0.5) / len(predicted)
+        reach = 0.8 * self.different_rows**-0.2
         points = []
-        for number in range(count):
-            group = self.take(bins == number)
-            if group.different_rows >= FEWEST_IN_BIN:
-                points.append(group.calibration_point(predicted[bins == number]))
-        x, y = np.reshape(points, (-1, 2)).T
-        return x, y
+        for centre in np.linspace(-reach / 2, 1 + reach / 2, CURVE_POINTS):
+            near = weights * np.maximum(1 - np.abs((ranks - centre) / reach) ** 3, 0) ** 3
+            if np.bincount(self.rows, near).max() < MOST_OF_ONE_ROW * near.sum():
+                mean = ratio(near, values, range=self.mean_range)
+                ends = mean.interval(self.subjects)
+                points.append([np.average(predicted, weights=near), mean.value, *ends])
+        return np.reshape(points, (-1, 4)).T
 
     def calibration_panel(self, predictions: Predictions) -> Panel:
-        lines = {name: self.calibration_curve(each) for name, each in predictions.items()}
-        axes = f"Predicted {self.mean_name()}", f"Observed {self.mean_name()}"
+        """A curve for each model. The band and the histogram are the first one's."""
+        predicted = [np.asarray(each[self.probability or "score"]) for each in predictions.values()]
+        curves = list(map(self.calibration_curve, predicted))
+        lines = {name: (x, y) for name, (x, y, *_) in zip(predictions, curves, strict=True)}
+        *_, low, high = curves[0]
+        usual = np.quantile(predicted[0], [0.005, 0.995], method="nearest")
         caption = (
-            "A point is a group of rows with similar predictions. Dashed: perfect calibration."
+            "What happened to rows with each prediction, smoothed, with its 95% band. Dashed: "
+            "perfect calibration. The bars show how many rows have each prediction."
         )
-        return Panel("Calibration", *axes, lines, caption, DOTS)
+        return Panel(
+            "Calibration",
+            f"Predicted {self.mean_name()}",
+            f"Observed {self.mean_name()}",
+            lines,
+            caption,
+            band=(low, high),
+            histogram=np.histogram(predicted[0], CURVE_POINTS, usual),
+        )
 
 
 def rows_of(prediction: Prediction, rows: np.ndarray) -> Prediction:

@@ -17,7 +17,7 @@ class RegressionEvidence(Evidence):
     outcome: Regression
 
     guess = "predicting the mean"
-    meaning = "it explains {share} of the outcome's variance"
+    meaning = "{model} explains {share} of the outcome's variance"
 
     def estimates(self, prediction: Prediction) -> Estimates:
         weights = self.weights
@@ -60,7 +60,10 @@ class CountEvidence(Evidence):
 
     guess = "one rate for all rows"
     ratio = "Rate ratio"
-    meaning = "it explains {share} of the counts' variation, measured as Poisson deviance"
+    meaning = (
+        "{model} explains {share} of the counts' Poisson deviance, a measure of their variation"
+    )
+    mean_range = "positive"
 
     @property
     def _per(self) -> str:

@@ -1,17 +1,19 @@
 """How well a model predicts, as words, tables and figures for a page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal, Self
 
 from bakeoff.comparison.evidence.estimates import LEVEL, Measured, Measures, t_quantile
 from bakeoff.comparison.evidence.general import Evidence, Exhibits
+from bakeoff.comparison.evidence.hazards import HazardTest
 from bakeoff.comparison.evidence.performance import Group, Performance, evidence_kind
 from bakeoff.comparison.spread import COVERAGE
 from bakeoff.outcomes import Metric, Outcome
 from bakeoff.reading.limits import FEWEST_IN_SUBGROUP
 from bakeoff.render import text
+from bakeoff.render.names import in_sentence
 from bakeoff.render.page import Gallery, Item, Section
 from bakeoff.render.tables import Column, Table
 
@@ -30,38 +32,37 @@ class Look:
     """How a reader is shown a statistic."""
 
     label: str
-    form: Literal["points", "percent", "number"] = "number"
+    form: Literal["score", "percent", "number"] = "number"
     ideal: str = ""
 
     @classmethod
     def of(cls, metric: Metric) -> Self:
-        return cls(metric.short, "points" if metric.digits is None else "number")
-
-    @property
-    def header(self) -> str:
-        return f"{self.label}, in points" if self.form == "points" else self.label
+        label = "Harrell's C" if metric.key == "c" else metric.short
+        return cls(label, "score" if metric.digits is None else "number")
 
     def rounded(self, measured: Measured) -> tuple[int, list[float]]:
         """The decimals to show, and the value and any interval as they are shown."""
         numbers = [measured.value or 0.0, *(measured.interval or ())]
-        if self.form != "number":
+        if self.form == "percent":
             return 1, [round(100 * each, 1) for each in numbers]
         size = abs(numbers[0])
         width = numbers[2] - numbers[1] if measured.interval else 0
         digits = text.decimals(width, 2) if width > 1e-9 * size else text.decimals(size, 3)
-        if self.ideal == "1":
+        if self.form == "score":
+            digits = 3
+        elif self.ideal == "1":
             digits = min(digits, 3)
         return digits, [round(each, digits) for each in numbers]
 
-    def shown(self, measured: Measured | None, joint: str = " ", lead: str = "") -> str:
-        """A value with its interval, as in `81.2 (77.0 to 84.9)`."""
+    def shown(self, measured: Measured | None, joint: str = " ") -> str:
+        """A value with its interval, as in `0.812 (0.770 to 0.849)`."""
         if measured is None or measured.value is None:
             return text.MISSING
         digits, numbers = self.rounded(measured)
         value, *ends = (text.number(each, digits) for each in numbers)
         if self.form == "percent":
             value += "%"
-        return f"{value}{joint}({lead}{' to '.join(ends)})" if ends else value
+        return f"{value}{joint}({' to '.join(ends)})" if ends else value
 
     def side(self, measured: Measured | None, tests: int = 1) -> int | None:
         """Where the interval, as shown, lies of the ideal: -1, 1, or 0 if it holds it.
@@ -104,13 +105,21 @@ def _looks(evidence: Evidence, at: str) -> dict[str, Look]:
     }
 
 
-def meaning_of(kind: type[Outcome], score: float) -> str:
-    """A clause that explains a headline score, unless the score is no better than chance."""
+def score_in_words(
+    kind: type[Outcome], metric: Metric, score: Measured, model: str, rows: str
+) -> str:
+    """Say what a score means, and then give it. `rows` names those that were scored."""
+    look = Look.of(metric)
+    digits, numbers = look.rounded(score)
+    value, *ends = (text.number(each, digits) for each in numbers)
+    interval = f"{LEVEL:.0%} interval {' to '.join(ends)}" if ends else "with no interval"
     meaning = evidence_kind(kind.task).meaning
-    if not meaning or score < (kind.headline.chance or 0) + 0.005:
-        return ""
+    if metric != kind.headline or not meaning or numbers[0] < (metric.chance or 0) + 0.005:
+        return f"On {rows}, the {in_sentence(metric)} of {model} is {value} ({interval})."
     # Rounding must not make a model seem never to err.
-    return ": " + meaning.format(share="over 99%" if 0.995 <= score < 1 else f"{score:.0%}")
+    share = "over 99%" if 0.995 <= (score.value or 0) < 1 else f"{score.value:.0%}"
+    meaning = meaning.format(model=model, share=share)
+    return f"{meaning[0].upper()}{meaning[1:]} ({look.label} = {value} on {rows}, {interval})."
 
 
 def left_out_in_words(dropped_rows: Mapping[str, int]) -> list[str]:
@@ -137,9 +146,12 @@ def calibration_in_words(performance: Performance) -> str:
     intercept, slope = map(performance.statistics.get, CALIBRATION)
     if SLOPE.side(slope) is None:
         return ""
-    words = f"Its calibration slope, {SLOPE.shown(slope)}, does not differ clearly from 1"
+    words = (
+        f"Its predictions show no clear bias: the calibration slope, ideally 1, is "
+        f"{SLOPE.shown(slope)}"
+    )
     if INTERCEPT.side(intercept) is not None:
-        words += f", nor its intercept, {INTERCEPT.shown(intercept)}, from 0"
+        words += f", and the intercept, ideally 0, is {INTERCEPT.shown(intercept)}"
     return f"{words}."
 
 
@@ -149,13 +161,49 @@ def _faults(statistics: Measures, tests: int = 1) -> list[str]:
     if level := INTERCEPT.side(intercept, tests):
         too = "too low" if level > 0 else "too high"
         value = INTERCEPT.shown(intercept)
-        faults.append(f"{too} on the whole: the calibration intercept is {value}")
+        faults.append(f"{too} on the whole: the calibration intercept, ideally 0, is {value}")
     if slope and (spread := SLOPE.side(slope, tests)):
         too = "too cautious" if spread > 0 else "too extreme"
         if (slope.value or 0) <= 0:
             too = "often in the wrong order"
-        faults.append(f"{too}: the calibration slope is {SLOPE.shown(slope)}")
+        faults.append(f"{too}: the calibration slope, ideally 1, is {SLOPE.shown(slope)}")
     return faults
+
+
+def hazard_items(tests: Sequence[HazardTest]) -> list[Item]:
+    """The check of proportional hazards, if the model assumes them."""
+    if not tests:
+        return []
+    *by_predictor, overall = tests
+    changing = [test for test in by_predictor if test.p < (1 - LEVEL) / len(by_predictor)]
+    words = "The model assumes that each hazard ratio stays the same over time. "
+    if changing or overall.p < 1 - LEVEL:
+        words += "These rows speak against that"
+        trends = [f"{test.predictor} {_trend(test)}" for test in changing]
+        words += f": the effect of {text.listing(trends, 6)}. " if trends else ". "
+        words += (
+            "Read the ratios as averages over the follow-up, and trust the risks only at a horizon "
+            "where the calibration curve bears them out."
+        )
+    else:
+        words += "These rows do not speak against that."
+    columns = [
+        Column("Predictor", lambda test: test.predictor or "All together"),
+        Column("χ²", lambda test: test.chi_squared, text.number),
+        Column("df", lambda test: test.df),
+        Column("p", lambda test: test.p, text.p_value),
+        Column("With time, its effect", lambda test: _trend(test) if test in changing else ""),
+    ]
+    note = (
+        "Grambsch and Therneau's test, as in R's cox.zph, of the terms refitted to these rows. A "
+        "trend is named if it survives Bonferroni's correction for the number of predictors."
+    )
+    table = Table("", tests, columns if changing else columns[:-1], [note], "proportional_hazards")
+    return [Section("Proportional hazards", [words, table])]
+
+
+def _trend(test: HazardTest) -> str:
+    return "fades" if test.fades else "grows"
 
 
 def performance_items(
@@ -199,7 +247,7 @@ def _statistics_table(
     rows = []
     for name in next(iter(by_header.values())):
         cells = [looks[name].shown(statistics.get(name)) for statistics in by_header.values()]
-        rows.append([looks[name].header, *cells, looks[name].ideal])
+        rows.append([looks[name].label, *cells, looks[name].ideal])
     headers = ["", *by_header]
     if any(ideal for *_, ideal in rows):
         headers.append("Ideal")
@@ -213,7 +261,7 @@ def _subgroup_table(column: str, groups: dict[str, Group], looks: dict[str, Look
         cells = [look.shown(known.get(key), "\n") for key, look in looks.items()]
         events = text.MISSING if group.events is None else f"{group.events:,}"
         rows.append([name, f"{group.rows:,}", events, *cells])
-    headers = [column, "Rows", "Events", *(look.header for look in looks.values())]
+    headers = [column, "Rows", "Events", *(look.label for look in looks.values())]
     columns = [Column(header, at) for at, header in enumerate(headers)]
     if all(group.events is None for group in groups.values()):
         del columns[2]

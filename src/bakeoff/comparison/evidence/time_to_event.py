@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bakeoff.comparison.charts import Panel
+from bakeoff.comparison.charts import SurvivalPanel
 from bakeoff.comparison.evidence.calibration import cox_slope, hazard_intercept, of_means
 from bakeoff.comparison.evidence.decisions import at_threshold, decision_curve
 from bakeoff.comparison.evidence.estimates import Estimates, of_pairs, ratio, share
@@ -20,9 +20,9 @@ class SurvivalEvidence(Evidence):
 
     guess = "chance"
     ratio = "Hazard ratio"
-    meaning = "given two rows, it picks the one with the earlier event {share} of the time"
+    meaning = "of two rows, {model} picks the one with the earlier event {share} of the time"
     probability = "risk"
-    rows_a_bin = 60  # censored rows tell less
+    mean_range = "share"
 
     @property
     def by_horizon(self) -> Binary:
@@ -87,12 +87,13 @@ class SurvivalEvidence(Evidence):
             **at_threshold(by_horizon, risk, self.threshold),
         }
 
-    def calibration_point(self, predicted: np.ndarray) -> tuple[float, float]:
-        return self.outcome.average(predicted), self.observed_risk
+    def observed(self) -> tuple[np.ndarray, np.ndarray]:
+        by_horizon = self.by_horizon
+        return by_horizon.values, by_horizon.row_weights()
 
     def exhibits(self, predictions: Predictions) -> Exhibits:
         risks = {name: np.asarray(each["risk"]) for name, each in predictions.items()}
-        by_risk = self._kaplan_meier_panel(*next(iter(risks.items())))
+        by_risk = self._kaplan_meier_panel(next(iter(risks.values())))
         by = f"{self.rule.target} = {self.outcome.horizon:,g}"
         if not self.reaches_horizon:
             gap = f"Too few rows were followed to the horizon, {by}, to check the risks by then."
@@ -105,11 +106,27 @@ class SurvivalEvidence(Evidence):
         )
         return Exhibits([*panels, by_risk], note)
 
-    def _kaplan_meier_panel(self, name: str, risk: np.ndarray) -> Panel:
+    def _kaplan_meier_panel(self, risk: np.ndarray) -> SurvivalPanel:
+        """A row that was predicted several times counts once, at its mean risk."""
+        from matplotlib.ticker import MaxNLocator
+
+        _, first, row = np.unique(self.rows, return_index=True, return_inverse=True)
+        rising = first[np.argsort(np.bincount(row, risk) / np.bincount(row))]
+        thirds = [self.outcome.take(rows) for rows in np.array_split(rising, 3) if len(rows)]
         end = float(f"{np.quantile(self.outcome.values, 0.95):.2g}")  # rounded: no row's own time
-        times = np.linspace(0, end, 60)
-        thirds = zip(RISK_GROUPS, np.array_split(np.argsort(risk), 3), strict=True)
-        curves = {label: (times, self.outcome.take(r).kaplan_meier(times)) for label, r in thirds}
-        caption = "Kaplan–Meier curves, for thirds of the rows by their predicted risk."
-        axes = self.rule.target, "Without the event"
-        return Panel(f"By risk: {name}", *axes, curves, caption, guide=None, floor=0.0)
+        times = np.linspace(0, end, 120)
+        ticks = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end))
+        ticks = ticks[ticks <= end]
+        curves = [(times, third.kaplan_meier(times)) for third in thirds]
+        return SurvivalPanel(
+            "Survival by predicted risk",
+            self.rule.target,
+            "Without the event",
+            dict(zip(RISK_GROUPS, curves, strict=False)),
+            "Kaplan–Meier curves, for thirds of the rows by their predicted risk.",
+            style={"drawstyle": "steps-post"},
+            guide=None,
+            floor=0.0,
+            times=ticks,
+            at_risk=[np.sum(third.values >= ticks[:, None], axis=1) for third in thirds],
+        )
