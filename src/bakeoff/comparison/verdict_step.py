@@ -101,7 +101,9 @@ class FittedTable:
             raise Stopped(f"There is no verdict, because {error}. {reasons}") from None
         final = {fit.model: StoredFit.read(fit.folder) for fit in plan.variants[FINAL].fits}
         self.estimators = {
-            name: fit.models()[0] for name, fit in final.items() if fit.record["status"] == "ok"
+            name: fit.models()[0]
+            for name, fit in final.items()
+            if layout.MODELS in fit.record["files"]
         }
         self.estimator = self.estimators[self.final["model"]]
 
