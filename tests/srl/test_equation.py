@@ -230,8 +230,8 @@ def test_latex_shows_the_printed_coefficients_and_the_caps(clinic):
     pieces = Power("age", 2.0).clipped(0, 6), Level.of(clinic[1].columns[2], 1)
     lines = equation_latex(equation_of(clinic[1], *((piece,) for piece in pieces))).splitlines()
     assert r"$\text{prediction} = -1.5$" in lines[1]
-    assert r"+ 1 \times \operatorname{min}(\text{age},\allowbreak{} 6)$" in lines[2]
-    assert r"+ 2 \times \mathbf{1}[\text{site} = \text{a}]$" in lines[3]
+    assert r"+ 1 \times \operatorname{min}(\text{age},\allowbreak 6)$" in lines[2]
+    assert r"+ 2 \times \mathbf{1}[\text{site} = \text{``a''}]$" in lines[3]
 
 
 @pytest.fixture

@@ -99,6 +99,7 @@ def test_a_column_of_labels_gives_a_term_for_each_level_but_the_first():
         ("log(2)", "between 1 and 8 columns"),
         ("age[band(debt, [1])]", "must choose from a list"),
         ("[1, 2][band(debt, [1, 2])]", "one entry more"),
+        ("[1, 2][band(debt, [age])]", "not valid arithmetic"),
         ("dose (mg) * age", "no function dose"),
         ('site = "a"', "not valid arithmetic"),
         ("age * 9**9**9", "not valid arithmetic"),

@@ -1,6 +1,7 @@
 """An equation as LaTeX. Each term is a paragraph of mathematics, so that TeX can break its line."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -32,9 +33,9 @@ def equation_latex(equation: Equation, digits: int = 4) -> str:
     factors = (factors_of(as_printed(term)[0], equation.encoder) for term in equation.terms)
     terms = [r" \times ".join(map(notation.factor, each)) for each in factors]
     left_sides = [_words(equation.link.left_side.replace("_", " "))]
-    notes = [f"The odds are those of ${_words(label)}$." for label in equation.classes[1:]]
+    notes = [f"The odds are those of class ${_level(label)}$." for label in equation.classes[1:]]
     if equation.link.has_scores:
-        left_sides = [_words(f"score of {label}") for label in equation.classes]
+        left_sides = [_words(f"score of “{label}”") for label in equation.classes]
         notes = [r"A class's probability is $\exp(\text{its score})$, over the sum of those."]
     lines = []
     for position, left_side in enumerate(left_sides):
@@ -42,23 +43,36 @@ def equation_latex(equation: Equation, digits: int = 4) -> str:
         lines.append(rf"\hangindent=4em ${left_side} = {_number(intercept)}$\par")
         for coef, term in zip(coefs, terms, strict=True):
             summand = rf"{'-' if coef < 0 else '+'} {_number(abs(coef))} \times {term}"
-            lines.append(rf"\hangindent=4em \qquad ${{}}{summand}$\par")
+            if coef:  # a reference class has none
+                lines.append(rf"\hangindent=4em \qquad ${{}}{summand}$\par")
     for word, bound in zip(("least", "most"), equation.bounds or (), strict=False):
         if bound is not None:
             notes.append(f"The sum is taken to be at {word} ${_number(bound)}$.")
     if any(r"\mathbf{1}" in term for term in terms):
         notes.append(r"$\mathbf{1}[\cdot]$ is 1 where its condition holds, and 0 elsewhere.")
-    notes += map(_range_and_fill, equation.columns.values())
-    below = [rf"\smallskip {note}\par" for note in (*notation.tables, " ".join(notes))]
+    notes += _ranges_and_fills(equation.columns.values())
+    below = [
+        rf"\smallskip\hangindent=0pt {note}\par" for note in (*notation.tables, " ".join(notes))
+    ]
     return "\n".join([r"\begin{flushleft}", *lines, r"\small", *below, r"\end{flushleft}"]) + "\n"
 
 
-def _range_and_fill(column: Column) -> str:
-    name = _words(column.name)
-    if isinstance(column, Factor):
-        return f"A missing ${name}$ counts as ${_words(column.labels[column.typical])}$."
-    span = rf"{_number(column.low)} \le {name} \le {_number(column.high)}"
-    return f"It was fitted on ${span}$, and a missing value counts as ${_number(column.typical)}$."
+def _ranges_and_fills(columns: Collection[Column]) -> list[str]:
+    ranges = []
+    fills = []
+    for column in columns:
+        name = _words(column.name)
+        if isinstance(column, Factor):
+            fills.append(f"${name} = {_level(column.labels[column.typical])}$")
+        else:
+            fills.append(f"${name} = {_number(column.typical)}$")
+            ranges.append(rf"${_number(column.low)} \le {name} \le {_number(column.high)}$")
+    lists = {"It holds for the ranges that it was fitted on": ranges, "Blanks count as": fills}
+    return [f"{start}: {', '.join(items)}." for start, items in lists.items() if items]
+
+
+def _level(label: object) -> str:
+    return _words(f"“{label}”")
 
 
 def _words(text: object) -> str:
@@ -98,7 +112,7 @@ class _Mathematics(Notation):
             case Call("clip", (number, low, high)):
                 return self.written(Call("min", (Call("max", (number, low)), high)))
             case Call(function, arguments) if function.isalpha():
-                listed = rf",{BREAK} ".join(map(self.text, arguments))
+                listed = r",\allowbreak ".join(map(self.text, arguments))
                 return rf"\operatorname{{{function}}}({listed})", ATOM
             case Switch() if all(type(entry) is float for entry in expression.table.values()):
                 return self._levels(expression)
@@ -108,7 +122,7 @@ class _Mathematics(Notation):
 
     def _levels(self, switch: Switch) -> Written:
         is_inside = switch.otherwise != 1
-        levels = rf",{BREAK}\ ".join(map(_words, switch.table))
+        levels = r",\allowbreak ".join(map(_level, switch.table))
         relation = f"{'=' if is_inside else RELATIONS['!=']} {levels}"
         if len(switch.table) > 1:
             relation = (r"\in" if is_inside else r"\notin") + rf" \{{{levels}\}}"

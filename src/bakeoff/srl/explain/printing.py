@@ -106,12 +106,15 @@ class _Printer:
         """The indented lines of one linear predictor."""
         equation = self.equation
         intercept, coefs = rounded_sum(equation, of_class, self.digits)
+        if not any(coefs):  # as for a reference class
+            return [f"    {in_full(intercept)}"]
+        is_first = not np.reshape(equation.coefs, (len(coefs), -1))[:, :of_class].any()
         body: list[tuple[str, str]] = []  # code, and a comment on it
         for columns, members in equation.members().items():
             body.append((f"# {group_name(tuple(map(variable, columns)))}", ""))
             for j in members:
                 code = f"{'-' if coefs[j] < 0 else '+'} {in_full(abs(coefs[j]))} * {self.texts[j]}"
-                body.append((code, self._support(j) if of_class == 0 else ""))
+                body.append((code, self._support(j) if is_first else ""))
         width = max((len(code) for code, _ in body if len(code) <= COMMENT_COLUMN), default=0)
         return [
             f"    {in_full(intercept)}",

@@ -26,6 +26,8 @@ HELP = """\
 #   site in ["a", "b"]        one term for two levels
 #   clip(income, 0, 400)      level beyond 0 and 400; write income to remove the cap
 #   missing(income)           1 for a blank; other terms read the median or commonest level there
+#
+# A table, in {} or [], keeps its entries and gets one coefficient.
 """
 LOG_LINK = "# link: log"
 LISTED_LEVELS = 30

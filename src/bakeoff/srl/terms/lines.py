@@ -31,7 +31,8 @@ class Line:
 
     def __str__(self) -> str:
         text = self.text if len(self.text) <= LONGEST_QUOTE else f"{self.text[:LONGEST_QUOTE]}…"
-        return f"line {self.number} ({text})"
+        is_bracketed = re.fullmatch(r"\([^()]*\)", text)
+        return f"line {self.number} {text if is_bracketed else f'({text})'}"
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:

@@ -190,7 +190,7 @@ def _is_text(node: ast.expr) -> bool:
 def _banded(table: Any, number: Expression, edges: tuple[float, ...]) -> Expression:
     """The entry of a list, or of each row of a two-way table, for the band that a number is in."""
     if isinstance(table, tuple):
-        if len(table) != len(edges) + 1 or list(edges) != sorted(edges):
+        if len(table) != len(edges) + 1 or list(edges) != sorted(map(float, edges)):
             raise ValueError("a table needs edges that rise, and one entry more than it has edges")
         return Bands(number, edges, table)
     if not isinstance(table, Switch | Bands):

@@ -3,9 +3,8 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
@@ -14,6 +13,7 @@ import numpy as np
 from bakeoff.srl.terms.columns import Column, Encoded
 from bakeoff.srl.terms.expressions import (
     Bands,
+    Call,
     Defined,
     Expression,
     Input,
@@ -30,6 +30,7 @@ from bakeoff.srl.terms.notation import Notation
 Direction = int | None  # 1 if it rises, -1 if it falls, 0 if it stays, and None if it turns
 
 PIECES: dict[str, type["Piece"]] = {}  # by tag
+ELIDED = ("+", "-", "/", "power")
 MAX_NODES = 20  # in the expression of a piece that the parser is to guess
 
 
@@ -126,18 +127,27 @@ class Piece(ABC):
         found = list(nodes(expression, in_quantities=False))
         if len(found) > MAX_NODES or any(isinstance(node, Switch | Bands) for node in found):
             return
-        places = sum(each.type in (str, Source) for each in fields(cls))
-        if len(_choices(Source, found)) != places:
-            return
-        choices = {each.name: _choices(each.type, found) for each in fields(cls) if each.compare}
-        for values in product(*choices.values()):
-            with suppress(ValueError):  # a piece may refuse such numbers
-                yield cls(**dict(zip(choices, values, strict=True)))
+        outline = _outline(found)
+        types = {each.name: each.type for each in fields(cls) if each.compare}
+        numeric = [name for name in types if types[name] in (float, int)]
+        others = [name for name in types if name not in numeric]
+        for values in product(*(_choices(types[name], found) for name in others)):
+            with_numbers = partial(cls, **dict(zip(others, values, strict=True)))
+            probe = with_numbers(**{name: 2 + at for at, name in enumerate(numeric)})
+            if _outline(nodes(probe.expression, in_quantities=False)) == outline:
+                for numbers in product(*(_choices(types[name], found) for name in numeric)):
+                    yield with_numbers(**dict(zip(numeric, numbers, strict=True)))
 
 
 def plain_name(node: Input | Label | Missing | Defined) -> str:
     """A column or a quantity as a piece's `name` shows it."""
     return node.piece.name if isinstance(node, Defined) else node.column
+
+
+def _outline(found: Iterable[Expression]) -> list[Any]:
+    """An expression's columns and functions, but for those that a 0 or a 1 would take out of it."""
+    parts = (node.function if isinstance(node, Call) else node for node in found)
+    return [part for part in parts if isinstance(part, str | Node) and part not in ELIDED]
 
 
 def _choices(annotation: Any, found: list[Expression]) -> list[Any]:
