@@ -66,7 +66,7 @@ def test_plots_show_names_as_text(mixed):
     assert sum(len(points.get_offsets()) for points in scatters) == X[name].notna().sum()
 
 
-def test_the_band_spans_the_folds_and_survives_saving(mixed):
+def test_the_band_holds_the_curve_and_survives_saving(mixed):
     X, y = mixed
     X["noise"] = np.random.default_rng(1).choice(list("abc"), len(X))
     model = SparsityRankedRegressor(max_terms=8).fit(X, y)

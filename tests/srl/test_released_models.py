@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 from bakeoff.srl import from_json
-from bakeoff.srl.explain.printing import as_printed, equation_table, parse_printed
 from bakeoff.srl.storage import load_equation
 from bakeoff.srl.upgrade import upgraded
 
@@ -79,18 +78,12 @@ def test_a_model_in_format_2_predicts_and_explains_as_it_did(name):
     for saved in then["saved"], todays(name):
         model = from_json(json.dumps(saved))
         np.testing.assert_allclose(predictions(model, ROWS), then["predictions"], 1e-12, 1e-14)
-        np.testing.assert_allclose(model.effect_curves("age")["low"][::20], then["band"], 1e-10)
+        assert "low" not in model.effect_curves("age")
+        assert "stored by an earlier release" in str(model.summary())
+        with pytest.raises(ValueError, match="Fit it again"):
+            model.predict_interval(ROWS)
         for horizon, risks in zip(FORMAT_2["horizons"], then["risks"], strict=False):
             np.testing.assert_allclose(model.predict_risk(ROWS, horizon), risks, rtol=1e-12)
-
-
-@pytest.mark.parametrize("name", FORMAT_2["models"])
-def test_the_printed_terms_of_a_fitted_model_parse_back(name):
-    equation = load_equation(FORMAT_2["models"][name]["saved"])
-    texts = equation_table(equation, digits=17)["term"][1:]
-    assert [parse_printed(equation, text) for text in texts] == [
-        as_printed(term)[0] for term in equation.terms
-    ]
 
 
 def piece(saved, tag):

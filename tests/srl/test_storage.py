@@ -32,7 +32,7 @@ def test_nothing_is_saved_per_row(mixed):
         parts = part.values() if isinstance(part, dict) else part if isinstance(part, list) else []
         return max([len(parts), *map(longest, parts)])
 
-    assert longest(json.loads(saved)) < 50
+    assert longest(json.loads(saved)) < 100
 
 
 def test_training_rows_are_saved_only_on_request(mixed):

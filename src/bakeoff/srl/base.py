@@ -19,9 +19,10 @@ from bakeoff.srl.equation import Equation, nonzero_terms
 from bakeoff.srl.explain import effects, latex, printing, terms_file
 from bakeoff.srl.explain.summary import Summary, Tuning, measured
 from bakeoff.srl.frames import array_names, as_frame, column_labels, outcome_names
+from bakeoff.srl.inference import intervals
 from bakeoff.srl.parameters import check_parameters
 from bakeoff.srl.sample import Sample, row_amounts
-from bakeoff.srl.saved import BY_TERM, SavedFolds, SavedSearch, require
+from bakeoff.srl.saved import BY_TERM, SavedEquation, SavedSearch, require
 from bakeoff.srl.selection import CrossValidation, Fold, make_folds
 from bakeoff.srl.solver.families import Family, Gaussian
 from bakeoff.srl.storage import equation_entries, plain
@@ -134,8 +135,12 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)
         folds = self._folds(frame, outcome, groups)
+        sample = Sample.of(frame, family, folds, self._rounds_weights)
+        if groups is not None:
+            codes, _ = pd.factorize(np.ravel(groups)[sample.rows], use_na_sentinel=False)
+            sample = replace(sample, groups=codes)
         with _thread_pools().limit(limits=1, user_api="blas"):
-            self._fit(Sample.of(frame, family, folds, self._rounds_weights))
+            self._fit(sample)
         return self
 
     def _keep_equation(self, equation: Equation, sample: Sample, table: Encoded) -> None:
@@ -220,10 +225,38 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
         # Every column is encoded, so that bad cells are refused whichever terms were selected.
         return self.equation_.linear_predictor(self.encoder_.encode(frame), len(frame))
 
-    def summary(self) -> Summary:
-        """The selected terms by predictor, the most important first, and their counts by kind.
+    def predict_interval(self, X: Any, level: float = 0.95) -> np.ndarray:
+        """A confidence interval for each row's true mean, rate or probability.
 
-        The result prints as a report, and has the tables as `terms` and `counts`.
+        It allows for the search and for shrinkage. It does not say where a new outcome will lie.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+        level : float
+
+        Returns
+        -------
+        ndarray of shape (rows, 2), or (rows, classes, 2) with more than two classes
+            The low and the high end. With two classes, they are for `classes_[1]`.
+
+        Examples
+        --------
+        >>> low, high = model.predict_interval(X).T
+        >>> bool((low <= model.predict(X)).all())
+        True
+        """
+        return self._interval(X, level)
+
+    def _interval(self, X: Any, level: float, horizon: float | None = None) -> np.ndarray:
+        frame = self._new_rows(X)
+        table = self.encoder_.encode(frame)
+        return intervals.of_predictions(self.equation_, table, len(frame), level, horizon)
+
+    def summary(self) -> Summary:
+        """The selected terms by predictor, the most important first, with their 95% intervals.
+
+        It prints as a report, and has the tables `terms`, `counts`, `effects` and `cautions`.
 
         Examples
         --------
@@ -328,16 +361,16 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
         Returns
         -------
         DataFrame
-            `value`, `by`, `effect` (on the link's scale) and `prediction`. The folds' models span
-            `low` to `high`, and `prediction_low` to `prediction_high`. With more than two classes
-            each `class` has a curve, of its score and its probability.
+            `value`, `by`, `effect` (on the link's scale) and `prediction`. The 95% confidence
+            band is from `low` to `high`, and from `prediction_low` to `prediction_high`. With more
+            than two classes each `class` has a curve, of its score and its probability.
 
         Examples
         --------
         >>> model.effect_curves("bmi")["prediction"].is_monotonic_increasing
         True
         """
-        return effects.effect_curves(self.equation_, column, by, by_values, self.fold_models_)
+        return effects.effect_curves(self.equation_, column, by, by_values)
 
     def plot_effect(
         self,
@@ -364,7 +397,7 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
         from bakeoff.srl.explain import plots
 
         equation = self.equation_
-        curves = effects.effect_curves(equation, column, by, by_values, self.fold_models_)
+        curves = effects.effect_curves(equation, column, by, by_values)
         points = None
         if data is not None:
             table, residuals = self._residuals(*data)
@@ -447,7 +480,7 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
             for name, value in self.get_params(deep=False).items()
             if name not in ("cv", "random_state") or isinstance(value, int | np.integer | None)
         }
-        saved = equation_entries(equation, self.fold_models_)
+        saved = equation_entries(equation)
         saved |= {"estimator": type(self).__name__, "parameters": parameters}
         for name in self._saved.model_fields:
             value = getattr(self, name)
@@ -460,7 +493,7 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
     @classmethod
     def _from_dict(cls, saved: dict[str, Any]) -> Self:
         """The fitted estimator that its `to_dict` describes, in today's version."""
-        checked = SavedFolds.read(saved)
+        checked = SavedEquation.read(saved)
         equation = checked.equation()
         require(checked.link_ in cls._links, f"a {cls.__name__} has no {checked.link_} link")
         search = cls._saved.read(saved)
@@ -472,7 +505,7 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
         for name, value in search:
             setattr(model, name, value)
         model._candidates = equation
-        model.fold_models_ = checked.fold_equations(equation.encoder)
+        model.fold_models_ = []
         if equation.classes:
             model.classes_ = np.array(equation.classes)
         if "outcome_names_" in saved:

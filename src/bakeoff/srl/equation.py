@@ -1,6 +1,5 @@
 """The one Equation: enough to predict, explain and export, with NumPy and pandas alone."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.srl.baseline import Baseline
+from bakeoff.srl.inference.records import Caution, Uncertainty
 from bakeoff.srl.terms.columns import Column, Encoded
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.expressions import Defined, evaluate, nodes
@@ -52,6 +52,10 @@ class Equation:
         terms adds to the linear predictor.
     forced : frozenset of Term
         The terms that the user asked for, and no search chose.
+    uncertainty : Uncertainty or None
+        What its confidence intervals are made from. A model of an earlier release has none.
+    cautions : tuple of Caution
+        Its reversals, cliffs and caps.
 
     Examples
     --------
@@ -73,6 +77,8 @@ class Equation:
     rows: np.ndarray | None = None
     importance: np.ndarray | None = None
     forced: frozenset[Term] = frozenset()
+    uncertainty: Uncertainty | None = None
+    cautions: tuple[Caution, ...] = ()
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -176,28 +182,6 @@ class Equation:
         sizes = np.nan_to_num(np.abs(z)) if self.importance is None else self.importance
         groups = sorted(self.members().values(), key=lambda members: -max(sizes[members]))
         return [position for members in groups for position in members]
-
-    def fixed_outside(self, names: Collection[str]) -> Self:
-        """The equation where the pieces that read none of these columns take typical values."""
-        typical = self.typical_rows(1)
-        intercept = self.intercept
-        merged: dict[Term, Any] = {}
-        for term, coef in zip(self.terms, self.coefs, strict=True):
-            free = []
-            for piece in term.pieces:
-                if any(column in names for column in piece.columns):
-                    free.append(piece)
-                else:
-                    coef = coef * piece.evaluate(typical)[0]
-            if free:
-                rest = Term(term.kind, tuple(free))
-                merged[rest] = merged.get(rest, 0.0) + coef
-            else:
-                intercept = intercept + coef
-        coefs = np.reshape(list(merged.values()), (-1, *np.shape(intercept)))
-        return type(self)(
-            self.encoder, self.link, tuple(merged), coefs, intercept, self.classes, self.bounds
-        ).nonzero()
 
     def members(self) -> dict[tuple[str, ...], list[int]]:
         """By the columns that they read, in the table's order, the positions of nonzero terms."""

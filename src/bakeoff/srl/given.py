@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +14,8 @@ from bakeoff.srl.base import TermModel
 from bakeoff.srl.classification import TermClassifier
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.summary import Tuning
-from bakeoff.srl.explain.terms_file import has_log_link
+from bakeoff.srl.explain.terms_file import has_log_link, term_lines
+from bakeoff.srl.inference.fitting import assessed
 from bakeoff.srl.likelihood import Fit, fit_terms
 from bakeoff.srl.ranked.fdr import z_of_chi_square
 from bakeoff.srl.regression import TermRegressor
@@ -44,6 +45,7 @@ class SavedGiven(SavedSearch):
 class _Given(TermModel):
     terms: Any = None
     strict: bool = True
+    searched: list[str] | None = None
     cv: Any = 5
     random_state: Any = 0
 
@@ -74,14 +76,20 @@ class _Given(TermModel):
 
         def equation(fit: Fit) -> Equation:
             link = LINKS[family.link]
-            return Equation(encoder, link, terms, fit.coefs, fit.intercept, forced=frozenset(terms))
+            return Equation(encoder, link, terms, fit.coefs, fit.intercept)
 
-        self._keep_equation(equation(fit), sample, table)
+        fitted = equation(fit)
+        self._keep_equation(replace(fitted, forced=self._forced(fitted)), sample, table)
+        [self._candidates] = assessed([self._candidates], 0, sample, table, bool(self.searched))
         self.z_ = _wald_z(fit, family, values)
         self.local_fdr_ = np.full(len(terms), np.nan)
         self.candidate_counts_ = dict(Counter(term.kind for term in terms))
         self.tuning_ = Tuning("size", (len(terms),), 0)
         self.fold_models_ = [equation(each).nonzero() for each in self._validate(sample, values)]
+
+    def _forced(self, equation: Equation) -> frozenset[Term]:
+        lines = zip(equation.terms, term_lines(equation), strict=True)
+        return frozenset(term for term, line in lines if line not in (self.searched or ()))
 
     def _validate(self, sample: Sample, values: np.ndarray) -> list[Fit]:
         """Refit the coefficients in each fold, and score the held-out rows."""
@@ -171,6 +179,9 @@ class EquationRegressor(TermRegressor, _Given):
         Whether to refuse a level that no row has and a term that is constant or collinear, and to
         warn of separation. Pass False to refit the terms on a part of the rows, as in
         cross-validation: a term that cannot be fitted is then left out.
+    searched : list of str, optional
+        The lines of a `terms_text()` that a search of these same rows found. The confidence
+        intervals then allow for that search. Without it they are the ordinary ones.
     family : {"auto", "gaussian", "poisson"}, default "auto"
         "poisson" gives a log link to any outcome that is not negative. "auto" takes it if there is
         an `exposure`, or if `terms` has the comment line `# link: log`.

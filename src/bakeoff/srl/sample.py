@@ -45,6 +45,7 @@ class Sample:
     frame: pd.DataFrame  # those rows
     family: Family  # with `effective_weights`
     folds: list[Fold]  # positions in `frame`
+    groups: np.ndarray | None = None  # a code for the group of each row of `frame`
 
     @classmethod
     def of(

@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 from pydantic import (
     AliasPath,
+    Base64Bytes,
     BaseModel,
     ConfigDict,
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
+    PositiveFloat,
     TypeAdapter,
     ValidateAs,
     ValidationError,
@@ -22,6 +25,8 @@ from pydantic import (
 from bakeoff.srl.baseline import Baseline
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.summary import Tuning
+from bakeoff.srl.inference.extras import numbers_of
+from bakeoff.srl.inference.records import Caution, Extra, Uncertainty
 from bakeoff.srl.terms.columns import Column, Factor, Numeric
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.expressions import Call, Expression, Input, Label, Missing, nodes
@@ -97,13 +102,65 @@ class _Hazards(_Entry):
         return Baseline(np.array(self.times), np.array(self.hazards))
 
 
+class _Packed(_Entry):
+    shape: tuple[NonNegativeInt, NonNegativeInt, NonNegativeInt]
+    exponent: int = Field(ge=-1100, le=1000)
+    float32: Base64Bytes
+
+    def array(self) -> np.ndarray:
+        values = np.frombuffer(self.float32, "<f4").reshape(self.shape)
+        if not (np.abs(values) <= 1).all():
+            raise ValueError("its numbers must lie between -1 and 1")
+        return np.ldexp(values.astype(float), self.exponent)
+
+
 # Each is read as the first type of its ValidateAs, and then converted. None stands for NaN.
 Number = Annotated[float, ValidateAs(float | None, np.float64)]
 Array = Annotated[np.ndarray, ValidateAs(list[float | None], partial(np.array, dtype=float))]
 Frame = Annotated[pd.DataFrame, ValidateAs(_Frame, lambda frame: pd.DataFrame(frame.data))]
 Terms = list[Annotated[Term, ValidateAs(_Term, lambda term: Term(term.kind, term.pieces))]]
-Coefs = list[float] | list[list[float]]
-Bounds = tuple[float | None, float | None] | None
+Packed = Annotated[np.ndarray, ValidateAs(_Packed, _Packed.array)]
+
+
+class _Uncertainty(_Entry):
+    terms: list[NonNegativeInt]  # positions among the equation's
+    extras: tuple[Extra, ...]
+    centres: list[float]
+    scales: list[PositiveFloat]
+    of_predictions: Packed
+    of_effects: Packed
+    leftover: NonNegativeFloat
+    leftovers: dict[str, NonNegativeFloat]
+    of_terms: list[tuple[float, NonNegativeFloat]]
+    hazards: tuple[list[NonNegativeFloat], list[NonNegativeFloat]] | None
+    freedom: PositiveFloat | None
+    events: NonNegativeInt
+
+    def uncertainty(self, equation: Equation) -> Uncertainty:
+        count = len(equation.terms)
+        functions = 1 + count + len(self.extras)
+        shape = (np.size(equation.intercept), functions)
+        times = [len(equation.baseline.times)] * 2 if equation.baseline else []
+        columns = equation.columns
+        agreements = [
+            sorted(self.terms) == list(range(count)) and len(self.of_terms) == count,
+            len(self.centres) == len(self.scales) == functions,
+            *(
+                each.shape[:2] == shape and each.size
+                for each in (self.of_predictions, self.of_effects)
+            ),
+            list(map(len, self.hazards or ())) == times,
+            *(name in columns and at in numbers_of(columns[name]) for name, at in self.extras),
+        ]
+        require(all(agreements), "its uncertainty does not match its equation")
+        converted = {
+            "terms": tuple(equation.terms[j] for j in self.terms),
+            "centres": np.array(self.centres),
+            "scales": np.array(self.scales),
+            "of_terms": np.reshape(self.of_terms, (-1, 2)),
+            "hazards": np.array(self.hazards) if times else None,
+        }
+        return Uncertainty(**dict(self) | converted)
 
 
 class SavedEquation(_Entry):
@@ -115,12 +172,15 @@ class SavedEquation(_Entry):
     classes_: tuple[bool | int | float | str, ...] = ()
     baseline_: Annotated[Baseline, ValidateAs(_Hazards, _Hazards.baseline)] | None = None
     terms: Terms
-    coef_: Coefs
+    coef_: list[float] | list[list[float]]
     intercept_: float | list[float]
-    bounds: Bounds
+    bounds: tuple[float | None, float | None] | None
     rows_: list[NonNegativeInt] | None
     importance_: list[float] | None
     z_: Array
+    forced: list[NonNegativeInt]
+    cautions: tuple[Caution, ...]
+    uncertainty: _Uncertainty | None
 
     def equation(self) -> Equation:
         """The equation, with its terms in the order in which they were saved."""
@@ -137,12 +197,18 @@ class SavedEquation(_Entry):
         )
         encoder = self._encoder()
         _check_terms(self.terms, encoder)
-        return replace(
-            self._sum(encoder, self.terms, self.coef_, self.intercept_, self.bounds),
+        require(max(self.forced, default=-1) < len(self.terms), "a forced term is not among them")
+        equation = replace(
+            self._sum(encoder),
             baseline=self.baseline_,
             rows=None if self.rows_ is None else np.array(self.rows_, int),
             importance=None if self.importance_ is None else np.array(self.importance_),
+            forced=frozenset(self.terms[j] for j in self.forced),
+            cautions=self.cautions,
         )
+        if self.uncertainty is None:
+            return equation
+        return replace(equation, uncertainty=self.uncertainty.uncertainty(equation))
 
     def _encoder(self) -> Encoder:
         names = {column.name for column in self.columns}
@@ -156,50 +222,19 @@ class SavedEquation(_Entry):
         require(fits, "training_rows do not match its columns")
         return Encoder(self.columns, np.array(donors))
 
-    def _sum(
-        self, encoder: Encoder, terms: list[Term], coefs: Any, intercept: Any, bounds: Bounds
-    ) -> Equation:
+    def _sum(self, encoder: Encoder) -> Equation:
         link = LINKS[self.link_]
         shape = (len(self.classes_),) if link.has_scores else ()
-        require(np.shape(intercept) == shape, "the intercept does not fit its link")
-        fits = len(coefs) == len(terms) and all(np.shape(coef) == shape for coef in coefs)
+        require(np.shape(self.intercept_) == shape, "the intercept does not fit its link")
+        fits = [np.shape(coef) for coef in self.coef_] == [shape] * len(self.terms)
         require(fits, "its coefficients do not match its terms")
-        if bounds is not None:
-            ends = [end for end in bounds if end is not None]
+        if self.bounds is not None:
+            ends = [end for end in self.bounds if end is not None]
             require(bool(ends) and ends == sorted(ends) and not shape, "its bounds are no range")
-        coefs = np.reshape(coefs, (-1, *shape))
-        intercept = np.array(intercept)[()]
-        return Equation(encoder, link, tuple(terms), coefs, intercept, self.classes_, bounds)
-
-
-class _Fold(_Entry):
-    terms: list[NonNegativeInt]  # positions among the terms of all the folds
-    coefs: Coefs
-    intercept: float | list[float]
-    bounds: Bounds = None
-
-
-class _Folds(_Entry):
-    terms: Terms
-    models: list[_Fold]
-
-
-class SavedFolds(SavedEquation):
-    """The equation with its folds' equations, which only the band of an effect needs."""
-
-    folds: _Folds | None
-
-    def fold_equations(self, encoder: Encoder) -> list[Equation]:
-        if self.folds is None:
-            return []
-        known = self.folds.terms
-        _check_terms(known, encoder)
-        equations = []
-        for fold in self.folds.models:
-            require(max(fold.terms, default=-1) < len(known), "a fold lacks a term")
-            terms = [known[j] for j in fold.terms]
-            equations.append(self._sum(encoder, terms, fold.coefs, fold.intercept, fold.bounds))
-        return equations
+        coefs = np.reshape(self.coef_, (-1, *shape))
+        intercept = np.array(self.intercept_)[()]
+        terms = tuple(self.terms)
+        return Equation(encoder, link, terms, coefs, intercept, self.classes_, self.bounds)
 
 
 class SavedSearch(_Entry):

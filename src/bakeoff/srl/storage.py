@@ -1,6 +1,6 @@
 """An equation as plain JSON and back. `saved` checks what is loaded."""
 
-from collections.abc import Sequence
+from base64 import b64encode
 from dataclasses import fields, is_dataclass, replace
 from math import isfinite
 from typing import Any
@@ -9,14 +9,12 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.srl.equation import Equation
-from bakeoff.srl.saved import SavedEquation, SavedFolds
+from bakeoff.srl.inference.intervals import uncertainty_of
+from bakeoff.srl.saved import SavedEquation
 from bakeoff.srl.terms.columns import Column, Factor, without_levels
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces.base import Piece
-from bakeoff.srl.terms.term import Term
 from bakeoff.srl.upgrade import FORMAT, VERSION, Json
-
-MAX_FOLDS = 30  # leave-one-out would otherwise save a model for each row
 
 
 def plain(value: Any) -> Any:
@@ -37,25 +35,12 @@ def plain(value: Any) -> Any:
     return value
 
 
-def equation_entries(equation: Equation, folds: Sequence[Equation]) -> Json:
-    """The entries of a saved model that hold its equation, and enough of its folds for a band."""
-    used = equation.columns
-    folds = [fold.fixed_outside(used) for fold in folds[:MAX_FOLDS]]
-    read = {name for each in (equation, *folds) for name in each.columns}
-    positions: dict[Term, int] = {}
-    models = [
-        {
-            "terms": [positions.setdefault(term, len(positions)) for term in fold.terms],
-            "coefs": fold.coefs,
-            "intercept": fold.intercept,
-            "bounds": fold.bounds,
-        }
-        for fold in folds
-    ]
+def equation_entries(equation: Equation, folds: Any = ()) -> Json:
+    """The entries of a saved model that hold its equation."""
     entries = {
         "format": FORMAT,
         "version": VERSION,
-        "columns": _public_columns(equation.encoder, read),
+        "columns": _public_columns(equation.encoder, set(equation.columns)),
         "link_": equation.link.name,
         "terms": equation.terms,
         "coef_": equation.coefs,
@@ -63,7 +48,9 @@ def equation_entries(equation: Equation, folds: Sequence[Equation]) -> Json:
         "bounds": equation.bounds,
         "rows_": equation.rows,
         "importance_": equation.importance,
-        "folds": {"terms": list(positions), "models": models} if models else None,
+        "forced": [j for j, term in enumerate(equation.terms) if term in equation.forced],
+        "cautions": equation.cautions,
+        "uncertainty": _uncertainty_entries(equation),
         "training_rows": equation.encoder.donors,
     }
     if equation.classes:
@@ -71,6 +58,25 @@ def equation_entries(equation: Equation, folds: Sequence[Equation]) -> Json:
     if equation.baseline is not None:
         entries["baseline_"] = equation.baseline.as_frame()
     return entries
+
+
+def _uncertainty_entries(equation: Equation) -> Json | None:
+    found = uncertainty_of(equation)
+    if found is None:
+        return None
+    place = {term: j for j, term in enumerate(equation.terms)}
+    return vars(found) | {
+        "terms": [place[term] for term in found.terms],
+        "of_predictions": _packed(found.of_predictions),
+        "of_effects": _packed(found.of_effects),
+    }
+
+
+def _packed(values: np.ndarray) -> Json:
+    """A large array as float32s in base64, times a power of 2. As text it would be far longer."""
+    exponent = np.frexp(np.abs(values).max())[1]
+    data = np.ldexp(values, -exponent).astype("<f4").tobytes()
+    return {"shape": values.shape, "exponent": exponent, "float32": b64encode(data).decode()}
 
 
 def _public_columns(encoder: Encoder, read: set[str]) -> list[Column]:
@@ -100,9 +106,3 @@ def load_equation(saved: Any) -> Equation:
     checked = SavedEquation.read(saved)
     equation = checked.equation()
     return equation.take(equation.ranking(checked.z_))
-
-
-def load_folds(saved: Any) -> list[Equation]:
-    """The equations of a saved model's folds, which give `effect_curves` its band."""
-    checked = SavedFolds.read(saved)
-    return checked.fold_equations(checked.equation().encoder)

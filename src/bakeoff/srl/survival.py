@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.utils import Tags, assert_all_finite
+from sklearn.utils.validation import check_is_fitted
 
 from bakeoff.srl.base import TermModel
 from bakeoff.srl.baseline import Baseline
@@ -112,15 +113,30 @@ class TermSurvival(TermModel):
         True
         """
         eta = self.predict(X)
-        _check_horizon(horizon)
-        baseline = self._baseline()
-        if horizon > baseline.times[-1]:
-            warnings.warn(
-                f"No training row was followed past {baseline.times[-1]:g}, so the risk by "
-                f"{horizon:g} is given as the risk by then.",
-                stacklevel=2,
-            )
+        baseline = self._baseline_to(horizon)
         return -np.expm1(-baseline.at(horizon) * self._as_fitted.link.mean(eta))
+
+    def predict_interval(
+        self, X: Any, level: float = 0.95, horizon: float | None = None
+    ) -> np.ndarray:
+        """The low and the high end of a confidence interval for each row, as rows by 2.
+
+        Parameters
+        ----------
+        X : data frame or array of shape (rows, columns)
+        level : float
+        horizon : float, optional
+            With it the interval is for `predict_risk`, and without it for `predict`.
+
+        Examples
+        --------
+        >>> survival.predict_interval(X, horizon=100).shape
+        (442, 2)
+        """
+        check_is_fitted(self)
+        if horizon is not None:
+            self._baseline_to(horizon)
+        return self._interval(X, level, horizon)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Harrell's C: the share of pairs in which the earlier event has the higher hazard.
@@ -147,6 +163,18 @@ class TermSurvival(TermModel):
     def _baseline(self) -> Baseline:
         assert self._as_fitted.baseline is not None
         return self._as_fitted.baseline
+
+    def _baseline_to(self, horizon: float) -> Baseline:
+        """The baseline, with a warning if it ends before a horizon."""
+        _check_horizon(horizon)
+        baseline = self._baseline()
+        if horizon > baseline.times[-1]:
+            warnings.warn(
+                f"No training row was followed past {baseline.times[-1]:g}, so the risk by "
+                f"{horizon:g} is given as the risk by then.",
+                stacklevel=3,
+            )
+        return baseline
 
     def _outcome(self, y: Any, weights: np.ndarray | None) -> tuple[Cox, np.ndarray]:
         family = self._family_of(y, weights)

@@ -1,5 +1,6 @@
 """How the model's prediction moves with one predictor."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -8,12 +9,24 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.srl.equation import Equation
+from bakeoff.srl.inference import intervals
 from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric
 from bakeoff.srl.terms.expressions import blank_key
 
 GRID_POINTS = 101
 FENCE = 1.5  # a value is wild this many interdecile ranges beyond a decile
 MISSING = "(missing)"
+NUMBER = re.compile(r"(?<![\w.])-?\d[\d,]*\.?\d*|\d[\d,]*\.?\d*")
+BELOW = re.compile(r"^\W*(<|≤|-inf|under|below|less|up to)")
+ABOVE = re.compile(r">|≥|\+|over|above|more")
+# Words for amounts, from the least to the most.
+AMOUNTS = (
+    "none never",
+    "low small mild poor short light rarely",
+    "medium mid middle moderate intermediate normal average fair sometimes",
+    "high large severe good long heavy often",
+    "excellent always",
+)
 
 
 def find_column(equation: Equation, name: str) -> Column:
@@ -39,24 +52,62 @@ def usual_range(column: Numeric) -> tuple[float, float]:
     )
 
 
+def level_order(factor: Factor) -> np.ndarray | None:
+    """The positions of a factor's levels in their natural order, or None if they have none.
+
+    Levels that are not alphabetical were put in order by the user. Otherwise they are sorted by
+    their first number, as in "<=20", "20-50" and ">50", or as words such as "low" and "high".
+    """
+    if list(factor.levels) != sorted(factor.levels):
+        return np.arange(len(factor.levels))
+    labels = [level.lower().strip() for level in factor.levels]
+    for rank in (_first_number, _amount):
+        ranks = list(map(rank, labels))
+        if len(ranks) - ranks.count(None) >= max(len(ranks) - 1, 2):  # one may be "unknown"
+            keys = [each or (np.inf, 0) for each in ranks]
+            return np.array(sorted(range(len(keys)), key=keys.__getitem__))
+    return None
+
+
+def _first_number(label: str) -> tuple[float, int] | None:
+    found = NUMBER.search(label)
+    side = -1 if BELOW.search(label) else int(bool(ABOVE.search(label)))
+    return (float(re.sub(r",(?=\d{3}\b)", "", found[0]).split(",")[0]), side) if found else None
+
+
+def _amount(label: str) -> tuple[float, int] | None:
+    word = label.removeprefix("very ")
+    ranks = [rank - 2 for rank, words in enumerate(AMOUNTS) if word in words.split()]
+    return (ranks[0], ranks[0] * (word != label)) if ranks else None
+
+
 def _grid(column: Column) -> np.ndarray:
-    """A factor's blank comes after its levels."""
+    """A factor's pooled levels and its blank come last."""
+    if isinstance(column, Numeric):
+        return np.linspace(*usual_range(column), 2 if column.is_flag else GRID_POINTS)
+    grid = np.arange(len(column.labels) + column.has_blanks, dtype=float)
+    order = level_order(column)
+    if order is not None:
+        grid[: len(order)] = order
+    return grid
+
+
+def _cells(column: Column, values: Sequence[Any]) -> np.ndarray:
+    """Numbers or levels as points of a grid."""
+    cells = column.encode(pd.Series(list(values), name=column.name)).copy()
     if isinstance(column, Factor):
-        return np.arange(len(column.labels) + column.has_blanks, dtype=float)
-    return np.linspace(*usual_range(column), 2 if column.is_flag else GRID_POINTS)
+        for at, (value, cell) in enumerate(zip(values, cells, strict=True)):
+            if column.has_blanks and value == MISSING:
+                cells[at] = len(column.labels)
+            elif not cell < len(column.levels) and value not in column.labels:
+                raise ValueError(f"{value!r} is not among the levels {column.labels}.")
+    return cells
 
 
 def _by_cells(column: Column, values: Sequence[Any] | None) -> np.ndarray:
     """The encoded value of the `by` column on each curve."""
     if values is not None:
-        cells = column.encode(pd.Series(list(values), name=column.name))
-        if isinstance(column, Factor):
-            for at, (value, cell) in enumerate(zip(values, cells, strict=True)):
-                if column.has_blanks and value == MISSING:
-                    cells[at] = len(column.labels)
-                elif not cell < len(column.levels) and value not in column.labels:
-                    raise ValueError(f"{value!r} is not among the levels {column.labels}.")
-        return pd.unique(cells)
+        return pd.unique(_cells(column, values))
     if isinstance(column, Factor) or column.is_flag:
         return _grid(column)
     return np.unique([column.first_decile, column.typical, column.last_decile])
@@ -90,7 +141,6 @@ def effect_curves(
     name: str,
     by: str | None = None,
     by_values: Sequence[Any] | None = None,
-    folds: Sequence[Equation] = (),
 ) -> pd.DataFrame:
     """The equation along one predictor, as an estimator's `effect_curves` describes it."""
     if by == name or (by is None and by_values is not None):
@@ -109,18 +159,54 @@ def effect_curves(
     for points in varied.values():
         table |= _encoded(*points)
 
-    effects = np.array([each.linear_predictor(table) for each in (equation, *folds)])
-    means = equation.link.mean(effects)
-    curves = {"effect": effects[0], "prediction": means[0]}
-    if folds:
-        curves |= {"low": effects.min(axis=0), "high": effects.max(axis=0)}
-        curves |= {"prediction_low": means.min(axis=0), "prediction_high": means.max(axis=0)}
+    effect = equation.linear_predictor(table)
+    curves = {"effect": effect, "prediction": equation.link.mean(effect)}
+    if intervals.uncertainty_of(equation):
+        ends = intervals.of_curve(equation, column.name, table)
+        # Of several classes, the scores that give those ends, with the others as they are.
+        curves["low"], curves["high"] = ends + (effect - intervals.log_odds(equation, effect))
+        curves["prediction_low"], curves["prediction_high"] = intervals.means_at(equation, ends)
     places = {heading: _shown(*points) for heading, points in varied.items()}
     if equation.link.has_scores:
         classes = equation.classes
         places = {heading: np.tile(cells, len(classes)) for heading, cells in places.items()}
         places["class"] = np.repeat(classes, n_rows)
     return pd.DataFrame(places | {heading: curve.ravel() for heading, curve in curves.items()})
+
+
+def curve_of(equation: Equation, name: str) -> tuple[np.ndarray, np.ndarray, Any]:
+    """A predictor's values and the linear predictor, or the log odds and label of the class that
+    moves most."""
+    column = find_column(equation, name)
+    grid = _grid(column)
+    eta = equation.linear_predictor(_at(equation, column, grid))
+    if not equation.link.has_scores:
+        return _shown(column, grid), eta, None
+    curves = intervals.log_odds(equation, eta)
+    widest = np.ptp(curves, axis=1).argmax()
+    return _shown(column, grid), curves[widest], equation.classes[widest]
+
+
+def contrast(equation: Equation, name: str, start: Any, end: Any) -> pd.DataFrame:
+    """How the linear predictor changes from one value of a predictor to another, or from several.
+
+    The others are at their typical values. The frame has `start`, `end`, `estimate`, `low` and
+    `high`. Of more than two classes each `class` has a row, for its log odds against the rest.
+    """
+    column = find_column(equation, name)
+    cells = [_cells(column, np.atleast_1d(each).tolist()) for each in (start, end)]
+    changes = intervals.of_changes(
+        equation, column.name, *(_at(equation, column, c) for c in cells)
+    )
+    table = pd.DataFrame({"start": _shown(column, cells[0]), "end": _shown(column, cells[1])})
+    if equation.link.has_scores:
+        table = table.merge(pd.Series(equation.classes, name="class"), how="cross")
+    table[["estimate", "low", "high"]] = changes.T.reshape(-1, 3)
+    return table
+
+
+def _at(equation: Equation, column: Column, cells: np.ndarray) -> Encoded:
+    return equation.typical_rows(len(cells)) | _encoded(column, cells)
 
 
 def _warn_of_hidden_terms(equation: Equation, name: str, shown: set[str]) -> None:
@@ -144,7 +230,7 @@ def partial_residuals(
     """Each row's `cell`, its nearest `curve`, and its residual added to that curve (`effect`)."""
     column = find_column(equation, name)
     cells = _on_grid(column, table)
-    varied = equation.typical_rows(len(cells)) | _encoded(column, cells)
+    varied = _at(equation, column, cells)
     curve = np.zeros(len(cells), int)
     shown = ~np.isnan(cells)
     if by is not None:
@@ -157,4 +243,6 @@ def partial_residuals(
         if is_factor:
             shown &= on_curves[curve] == actual
     effect = equation.linear_predictor(varied) + residuals
+    if isinstance(column, Factor):  # as the levels are drawn
+        cells = np.argsort(_grid(column)).take(cells.astype(int), mode="clip")
     return pd.DataFrame({"cell": cells, "curve": curve, "effect": effect})[shown]

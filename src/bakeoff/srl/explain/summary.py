@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.srl.equation import Equation, group_name
+from bakeoff.srl.explain import shapes
+from bakeoff.srl.inference import intervals
 from bakeoff.srl.terms.columns import Encoded
 from bakeoff.srl.terms.pieces.numbers import Blank
 
@@ -58,7 +61,17 @@ class Summary:
     heading : str
         The model's size, the setting that was chosen, and its cross-validated scores.
     terms : DataFrame
-        `term`, `kind`, `coefficient`, `z`, `local_fdr`, `predictor` and `rows`.
+        `term`, `kind`, `coefficient`, `z`, `local_fdr`, `predictor` and `rows`. The coefficient is
+        that of the standardised term. `estimate` is in the units of the printed equation, and so is
+        its 95% confidence interval from `low` to `high`. `forced` marks the terms that no search
+        chose. With more than two classes, these are of the widest contrast between two of them.
+    effects : DataFrame
+        Each `predictor` and its `shape`, with the change in the linear predictor from `start` to
+        `end` (`estimate`, `low`, `high`), whose exponential is an odds, rate or hazard ratio. A
+        curve has a row for each rise and fall, and a factor for each level but its commonest.
+    cautions : DataFrame
+        Each reversal, cliff and cap: its `kind`, `predictor` and `where` it is, the training `rows`
+        and `events` there, and the `edit` of terms.txt that removes it.
     counts : DataFrame
         For each `kind` of term, how many were `selected`, and how many were `candidates`.
     fitted_numbers : int
@@ -69,6 +82,7 @@ class Summary:
     terms: pd.DataFrame
     counts: pd.DataFrame
     fitted_numbers: int
+    equation: Equation
 
     @classmethod
     def of(
@@ -95,6 +109,7 @@ class Summary:
                 "rows": np.nan if equation.rows is None else equation.rows,
             }
         )
+        terms = terms.join(intervals.of_terms(equation))
         selected = Counter(term.kind for term in equation.terms)
         kinds = sorted(candidates, key=lambda kind: kind != "main")
         counts = pd.DataFrame(
@@ -106,11 +121,40 @@ class Summary:
             f"{len(terms)} of {sum(candidates.values())} terms "
             f"({numbers} fitted {'number' if numbers == 1 else 'numbers'}) {tuning}"
         )
-        return cls(heading, terms, counts, numbers)
+        return cls(heading, terms, counts, numbers, equation)
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """Each predictor's shape, and its effects with their intervals."""
+        found = shapes.shapes(self.equation).items()
+        tables = {key: shapes.effects(self.equation, key[0]) for key in found}
+        if not tables:
+            return pd.DataFrame(
+                columns=["predictor", "shape", "start", "end", "estimate", "low", "high"]
+            )
+        table = pd.concat(tables, names=["predictor", "shape"]).droplevel(-1)
+        return table.reset_index()
+
+    @cached_property
+    def cautions(self) -> pd.DataFrame:
+        """The equation's reversals, cliffs and caps."""
+        return shapes.cautions(self.equation)
 
     def __repr__(self) -> str:
-        terms = self.terms.drop(columns="predictor").dropna(axis="columns", how="all")
-        terms.insert(0, "predictor", self.terms["predictor"].drop_duplicates())
-        tables = [table for table in (self.counts, terms.fillna({"predictor": ""})) if len(table)]
-        texts = [table.to_string(index=False, float_format="{:.3g}".format) for table in tables]
-        return "\n\n".join([self.heading, *texts])
+        first = ["predictor", "term", "kind", "estimate", "low", "high"]
+        terms = self.terms[[*first, "z", "local_fdr", "rows"]]
+        terms = terms.assign(predictor=terms["predictor"].drop_duplicates())
+        terms["forced"] = self.terms["forced"].map({True: "forced"})
+        words = pd.DataFrame(shapes.shapes(self.equation).items(), columns=["predictor", "shape"])
+        cautions = self.cautions.drop(columns=["start", "end"])
+        texts = [_text(table) for table in (self.counts, terms, words, cautions) if len(table)]
+        note = "The estimates, and their 95% confidence intervals, are in the equation's units."
+        if intervals.uncertainty_of(self.equation) is None:
+            note = intervals.NO_INTERVALS
+        parts = [self.heading, *texts, note, shapes.too_few_events(self.equation)]
+        return "\n\n".join(filter(None, parts))
+
+
+def _text(table: pd.DataFrame) -> str:
+    table = table.dropna(axis="columns", how="all")
+    return table.to_string(index=False, float_format="{:.3g}".format, na_rep="")

@@ -12,6 +12,7 @@ from bakeoff.srl.base import TermModel
 from bakeoff.srl.classification import TermClassifier
 from bakeoff.srl.equation import Equation, nonzero_terms
 from bakeoff.srl.explain.summary import Tuning
+from bakeoff.srl.inference.fitting import assessed
 from bakeoff.srl.parameters import FamilyName, RankedParameters
 from bakeoff.srl.ranked.clipping import clip_products, held_out_values
 from bakeoff.srl.ranked.design import build_design, count_terms, rare_levels
@@ -68,6 +69,7 @@ class _SparsityRanked(RankedParameters, TermModel):
         coefs = self.coef_path_[index].copy()
         candidates = Equation(encoder, link, tuple(terms), coefs, path.intercepts[index])
         self._keep_equation(candidates, sample, table)
+        [self._candidates] = assessed([self._candidates], 0, sample, table)
         self._keep_validation(validation, sample, index)
         self.fold_models_ = [_at(fold_path, index, candidates) for fold_path in fold_paths]
 

@@ -1,0 +1,136 @@
+"""An equation in words: each predictor's shape and effects, and what a reader should question."""
+
+from dataclasses import asdict, fields
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.srl.equation import Equation
+from bakeoff.srl.explain.effects import contrast, curve_of
+from bakeoff.srl.inference.records import Caution
+from bakeoff.srl.terms.columns import Factor
+from bakeoff.srl.terms.notation import in_full
+
+LEAST_TURN = 0.1  # of a curve's range; a smaller turn does not change its shape
+LEVELLED = 0.05  # of its range, over the last third of the way
+EVENTS_A_NUMBER = 10
+WORDS = {
+    (): "flat",
+    (1,): "rising",
+    (-1,): "falling",
+    (-1, 1): "U-shaped",
+    (1, -1): "inverted U",
+}
+
+
+class Stretch(NamedTuple):
+    start: int
+    stop: int
+    sign: int
+
+
+def stretches(curve: np.ndarray, least: float) -> list[Stretch]:
+    """Where a curve rises and falls, passing over turns of under a share of its range."""
+    steps = np.diff(curve)
+    moving = np.flatnonzero(np.abs(steps) > 1e-9 * np.ptp(curve))
+    turns = np.flatnonzero(np.diff(np.sign(steps[moving]))) + 1
+    found: list[Stretch] = []
+    for run in np.split(moving, turns):
+        change = steps[run].sum()
+        if abs(change) > least * np.ptp(curve):
+            sign = int(np.sign(change))
+            start = found.pop().start if found and found[-1].sign == sign else run[0]
+            found.append(Stretch(start, run[-1] + 1, sign))
+    return found
+
+
+def shapes(equation: Equation) -> dict[str, str]:
+    """Each predictor's shape in a few words, with the others at their typical values."""
+    return {name: _shape(equation, name) for name in equation.columns}
+
+
+def _shape(equation: Equation, name: str) -> str:
+    terms = [term for term in equation.terms if name in term.columns]
+    kinds = {piece.kind for term in terms for piece in term.pieces if name in piece.columns}
+    column = equation.columns[name]
+    if isinstance(column, Factor):
+        words = ["by level" if column.levels else "only if missing"]
+    elif "cycle" in kinds:
+        words = ["cyclic"]
+    else:
+        _, curve, label = curve_of(equation, name)
+        words = _curve_words(curve, is_stepped=kinds <= {"step", "table"} and not column.is_flag)
+        if equation.link.has_scores:
+            words[-1] += f" for {label}"
+    partners = dict.fromkeys(other for term in terms for other in term.columns if other != name)
+    if partners:
+        words = [word for word in words if not word.startswith("flat")]
+        words.append(f"depends on {' and '.join(partners)}")
+    return ", ".join(words)
+
+
+def _curve_words(curve: np.ndarray, is_stepped: bool) -> list[str]:
+    signs = tuple(run.sign for run in stretches(curve, LEAST_TURN))
+    if len(signs) != 1:
+        return [WORDS.get(signs, "wavy")]
+    if is_stepped:
+        return ["step up" if signs[0] > 0 else "step down"]
+    third = len(curve) // 3
+    if third and np.ptp(curve[-third:]) < LEVELLED * np.ptp(curve):
+        return [WORDS[signs], "levels off"]
+    if third and np.ptp(curve[:third]) < LEVELLED * np.ptp(curve):
+        return ["flat", f"then {WORDS[signs]}"]
+    return [WORDS[signs]]
+
+
+def effects(equation: Equation, name: str) -> pd.DataFrame:
+    """A `contrast` for each level against the commonest, or for each stretch of a curve.
+
+    A curve is followed from its first decile to its last, or further if it turns near them.
+    """
+    column = equation.columns[name]
+    values, curve, _ = curve_of(equation, name)
+    if isinstance(column, Factor):
+        usual = column.labels[column.typical]
+        others = [value for value in values if value != usual]
+        return contrast(equation, name, [usual] * len(others), others)
+    turns = [float(f"{values[run.stop]:.4g}") for run in stretches(curve, LEAST_TURN)[:-1]]
+    points = [column.first_decile, *turns, column.last_decile]
+    inner = curve[(points[0] <= values) & (values <= points[-1])]
+    if len(inner) < 2 or not np.ptp(inner):  # all that happens is in the tails
+        points = [column.low, *turns, column.high]
+    margin = (points[-1] - points[0]) / 5
+    if points[1] - points[0] < margin:
+        points[0] = values[0]
+    if points[-1] - points[-2] < margin:
+        points[-1] = values[-1]
+    return contrast(equation, name, points[:-1], points[1:])
+
+
+def cautions(equation: Equation) -> pd.DataFrame:
+    """Each reversal, cliff and cap: `where` it is, its `rows` and `events`, and the `edit`."""
+    headings = [field.name for field in fields(Caution)]
+    table = pd.DataFrame(map(asdict, equation.cautions), columns=headings)
+    table.insert(2, "where", [_where(caution) for caution in equation.cautions])
+    return table.astype({"start": float, "end": float, "rows": int, "events": float})
+
+
+def _where(caution: Caution) -> str:
+    ends = {"above": caution.start, "below": caution.end}
+    return " and ".join(f"{word} {in_full(end)}" for word, end in ends.items() if end is not None)
+
+
+def too_few_events(equation: Equation) -> str:
+    """A warning if there are under ten events for each fitted number, and otherwise nothing."""
+    numbers = equation.fitted_numbers
+    if equation.link.has_scores:  # each pair of classes is told apart by one number a term
+        numbers -= equation.coefs.size - len(equation.terms)
+    if equation.uncertainty is None or equation.uncertainty.events >= EVENTS_A_NUMBER * numbers:
+        return ""
+    unit = "rows of the rarest class" if equation.classes else "rows"
+    return (
+        f"The equation has {numbers} fitted numbers, but only {equation.uncertainty.events} "
+        f"{'events' if equation.baseline else unit}. With under {EVENTS_A_NUMBER} for each number, "
+        "expect other data to give other terms, and the intervals to be rough."
+    )

@@ -1,0 +1,1 @@
+"""Confidence intervals that allow for the search. docs/methods/intervals.md has the formulas."""

@@ -1,0 +1,45 @@
+"""Functions of one column that an equation may have missed: a line, waves, levels and blanks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric
+from bakeoff.srl.terms.expressions import blank_key
+
+# The numbers of a column's functions. A level has its position, and a wave its count of half turns.
+BLANK = -1
+LINE = 1
+LAST_WAVE = 7
+
+
+def numbers_of(column: Column) -> list[int]:
+    """All of a column's functions."""
+    if isinstance(column, Factor):
+        numbers = list(range(len(column.labels)))
+    else:
+        distinct = len({column.low, *column.quantiles, column.high})
+        numbers = list(range(LINE, min(LAST_WAVE + 1, distinct)))
+    return [*numbers, BLANK] if column.has_blanks else numbers
+
+
+def values_of(column: Column, numbers: Sequence[int], table: Encoded) -> np.ndarray:
+    """Some of a column's functions, by rows."""
+    wanted = np.array(numbers, int)
+    cells = table[column.name]
+    if isinstance(column, Factor):
+        values = np.equal.outer(wanted, cells).astype(float)
+    else:
+        angles = np.outer(np.pi * wanted, _places(column, cells))
+        values = np.cos(angles, dtype=np.float32).astype(float)  # several times as fast
+        values[wanted == LINE] = cells
+    if column.has_blanks:
+        values[wanted == BLANK] = table[blank_key(column.name)]
+    return values
+
+
+def _places(column: Numeric, cells: np.ndarray) -> np.ndarray:
+    """From 0 to 1, halfway between a value's rank and its place in the range."""
+    knots = np.array(sorted({column.low, *column.quantiles, column.high}))
+    ranks = np.arange(len(knots)) / (len(knots) - 1)
+    return np.interp(cells, knots, (ranks + (knots - column.low) / (column.high - column.low)) / 2)
