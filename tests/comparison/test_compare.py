@@ -111,7 +111,7 @@ def test_a_second_cohort_is_validated_in_the_same_subgroups(compared, tmp_path):
     assert [name for name, each in found["predictors"].items() if each["is_notable"]] == [SCRIPT]
     assert list(found["subgroups"]["age"]) == list(verdict["performance"]["subgroups"]["age"])
     page = (tmp_path / "checked" / "report.html").read_text()
-    assert f"{100 * found['score']:.1f}" in printed and SCRIPT not in page
+    assert f"{found['score']:.3f}" in printed and SCRIPT not in page
     again = call(
         "validate", folder, folder.with_name("my loans.csv"), "--out", tmp_path / "checked"
     )

@@ -9,6 +9,7 @@ taken off the given terms' prediction, in the share in which they have kept it.
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,9 @@ from bakeoff.errors import Refused
 from bakeoff.outcomes import Survival
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.terms_file import term_lines
+
+FAMILIES = {"log": "poisson", "identity": "gaussian"}  # of a regressor, by link
+ROUNDING = 1e-12  # a smaller share of a variance is none
 
 
 def fit_terms(terms: str | list[str], dataset: Dataset, **parameters: Any) -> Any:
@@ -39,62 +43,91 @@ def fit_terms(terms: str | list[str], dataset: Dataset, **parameters: Any) -> An
         raise Refused(f"--terms: {error}") from None
 
 
+def _refitted(equation: Equation, link: str, training: Dataset) -> Any:
+    """Fit an equation's terms to a part, without those that its rows cannot bear."""
+    family = {"family": FAMILIES[link]} if link in FAMILIES else {}
+    return fit_terms(term_lines(equation), training, strict=False, **family)
+
+
+def _eta(equation: Equation, rows: pd.DataFrame) -> np.ndarray:
+    return equation.linear_predictor(equation.encode(rows), len(rows))
+
+
 @dataclass(frozen=True)
 class Part:
-    """The given terms in one part. The linear predictors are of all rows."""
+    """A part's rows, and two sets of terms that are fitted to its training rows."""
 
     train: np.ndarray
     test: np.ndarray
-    estimator: Any
-    eta: np.ndarray
-    leak: np.ndarray  # that of the terms searched for on all rows, less that of the part's own
-    # Of the all-rows equation, the sum of squares that the part's own terms cannot express; and
-    # what remains of that once the given terms may help.
-    unshared: float
-    remaining: float
+    training: Dataset
+    searched: Equation  # those that the search found on all rows
+    own: Equation  # those that it found on these training rows
+
+    def unexplained(self, *more: Equation) -> float:
+        """The variance of `searched` that its own terms, and any more, cannot express."""
+        rows = self.training.predictors
+        columns = [np.ones(len(rows))]
+        for equation in (self.own, *more):
+            table = equation.encode(rows)
+            columns += [term.values(table) for term in equation.terms]
+        design = np.column_stack(columns)
+        design /= np.abs(design).max(axis=0)
+        target = _eta(self.searched, rows).T
+        coefs, _, rank, _ = np.linalg.lstsq(design, target)
+        variance = np.square(target - design @ coefs).sum() / max(len(rows) - rank, 1)
+        return float(variance) if variance > ROUNDING * target.var() else 0.0
 
 
-@dataclass(frozen=True)
+def parts_of(
+    dataset: Dataset,
+    split: pd.DataFrame,
+    searched: Equation,
+    in_parts: Mapping[int, Equation],
+    link: str,
+) -> dict[int, Part]:
+    """Refit the searches' terms with the given terms' link, so that predictions can be added."""
+    parts = {}
+    for number, own in in_parts.items():
+        rows = split[split["repeat"] == number]
+        train, test = (rows["row"][rows["test"] == side].to_numpy() for side in (0, 1))
+        training = Dataset(dataset.predictors.iloc[train], dataset.outcome.take(train))
+        refitted = (_refitted(each, link, training).equation_ for each in (searched, own))
+        parts[number] = Part(train, test, training, *refitted)
+    return parts
+
+
 class Trial:
-    """Given terms in each part of a cross-validation."""
+    """The terms of a given equation, fitted in each part."""
 
-    dataset: Dataset
-    parts: dict[int, Part]
+    def __init__(self, dataset: Dataset, parts: dict[int, Part], given: Equation) -> None:
+        self.dataset = dataset
+        self.parts = parts
+        self.estimators = {
+            number: _refitted(given, given.link.name, part.training)
+            for number, part in parts.items()
+        }
+        self.equations = {number: each.equation_ for number, each in self.estimators.items()}
 
-    @classmethod
-    def of(
-        cls,
-        dataset: Dataset,
-        split: pd.DataFrame,
-        given: Equation,
-        searched: Equation,
-        in_parts: Mapping[int, Equation],
-    ) -> "Trial":
-        """`given` and `searched` were fitted to all rows; `in_parts` are the parts' searches."""
-        parts = {}
-        for number, own in in_parts.items():
-            rows = split[split["repeat"] == number]
-            train, test = (rows["row"][rows["test"] == side].to_numpy() for side in (0, 1))
-            parts[number] = _part(dataset, train, test, [given, searched, own])
-        return cls(dataset, parts)
-
-    @property
+    @cached_property
     def share(self) -> float:
         """How much the given terms keep of what the search found only with the test rows' help.
 
         It is 1 for the searched terms themselves, and 0 for terms that every part found too.
         """
-        unshared = sum(part.unshared for part in self.parts.values())
-        remaining = sum(part.remaining for part in self.parts.values())
-        return float(np.clip(1 - remaining / unshared, 0, 1)) if unshared > 1e-9 else 0.0
+        alone = sum(part.unexplained() for part in self.parts.values())
+        helped = sum(part.unexplained(self.equations[n]) for n, part in self.parts.items())
+        return max(1 - helped / alone, 0.0) if alone else 0.0
 
     def _predictions(self, share: float) -> pd.DataFrame:
         """Those of the test rows, as a fit stores them, less this share of the leak."""
         outcome = self.dataset.outcome
+        rows = self.dataset.predictors
         frames = []
         for number, part in self.parts.items():
-            own = response(part.estimator.equation_, part.eta - share * part.leak)
-            responses = outcome.widened(part.estimator, own)
+            given = self.equations[number]
+            leak = _eta(part.searched, rows) - _eta(part.own, rows)
+            corrected = response(given, _eta(given, rows) - share * leak)
+            responses = outcome.widened(self.estimators[number], corrected)
             interpret = outcome.take(part.train).interpreter(responses[part.train])
             place = {"repeat": number, "row": part.test, "part": "test"}
             frames.append(pd.DataFrame(place | dict(interpret(responses[part.test]))))
@@ -105,7 +138,7 @@ class Trial:
         predictions = self._predictions(share)
         lines = [
             {"model": GIVEN, "repeat": number, "status": "ok", "transparent": True}
-            | {"n_terms": len(self.parts[number].estimator.terms_)}
+            | {"n_terms": len(self.equations[number].terms)}
             | test_scores(self.dataset.outcome, own, one_scale=True)
             for number, own in predictions.groupby("repeat")
         ]
@@ -114,30 +147,3 @@ class Trial:
             lines=pd.concat([pd.DataFrame(lines), tested.lines], ignore_index=True),
             predictions=tested.predictions | {GIVEN: predictions},
         )
-
-
-def _part(dataset: Dataset, train: np.ndarray, test: np.ndarray, equations: list[Equation]) -> Part:
-    training = Dataset(dataset.predictors.iloc[train], dataset.outcome.take(train))
-    # All three get the given terms' link, so that their linear predictors can be added.
-    families = {"log": {"family": "poisson"}, "identity": {"family": "gaussian"}}
-    settings = {"strict": False, **families.get(equations[0].link.name, {})}
-    estimators = [fit_terms(term_lines(each), training, **settings) for each in equations]
-    given, searched, own = (each.equation_ for each in estimators)
-    of_given, of_searched, of_own = (
-        each.linear_predictor(each.encode(dataset.predictors), len(dataset.outcome))
-        for each in (given, searched, own)
-    )
-    target = of_searched.T[train] / (of_searched.std() or 1)
-    unshared = _unexplained(target, [own], training.predictors)
-    remaining = _unexplained(target, [own, given], training.predictors)
-    return Part(train, test, estimators[0], of_given, of_searched - of_own, unshared, remaining)
-
-
-def _unexplained(target: np.ndarray, equations: list[Equation], rows: pd.DataFrame) -> float:
-    """The residual sum of squares of a regression on the terms of some equations."""
-    columns = [np.ones(len(rows))]
-    for equation in equations:
-        table = equation.encode(rows)
-        columns += [term.values(table) for term in equation.terms]
-    design = np.column_stack(columns)
-    return float(np.square(target - design @ np.linalg.lstsq(design, target)[0]).sum())

@@ -204,7 +204,7 @@ class EditedTable(FittedTable):
     """The same, with the user's own terms in the place of those that the search found."""
 
     def __init__(self, plan: Plan, terms: str) -> None:
-        from bakeoff.comparison.given_terms import Trial, fit_terms  # it loads the estimators
+        from bakeoff.comparison.given_terms import Trial, fit_terms, parts_of  # slow to import
 
         super().__init__(plan)
         self.search = self.tested
@@ -217,7 +217,8 @@ class EditedTable(FittedTable):
             for number, name in self.search.headline.chosen.items()
         }
         split = read_split(plan.fits[0].split.folder)
-        self.trial = Trial.of(self.dataset, split, given, self.searched, in_parts)
+        parts = parts_of(self.dataset, split, self.searched, in_parts, given.link.name)
+        self.trial = Trial(self.dataset, parts, given)
         self.tested = self.trial.beside(self.search, self.trial.share)
         self.scores = self.tested.scores(self.scores.metric)
         self.final = pd.Series({"model": GIVEN, "n_terms": len(given.terms)})
@@ -256,7 +257,7 @@ class EditedTable(FittedTable):
         }
 
     def in_parts(self) -> list[Equation]:
-        return [part.estimator.equation_ for part in self.trial.parts.values()]
+        return list(self.trial.equations.values())
 
 
 def _average_over_parts(statistics: Measures, scores: PartScores, by_part: pd.Series) -> None:
