@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bakeoff.meta_analysis.exhibits import verdicts_chart
 from bakeoff.meta_analysis.peterson.main_tables import table2
 from bakeoff.meta_analysis.report import Report
-from bakeoff.meta_analysis.sections.answer import answer, headline_figure
+from bakeoff.meta_analysis.sections.answer import answer, details
 from bakeoff.meta_analysis.sections.ranks import ranks_section
 from bakeoff.meta_analysis.sections.sensitivity import sensitivity_section
 from bakeoff.render.manuscript import markdown
@@ -31,9 +32,12 @@ def words(section):
     ],
 )
 def test_the_answer_follows_the_numbers(analyse, fits, lead, spread, opening, relation):
-    first, second, terms = answer(analyse(fits(against_forest(lead, spread))))
+    findings = analyse(fits(against_forest(lead, spread)))
+    first, _, third = answer(findings)
+    verdicts, terms = details(findings)
     assert opening in first
-    assert relation in second
+    assert third.endswith("this study has no lasso.")
+    assert relation in verdicts
     assert "“Equivalent” means within 2 points" in terms
 
 
@@ -45,7 +49,10 @@ def test_the_same_rivals_in_two_tasks_are_named_once(analyse, fits):
 
 def test_it_quotes_the_interval_and_the_ranks(analyse, fits):
     findings = analyse(fits(against_forest(-0.05, 0.01)))
-    assert "lead in test AUC is −5.0 points (95% interval −5.5 to −4.5)" in answer(findings)[1]
+    assert answer(findings)[1] == (
+        "The mean lead of SRL over the strongest black box is −5.0 points of AUC on 20 datasets "
+        "with a binary outcome (against RF; 95% interval −5.5 to −4.5)."
+    )
     assert words(ranks_section(findings)).endswith(
         "RF has the best mean rank, 1.00 among 2 models, and SRL has 2.00; "
         "the rank tests set SRL apart from RF."
@@ -62,7 +69,7 @@ def test_one_interval_among_eight_that_just_misses_0_is_no_verdict(analyse, fits
     assert forest["ci_high"] < 0 and forest["p_different_holm"] == pytest.approx(0.14, abs=0.005)
     assert forest["verdict"] == "cannot tell"
     assert answer(findings)[0].startswith("No black box is shown to predict better")
-    assert "allow for the 8 comparisons" in answer(findings)[-1]
+    assert "allow for the 8 comparisons" in details(findings)[-1]
 
 
 @pytest.mark.parametrize(
@@ -73,17 +80,18 @@ def test_one_interval_among_eight_that_just_misses_0_is_no_verdict(analyse, fits
         (0.05, 0.07, "On average, SRL predicts better", None),
     ],
 )
-def test_the_headline_says_if_the_real_datasets_change_it(
+def test_the_details_open_with_another_answer_on_the_real_datasets(
     analyse, fits, real, simulated, overall, on_real
 ):
     scores = against_forest(np.repeat([real, simulated], 10), 0.01)
     origin = {f"b{number}": "real" if number < 10 else "simulated" for number in range(20)}
-    headline = answer(analyse(fits(scores), {"origin": origin}))[0]
-    assert headline.startswith(overall)
+    findings = analyse(fits(scores), {"origin": origin})
+    assert answer(findings)[0].startswith(overall)
+    below = details(findings)[0]
     if on_real:
-        assert f"The real datasets alone give another answer: {on_real}" in headline
+        assert f"The real datasets alone give another answer: {on_real}" in below
     else:
-        assert "real datasets" not in headline
+        assert "real datasets" not in below
 
 
 def test_the_headline_leaves_out_development_data_and_their_duplicates(analyse, fits):
@@ -94,7 +102,7 @@ def test_the_headline_leaves_out_development_data_and_their_duplicates(analyse, 
     [row] = findings.comparisons.itertuples()
     assert (row.datasets, row.verdict) == (16, "equivalent")
     assert findings.rankings["binary"].models["datasets"].tolist() == [16, 16]
-    assert answer(findings)[-1] == (
+    assert details(findings)[-1] == (
         "Comparisons with SRL leave out the 3 datasets on which it was designed. "
         "Duplicates count once, so 17 datasets count as 16."
     )
@@ -108,7 +116,7 @@ def test_a_rivals_development_data_stays_in_the_other_pairs(analyse, fits):
     rows = beside.comparisons.set_index("model")
     assert rows["datasets"].to_dict() == {"designed": 6, "nn": 20, "rf": 20}
     assert rows.loc[["nn", "rf"], "difference"].tolist() == alone.comparisons["difference"].tolist()
-    assert "designed (on 6 datasets)" in answer(beside)[1]
+    assert "designed (on 6 datasets)" in details(beside)[0]
 
     ranking = beside.rankings["binary"]
     assert ranking.models["datasets"].tolist() == [6] * 4
@@ -124,7 +132,7 @@ def test_ranks_over_all_tasks_cover_all_tasks(analyse, fits):
     assert pooled["datasets"].to_dict() == {"srl": 28, "rf": 28}
     assert pooled["mean_rank"]["srl"] == pytest.approx((20 * 1 + 8 * 2) / 28)
     [_, ranks, _] = ranks_section(findings).items[2:]
-    assert "Too few scores to rank over all tasks: only_binary." in ranks.notes[0]
+    assert "too few scores to rank only_binary over all tasks." in ranks.notes[0]
 
 
 def brittle():
@@ -136,7 +144,7 @@ def brittle():
 
 def test_a_newcomer_that_fails_on_hard_datasets_is_not_flattered(analyse, fits):
     findings = analyse(fits(brittle(), "regression"))
-    said = " ".join(answer(findings))
+    said = " ".join(details(findings))
     assert "brittle lacks scores on 3 of the 7 datasets with a continuous outcome (failed)" in said
     assert "brittle (on 4 datasets)" in said
     table = table2(findings)
@@ -172,9 +180,11 @@ def test_a_failure_on_a_hard_split_is_no_lead(analyse, fits):
 def test_it_says_if_all_is_development_data_or_a_name_is_unknown(analyse, fits):
     scores = fits(against_forest(0, 0.01))
     every = {"srl": [f"b{number}" for number in range(20)]}
-    assert "no fair test" in answer(analyse(scores, development=every))[-1]
+    unfair = analyse(scores, development=every)
+    assert "on 20 development datasets" in answer(unfair)[1]
+    assert "no fair test" in details(unfair)[-1]
     misspelt = analyse(scores, development={"slr": ["b20"]})
-    assert "not in the study: slr and b20." in answer(misspelt)[-1]
+    assert "not in the study: slr and b20." in details(misspelt)[-1]
 
 
 def test_a_dataset_that_decides_a_verdict_is_named(analyse, fits):
@@ -185,5 +195,6 @@ def test_a_dataset_that_decides_a_verdict_is_named(analyse, fits):
 
 
 def test_a_baseline_does_not_stretch_the_headlines_axis(analyse, fits):
-    chart = headline_figure(analyse(fits(against_forest(0, 0.01).assign(baseline=0.5))))
-    assert chart.figure.axes[0].get_xlim()[1] < 3 and "Not drawn: Baseline" in chart.caption
+    findings = analyse(fits(against_forest(0, 0.01).assign(baseline=0.5)))
+    chart = verdicts_chart(findings, findings.comparisons, "headline")
+    assert chart.figure.axes[0].get_xlim()[1] < 3 and "Baseline would stretch" in chart.caption

@@ -5,6 +5,13 @@ import pytest
 from bakeoff.meta_analysis.sections.gap import gap_section
 
 
+def test_outliers_are_named_unless_they_lie_within_the_margin(analyse, fits):
+    srl = np.linspace(0.5, 0.7, 20)
+    gap = np.r_[0.2, -0.1, 0.015, np.linspace(-0.001, 0.001, 17)]
+    chart = gap_section(analyse(fits(pd.DataFrame({"srl": srl, "rf": srl + gap})))).items[1]
+    assert chart.figure.axes[0].get_legend_handles_labels()[1] == ["b0", "b1"]
+
+
 def test_it_finds_a_gap_that_grows_with_the_rows(analyse, fits):
     rng = np.random.default_rng(0)
     traits = pd.DataFrame(

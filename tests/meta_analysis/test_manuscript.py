@@ -1,5 +1,6 @@
 """What goes into a manuscript, from the shipped studies and from one that tries to break it."""
 
+import io
 import json
 import re
 import shutil
@@ -9,13 +10,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.text import Text
+from PIL import Image
 
 from bakeoff.engine.config.loading import load_config
 from bakeoff.engine.resources import REFERENCE, STUDIES
 from bakeoff.errors import Refused
+from bakeoff.meta_analysis.citations import references
 from bakeoff.meta_analysis.retabulating import TablesOptions, make_tables
-from bakeoff.meta_analysis.sections.methods import study_methods
+from bakeoff.meta_analysis.sections.methods import settings_table, study_methods
 from bakeoff.meta_analysis.study import development_data, read_study
+from bakeoff.models import KINDS, kind_of
 from bakeoff.render.figures import Chart
 
 LABELS = [
@@ -64,7 +68,11 @@ def made(tmp_path_factory):
 
             def keep(chart):
                 charts[chart.name] = chart
-                return {f"{chart.name}.png": b""}
+                blank = io.BytesIO()  # in the figure's shape, which is all that LaTeX minds
+                Image.new("1", tuple(map(int, 20 * chart.figure.get_size_inches()))).save(
+                    blank, "png"
+                )
+                return {f"{chart.name}.png": blank.getvalue()}
 
             source = hostile_study(out / "study") if name == "hostile" else REFERENCE / name
             with pytest.MonkeyPatch.context() as patch:
@@ -80,31 +88,33 @@ SHIPPED = sorted(path.name for path in REFERENCE.iterdir())
 
 
 @pytest.mark.parametrize("study", [*SHIPPED, "hostile"])
-def test_every_table_fits_the_page(made, study):
-    """Without graphicx, so that none of them fits only by being shrunk."""
+def test_the_manuscript_compiles_and_fits_the_page(made, study):
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex on the PATH")
     out = made(study)[0]
-    names = sorted(path.stem for path in out.glob("*.tex"))
-    tables = [name for name in names if name not in ("answer", "methods")]
-    paper = "a4paper,12pt" if study == "hostile" else "letterpaper"
-    lines = [
-        rf"\documentclass[{paper}]{{article}}\usepackage{{booktabs,longtable}}",
-        r"\oddsidemargin0pt \topmargin0pt \headheight0pt \headsep0pt",
-        r"\textwidth\dimexpr\paperwidth-2in\relax \textheight\dimexpr\paperheight-2in\relax",
-        r"\begin{document}",
-        *(rf"\input{{{name}}}\clearpage" for name in names),
-        r"\typeout{Tables: \thetable}\end{document}",
-    ]
-    (out / "all.ltx").write_text("\n".join(lines))
-    command = ["pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", "all.ltx"]
-    for _ in range(2):  # a longtable settles its columns in the second run
+    source = (out / "manuscript.tex").read_text()
+    # A table may shrink by a tenth, so one that needs more is left overfull.
+    shrinking = r"\renewcommand\resizebox[3]{\scalebox{.9}{#3}}\begin{document}"
+    source = source.replace(r"\begin{document}", shrinking)
+    if study == "hostile":
+        source = source.replace("{article}", "[a4paper]{article}")
+    (out / "all.ltx").write_text(source)
+    pdflatex = ["pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", "all.ltx"]
+    for command in (pdflatex, ["bibtex", "all"], pdflatex):
         done = subprocess.run(command, cwd=out, capture_output=True, text=True, errors="replace")
-        assert done.returncode == 0, done.stdout[-2000:]
-        log = (out / "all.log").read_text(errors="replace")
-        assert not re.findall(r"Overfull.*|Float too large.*|Missing character.*", log)
-    assert f"Tables: {len(tables)}\n" in log
-    assert sorted(re.findall(r"newlabel\{tab:(\w+)", (out / "all.aux").read_text())) == tables
+        assert done.returncode == 0 and "Warning--" not in done.stdout, done.stdout[-2000:]
+    log = (out / "all.log").read_text(errors="replace")
+    assert not re.findall(r"Overfull.*|Float too large.*|Missing character.*", log)
+    labels = re.findall(r"newlabel\{(\w+:\w+)", (out / "all.aux").read_text())
+    exhibits = [f"tab:{path.stem}" for path in out.glob("*.csv")]
+    exhibits += [f"fig:{path.stem}" for path in out.glob("*.png")]
+    assert sorted(labels) == sorted(exhibits)
+    assert r"\cite{Hall1992}" in (out / "methods.tex").read_text()
+
+
+def test_every_model_of_ours_cites_what_the_bibliography_has():
+    said = " ".join(kind_of(kind).METHOD for kind in KINDS)
+    assert set(references(said, [])) == set(re.findall(r"@(\w+)", said)) > {"Breiman2001"}
 
 
 @pytest.mark.parametrize("study", SHIPPED)
@@ -155,19 +165,18 @@ def test_the_headline_of_extended_rests_on_its_reserved_datasets(made):
 
 def test_the_methods_name_all_that_bakeoff_sets_in_a_black_box(tmp_path):
     stored = json.loads((REFERENCE / "real/provenance.json").read_text())
-    stored["config"]["settings"]["catboost"]["patience"] = 11
     shutil.copy(REFERENCE / "real/scores.csv", tmp_path)
 
-    def methods():
+    def catboost():
         (tmp_path / "provenance.json").write_text(json.dumps(stored))
-        return " ".join(study_methods(read_study(tmp_path)))
+        return settings_table([read_study(tmp_path)]).rows.set_index("model").loc["catboost"]
 
-    assert (
-        "max_rounds = 2000, patience = 11; grid: depth = {4, 7}, learning_rate = {0.06}; "
-        "fixed: one_hot_max_size = 10, max_ctr_complexity = 1, border_count = 128)"
-    ) in methods()
+    stored["config"]["settings"]["catboost"] = {"patience": 11, "grid": {"depth": [4, 7]}}
+    stored["models"]["catboost"]["revision"] = kind_of("catboost").REVISION
+    assert catboost()["grid"] == "depth = {4, 7}, learning_rate = {0.06}"
+    assert "max_rounds = 2000, patience = 11, one_hot_max_size = 10" in catboost()["settings"]
     stored["models"]["catboost"]["revision"] = 0  # today's code cannot speak for that one
-    assert "CatBoost (patience = 11; grid: depth = {4, 7})" in methods()
+    assert list(catboost()[["grid", "settings"]]) == ["depth = {4, 7}", "patience = 11"]
 
 
 def test_the_methods_follow_the_records(tmp_path):
@@ -175,15 +184,25 @@ def test_the_methods_follow_the_records(tmp_path):
     stored["config"] |= {"name": "mine", "extends": "pmlb", "seed": 77}
     stored["config"]["splits"] |= {"scheme": "cross_validation", "parts": 4, "folds": 7}
     stored["config"]["settings"]["svm"]["grid"] = {"C": [3, 9]}
-    stored["code"]["commit"], stored["packages"]["numpy"] = "abc123", ["2.0", "2.1"]
+    stored["config"]["settings"]["svm"] |= {"description": "our own", "cite": "@book{, year=1}"}
+    stored["code"]["commit"] = "abc123"
     (tmp_path / "provenance.json").write_text(json.dumps(stored))
     scores = pd.read_csv(REFERENCE / "pmlb/scores.csv").query("model in ['srl', 'svm']")
-    scores.loc[scores.eval("model == 'svm' or dataset == 'banana'"), "study"] = "mine"
+    is_own = scores.eval("model == 'svm' or dataset == 'banana'")
+    scores["libraries"] = np.where(is_own, "numpy 2.1", "numpy 2.0")
+    scores.loc[is_own, "study"] = "mine"
     scores.to_csv(tmp_path / "scores.csv", index=False)
-    said = " ".join(study_methods(read_study(tmp_path)))
+    study = read_study(tmp_path)
+    said = " ".join(study_methods(study))
+    assert references(said, [study.provenance.config])["svm1"] == "@book{svm1, year=1}"
+    assert settings_table([study]).rows[["study", "model", "versions"]].to_numpy().tolist() == [
+        ["mine", "svm", "numpy 2.1"],
+        ["mine", "srl", "numpy 2.1"],
+        ["pmlb", "srl", "numpy 2.0"],
+    ]
     for part in [
         *("112 datasets", "fewer than 10,000 rows", "split by 4-fold", "tuning was by 7-fold"),
-        *("seed 77", "grid: C = {3.0, 9.0}", "commit abc123", "numpy 2.0 or 2.1"),
+        *("seed 77", "SVM is our own [@svm1].", "The other fits were run by", "commit abc123"),
         *("scores of SRL were taken over from the study pmlb", "on banana they were fitted afresh"),
     ]:
         assert part in said

@@ -11,8 +11,6 @@ from bakeoff.errors import Refused
 from bakeoff.meta_analysis import exhibit_files as report_names
 from bakeoff.meta_analysis.peterson import exhibit_files as paper_names
 from bakeoff.meta_analysis.retabulating import TablesOptions, make_tables
-from bakeoff.meta_analysis.statistics.metrics import CHOICES, judged_by
-from bakeoff.outcomes import OUTCOMES
 from bakeoff.render.figures import Chart
 
 
@@ -131,18 +129,14 @@ def test_a_loss_as_the_metric_reaches_intervals_ranks_and_the_mixed_model(tables
     assert "| Best performance (%) | 0.0 | 100.0 | 0.0 |" in (out / "table2.md").read_text()
 
 
-@pytest.mark.parametrize("task", OUTCOMES)
-def test_an_outcome_can_be_judged_by_each_of_its_metrics(task):
-    own = [metric.name for metric in OUTCOMES[task].metrics if metric.name in CHOICES]
-    assert [judged_by(task, name).name for name in own] == own
-
-
-def test_rmse_is_compared_whatever_the_units(tables):
+@pytest.mark.parametrize(("metric", "share"), [("rmse", 1), ("mae", 0.8)])
+def test_an_error_is_compared_whatever_its_units(analyse, metric, share):
     frame = scores(tasks=["regression"])
-    units = 10.0 ** frame["dataset"].str[-1].astype(int)
-    out = tables(frame.assign(test_rmse=units * np.sqrt(1 - frame["test_r2"])), metric="rmse")
-    means = np.sqrt(1 - frame["test_r2"]).groupby(frame["model"]).mean()
-    lead = pd.read_csv(out / "paired.csv").set_index("model")["difference"]
+    in_sds = np.sqrt(1 - frame["test_r2"])
+    rmse = in_sds * 10.0 ** frame["dataset"].str[-1].astype(int)
+    findings = analyse(frame.assign(test_rmse=rmse, test_mae=0.8 * rmse), metric=metric)
+    means = share * in_sds.groupby(frame["model"]).mean()
+    lead = findings.comparisons.set_index("model")["difference"]
     assert lead["rf"] == pytest.approx(means["rf"] - means["srl"])
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from bakeoff.render import text
 from bakeoff.render.latex import latex
-from bakeoff.render.manuscript import markdown, table_files
+from bakeoff.render.manuscript import markdown, passage_files, table_files
 from bakeoff.render.tables import Column, Table
 
 
@@ -34,7 +34,7 @@ def test_latex_numbers_the_table_and_can_refer_to_it():
 def test_a_wide_table_continues_below_and_a_long_one_on_the_next_page():
     columns = [Column(f"c{number}", lambda row: "12.3 (4.5, 67.8)") for number in range(12)]
     wide = latex(Table("Wide", [0], columns))
-    assert wide.count(r"\begin{tabular}") == wide.count("c0 &") == 3
+    assert wide.count(r"\begin{tabular}") == wide.count("c0 &") == 2
     assert all(wide.count(f"& c{number} ") == 1 for number in range(1, 12))
     assert r"\begin{longtable}" in latex(Table("Long", range(99), columns[:2]))
 
@@ -43,6 +43,12 @@ def test_text_is_no_markup():
     assert r"| \<b>\|\*x\* \_y\_ \[a\](b) z |" in markdown(table("<b>|*x* _y_ [a](b)\nz"))
     escaped = r"{[}\textbackslash{}input\{x\}{]} \$5 \& 10\% -{}-\'{e} (U+6A21) &"
     assert escaped in latex(table(r"[\input{x}] $5 & 10% --é 模"))
+
+
+def test_only_known_keys_are_cited():
+    files = passage_files("p", ["A [@a_1; @b], and [@c] too."], ["a_1", "b"])
+    assert files["p.tex"] == b"{\\sloppy A~\\cite{a_1,b}, and {[}@c{]} too.\\par}\n"
+    assert files["p.md"] == b"A [@a_1; @b], and \\[@c\\] too.\n"
 
 
 def test_numbers():

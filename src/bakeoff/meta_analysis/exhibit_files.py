@@ -9,11 +9,22 @@ def file_names(tables: str, figures: str) -> list[str]:
     return [
         *(name + suffix for name in tables.split() for suffix in TABLE_FORMATS),
         *(name + suffix for name in figures.split() for suffix in FIGURE_FORMATS),
+        *(f"fig_{name}.tex" for name in figures.split()),
     ]
 
 
+_SIMULATED = "simulation_scores excess_loss predictors_found predictors_false learning_curves"
 FILES = file_names(
-    "missing paired ranks wilcoxon sensitivity sensitivity_ranks metric_ranks duplicate_pairs "
-    "by_dataset gap_regression binary_metrics accuracy_misleads terms stack stack_by_dataset",
-    "headline critical_difference gap score_by_size",
-) + [f"{passage}.{suffix}" for passage in ("answer", "methods") for suffix in ("md", "tex")]
+    "missing paired hard hard_datasets ablation ranks wilcoxon sensitivity sensitivity_ranks "
+    "metric_ranks duplicate_pairs by_dataset gap_regression binary_metrics accuracy_misleads terms "
+    f"costs stack stack_by_dataset settings simulation_leads {_SIMULATED}",
+    f"headline hard critical_difference gap score_by_size score_by_time {_SIMULATED}",
+)
+FILES += [
+    "answer.md",
+    "answer.tex",
+    "methods.md",
+    "methods.tex",
+    "manuscript.tex",
+    "references.bib",
+]

@@ -1,17 +1,21 @@
 """The statistics that several sections share, worked out once, so that they all agree."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import pandas as pd
 
 from bakeoff.engine.config.config import Analysis
-from bakeoff.meta_analysis.statistics import metrics, paired, ranks, scores
+from bakeoff.meta_analysis.statistics import paired, ranks, scores
+from bakeoff.meta_analysis.statistics.hard import CV_COLUMNS, hard_splits
+from bakeoff.meta_analysis.statistics.metrics import choices, column_of
 from bakeoff.meta_analysis.statistics.views import TaskScores, View, families, with_all_tasks
 from bakeoff.meta_analysis.study import Study
-from bakeoff.outcomes import Metric
+from bakeoff.outcomes import OUTCOMES, Metric
 
 TINY = 30  # test rows
+FEWEST_HARD = 5  # datasets of one task, for a conclusion
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Findings:
 
     study: Study
     options: Analysis
+    _tasks: dict[View, dict[str, TaskScores]] = field(default_factory=dict, init=False)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -34,10 +39,19 @@ class Findings:
     def metric(self) -> str | None:
         """The column that takes the headline's place, for the tasks that have it."""
         chosen = self.options.metric
-        return metrics.column_of(chosen, "analysis.metric") if chosen else None
+        own = chain(*self.study.own_metrics.values())
+        return column_of(chosen, "analysis.metric", own) if chosen else None
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        """For each task, the chosen metric if it has it, and otherwise its headline."""
+        return {
+            task: choices(self.study.metrics(task)).get(self.metric or "", kind.headline)
+            for task, kind in OUTCOMES.items()
+        }
 
     def judged_by(self, task: str) -> Metric:
-        return metrics.judged_by(task, self.metric)
+        return self.metrics[task]
 
     def label(self, model: str) -> str:
         return self.study.labels.get(model, model)
@@ -60,13 +74,21 @@ class Findings:
         """The reference, then the others by name, as in the paper."""
         return [self.reference, *sorted(self.study.labels.keys() - {self.reference})]
 
+    def part(self, simulated: bool) -> "Findings | None":
+        """Those on the simulations, or on all else, if there are any. The two are never pooled."""
+        study = self.study.part(simulated)
+        if len(study.scores) == len(self.scores):
+            return self
+        return replace(self, study=study) if len(study.scores) else None
+
     @cached_property
     def missing(self) -> pd.DataFrame:
-        return scores.missing(self.scores, self.metric)
+        return scores.missing(self.scores, self.metrics)
 
     @cached_property
     def per_dataset(self) -> pd.DataFrame:
-        return scores.per_dataset(self.scores, scores.NUMBERS)
+        own = {metric.name for metric in chain(*self.study.own_metrics.values())}
+        return scores.per_dataset(self.scores, [*scores.NUMBERS, *own])
 
     @cached_property
     def family(self) -> dict[str, str]:
@@ -119,9 +141,15 @@ class Findings:
         return replace(self.view, datasets=names)
 
     @cached_property
+    def subsets(self) -> dict[str, View]:
+        """The view of each list that the user named. It counts development data too."""
+        lists = self.options.subsets.items()
+        return {name: replace(self.view, datasets=members, seen={}) for name, members in lists}
+
+    @cached_property
     def headline(self) -> dict[str, TaskScores]:
         """The scores on which the conclusions rest, by task."""
-        return self.view.scores(self.scores, self.metric)
+        return self.tasks(self.view)
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
@@ -135,10 +163,15 @@ class Findings:
         metric = table.pop("metric")
         return table.join(pd.DataFrame(hanging)).join(metric)
 
+    def tasks(self, view: View) -> dict[str, TaskScores]:
+        """The scores in a view, by task."""
+        if view not in self._tasks:
+            self._tasks[view] = view.scores(self.scores, self.metrics)
+        return self._tasks[view]
+
     def leads(self, view: View) -> dict[str, pd.DataFrame]:
         """By task, the reference's lead over each rival on each dataset."""
-        tasks = view.scores(self.scores, self.metric)
-        return {task: own.leads(self.reference) for task, own in tasks.items()}
+        return {task: own.leads(self.reference) for task, own in self.tasks(view).items()}
 
     def comparisons_in(self, view: View) -> pd.DataFrame:
         """The paired comparisons in any view, adjusted as the headline's are."""
@@ -146,6 +179,20 @@ class Findings:
         table = paired.compare(self.leads(view), self.margin, at_least)
         table.insert(1, "reference", self.reference)
         return table.assign(metric=[self.judged_by(task).name for task in table["task"]])
+
+    @cached_property
+    def hard(self) -> pd.DataFrame | None:
+        """The splits that `hard_splits` finds, unless no lasso or no black box was validated."""
+        validated = self.scores.dropna(subset=CV_COLUMNS, how="all")["model"]
+        lassos = [model for model in validated.unique() if self.study.kinds.get(model) == "lasso"]
+        if not lassos or self.transparent.issuperset(validated):
+            return None
+        return hard_splits(self.scores, "lasso" if "lasso" in lassos else lassos[0], self.margin)
+
+    def hard_in(self, view: View) -> pd.DataFrame:
+        """The paired comparisons in a view, on its hard splits alone."""
+        splits = [] if self.hard is None else self.hard.set_index(["dataset", "repeat"]).index
+        return self.comparisons_in(replace(view, splits=splits))
 
     @cached_property
     def rankings(self) -> dict[str, ranks.Ranking]:

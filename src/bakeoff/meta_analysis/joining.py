@@ -8,6 +8,7 @@ import pandas as pd
 
 from bakeoff.errors import Refused
 from bakeoff.meta_analysis.study import Study
+from bakeoff.outcomes import OUTCOMES
 from bakeoff.render.text import count, listing
 from bakeoff.store.scores import HEADLINES, KEY, Joined, join_scores, rows_of
 
@@ -83,7 +84,7 @@ def _renamed(study: Study, names: dict[str, str]) -> Study:
         predictions=renamed(study.predictions),
         intervals=renamed(study.intervals),
         designed_on={names.get(model, model): seen for model, seen in study.designed_on.items()},
-        baselines=[names.get(model, model) for model in study.baselines],
+        kinds={names.get(model, model): kind for model, kind in study.kinds.items()},
     )
 
 
@@ -103,7 +104,11 @@ def _merged(earlier: Study, later: Study, joined: Joined) -> Study:
             model: earlier.designed_on.get(model, set()) | later.designed_on.get(model, set())
             for model in [*earlier.designed_on, *later.designed_on]
         },
-        baselines=[*earlier.baselines, *later.baselines],
+        kinds={**earlier.kinds, **later.kinds},
+        own_metrics={
+            task: [*later.own_metrics.get(task, []), *earlier.own_metrics.get(task, [])]
+            for task in OUTCOMES
+        },
     )
 
 

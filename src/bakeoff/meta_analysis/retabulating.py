@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bakeoff.engine.config.config import Analysis, check_margin
+from bakeoff.engine.config.config import Analysis, Config
 from bakeoff.engine.config.loading import load_config
 from bakeoff.engine.resources import REFERENCE
 from bakeoff.errors import Refused
@@ -37,8 +37,8 @@ def make_tables(
     sources: Sequence[Path], out: Path, options: TablesOptions
 ) -> tuple[list[str], list[str]]:
     """Write into `out` all that the sources allow. Return how they joined, and what is left out."""
-    if options.margin is not None:
-        check_margin(options.margin)
+    if options.margin is not None and not 0 < options.margin < 100:
+        raise Refused(f"--margin is in points, above 0 and below 100; {options.margin:g} is not.")
     if out.exists() and not out.is_dir():
         raise Refused(f"{out} is a file. --out names a folder.")
     default = load_config()
@@ -50,7 +50,7 @@ def make_tables(
         whole = replace(whole, datasets=read_study_table(options.datasets, layout.DATASETS))
     if options.duplicates:
         whole = replace(whole, duplicates=read_study_table(options.duplicates, layout.DUPLICATES))
-    findings = Findings(whole, _analysis([config.analysis for config in configs], options))
+    findings = Findings(whole, _analysis(configs, options))
     _check(findings, options, default.analysis.reference)
 
     report = Report(findings, studies, joined)
@@ -72,8 +72,10 @@ def _located(path: Path) -> Path:
     return path if path.exists() else shipped.get(str(path), path)
 
 
-def _analysis(stored: Sequence[Analysis], options: TablesOptions) -> Analysis:
+def _analysis(configs: Sequence[Config], options: TablesOptions) -> Analysis:
     """The first study's options, with every study's lists of datasets, and then the command's."""
+    stored = [config.analysis for config in configs]
+    own = [metric for config in configs for metric in config.own_metrics()]
     subsets: dict[str, list[str]] = {}
     development = dict(options.development)
     for analysis in reversed(stored):
@@ -84,7 +86,7 @@ def _analysis(stored: Sequence[Analysis], options: TablesOptions) -> Analysis:
     values = {
         "reference": options.reference or first.reference,
         "margin": options.margin or first.margin,
-        "metric": column_of(options.metric, "--metric") if options.metric else first.metric,
+        "metric": column_of(options.metric, "--metric", own) if options.metric else first.metric,
         "subsets": subsets | dict(options.subsets),
         "development": development,
     }

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from bakeoff.engine.provenance import Provenance
 from bakeoff.errors import Refused
+from bakeoff.meta_analysis.statistics.hard import CV_COLUMNS
 from bakeoff.meta_analysis.statistics.scores import NUMBERS
 from bakeoff.meta_analysis.statistics.uncertainty import score_intervals
 from bakeoff.models import KINDS, kind_of
+from bakeoff.outcomes import OUTCOMES, Metric
 from bakeoff.render.names import model_name
 from bakeoff.store import layout
 from bakeoff.store.csv_files import read_csv
@@ -43,7 +45,8 @@ class Study:
     scores: pd.DataFrame  # with every column of TEXT and NUMBERS, and `transparent`
     origin: Mapping[str, str] = field(default_factory=dict)  # "real", "simulated" or "unknown"
     designed_on: Mapping[str, set[str]] = field(default_factory=dict)  # datasets, by model
-    baselines: Collection[str] = ()  # the models that ignore the predictors
+    kinds: Mapping[str, str] = field(default_factory=dict)  # of the models whose kind we know
+    own_metrics: Mapping[str, list[Metric]] = field(default_factory=dict)  # a user's, by task
     provenance: Provenance | None = None
     datasets: pd.DataFrame | None = None
     duplicates: pd.DataFrame | None = None
@@ -60,6 +63,22 @@ class Study:
     @cached_property
     def dataset_names(self) -> set[str]:
         return set(self.scores["dataset"])
+
+    @cached_property
+    def baselines(self) -> list[str]:
+        """The models that ignore the predictors."""
+        return [model for model, kind in self.kinds.items() if not kind_of(kind).USES_PREDICTORS]
+
+    def part(self, simulated: bool) -> Self:
+        """The study of only the datasets that its `simulations` drew, or of only the others."""
+        is_kept = (self.scores["scenario"] != "") == simulated
+        datasets = self.datasets
+        if datasets is not None:
+            datasets = datasets[~datasets["dataset"].isin(self.scores["dataset"][~is_kept])]
+        return replace(self, scores=self.scores[is_kept], datasets=datasets)
+
+    def metrics(self, task: str) -> list[Metric]:
+        return [*OUTCOMES[task].metrics, *self.own_metrics.get(task, [])]
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -138,10 +157,12 @@ def _of_scores(
 ) -> Study:
     config = provenance.config if provenance else None
     scores = read_scores(path, config.models if config else [*KINDS, *spellings])
-    scores = scores.reindex(columns=list(dict.fromkeys([*scores, *TEXT, *NUMBERS])))
+    own = {metric.name: metric for metric in config.own_metrics()} if config else {}
+    columns = [*scores, *TEXT, *NUMBERS, *CV_COLUMNS, *own]
+    scores = scores.reindex(columns=list(dict.fromkeys(columns)))
     scores[TEXT] = scores[TEXT].astype("str").fillna("")
     kinds = {
-        model: config.described(model)[0] if config else model for model in set(scores["model"])
+        model: config.described(model)[0] if config else model for model in scores["model"].unique()
     }
     kinds = {model: kind for model, kind in kinds.items() if kind in KINDS}
     if "transparent" not in scores:
@@ -160,5 +181,9 @@ def _of_scores(
         scores,
         origin=origins(scores["dataset"].unique()) | dict.fromkeys(from_files, "unknown"),
         designed_on=designed_on,
-        baselines=[model for model, kind in kinds.items() if not kind_of(kind).USES_PREDICTORS],
+        kinds=kinds,
+        own_metrics={
+            task: [own[metric.name] for metric in config.own_metrics(task)] if config else []
+            for task in OUTCOMES
+        },
     )

@@ -1,11 +1,11 @@
 """The words and sentences that several sections of a study's report share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import isfinite
 from typing import Any
 
 from bakeoff.meta_analysis.findings import Findings
-from bakeoff.meta_analysis.statistics.metrics import CHOICES
+from bakeoff.meta_analysis.statistics.metrics import ERRORS
 from bakeoff.meta_analysis.statistics.views import ALL_TASKS
 from bakeoff.outcomes import METRICS, OUTCOMES, Metric
 from bakeoff.render import names, text
@@ -28,9 +28,9 @@ def paragraph(sentences: Iterable[str]) -> str:
 
 def value_of(column: str, value: float) -> str:
     """A value of scores.csv: a score in points, anything else in its own units."""
-    if column == "test_rmse" and isfinite(value):
+    if column in ERRORS and isfinite(value):
         return text.number(value, 0) if value >= 1000 else f"{value:.4g}"
-    digits = DIGITS[column]
+    digits = DIGITS.get(column, 3)
     return text.points(value) if digits is None else text.number(value, digits)
 
 
@@ -50,8 +50,13 @@ def task_score(task: str, metric: Metric | None = None) -> str:
 
 
 def task_heading(row: dict[str, Any]) -> str:
-    """The heading of a table's row, which names its task and the metric if it has one."""
-    return task_score(row["task"], CHOICES.get(row.get("metric", "")))
+    """The heading of a table's row, which names its task and that task's headline metric."""
+    return task_score(row["task"])
+
+
+def judged_heading(findings: Findings) -> Callable[[dict[str, Any]], str]:
+    """Like `task_heading`, with the metric by which the study compares its models."""
+    return lambda row: task_score(row["task"], findings.judged_by(row["task"]))
 
 
 def with_outcome(task: str) -> str:
@@ -100,6 +105,20 @@ def counted_datasets(findings: Findings) -> str:
     if distinct < len(datasets):
         said.append(f"Duplicates count once, so {len(datasets)} datasets count as {distinct}.")
     return paragraph(said)
+
+
+def counting_rules(findings: Findings) -> str:
+    """Like `counted_datasets`, with no numbers, for a part of the datasets."""
+    seen = labels(findings, findings.view.seen)
+    said = f"Comparisons with {seen} leave out development data." if seen else ""
+    return paragraph([said, "Duplicates count once." if findings.family else ""])
+
+
+def datasets_of(findings: Findings, number: int, kind: str = "") -> str:
+    """'23 unseen datasets', where the reference was designed on others."""
+    if findings.reference in findings.development:
+        kind += "unseen " if findings.reference in findings.view.seen else "development "
+    return count(number, f"{kind}dataset")
 
 
 def including_development(findings: Findings) -> str:

@@ -1,17 +1,25 @@
-"""Tables and running text as files for a manuscript: CSV, Markdown and LaTeX."""
+"""Tables, figures and running text as files for a manuscript: CSV, Markdown and LaTeX."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from bakeoff.render.latex import latex
+from bakeoff.render.figures import Chart
+from bakeoff.render.latex import caption, latex
 from bakeoff.render.tables import Table
 from bakeoff.srl.explain.latex_text import escaped
 from bakeoff.store.csv_files import to_csv
 
 # An underscore inside a word and a "<" before a space are not markup, and read better bare.
 MARKUP = re.compile(r"[\\`*\[\]|&~$]|<(?! )|(?<![^\W_])_|_(?![^\W_])|^[#>]")
+TEXT_WIDTH = 6.2  # inches, on A4 paper
+PREAMBLE = r"""% Run pdflatex on this file, then bibtex, and then pdflatex twice more.
+\documentclass{article}
+\usepackage[margin=1in]{geometry}
+\usepackage{booktabs,graphicx,longtable,tabularx}
+\graphicspath{{../figures/}}
+\begin{document}"""
 
 
 def table_files(table: Table) -> dict[str, bytes]:
@@ -21,15 +29,56 @@ def table_files(table: Table) -> dict[str, bytes]:
     return {f"{table.name}.{suffix}": text.encode() for suffix, text in versions.items()}
 
 
-def passage_files(name: str, paragraphs: Sequence[str]) -> dict[str, bytes]:
-    """The files of some running text, by name."""
+def figure_files(chart: Chart) -> dict[str, bytes]:
+    """A named figure's images, and the LaTeX that shows it with the label `fig:NAME`."""
+    inches = min(chart.figure.get_figwidth(), TEXT_WIDTH)
+    size = rf"width={inches:g}in,height=.78\textheight,keepaspectratio"
+    lines = [
+        r"\begin{figure}[!htbp]",
+        rf"\centering\sloppy\includegraphics[{size}]{{{chart.name}}}",
+        caption(chart.caption, f"fig:{chart.name}"),
+        r"\end{figure}",
+    ]
+    return chart.files() | {f"fig_{chart.name}.tex": "\n".join([*lines, ""]).encode()}
+
+
+def passage_files(
+    name: str, paragraphs: Sequence[str], references: Collection[str] = ()
+) -> dict[str, bytes]:
+    """The files of some running text, by name. It cites keys of `references` as [@one; @two]."""
+    key = "|".join(re.escape(f"@{each}") for each in references)
+
+    def spelled(text: str, plain: Callable[[str], str], cite: Callable[[str], str]) -> str:
+        pieces = re.split(rf"( \[(?:{key})(?:; (?:{key}))*\] ?)", text) if key else [text]
+        pieces[::2] = map(plain, pieces[::2])
+        pieces[1::2] = map(cite, pieces[1::2])
+        return "".join(pieces)
+
+    def in_latex(text: str) -> str:
+        return escaped(text, breakable=True)
+
+    def as_cite(citation: str) -> str:
+        return citation.replace(" [@", r"~\cite{").replace("; @", ",").replace("]", "}")
+
     versions = {
-        "md": [_in_markdown(each) for each in paragraphs],
-        "tex": [rf"{{\sloppy {escaped(each, breakable=True)}\par}}" for each in paragraphs],
+        "md": [spelled(each, _in_markdown, str) for each in paragraphs],
+        "tex": [rf"{{\sloppy {spelled(each, in_latex, as_cite)}\par}}" for each in paragraphs],
     }
     return {
         f"{name}.{suffix}": ("\n\n".join(text) + "\n").encode() for suffix, text in versions.items()
     }
+
+
+def document(sections: Mapping[str, Iterable[str]], bibliography: str) -> bytes:
+    """A LaTeX document. Each section inputs those of its files that are LaTeX."""
+    lines = [PREAMBLE]
+    for title, files in sections.items():
+        inputs = [rf"\input{{{name}}}" for name in files if name.endswith(".tex")]
+        if inputs:
+            lines += [rf"\section{{{escaped(title)}}}", *inputs, r"\clearpage"]
+    if bibliography:
+        lines.append(rf"\sloppy\bibliographystyle{{plain}}\bibliography{{{bibliography}}}")
+    return "\n".join([*lines, r"\end{document}", ""]).encode()
 
 
 def markdown(table: Table) -> str:

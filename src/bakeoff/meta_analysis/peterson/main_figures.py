@@ -1,17 +1,22 @@
 """Figures 1 to 3, laid out as in the paper."""
 
 from collections.abc import Collection
-from itertools import cycle
 
 import pandas as pd
 
 from bakeoff.meta_analysis import wording
-from bakeoff.meta_analysis.exhibits import MARKERS, about_leads, drawn_rivals, leads_figure, panels
+from bakeoff.meta_analysis.exhibits import (
+    about_leads,
+    draw_datasets,
+    drawn_rivals,
+    leads_figure,
+    panels,
+)
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.peterson.performance import MixedModels
 from bakeoff.meta_analysis.sections.gap import strongest_black_boxes
 from bakeoff.meta_analysis.statistics.views import View
-from bakeoff.render.figures import BLUE, COLOURS, GREY, RED, Chart, label_log_axis, short
+from bakeoff.render.figures import COLOURS, GREY, Chart, label_log_axis, short
 
 
 def figure1(findings: Findings) -> Chart | None:
@@ -28,7 +33,7 @@ def figure1(findings: Findings) -> Chart | None:
     label_log_axis(ax.xaxis)
     label_log_axis(ax.yaxis)
     figure.legend(loc="outside upper center", ncols=2)
-    return Chart(figure, "Figure 1. The sizes of the datasets.", name="figure1")
+    return Chart(figure, "Figure 1. Each point shows the size of one dataset.", name="figure1")
 
 
 def figure2(findings: Findings, mixed: MixedModels) -> Chart | None:
@@ -42,9 +47,9 @@ def figure2(findings: Findings, mixed: MixedModels) -> Chart | None:
         rows = -rows if metric.higher_is_better else rows
         leads[metric.label] = rows.rename(columns={"estimate": "difference"})
     caption = [
-        "Figure 2. The mixed models' contrasts over all datasets, with 95% intervals.",
+        "Figure 2. The mixed models' contrasts over all datasets are drawn with 95% intervals.",
         about_leads(findings),
-        "This is the headline figure's sign; Table 3 and the paper give the model minus "
+        "The table of mixed models, like the paper, gives the model minus "
         f"{findings.label(findings.reference)}.",
         wording.including_development(findings),
     ]
@@ -55,22 +60,19 @@ def figure3(findings: Findings, cases: Collection[str]) -> Chart | None:
     pairs = _pairs(findings)
     if not pairs:
         return None
-    figure, axes = panels(len(pairs), 4.0)
+    figure, axes = panels(len(pairs), 3.6)
     for ax, (task, pair) in zip(axes, pairs.items(), strict=True):
-        is_case = pair.index.isin(cases)
+        named = [name for name in pair.index if name in cases]
         ax.axline((0, 0), slope=1, color=GREY, linewidth=0.8, zorder=0)
-        ax.scatter(*pair[~is_case].to_numpy().T, 18, BLUE, alpha=0.6, linewidths=0)
-        for (name, *point), marker in zip(pair[is_case].itertuples(), cycle(MARKERS[1:])):
-            label = short(name, 26, 1)
-            ax.scatter(*point, 50, RED, marker=marker, edgecolors="white", lw=0.5, label=label)
-        if is_case.any():
+        draw_datasets(ax, pair, named, 18)
+        if named:
             ax.legend(loc="best", handletextpad=0, frameon=True)
         ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
         across, up = (short(findings.label(model), 40, 1) for model in pair.columns)
         ax.set(title=wording.task_score(task), xlabel=across, ylabel=up)
     has_cases = any(pair.index.isin(cases).any() for pair in pairs.values())
     caption = [
-        "Figure 3. Test scores, one point a dataset.",
+        "Figure 3. Each point shows two models' test scores on one dataset.",
         f"Above the diagonal, {findings.label(findings.reference)} predicts better.",
         "The case studies are red." if has_cases else "",
         wording.including_development(findings),

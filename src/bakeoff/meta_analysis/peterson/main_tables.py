@@ -152,9 +152,10 @@ def table3(findings: Findings, mixed: MixedModels) -> Table:
     if mixed.metrics:
         reference = findings.label(findings.reference)
         notes += [
-            f"In points. The intercept is the mean of {reference}; the other terms are each model "
-            f"minus {reference}. REML, with a random effect of the dataset (and, with repeats, of "
-            "dataset by model); 95% intervals on Satterthwaite's df; p is not adjusted.",
+            f"Estimates are in points. The intercept is the mean of {reference}, and the other "
+            f"terms are each model minus {reference}. The fit is by REML, with a random effect of "
+            "the dataset and, with repeats, of dataset by model. The 95% intervals use "
+            "Satterthwaite's degrees of freedom, and p is not adjusted.",
             "This model assumes that all differences vary alike, so some of its intervals are too "
             "narrow and some too wide. Conclusions rest on the paired intervals.",
             TUNING_SCORE if "cv_r2" in set(mixed.terms["metric"]) else "",

@@ -17,13 +17,16 @@ from bakeoff.store import layout
 
 MIXED_MODELS = (
     "Linear mixed models with a random effect of the dataset were fitted to all datasets by REML, "
-    "with Satterthwaite's degrees of freedom."
+    "with Satterthwaite's degrees of freedom [@Kuznetsova2017], as in the benchmark of Peterson, "
+    "McGrath and Cavanaugh [@Peterson2024]."
 )
 
 
 def add_paper(report: Report, cases: CaseStudies | None, rows: Rows) -> None:
     """Add the paper's tables and figures; and the case studies and audit of the first study."""
-    findings = report.findings
+    findings = report.pooled
+    if not findings:
+        return
     study = report.studies[0]
     mixed = mixed_models(findings)
     found = [
@@ -35,7 +38,9 @@ def add_paper(report: Report, cases: CaseStudies | None, rows: Rows) -> None:
         main_figures.figure3(findings, cases.datasets if cases else []),
     ]
     exhibits = [exhibit for exhibit in found if exhibit]
-    about = "Laid out as in Peterson, McGrath and Cavanaugh (2024), with the scores of this study."
+    about = (
+        "These show this study's scores in the layout of Peterson, McGrath and Cavanaugh (2024)."
+    )
     report.sections.append(Section("The paper's tables and figures", [about, *exhibits]))
     if len(mixed.terms):
         report.methods.append(MIXED_MODELS)

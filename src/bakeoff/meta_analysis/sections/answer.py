@@ -1,13 +1,11 @@
-"""The opening of a study's report: the answer in a few sentences, and the headline figure."""
+"""The opening of a study's report: the answer in three sentences, and then in detail."""
 
 import pandas as pd
 
 from bakeoff.meta_analysis import wording
-from bakeoff.meta_analysis.exhibits import about_leads, drawn_rivals, leads_figure
-from bakeoff.meta_analysis.findings import Findings
-from bakeoff.meta_analysis.wording import HANGS, paragraph
+from bakeoff.meta_analysis.findings import FEWEST_HARD, Findings
+from bakeoff.meta_analysis.wording import paragraph
 from bakeoff.render import text
-from bakeoff.render.figures import BLUE, GREY, PALE, RED, Chart, short
 from bakeoff.render.names import in_sentence
 from bakeoff.render.text import count, listing
 
@@ -18,15 +16,28 @@ RELATIONS = {
     "worse": "is worse than",
     "cannot tell": "cannot be told from",
 }
-COLOURS = dict.fromkeys(RELATIONS, BLUE) | {"worse": RED, "cannot tell": GREY}
 
 
 def answer(findings: Findings) -> list[str]:
-    """The answer's paragraphs. The first is the headline."""
+    """Three sentences: whether a black box wins, by how much, and how it is on hard datasets."""
+    rows = findings.comparisons
+    reference = findings.label(findings.reference)
+    if rows.empty:
+        return [f"Nothing can be compared: no dataset has scores of {reference} and another model."]
+    headline = _bottom_line(findings, rows)
+    return [
+        f"{headline[0].upper()}{headline[1:]}.",
+        f"The mean lead of {reference} over the strongest {_rivals(findings, rows)[1]} is "
+        f"{_leads(findings, rows)}.",
+        _on_hard_datasets(findings),
+    ]
+
+
+def details(findings: Findings) -> list[str]:
+    """The paragraphs that qualify the answer, give each verdict and define its terms."""
     rows = findings.comparisons
     if rows.empty:
-        reference = findings.label(findings.reference)
-        return [f"Nothing to compare: no dataset has scores of {reference} and another model."]
+        return []
     margin = text.margin(findings.margin)
     terms = (
         f"A point is 0.01. “Equivalent” means within {margin} either way, and “no worse” that a "
@@ -35,17 +46,53 @@ def answer(findings: Findings) -> list[str]:
     if len(rows) > 1:
         terms += (
             f" The 95% intervals are simultaneous, to allow for the {len(rows)} comparisons. The "
-            "chance of any wrong verdict is then at most 5%, or a little more on skewed scores."
+            "chance of any wrong verdict among them is then at most 5%, or a little more on skewed "
+            "scores."
         )
-    headline = _bottom_line(findings, rows)
     paragraphs = [
-        paragraph([f"{headline[0].upper()}{headline[1:]}.", _on_real_datasets(findings)]),
+        _on_real_datasets(findings),
         _failures(findings),
-        *(_task(findings, task, own) for task, own in rows.groupby("task", sort=False)),
+        paragraph(_verdicts(findings, task, own) for task, own in rows.groupby("task", sort=False)),
         terms,
         paragraph([wording.counted_datasets(findings), _unknown_names(findings)]),
     ]
     return list(filter(None, paragraphs))
+
+
+def _leads(findings: Findings, comparisons: pd.DataFrame, kind: str = "") -> str:
+    """For each task, '−3.4 points of R² on 37 datasets (against RF; 95% interval …)'."""
+    clauses = []
+    for task, rows in _rivals(findings, comparisons)[0].groupby("task", sort=False):
+        row = rows.sort_values("difference").iloc[0]
+        ends = " to ".join(map(text.points, row[["simultaneous_low", "simultaneous_high"]]))
+        interval = f"; 95% interval {ends}" if pd.notna(row["se"]) else ""
+        clauses.append(
+            f"{text.points(row['difference'], signed=True)} points of "
+            f"{in_sentence(findings.judged_by(task))} on "
+            f"{wording.datasets_of(findings, row['datasets'], kind)} {wording.with_outcome(task)} "
+            f"(against {findings.label(row['model'])}{interval})"
+        )
+    return ", and ".join(clauses)
+
+
+def _on_hard_datasets(findings: Findings) -> str:
+    if findings.hard is None:
+        lacks = "cross-validated scores of both" if "lasso" in findings.study.kinds.values() else ""
+        return (
+            "The hard datasets, on which a black box beats the lasso, cannot be shown apart, as "
+            f"this study has no {lacks or 'lasso'}."
+        )
+    beats = f"a black box beats the lasso by over {text.margin(findings.margin)} in training"
+    rows = findings.hard_in(findings.view)
+    datasets = rows.groupby("task")["datasets"].max()
+    datasets = datasets.reindex(findings.comparisons["task"].unique(), fill_value=0)
+    few = datasets[datasets < FEWEST_HARD]
+    counts = listing(f"{number} {wording.with_outcome(task)}" for task, number in few.items())
+    if len(few) == len(datasets):
+        return f"The hard datasets, on which {beats}, are too few to judge: {counts}."
+    leads = _leads(findings, rows[~rows["task"].isin(few.index)], "hard ")
+    others = f"; the other hard datasets are too few ({counts})" if counts else ""
+    return f"Where {beats}, that lead is {leads}{others}."
 
 
 def _rivals(findings: Findings, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
@@ -137,8 +184,8 @@ def _failures(findings: Findings) -> str:
     return paragraph(said)
 
 
-def _task(findings: Findings, task: str, rows: pd.DataFrame) -> str:
-    """Each verdict of one task, and the lead over the strongest rival."""
+def _verdicts(findings: Findings, task: str, rows: pd.DataFrame) -> str:
+    """Each verdict of one task."""
     most = rows["datasets"].max()
 
     def name(model: str, datasets: int) -> str:
@@ -152,24 +199,10 @@ def _task(findings: Findings, task: str, rows: pd.DataFrame) -> str:
             clauses.append(f"{relation} {listing(map(name, own['model'], own['datasets']))}")
     if len(clauses) > 1:
         clauses[-1] = f"and {clauses[-1]}"
-    rivals, kind = _rivals(findings, rows)
-    strongest = rivals.sort_values("difference").iloc[0]
-    interval = ""
-    if pd.notna(strongest["se"]):
-        ends = map(text.points, strongest[["simultaneous_low", "simultaneous_high"]])
-        interval = f" (95% interval {' to '.join(ends)})"
     return (
-        f"On {_datasets(findings, rows)} {wording.with_outcome(task)}, "
-        f"{findings.label(findings.reference)} {', '.join(clauses)}. Against the strongest {kind}, "
-        f"{name(strongest['model'], strongest['datasets'])}, its lead in test "
-        f"{in_sentence(findings.judged_by(task))} is "
-        f"{text.points(strongest['difference'], signed=True)} points{interval}."
+        f"On {wording.datasets_of(findings, most)} {wording.with_outcome(task)}, "
+        f"{findings.label(findings.reference)} {', '.join(clauses)}."
     )
-
-
-def _datasets(findings: Findings, rows: pd.DataFrame) -> str:
-    noun = "unseen dataset" if findings.reference in findings.view.seen else "dataset"
-    return count(rows["datasets"].max(), noun)
 
 
 def _unknown_names(findings: Findings) -> str:
@@ -179,43 +212,4 @@ def _unknown_names(findings: Findings) -> str:
     unknown += sorted(set().union(*declared.values()) - findings.study.dataset_names)
     if not unknown:
         return ""
-    return f"Named in analysis.development, but not in the study: {listing(unknown)}."
-
-
-def headline_figure(findings: Findings) -> Chart | None:
-    """The reference's lead over each model, with both of its intervals and the verdict."""
-    drawn = findings.comparisons[findings.comparisons["model"].isin(drawn_rivals(findings))]
-    if drawn.empty:
-        return None
-    leads = {}
-    for task, rows in drawn.groupby("task", sort=False):
-        title = f"{wording.task_score(task, findings.judged_by(task))}\n{_datasets(findings, rows)}"
-        leads[title] = rows.assign(colour=rows["verdict"].map(COLOURS)).set_index("model")
-    figure, axes = leads_figure(findings, leads)
-    reference = findings.label(findings.reference)
-    for ax, rows in zip(axes, leads.values(), strict=True):
-        ends = 100 * rows[["simultaneous_low", "simultaneous_high"]].to_numpy().T
-        ax.hlines(range(len(rows)), *ends, rows["colour"], linewidth=0.8)
-        ax.axvspan(-100 * findings.margin, 100 * findings.margin, color=PALE, linewidth=0, zorder=0)
-        beside = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
-        ax.annotate(f"{short(reference, 8, 1)} is:", (1, -0.6), (5, 2), weight="bold", **beside)
-        for line, row in enumerate(rows.itertuples()):
-            verdict = f"{row.verdict} {HANGS}" if row.deciding else row.verdict
-            if row.datasets < rows["datasets"].max():
-                verdict += f" (on {row.datasets})"
-            ax.annotate(verdict, (1, line), (5, 0), color=row.colour, va="center", **beside)
-    hangs = drawn["deciding"].any()
-    key = "95% intervals: plain (thick) and simultaneous (thin)."
-    if hangs:
-        key += f"\n{HANGS} One dataset can decide the verdict."
-    figure.set_figheight(figure.get_figheight() + 0.5)  # for the key and the second lines of titles
-    figure.supxlabel(key, x=0.98, ha="right", size="medium")
-    caption = [
-        f"{reference} against each model: the mean difference in test score, with its paired 95% "
-        "interval (thick), and the simultaneous interval (thin) that gives the verdict.",
-        about_leads(findings),
-        f"The band is the margin, ± {text.margin(findings.margin)}.",
-        wording.HANGS_NOTE if hangs else "",
-        wording.counted_datasets(findings),
-    ]
-    return Chart(figure, paragraph(caption), name="headline")
+    return f"These are named in analysis.development, but are not in the study: {listing(unknown)}."

@@ -1,10 +1,7 @@
 """The paired comparisons, and the fits that could take no part in them."""
 
-from typing import Any
-
-import pandas as pd
-
 from bakeoff.meta_analysis import wording
+from bakeoff.meta_analysis.exhibits import lead_columns
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.render import text
 from bakeoff.render.page import Section
@@ -21,7 +18,7 @@ def missing_section(findings: Findings) -> Section | None:
         Column("Reason", "reason", text=True),
         Column("Fits", "fits"),
     ]
-    table = Table("Fits without a score.", findings.missing, columns, name="missing")
+    table = Table("These fits gave no score.", findings.missing, columns, name="missing")
     about = (
         "A fit without a score is left out, never counted as 0. Models are compared only on the "
         "splits that they share."
@@ -45,8 +42,7 @@ def comparisons_section(findings: Findings) -> Section | None:
     )
     columns = [
         Column("Against", "model", findings.label),
-        Column(f"{reference} is", _marked_verdict, text=True),
-        *lead_columns("Lead"),
+        *lead_columns(reference),
         Column("Wins / ties / losses", "{wins} / {ties} / {losses}".format_map),
         Column("Different", "p_different_holm", text.p_value, group="Holm-adjusted p"),
         Column("No worse", "p_no_worse_holm", text.p_value, group="Holm-adjusted p"),
@@ -63,28 +59,6 @@ def comparisons_section(findings: Findings) -> Section | None:
         notes.append(wording.HANGS_NOTE)
     if rows["se"].isna().any():
         notes.append("There is no interval from one dataset, or from differences that never vary.")
-    title = "Paired differences, in points."
-    table = Table(title, rows, columns, notes, "paired", wording.task_heading)
+    title = f"{reference} is compared with each model by their paired differences, in points."
+    table = Table(title, rows, columns, notes, "paired", wording.judged_heading(findings))
     return Section("Paired comparisons", [about, table])
-
-
-def lead_columns(header: str) -> list[Column]:
-    """The number of datasets, and the lead with both of its intervals."""
-
-    def lead(row: dict[str, Any]) -> str:
-        return text.interval(row["difference"], row["ci_low"], row["ci_high"])
-
-    def simultaneous(row: dict[str, Any]) -> str:
-        if pd.isna(row["se"]):
-            return text.MISSING
-        return f"({text.points(row['simultaneous_low'])}, {text.points(row['simultaneous_high'])})"
-
-    return [
-        Column("Datasets", "datasets"),
-        Column(f"{header} (95% CI)", lead),
-        Column("Simultaneous interval", simultaneous),
-    ]
-
-
-def _marked_verdict(row: dict[str, Any]) -> str:
-    return f"{row['verdict']} {wording.HANGS}" if row["deciding"] else row["verdict"]

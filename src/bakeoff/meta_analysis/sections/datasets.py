@@ -39,10 +39,10 @@ def intervals_section(findings: Findings) -> Section | None:
         "not show that the models are alike."
     )
     note = (
-        "R² is not floored here. Newcombe's score interval for AUC, and otherwise a jackknife; "
-        "the fitted models count as fixed. Test rows are distinct rows, over all splits."
+        "R² is not floored here. AUC has Newcombe's score interval, and other scores a jackknife. "
+        "The fitted models count as fixed. A row that several splits test counts once."
     )
-    title = "Test scores on each dataset, in points, with 95% intervals."
+    title = "Each dataset's test scores are given in points, with 95% intervals."
     test_rows = data.groupby("dataset")["test_rows"].max()
     columns = [
         Column("Dataset", "dataset"),
@@ -88,8 +88,8 @@ def datasets_section(findings: Findings, records: Records) -> Section:
         for number, name in enumerate(sorted(findings.study.dataset_names), start=1)
     ]
     about = (
-        "Test scores (R² not floored), in points, averaged over a dataset's splits. Choose a "
-        "heading to sort, or a name for its details. Details that are open are printed too."
+        "The test scores are in points, averaged over a dataset's splits, and R² is not floored. "
+        "Choose a heading to sort, or a name for its details. Open details are printed too."
     )
     index = Index(_index(findings), sections, "Search by name, outcome or origin")
     return Section("Datasets", [about, index], id="datasets")
@@ -147,17 +147,18 @@ def _summary(findings: Findings, dataset: str) -> Iterator[Item]:
     family = findings.family
     twins = [name for name in family if name != dataset and family[name] == family.get(dataset)]
     if twins:
-        yield f"The same data as {text.listing(twins)}."
+        yield f"These are the same data as {text.listing(twins)}."
     designed = [model for model, seen in findings.development.items() if dataset in seen]
     if designed:
-        yield f"Development data of {wording.labels(findings, designed)}."
+        yield f"This dataset was used to design {wording.labels(findings, designed)}."
     for fit in findings.missing[findings.missing["dataset"] == dataset].itertuples():
         reason = f" ({fit.reason})" if fit.reason else ""
         yield f"{findings.label(fit.model)}: {fit.status}{reason}"
     means = findings.per_dataset[findings.per_dataset["dataset"] == dataset]
     if len(means):
-        metrics = [metric.name for metric in OUTCOMES[means["task"].iloc[0]].metrics]
-        yield metrics_table(findings, means, [*metrics, "n_terms", "fit_seconds"])
+        labels = {each.name: each.label for each in findings.study.metrics(means["task"].iloc[0])}
+        labels |= {name: wording.LABELS[name] for name in ("n_terms", "fit_seconds")}
+        yield metrics_table(findings, means, labels)
 
 
 def _fitted(findings: Findings, dataset: str, records: Records) -> Iterator[Item]:

@@ -7,15 +7,16 @@ import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
 from bakeoff.meta_analysis import wording
-from bakeoff.meta_analysis.exhibits import stacked
+from bakeoff.meta_analysis.exhibits import draw_datasets, draw_margin, stacked
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.statistics.views import View
 from bakeoff.render import figures, text
-from bakeoff.render.figures import BLUE, GREY, Chart, label_log_axis, short
+from bakeoff.render.figures import Chart, label_log_axis, short
 from bakeoff.render.page import Section
 from bakeoff.render.tables import Column, Table
 
 MIN_RESIDUAL_DF = 5
+MOST_NAMED = 4  # outliers in a task
 
 
 @dataclass(frozen=True)
@@ -119,14 +120,14 @@ def _regression(
     slopes = {task: _slopes(own).assign(rival=rivals[task]) for task, own in points.items()}
     data = stacked(slopes, "task")
     notes = [
-        f"{wording.TASKS[task]}: too few datasets for a regression."
+        f"There are too few datasets {wording.with_outcome(task)} for a regression."
         for task, own in slopes.items()
         if own.empty
     ]
     if len(data):
         notes.append(
-            "One least-squares fit a task, with robust (HC3) errors. Exploratory: p is not "
-            "adjusted, and the signal comes from the same test scores as the gap."
+            "Each task has one least-squares fit, with robust (HC3) errors. It is exploratory: p "
+            "is not adjusted, and the signal comes from the same test scores as the gap."
         )
     columns = [
         Column("Other traits equal", lambda row: TRAITS[row["trait"]].change),
@@ -134,7 +135,12 @@ def _regression(
         Column("p", "p", text.p_value),
     ]
     return Table(
-        "The gap, regressed on the traits.", data, columns, notes, "gap_regression", heading
+        "The gap is regressed on the traits of the datasets.",
+        data,
+        columns,
+        notes,
+        "gap_regression",
+        heading,
     )
 
 
@@ -143,7 +149,7 @@ def _plot(
 ) -> Chart:
     columns = min(len(traits), 2)
     rows = (len(traits) + 1) // 2
-    figure = figures.blank_figure(figures.COLUMN_WIDTH, 1.75 * rows * len(points))
+    figure = figures.blank_figure(figures.COLUMN_WIDTH, (1.5 * rows + 0.55) * len(points))
     parts = figure.subfigures(len(points), squeeze=False).ravel()
     for part, (task, own) in zip(parts, points.items(), strict=True):
         part.suptitle(wording.task_score(task, findings.judged_by(task)), size=10)
@@ -152,12 +158,29 @@ def _plot(
         axes = part.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         for ax in axes[len(traits) :]:
             ax.remove()
+        outliers = _outliers(own["gap"], findings.margin)
         for ax, trait in zip(axes, traits, strict=False):
             ax.set_xlabel(TRAITS[trait].label)
-            ax.axhline(0, color=GREY, linewidth=0.8, zorder=0)
+            draw_margin(ax, findings)
             if trait in own:
-                ax.scatter(own[trait], 100 * own["gap"], 14, BLUE, alpha=0.6, linewidths=0)
+                draw_datasets(ax, own[[trait]].assign(gap=100 * own["gap"]), outliers, 14)
                 if TRAITS[trait].is_logged:
                     ax.set_xscale("log")
                     label_log_axis(ax.xaxis)
-    return Chart(figure, "The gap against each trait, one point a dataset.", name="gap")
+        handles = max((ax.get_legend_handles_labels()[0] for ax in axes), key=len)
+        if handles:
+            part.legend(handles=handles, loc="outside lower center", ncols=2, handletextpad=0)
+    caption = (
+        "The strongest black box's lead over "
+        f"{findings.label(findings.reference)} is drawn against each trait, one point a dataset. "
+        f"The grey band is the margin. Up to {MOST_NAMED} outliers are named: they lie "
+        "outside the margin, and over 1.5 interquartile ranges beyond a quartile."
+    )
+    return Chart(figure, caption, name="gap")
+
+
+def _outliers(gap: pd.Series, margin: float) -> list[str]:
+    """The datasets furthest beyond Tukey's fences, unless their gap is too small to matter."""
+    low, high = gap.quantile([0.25, 0.75])
+    beyond = np.maximum(gap - high, low - gap) - 1.5 * (high - low)
+    return list(beyond[(beyond > 0) & (gap.abs() > margin)].nlargest(MOST_NAMED).index)

@@ -65,14 +65,14 @@ def accuracy_misleads(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _metrics_table(findings: Findings, means: pd.DataFrame) -> Table:
     notes = [
-        "Means over the datasets where a metric is defined: precision is not, for a model that "
-        "never predicts the positive class. Log loss and Brier score are better when lower. The "
-        "majority guess is the commoner class of the test rows. scores.csv has every fit.",
+        "Each cell is a mean over the datasets where a metric is defined: precision is not, for a "
+        "model that never predicts the positive class. Log loss and Brier score are better when "
+        "lower. The majority guess is the commoner class of the test rows.",
         wording.on_shared_splits(findings),
         wording.including_development(findings),
     ]
-    table = metrics_table(findings, means, BINARY_METRICS)
-    title = "Binary outcomes: test metrics."
+    table = metrics_table(findings, means, {name: wording.LABELS[name] for name in BINARY_METRICS})
+    title = "The models are scored by other metrics than AUC on the binary outcomes."
     return replace(table, title=title, notes=notes, name="binary_metrics")
 
 
@@ -87,19 +87,24 @@ def _misled_table(findings: Findings, misled: pd.DataFrame) -> Table:
     by_accuracy = "Picked by accuracy"
     columns = [
         Column("Dataset", "dataset"),
-        Column("Model", "by_auc", findings.label, group=by_auc),
+        Column("Model", "by_auc", findings.label, text=True, group=by_auc),
         Column("AUC", "auc", points, group=by_auc),
         Column("Accuracy", accuracy, group=by_auc),
         Column("Majority guess", "majority_accuracy", points, group=by_auc),
-        Column("Model", if_other("by_accuracy", findings.label, "the same"), group=by_accuracy),
+        Column(
+            "Model",
+            if_other("by_accuracy", findings.label, "the same"),
+            text=True,
+            group=by_accuracy,
+        ),
         Column("AUC", if_other("its_auc", points), group=by_accuracy),
         Column("Accuracy", if_other("its_accuracy", points), group=by_accuracy),
     ]
     note = (
-        f"† A useful model (AUC of {points(USEFUL_AUC, 0)} or more) that is no more accurate than "
-        "the majority guess. A tie in accuracy goes to the better AUC. On small test sets, some "
-        "of these disagreements are chance."
+        f"† This model is useful (an AUC of {points(USEFUL_AUC, 0)} or more), yet no more accurate "
+        "than the majority guess. A tie in accuracy goes to the better AUC. On small test sets, "
+        "some of these disagreements are chance."
     )
     notes = [note if len(misled) else "There is none."]
-    title = "Datasets where accuracy would have misled."
+    title = "On these datasets, accuracy would have misled."
     return Table(title, misled, columns, notes, name="accuracy_misleads")

@@ -18,6 +18,8 @@ from bakeoff.render.names import in_sentence
 from bakeoff.render.page import Item, Section
 from bakeoff.render.tables import Column, Table
 
+WILCOXON = "The Wilcoxon signed-rank p in brackets is Holm-adjusted over all the pairs of a task."
+
 
 def ranks_section(findings: Findings) -> Section | None:
     if not findings.rankings:
@@ -59,7 +61,7 @@ def _leaders(findings: Findings) -> str:
 def _about(findings: Findings) -> str:
     """Say what the ranks rest on, and which models they lack."""
     metrics = dict.fromkeys(in_sentence(findings.judged_by(task)) for task in findings.headline)
-    said = [f"By test {text.listing(metrics)}.", wording.counted_datasets(findings)]
+    said = [f"The ranks go by test {text.listing(metrics)}.", wording.counted_datasets(findings)]
     if len(findings.missing) or findings.view.seen:
         said.append(
             "Mean ranks use the datasets that count for every ranked model, and a test those that "
@@ -69,7 +71,9 @@ def _about(findings: Findings) -> str:
         unranked = [model for model in findings.models if model not in set(ranking.models["model"])]
         if unranked:
             where = "over all tasks" if task == ALL_TASKS else wording.on_outcomes(task)
-            said.append(f"Too few scores to rank {where}: {wording.labels(findings, unranked)}.")
+            said.append(
+                f"There are too few scores to rank {wording.labels(findings, unranked)} {where}."
+            )
     return wording.paragraph(said)
 
 
@@ -92,7 +96,7 @@ def _ranks(findings: Findings) -> Table:
         return text.number(row["value"], 2) if is_rank else text.points(row["value"])
 
     table = Table(
-        "Mean ranks and first places.",
+        "Each model has a mean rank, and a share of the datasets on which it is best.",
         data.melt(["task", "model"], list(labels)),
         [Column("", "variable", labels.__getitem__)],
         [_about(findings)],
@@ -113,10 +117,10 @@ def _wilcoxon(findings: Findings) -> Table:
     shown = [(task, *pair) for task in findings.rankings for pair in pairs]
     rows = pd.DataFrame(shown, columns=["task", "first", "second"])
     table = Table(
-        "Every pair: the row's wins / ties / losses (Wilcoxon signed-rank p).",
+        "Each cell counts the row's wins / ties / losses against the column's model.",
         rows.merge(pd.concat([data, mirrored])).rename(columns={"second": "model"}),
         [Column("", "first", findings.label)],
-        ["p is Holm-adjusted over all the pairs of a task.", _about(findings)],
+        [WILCOXON, _about(findings)],
         name="wilcoxon",
         heading=lambda row: wording.TASKS[row["task"]],
         data=data,
@@ -132,10 +136,10 @@ def _diagram(findings: Findings) -> Chart:
     figure, axes = line_panels(findings, len(findings.rankings), len(findings.models))
     for ax, (task, ranking) in zip(axes, findings.rankings.items(), strict=True):
         _draw_ranking(ax, ranking, findings)
-        ax.set_title(_heading(task, ranking).replace(", ", "\n"), loc="center")
+        ax.set_title(_heading(task, ranking).replace(" test", ""), loc="center", size="medium")
     caption = (
-        "Critical-difference diagram: mean ranks, best at the top, transparent models in "
-        "blue. A black bar joins neighbours of which no two differ by the Wilcoxon test "
+        "The critical-difference diagram shows mean ranks, with transparent models in blue. "
+        "A black bar joins neighbours of which no two differ by the Wilcoxon test "
         f"(Holm-adjusted, at {ALPHA}). It is no proof that they are alike. {_about(findings)}"
     )
     return Chart(figure, caption, name="critical_difference")

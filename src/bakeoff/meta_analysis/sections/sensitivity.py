@@ -7,36 +7,34 @@ import pandas as pd
 from bakeoff.meta_analysis import wording
 from bakeoff.meta_analysis.exhibits import Row, by_model, stacked
 from bakeoff.meta_analysis.findings import TINY, Findings
-from bakeoff.meta_analysis.statistics.metrics import CHOICES, judged_by
+from bakeoff.meta_analysis.statistics.metrics import choices
 from bakeoff.meta_analysis.statistics.ranks import mean_ranks
 from bakeoff.meta_analysis.statistics.views import TaskScores, View, with_all_tasks
+from bakeoff.outcomes import OUTCOMES, Metric
 from bakeoff.render import text
 from bakeoff.render.page import Item, Section
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import listing
+
+Ranked = dict[tuple[str, str], dict[str, TaskScores]]  # by a name and its label, and then by task
 
 
 def sensitivity_section(findings: Findings) -> Section | None:
     if findings.comparisons.empty:
         return None
     named = views(findings)
-    by_view = {
-        name: with_all_tasks(view.scores(findings.scores, findings.metric))
-        for name, view in named.items()
-    }
+    by_view = {(name, name): with_all_tasks(findings.tasks(view)) for name, view in named.items()}
     items: list[Item | None] = [
-        "The same comparisons, with the datasets counted in other ways. Each view is a further "
-        "look at the same scores, and the answer's 95% does not extend to them.",
+        "Here the comparisons are repeated, with the datasets counted in other ways. Each such "
+        "view is a further look at the same scores, to which the answer's 95% does not extend.",
         _hanging(findings),
-        _changes(findings, findings.view_of("real"), "Counting only the real datasets"),
-        _changes(findings, _without_tiny(findings), f"Requiring over {TINY} test rows"),
         _unknowns(findings),
         _leads(findings, named),
         _ranks(findings, "sensitivity_ranks", "view", by_view),
         _ranks(findings, "metric_ranks", "metric", _by_metric(findings)),
         _duplicates(findings),
     ]
-    return Section("Sensitivity", [item for item in items if item])
+    return Section("Sensitivity analyses", [item for item in items if item])
 
 
 def views(findings: Findings) -> dict[str, View]:
@@ -56,25 +54,24 @@ def views(findings: Findings) -> dict[str, View]:
     for origin in ("real", "simulated"):
         found[f"{origin.capitalize()} {datasets}{once}"] = findings.view_of(origin)
     if findings.tiny:
-        found[f"{datasets.capitalize()} with over {TINY} test rows{once}"] = _without_tiny(findings)
-    for name, members in findings.options.subsets.items():
-        found[f"Subset: {name}{once}"] = replace(every, datasets=members)
+        larger = replace(headline, datasets=findings.study.dataset_names - findings.tiny)
+        found[f"{datasets.capitalize()} with over {TINY} test rows{once}"] = larger
+    found |= {f"Subset: {name}{once}": view for name, view in findings.subsets.items()}
     found["R² not floored"] = replace(headline, floor=False)
     return found
 
 
-def _without_tiny(findings: Findings) -> View:
-    return replace(findings.view, datasets=findings.study.dataset_names - findings.tiny)
-
-
-def _by_metric(findings: Findings) -> dict[str, dict[str, TaskScores]]:
+def _by_metric(findings: Findings) -> Ranked:
     """The headline's scores by each metric that the study could have chosen."""
-    found = {}
-    for name in CHOICES:
-        if findings.scores[name].notna().any():
-            tasks = findings.view.scores(findings.scores, name)
-            found[name] = {t: own for t, own in tasks.items() if judged_by(t, name).name == name}
-    return found
+    tasks: dict[Metric, dict[str, Metric]] = {}
+    for task in OUTCOMES:
+        for name, metric in choices(findings.study.metrics(task)).items():
+            if findings.scores[name].notna().any():
+                tasks.setdefault(metric, {})[task] = metric
+    return {
+        (metric.name, metric.short): findings.view.scores(findings.scores, own)
+        for metric, own in tasks.items()
+    }
 
 
 def _hanging(findings: Findings) -> str:
@@ -93,16 +90,6 @@ def _hanging(findings: Findings) -> str:
     return wording.paragraph(said)
 
 
-def _changes(findings: Findings, view: View, doing: str) -> str:
-    """Name the verdicts that are otherwise in this view."""
-    cases = [
-        f"{findings.label(row['model'])} {wording.on_outcomes(row['task'])} (to “{row['verdict']}”)"
-        for row in findings.comparisons_in(view).to_dict("records")
-        if _differs(findings, row)
-    ]
-    return f"{doing} changes the verdict against {listing(cases)}." if cases else ""
-
-
 def _differs(findings: Findings, row: Row) -> bool:
     """Whether the headline has this comparison, with another verdict."""
     main = findings.comparisons
@@ -116,9 +103,9 @@ def _unknowns(findings: Findings) -> str:
         said.append("Duplicates are found from the data, so scores alone cannot show them.")
     elif not findings.family:
         said.append("No two of these datasets are duplicates.")
-    unknown = [name for name, origin in findings.study.origin.items() if origin == "unknown"]
+    unknown = sorted(findings.view_of("unknown").datasets)
     if unknown:
-        said.append(f"Not known to be real or simulated: {listing(unknown, 6)}.")
+        said.append(f"We do not know whether these are real or simulated: {listing(unknown, 6)}.")
     return wording.paragraph(said)
 
 
@@ -136,41 +123,42 @@ def _leads(findings: Findings, named: dict[str, View]) -> Table:
     notes = [
         f"The lead is {wording.lead(findings)}.",
         "† The verdict differs from the headline's, which is the first view. A family of "
-        "duplicates counts once, as the mean of its members. Real and simulated are "
-        "model-labelled; the package's meta_analysis/origins.csv has the evidence.",
+        "duplicates counts once, as the mean of its members. Datasets are "
+        "model-labelled as real or simulated: a language model made the labels, and no person "
+        "has checked them. The package's meta_analysis/origins.csv has the evidence.",
     ]
     if findings.view.seen:
-        notes.append("Unseen: neither of the two models was designed on it.")
+        notes.append("A dataset is unseen if neither of the two models was designed on it.")
     title = (
-        f"The lead of {findings.label(findings.reference)} by view, in points, with simultaneous "
-        "95% intervals."
+        f"The lead of {findings.label(findings.reference)} is given for each view, in points, "
+        "with simultaneous 95% intervals."
     )
     columns = [Column("View", "view"), Column("Datasets", "most")]
     rows = data.assign(most=most)
-    table = Table(title, rows, columns, notes, "sensitivity", wording.task_heading, data)
+    table = Table(
+        title, rows, columns, notes, "sensitivity", wording.judged_heading(findings), data
+    )
     return by_model(findings, table, cell)
 
 
-def _ranks(
-    findings: Findings, name: str, key: str, scores: dict[str, dict[str, TaskScores]]
-) -> Table | None:
+def _ranks(findings: Findings, name: str, key: str, scores: Ranked) -> Table | None:
     """Mean ranks for each task, by view or by metric."""
     tables = [
         mean_ranks(own).assign(**{key: value, "task": task})
-        for value, tasks in scores.items()
+        for (value, _), tasks in scores.items()
         for task, own in tasks.items()
         if not own.complete.empty
     ]
     if not tables:
         return None
     data = pd.concat(tables)[[key, "task", "model", "datasets", "mean_rank", "best_share"]]
-    labels = Column("View", "view")
-    if key == "metric":
-        labels = Column("Metric", "metric", lambda metric: CHOICES[metric].short)
     table = Table(
-        f"Mean ranks by {key}; 1 is best.",
+        f"The models' mean ranks are given for each {key}. Rank 1 is best.",
         data,
-        [labels, Column("Datasets", "datasets")],
+        [
+            Column(key.capitalize(), key, dict(scores.keys()).__getitem__),
+            Column("Datasets", "datasets"),
+        ],
         name=name,
         heading=lambda row: wording.TASKS[row["task"]],
     )
@@ -192,5 +180,5 @@ def _duplicates(findings: Findings) -> Table | None:
         "These rows have a twin with the same outcome and the same values in these predictors, "
         "whatever the order of rows and columns, the coding of levels, or the rounding."
     )
-    title = "Duplicates, found from the data."
+    title = "These datasets hold the same data."
     return Table(title, pairs[shown], columns, [note], name="duplicate_pairs", data=pairs)

@@ -8,8 +8,8 @@ from scipy.optimize import nnls
 
 from bakeoff.engine.plan.plan import Plan
 from bakeoff.meta_analysis import wording
+from bakeoff.meta_analysis.exhibits import lead_columns
 from bakeoff.meta_analysis.findings import Findings
-from bakeoff.meta_analysis.sections.comparisons import lead_columns
 from bakeoff.meta_analysis.statistics.paired import compare
 from bakeoff.meta_analysis.statistics.scores import by_task, dataset_means
 from bakeoff.models import kind_of
@@ -109,17 +109,16 @@ def stack_section(findings: Findings) -> Section | None:
         "is then scored on the test rows."
     )
     results = [
-        f"{wording.task_score(row.task)}. The stack scores {points(row.stack_score)} on average, "
-        f"and {points(row.transparent_share, 0)}% of its weight goes to transparent models."
+        f"The stack scores {points(row.stack_score)} points {wording.on_outcomes(row.task)}, and "
+        f"{points(row.transparent_share, 0)}% of its weight there goes to transparent models."
         for row in summary.drop_duplicates("task").itertuples()
     ]
     columns = [
         Column("Model", "model", findings.label),
-        Column("The stack is", "verdict", text=True),
-        *lead_columns("Stack minus model"),
+        *lead_columns("The stack"),
         Column("Mean weight (%)", "weight", points),
     ]
-    title = "The stack against each model."
+    title = "The stack is compared with each model. Its lead is in points."
     notes = [
         "A model without a weight took no part." if summary["weight"].isna().any() else "",
         wording.including_development(findings),
@@ -130,5 +129,6 @@ def stack_section(findings: Findings) -> Section | None:
         Column("Test score", "score", points),
         Column("Transparent share (%)", "transparent_share", points),
     ]
-    by_dataset = Table("The stack on each dataset.", stacks, columns, name="stack_by_dataset")
+    title = "This is how the stack scores on each dataset, in points."
+    by_dataset = Table(title, stacks, columns, name="stack_by_dataset")
     return Section("The stack", [about, *results, against_models, by_dataset])

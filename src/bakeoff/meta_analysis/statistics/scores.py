@@ -1,12 +1,12 @@
 """From one row a fit to the numbers that are compared: each split's score, and its means."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.meta_analysis.statistics.metrics import RMSE, judged_by
-from bakeoff.outcomes import METRICS, OUTCOMES
+from bakeoff.meta_analysis.statistics.metrics import ERRORS
+from bakeoff.outcomes import METRICS, OUTCOMES, Metric
 
 # Scores that agree to this many decimals are tied: sums in another order differ beyond it.
 TIE_DECIMALS = 12
@@ -21,7 +21,10 @@ def by_task(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def comparable(fits: pd.DataFrame, column: str, floor: bool = True) -> pd.Series:
     """A column on a scale that all datasets share, with R² floored at 0. NaN if the fit failed."""
-    values = np.sqrt((1 - fits["test_r2"]).clip(lower=0)) if column == RMSE else fits[column]
+    values = fits[column]
+    if column in ERRORS:
+        rmse_in_sds = np.sqrt((1 - fits["test_r2"]).clip(lower=0))
+        values = rmse_in_sds * (values / fits["test_rmse"]).mask(values == 0, 0)
     if floor and column in METRICS and METRICS[column].floored:
         values = values.clip(lower=0)
     return values.where(fits["status"] == "ok")
@@ -78,12 +81,12 @@ def per_model(scores: pd.DataFrame, columns: list[str], statistic: str) -> pd.Da
     return pd.concat(tables, ignore_index=True)[names] if tables else pd.DataFrame(columns=names)
 
 
-def missing(scores: pd.DataFrame, metric: str | None = None) -> pd.DataFrame:
-    """dataset, task, model, status, reason, fits: whatever did not give a test score."""
+def missing(scores: pd.DataFrame, metrics: Mapping[str, Metric]) -> pd.DataFrame:
+    """dataset, task, model, status, reason, fits: whatever has no score in its task's metric."""
     grid = scores[["dataset", "task", "repeat"]].drop_duplicates()
     grid = grid.merge(scores[["model"]].drop_duplicates(), how="cross")
     fits = grid.merge(scores, how="left").fillna({"status": "not run", "reason": ""})
-    values = [comparable(own, judged_by(task, metric).name) for task, own in by_task(fits).items()]
+    values = [comparable(own, metrics[task].name) for task, own in by_task(fits).items()]
     undefined = (fits["status"] == "ok") & pd.concat(values).isna()
     fits.loc[undefined, "status"] = "no score"
     fits.loc[undefined, "reason"] = "The test score is undefined or empty."

@@ -6,18 +6,19 @@ from functools import cached_property
 
 import pandas as pd
 
-from bakeoff.meta_analysis.statistics.metrics import judged_by
 from bakeoff.meta_analysis.statistics.scores import (
     TIE_DECIMALS,
     by_task,
     split_scores,
     well_covered,
 )
+from bakeoff.outcomes import OUTCOMES, Metric
 
 ALL_TASKS = "both"  # in place of a task's name
+HEADLINES = {task: kind.headline for task, kind in OUTCOMES.items()}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class View:
     """A way of counting a study's datasets."""
 
@@ -26,15 +27,22 @@ class View:
     # A model's development data, which is left out of every comparison with that model.
     seen: Mapping[str, Collection[str]] = field(default_factory=dict)
     floor: bool = True  # R² at 0
+    splits: Collection[tuple[str, int]] | None = None  # only these, as dataset and repeat
 
-    def scores(self, fits: pd.DataFrame, chosen: str | None = None) -> dict[str, "TaskScores"]:
-        """The test scores of each task that has any in this view, by the chosen metric."""
+    def scores(
+        self, fits: pd.DataFrame, metrics: Mapping[str, Metric] = HEADLINES
+    ) -> dict[str, "TaskScores"]:
+        """The test scores of each task that has a metric here, and scores in this view."""
         found = {}
         for task, own in by_task(fits[fits["dataset"].isin(self.datasets)]).items():
-            metric = judged_by(task, chosen)
-            splits = split_scores(own, metric.name, self.floor)
+            metric = metrics.get(task)
             # Without the floor, only a metric that has one gives another view.
-            if len(splits) and (self.floor or metric.floored):
+            if not metric or not (self.floor or metric.floored):
+                continue
+            splits = split_scores(own, metric.name, self.floor)
+            if self.splits is not None:
+                splits = splits[splits.index.isin(self.splits)]
+            if len(splits):
                 found[task] = TaskScores(splits if metric.higher_is_better else -splits, self)
         return found
 
