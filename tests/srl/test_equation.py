@@ -271,7 +271,7 @@ def test_a_new_piece_of_two_columns_needs_no_other_code(Gap, clinic, by_hand):
     assert [term.name for term in again.terms] == [term.name for term in equation.terms]
 
     model = SparsityRankedRegressor(max_terms=2).fit(X, X["age"].fillna(0) + X["dose"])
-    saved = model.to_dict() | storage.plain(storage.equation_entries(equation, [equation]))
+    saved = model.to_dict() | storage.plain(storage.equation_entries(equation))
     loaded = from_json(json.dumps(saved))
     np.testing.assert_allclose(loaded.predict(complete), expected)
 

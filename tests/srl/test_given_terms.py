@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from bakeoff.srl import (
@@ -110,7 +109,7 @@ def test_cox_coefficients_equal_those_of_r(weights):
     assert model.outcome_names_ == {"target": "time", "event": "event"}
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.filterwarnings("ignore:There is separation", "ignore:The term of")
 @parametrize_with_checks([EquationRegressor(cv=2), EquationClassifier(cv=None)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -188,19 +187,17 @@ YOUNG = X.age < 25
     [
         (EquationClassifier(), (Y.grade > 0) & ~YOUNG, "class"),
         (EquationClassifier(), Y.grade.where(~YOUNG, Y.grade.clip(upper=1)), "class"),
-        (EquationRegressor(family="poisson"), Y["count"] * ~YOUNG, "all 0"),
+        (EquationRegressor(family="poisson"), Y["count"] * ~YOUNG, "is 0 in all"),
         (EquationSurvival(), np.c_[Y.event & ~YOUNG, Y.time], "monotone likelihood"),
         (EquationSurvival(), np.c_[Y.event, Y.time - YOUNG * (Y.time - 0.5)], "monotone"),
     ],
 )
 def test_separation_is_named_by_its_line(model, y, message):
     model.set_params(terms=["debt", "age < 25", "site"])
-    with pytest.warns(
-        ConvergenceWarning, match=rf"^Separation: line 2 \(age < 25\) (?!and).*{message}"
-    ):
+    with pytest.warns(UserWarning, match=rf"separation in line 2 \(age < 25\): .*{message}"):
         model.fit(X, y)
     assert 1 < np.abs(model.coef_).max() < 12
-    assert "Separation: line 2" in str(from_json(model.to_json()).summary())
+    assert "separation in line 2" in str(from_json(model.to_json()).summary())
     with warnings.catch_warnings(action="error"):
         model.set_params(strict=False).fit(X, y)
 
@@ -213,7 +210,13 @@ def test_rare_levels_are_kept_only_if_the_terms_need_them():
 
     assert levels("site") == ("a", "b", "c", "x", "y", "z")
     assert levels('site in ["a", "y"]') == ("a", "b", "c", "y")
-    assert levels('{"a": 0.5, "gone": 1}.get(site, 0)') == ("a", "b", "c", "gone")
+    with pytest.warns(UserWarning, match=r"No row has the levels \['gone'\], which line 1"):
+        assert levels('{"a": 0.5, "gone": 1}.get(site, 0)') == ("a", "b", "c", "gone")
+
+
+def test_z_is_that_of_statsmodels():
+    theirs = sm.OLS(Y.number, sm.add_constant(DESIGN)).fit().tvalues[1:]
+    np.testing.assert_allclose(EquationRegressor(terms=TERMS).fit(X, Y.number).z_, theirs, 1e-4)
 
 
 def test_a_notebook_shows_the_equation_as_text():

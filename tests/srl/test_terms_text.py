@@ -114,3 +114,13 @@ def test_a_bad_term_gets_an_error_that_names_its_line_and_the_cause(text, messag
     with pytest.raises(ValueError, match=rf"^Cannot read line 3 .*({message})") as error:
         fit(f"# my terms\nincome\n{text}")
     assert len(str(error.value)) < 300
+
+
+def test_the_terms_may_come_in_any_collection_of_lines():
+    text = "# mine\nage  # first,\n[[1, 2], [3, 5]][band(age, [60])][band(debt, [5])]\n"
+    model = fit(text)
+    printed = model.equation_table()["term"][1:]  # whose table has several lines
+    for terms in ([text], text.splitlines(keepends=True), printed):
+        assert set(from_json(fit(terms).to_json()).terms_) == set(model.terms_)
+    with pytest.raises(ValueError, match="a text or a list"):
+        fit(iter(["age"]))

@@ -476,7 +476,7 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
             )
         # Folds given as index pairs are per row, and a splitter or a generator is not plain.
         parameters = {
-            name: value
+            name: value.tolist() if isinstance(value, pd.Series) else value
             for name, value in self.get_params(deep=False).items()
             if name not in ("cv", "random_state") or isinstance(value, int | np.integer | None)
         }

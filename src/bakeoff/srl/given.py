@@ -2,38 +2,39 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
 
 from bakeoff.srl.base import TermModel
 from bakeoff.srl.classification import TermClassifier
-from bakeoff.srl.equation import Equation
+from bakeoff.srl.equation import Equation, nonzero_terms
 from bakeoff.srl.explain.summary import Tuning
 from bakeoff.srl.explain.terms_file import has_log_link, term_lines
 from bakeoff.srl.inference.fitting import assessed
 from bakeoff.srl.likelihood import Fit, fit_terms
-from bakeoff.srl.ranked.fdr import z_of_chi_square
 from bakeoff.srl.regression import TermRegressor
 from bakeoff.srl.sample import Sample
 from bakeoff.srl.saved import SavedSearch
 from bakeoff.srl.selection import CrossValidation, Fold
-from bakeoff.srl.solver.families import Family, Gaussian, Poisson
 from bakeoff.srl.survival import TermSurvival
+from bakeoff.srl.terms.columns import Encoded
 from bakeoff.srl.terms.encoding import Encoder
-from bakeoff.srl.terms.lines import Line
+from bakeoff.srl.terms.expressions import Label, nodes
+from bakeoff.srl.terms.lines import Line, whole_text
 from bakeoff.srl.terms.links import LINKS
 from bakeoff.srl.terms.notation import variable
 from bakeoff.srl.terms.reading import columns_for, read_terms
 from bakeoff.srl.terms.term import Term
 
+Found = Sequence[tuple[Line, Term]]
+
 SEPARATIONS = {  # by link
-    "log": "picks out rows whose outcomes are all 0",
-    "hazard": "picks out rows with no event, or with all the first events (a monotone likelihood)",
+    "log": "the outcome is 0 in all of a group of rows",
+    "hazard": "a group of rows has no event, or all the first ones (a monotone likelihood)",
 }
 
 
@@ -56,6 +57,8 @@ class _Given(TermModel):
         return [] if self.cv is None else super()._folds(frame, outcome, groups)
 
     def _fit(self, sample: Sample) -> None:
+        if not isinstance(self.terms, Collection | None):
+            raise ValueError("terms must be a text or a list of lines, such as a file's content.")
         family = sample.family
         strict = self.strict and self.terms is not None
         texts = list(map(variable, self.column_names_)) if self.terms is None else self.terms
@@ -71,8 +74,9 @@ class _Given(TermModel):
         if faults and strict:
             raise ValueError(" ".join(faults[:5]))
         self.notes_ = faults + _separation_notes(fit, found, family.link)
+        self.notes_ += _absent_level_notes(found, table)
         for note in self.notes_ if self.strict else ():
-            warnings.warn(note, ConvergenceWarning, stacklevel=4)
+            warnings.warn(note, stacklevel=4)
 
         def equation(fit: Fit) -> Equation:
             link = LINKS[family.link]
@@ -81,7 +85,7 @@ class _Given(TermModel):
         fitted = equation(fit)
         self._keep_equation(replace(fitted, forced=self._forced(fitted)), sample, table)
         [self._candidates] = assessed([self._candidates], 0, sample, table, bool(self.searched))
-        self.z_ = _wald_z(fit, family, values)
+        self.z_ = _z(self._candidates)
         self.local_fdr_ = np.full(len(terms), np.nan)
         self.candidate_counts_ = dict(Counter(term.kind for term in terms))
         self.tuning_ = Tuning("size", (len(terms),), 0)
@@ -101,9 +105,8 @@ class _Given(TermModel):
             fit = fit_terms(family.take(train), seen)
             new = values[:, test].clip(seen.min(axis=1)[:, None], seen.max(axis=1)[:, None])
             fits.append(fit)
-            predictions.append(
-                family.prediction(fit.intercept[..., None] + fit.coefs.T @ new)[None]
-            )
+            eta = fit.intercept[..., None] + fit.coefs.T @ new
+            predictions.append(family.prediction(eta)[None])
         if fits:
             self._keep_validation(CrossValidation.of(sample.folds, predictions, family), sample, 0)
         else:
@@ -118,7 +121,7 @@ class _Given(TermModel):
         return "\n".join([*lines, *self.notes_])
 
 
-def _named(found: Sequence[tuple[Line, Term]], positions: Sequence[int]) -> str:
+def _named(found: Found, positions: Sequence[int]) -> str:
     """Some terms by their lines. Of a line that gives several, the terms are named too."""
     sizes = Counter(line for line, _ in found)
     names = []
@@ -128,7 +131,7 @@ def _named(found: Sequence[tuple[Line, Term]], positions: Sequence[int]) -> str:
     return " and ".join(names)
 
 
-def _collinear_notes(fit: Fit, found: Sequence[tuple[Line, Term]]) -> list[str]:
+def _collinear_notes(fit: Fit, found: Found) -> list[str]:
     notes = []
     for j, parts in fit.collinear.items():
         fault = f"is collinear with {_named(found, parts)}" if parts else "is the same in every row"
@@ -136,31 +139,35 @@ def _collinear_notes(fit: Fit, found: Sequence[tuple[Line, Term]]) -> list[str]:
     return notes
 
 
-def _separation_notes(fit: Fit, found: Sequence[tuple[Line, Term]], link: str) -> list[str]:
+def _separation_notes(fit: Fit, found: Found, link: str) -> list[str]:
     if not fit.separating:
         return []
-    fault = SEPARATIONS.get(link, "tells some rows' class for certain")
+    fault = SEPARATIONS.get(link, "some rows' class can be told, or ruled out, for certain")
     return [
-        f"Separation: {_named(found, fit.separating)} {fault}. The best coefficient is infinite, "
-        "and only a slight penalty keeps it finite. Drop the term, merge levels or move the knot."
+        f"There is separation in {_named(found, fit.separating)}: {fault}. Only a slight penalty "
+        "keeps the coefficients finite. Drop a term, merge levels or move a knot."
     ]
 
 
-def _wald_z(fit: Fit, family: Family, values: np.ndarray) -> np.ndarray:
-    """With several classes it has no sign, and is the z with the p-value of the chi-square."""
-    size = len(values) + 1
-    dispersion = 1.0
-    if isinstance(family, Gaussian | Poisson):
-        means = family.mean(fit.intercept + fit.coefs @ values)
-        pearson = (family.residual(means) ** 2 / family.curvature(means)).sum()
-        dispersion = pearson / max(len(family) - size + len(fit.collinear), 1) + 1e-300
-    chi_squares = np.zeros(len(values))
-    for j, coef in enumerate(fit.coefs):
-        precision = np.linalg.pinv(fit.covariance[j + 1 :: size, j + 1 :: size])
-        chi_squares[j] = np.ravel(coef) @ precision @ np.ravel(coef)
-    if fit.coefs.ndim > 1:
-        return z_of_chi_square(chi_squares + 1e-300, len(fit.intercept) - 1)
-    return np.sign(fit.coefs) * np.sqrt(chi_squares) / np.sqrt(dispersion)
+def _absent_level_notes(found: Found, table: Encoded) -> list[str]:
+    """A table may name a level that no row has, but that may also be a misspelling."""
+    notes = []
+    for line, term in found:
+        for label in {node for node in nodes(term.expression) if isinstance(node, Label)}:
+            present = set(np.unique(table[label.column]).tolist())
+            absent = [level for level, at in label.positions.items() if at not in present]
+            if absent:
+                notes.append(f"No row has the levels {absent}, which {line} names.")
+    return notes
+
+
+def _z(equation: Equation) -> np.ndarray:
+    """Each coefficient over its standard error. With several classes, their widest contrast's."""
+    assert equation.uncertainty is not None
+    errors = np.full(len(equation.terms), np.inf)
+    errors[nonzero_terms(equation.coefs)] = equation.uncertainty.of_terms[:, 1]
+    coefs = np.ptp(equation.coefs, axis=1) if equation.link.has_scores else equation.coefs
+    return coefs / np.maximum(errors, 1e-100)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -196,7 +203,7 @@ class EquationRegressor(TermRegressor, _Given):
     terms_, coef_, z_
         In the order of the lines, and in the columns' own units.
     notes_ : list of str
-        Which lines are collinear, and which separate the outcome.
+        Which lines are collinear, separate the outcome, or name a level that no row has.
     cv_r2_, cv_predictions_, fold_models_
         Of the same terms, refitted in each fold.
 
@@ -210,10 +217,8 @@ class EquationRegressor(TermRegressor, _Given):
     family: Literal["auto", "gaussian", "poisson"] = "auto"
 
     def _has_log_link(self) -> bool:
-        if self.family != "auto" or self.terms is None:
-            return self.family == "poisson"
-        texts = [self.terms] if isinstance(self.terms, str) else map(str, self.terms)
-        return any(map(has_log_link, texts))
+        is_asked = isinstance(self.terms, Collection) and has_log_link(whole_text(self.terms))
+        return is_asked if self.family == "auto" else self.family == "poisson"
 
 
 class EquationClassifier(TermClassifier, _Given):

@@ -23,7 +23,6 @@ class Fit:
 
     coefs: np.ndarray
     intercept: np.ndarray  # a Cox model's centres its linear predictor
-    covariance: np.ndarray  # of the intercept and the terms, class after class; the dispersion is 1
     collinear: dict[int, list[int]]  # each term that got 0, and the earlier ones that make it up
     separating: list[int]  # the terms that only a slight penalty keeps finite
 
@@ -48,7 +47,7 @@ def fit_terms(family: Family, values: np.ndarray) -> Fit:
     to_basis, collinear = _orthonormal(centred, ranges > 1e-12 * np.abs(means))
     matrix = np.vstack([np.ones(len(family)), to_basis @ centred])
 
-    beta, step, covariance = _newton(family, matrix, ridge=np.zeros((len(matrix), len(matrix))))
+    beta, step = _newton(family, matrix, ridge=np.zeros((len(matrix), len(matrix))))
     moves = np.abs(np.atleast_2d(step[..., 1:] @ to_basis)).max(axis=0) * ranges
     is_separating = moves > max(moves.max(initial=0) / 100, STILL_MOVING / 10)
     if np.abs(step @ matrix).max() < STILL_MOVING:
@@ -56,15 +55,11 @@ def fit_terms(family: Family, values: np.ndarray) -> Fit:
     if is_separating.any():
         variances = np.average(centred**2, axis=1, weights=family.weights)
         ridge = (to_basis * (RIDGE * is_separating * variances)) @ to_basis.T
-        beta, _, covariance = _newton(family, matrix, block_diag(0, ridge))
+        beta, _ = _newton(family, matrix, block_diag(0, ridge))
 
-    to_units = block_diag(1, to_basis) if len(values) else np.ones((1, 1))
-    to_units[1:, 0] = -to_basis @ means
-    beta = beta @ to_units
-    to_units = np.kron(np.eye(beta[..., 0].size), to_units)
-    covariance = to_units.T @ covariance @ to_units
-    separating = np.flatnonzero(is_separating).tolist()
-    return Fit(beta[..., 1:].T, beta[..., 0][()], covariance, collinear, separating)
+    coefs = beta[..., 1:] @ to_basis
+    intercept = beta[..., 0] - coefs @ means
+    return Fit(coefs.T, intercept, collinear, np.flatnonzero(is_separating).tolist())
 
 
 def _orthonormal(
@@ -89,10 +84,8 @@ def _orthonormal(
     return solve_triangular(triangle, scaling, trans="T"), collinear
 
 
-def _newton(
-    family: Family, matrix: np.ndarray, ridge: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The coefficients, the last step and the covariance. `ridge` is per unit of curvature."""
+def _newton(family: Family, matrix: np.ndarray, ridge: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients and the last step. `ridge` is per unit of curvature."""
     beta = np.multiply.outer(family.constant(), np.eye(len(matrix))[0])
     is_free = np.ones(beta.shape, bool)
     if isinstance(family, Multinomial):
@@ -108,16 +101,15 @@ def _newton(
 
     for _ in range(MAX_STEPS):
         hessian = (information(family, matrix, beta @ matrix) + penalties) * is_free_pair
-        covariance = np.linalg.pinv(hessian, hermitian=True) * is_free_pair
         gradient = score(beta)
-        step = (covariance @ gradient.ravel()).reshape(beta.shape)
+        step = np.linalg.lstsq(hessian, gradient.ravel())[0].reshape(beta.shape) * is_free
         if isinstance(family, Gaussian):
-            return beta + step, 0 * step, covariance
+            return beta + step, 0 * step
         if np.vdot(gradient, step) <= TOLERANCE * curvature:
-            return beta + step, step, covariance
+            return beta + step, step
         for length in 0.5 ** np.arange(MAX_HALVINGS):
             # The likelihood is concave, so it rises if its slopes halfway and at the end add up so.
             if np.vdot(score(beta + length / 2 * step) + score(beta + length * step), step) >= 0:
                 break
         beta = beta + length * step
-    return beta, step, covariance
+    return beta, step

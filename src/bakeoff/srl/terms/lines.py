@@ -12,6 +12,7 @@ OPERATIONS = ast.BinOp | ast.BoolOp | ast.Call | ast.cmpop
 LONGEST_QUOTE = 70  # characters of a line that a message repeats
 KEYWORDS = {"in", "not", "if", "else", "and", "or", "True", "False"}
 SPELLINGS = {"^": "**", "×": "*"}
+ENTRY = re.compile(r"(?:[^#\n]*[\[{,] *\n)*.*\n")  # a table goes on after a [, a { or a comma
 TOKEN = re.compile(
     r"""
     "(?:\\.|[^"\\])*"? | '(?:\\.|[^'\\])*'? | [#].* | [\^×]
@@ -47,12 +48,21 @@ class Line:
             raise ValueError(f"Cannot read {self}: {error}.") from None
 
 
+def whole_text(terms: str | Iterable[str]) -> str:
+    """From a file's text, or from a list of its lines."""
+    text = terms if isinstance(terms, str) else "\n".join(str(line).rstrip() for line in terms)
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+
+
 def term_lines_of(terms: str | Iterable[str]) -> list[Line]:
-    """From a whole file's text, or from a list of its lines."""
-    texts = re.split(r"\r\n?|\n", terms) if isinstance(terms, str) else terms
-    stripped = (str(text).removeprefix("\ufeff").strip() for text in texts)
-    numbered = enumerate(stripped, 1)
-    return [Line(number, text) for number, text in numbered if text and not text.startswith("#")]
+    """The lines that are not empty, and no comments."""
+    lines = []
+    number = 1
+    for entry in ENTRY.findall(f"{whole_text(terms)}\n"):
+        if entry.strip() and not entry.lstrip().startswith("#"):
+            lines.append(Line(number, entry.strip()))
+        number += entry.count("\n")
+    return lines
 
 
 def syntax_tree(text: str, names: Collection[str]) -> ast.expr:
