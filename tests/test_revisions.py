@@ -26,6 +26,7 @@ from bakeoff.engine.resources import PACKAGE, ROOT
 from bakeoff.engine.steps import fitting
 from bakeoff.errors import Refused
 from bakeoff.models import KINDS, kind_of
+from bakeoff.models.scripts import InR, r_has
 from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Regression, Survival
 from bakeoff.reading import lexicon, user_file
 from bakeoff.reading.columns import dates
@@ -46,6 +47,9 @@ QUICK = {
     "nnet": NETWORK,
     "ebm": {"outer_bags": 1, "out_of_fold": False},
     "catboost": {"max_rounds": 60, "grid": {"depth": [2, 3], "learning_rate": [0.3]}},
+    "figs": {"grid": {"max_rules": [2, 6]}},
+    "aplr": {"max_rounds": 50},
+    "script": {"script": str(STORED.with_name("smoother.py"))},
     "custom": {
         "regressor": "sklearn.linear_model.Ridge",
         "classifier": "sklearn.linear_model.RidgeClassifier",
@@ -93,6 +97,8 @@ def simulated_outcomes():
 
 def predictions(kind, task):
     """Some test predictions and the tuning loss, under the paper's defaults and the fair ones."""
+    if issubclass(kind_of(kind), InR) and not r_has(kind_of(kind).PACKAGE):
+        pytest.skip("it needs R with the packages in envs/r.yaml")
     dataset = Dataset(simulated()[0], simulated_outcomes()[task])
     found = []
     for defaults in ("paper", "fair") if dataset.outcome.weights is None else ("fair",):
@@ -258,7 +264,8 @@ def test_a_comment_in_any_source_file_refits_nothing(tmp_path):
     for path in copy.rglob("*.py"):
         path.write_text(f"{path.read_text()}\n# A comment.\n")
     (tmp_path / "mine.csv").write_text("x,y\n1,2\n")
-    study = {"datasets": ["hungarian"], "models": [kind for kind in KINDS if kind != "custom"]}
+    models = [kind for kind in KINDS if kind_of(kind).MODULES and kind != "custom"]
+    study = {"datasets": ["hungarian"], "models": models}
     study |= {"files": {"mine": {"path": str(tmp_path / "mine.csv"), "target": "y"}}}
     script = f"""
 from bakeoff.api.studies import plan_study

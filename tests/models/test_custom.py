@@ -82,3 +82,35 @@ def test_a_label_and_resources_refit_nothing():
 def test_a_slip_is_refused_before_any_fit(settings, message):
     with pytest.raises(Refused, match=message):
         custom(**RIDGES, **settings)
+
+
+class OneColumn(DummyRegressor):
+    """Like pyGAM's classifier, it gives only the probability of class 1, and has no `classes_`."""
+
+    def predict_proba(self, X):
+        return X[:, 0] / 2
+
+
+def test_one_column_of_probabilities_is_read_for_two_classes_and_explained_for_more(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gams", SimpleNamespace(OneColumn=OneColumn))
+    model = custom(classifier="gams.OneColumn")
+    table = pd.DataFrame({"x": np.tile([0.0, 1, 2], 20)})
+    x = table["x"].to_numpy()
+    fitted = model.fit(Training(table, Binary(1.0 * (x > 0)), FOLDS, 0))
+    assert list(fitted.predict(table[:3])["probability"]) == [0, 0.5, 1]
+    with pytest.raises(ValueError, match="one column, but there are 3 classes"):
+        model.fit(Training(table, Multiclass(x, classes=3), FOLDS, 0))
+
+
+def test_a_transparent_estimator_tells_its_predictors_and_its_model_in_words():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(60, 4)), columns=list("abcd"))
+    table["g"] = pd.Categorical(random.choice(["low", "high"], 60))
+    y = 1.0 * (table["b"] > 0) + 2 * (table["g"] == "low")
+    tree = {"regressor": "sklearn.tree.DecisionTreeRegressor", "parameters": {"max_depth": 2}}
+    model = custom(**tree, transparent=True, in_words="sklearn.tree.export_text")
+    training = Training(table, Regression(y.to_numpy()), FOLDS, 0)
+    fitted = model.fit(training)
+    assert model.predictors_used(fitted, training) == ["b", "g"]
+    assert fitted.in_words.startswith("|--- g=low <= 0.50")
+    assert custom(**tree).predictors_used(fitted, training) == list(table)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from bakeoff.engine.steps.score import test_scores as metrics_of
 from bakeoff.models import KINDS, configured, kind_of
 from bakeoff.models.contract import Training
 from bakeoff.models.kinds import xgb
+from bakeoff.models.scripts import InR, r_has
 from bakeoff.outcomes import Regression
 
 QUICK = {
@@ -23,6 +25,9 @@ QUICK = {
     "nn": {"grid": {"size": [2], "decay": [0.1, 1]}},
     "ebm": {"outer_bags": 1, "out_of_fold": False},
     "catboost": {"max_rounds": 60, "grid": {"depth": [2, 3], "learning_rate": [0.3]}},
+    "figs": {"grid": {"max_rules": [2, 6]}},
+    "aplr": {"max_rounds": 50},
+    "script": {"script": str(Path(__file__).parents[1] / "fixtures" / "smoother.py")},
     "custom": {
         "regressor": "sklearn.linear_model.Ridge",
         "classifier": "sklearn.linear_model.RidgeClassifier",
@@ -33,6 +38,8 @@ QUICK = {
 
 
 def planned(kind, settings=QUICK):
+    if issubclass(kind_of(kind), InR) and not r_has(kind_of(kind).PACKAGE):
+        pytest.skip("it needs R with the packages in envs/r.yaml")
     keys = {"source": "bundled", "datasets": ["wine"], "models": [kind], "splits": {"folds": 3}}
     [fit] = make_plan(load_config([], keys | {"settings": settings})).fits
     return fit

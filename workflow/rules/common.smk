@@ -1,7 +1,7 @@
 import sys
 
 from bakeoff.api import studies
-from bakeoff.engine.run import cluster
+from bakeoff.engine.run import cluster, conda
 from bakeoff.engine.run.hooks import Hooks
 from bakeoff.engine.steps import collect, data, score
 from bakeoff.errors import exit_on_known_errors

@@ -59,5 +59,7 @@ rule fit_model:
         mem_mb=lambda w, attempt: cluster.megabytes(PLAN, fit_of(w), attempt),
         runtime=lambda w, attempt: cluster.minutes(PLAN, fit_of(w), attempt),
         attempts_left=lambda w, attempt: max(cluster.ATTEMPTS - attempt, 0),
+    conda:
+        lambda w: conda.environment_file(fit_of(w))
     run:
-        HOOKS.fit(log, fit_of(wildcards), resources.attempts_left)
+        HOOKS.fit(log, fit_of(wildcards), resources.attempts_left, conda_env)

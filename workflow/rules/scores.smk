@@ -1,6 +1,7 @@
 rule score_dataset:
     input:
         lambda w: HOOKS.redo(RESULTS / layout.dataset_scores(w.dataset)),
+        table=lambda w: ancient(PLAN.fetches[w.dataset].record),
         fits=lambda w: [job.record for job in PLAN.fits_on(w.dataset)],
     output:
         RESULTS / layout.dataset_scores("{dataset}"),
@@ -16,6 +17,7 @@ rule collect_scores:
         HOOKS.redo(RESULTS / layout.SCORES),
         tables=[ancient(job.record) for job in PLAN.fetches.values()],
         scores=[RESULTS / layout.dataset_scores(name) for name in PLAN.fetches],
+        curves=[job.record for job in PLAN.curve_fits],
         variants=[job.record for variant in PLAN.variants.values() for job in variant.fits],
     output:
         [RESULTS / layout.variant_scores(label) for label in PLAN.variants],

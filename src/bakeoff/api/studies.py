@@ -27,7 +27,7 @@ from bakeoff.store.records import WITHOUT_A_RESULT
 def plan_study(study_files: Sequence[Path] = (), overrides: Overlay | None = None) -> Plan:
     config = load_config(study_files, overrides)
     if config.analysis.metric and not config.analysis.verdict:
-        column_of(config.analysis.metric, "analysis.metric")
+        column_of(config.analysis.metric, "analysis.metric", config.own_metrics())
     return make_plan(config, variants)
 
 
@@ -49,6 +49,8 @@ def books_of(plan: Plan) -> Books:
 
 def exhibits(plan: Plan, only_certain: bool = False) -> list[Path]:
     """List the tables and figures that a study may make. Which it does depends on its scores."""
+    if only_certain and plan.is_simulation:
+        return []
     paths = [
         layout.placed(plan.config.results, name) for name in exhibit_files.FILES + paper_files.FILES
     ]
@@ -116,6 +118,7 @@ def run_study(plan: Plan, request: Request, workflow: Workflow) -> list[Fit]:
             ending.callback(cancel_jobs, folder)
         summary.print_inheritance(plan)
         due = fits if request.force else again + [fit for fit in fits if not fit.record.exists()]
+        summary.print_environments(due)
         if targets := _targets(plan, fits):
             with progress.Bar(due):
                 workflow.run(folder / layout.PLAN, [*arguments, "--", *targets])
@@ -129,7 +132,8 @@ def _chosen(plan: Plan, request: Request) -> list[Fit]:
         return plan.all_fits
     datasets = request.datasets or plan.fetches
     models = request.models or plan.config.models
-    return [fit for fit in plan.fits if fit.dataset in datasets and fit.model in models]
+    fits = plan.fits + plan.curve_fits
+    return [fit for fit in fits if fit.dataset in datasets and fit.model in models]
 
 
 def _targets(plan: Plan, fits: list[Fit]) -> list[Path | str]:

@@ -12,6 +12,7 @@ COMPARE = ROOT / "workflow" / "compare.yaml"
 STUDIES = ROOT / "workflow" / "studies"
 REFERENCE = ROOT / "results" / "reference"
 PROFILES = ROOT / "workflow" / "profiles"
+R_ENVIRONMENT = ROOT / "envs" / "r.yaml"
 
 
 def shipped_studies() -> dict[str, list[Path]]:

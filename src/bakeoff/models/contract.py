@@ -21,6 +21,7 @@ Folds = list[tuple[np.ndarray, np.ndarray]]
 # The settings to change, or None to leave the model out; and what a reader must be told of it.
 Adaptation = tuple[dict[str, Any] | None, str]
 LONG_TABLE = 10_000  # rows
+IN_EVERY_FIT = {"numpy", "pandas", "scipy"}
 FOR_READERS = ("label", "description", "cite")  # settings that tell of one model, and fit nothing
 
 
@@ -69,7 +70,7 @@ class Fitted:
     explanation: Explanation | None = None
     predictors: list[str] | None = None  # those that it uses, if it knows them
     in_words: str = ""  # the fitted model, for a person to read
-    versions: dict[str, str] | None = None  # of its libraries, if they are not those of this Python
+    versions: dict[str, str] = field(default_factory=dict)  # of libraries outside this Python
 
 
 def added(default: Any, **checks: Any) -> Any:
@@ -149,7 +150,7 @@ class Model(Options, ABC):
 
     def libraries(self) -> set[str]:
         """The top-level modules whose versions a fit records."""
-        return {module.partition(".")[0] for module in self.MODULES}
+        return IN_EVERY_FIT | {module.partition(".")[0] for module in self.MODULES}
 
     def require_installed(self) -> None:
         if self.EXTRA and not all(map(importlib.util.find_spec, self.libraries())):

@@ -1,5 +1,7 @@
 """Turning a cleaned table into the numbers that black boxes take."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -21,6 +23,8 @@ class MatrixEncoder:
         self.indicated: dict[str, np.ndarray] = {}  # a factor's codes; a new level has none of them
         self.ranked: dict[str, np.ndarray] = {}
         self.incomplete: list[str] = []
+        self.names: list[str] = []  # of the matrix's columns
+        self.sources: list[str] = []  # for each of those, the predictor that it comes from
         for name, column in training.items():
             values = _numbers(column)
             known = values[~np.isnan(values)]
@@ -28,14 +32,20 @@ class MatrixEncoder:
                 count = len(column.dtype.categories)
                 self.fill[name] = int(np.bincount(known.astype(int)).argmax())
                 self.indicated[name] = np.arange(0 if all_levels and count > 2 else 1, count)
+                levels = column.dtype.categories[self.indicated[name]]
+                self.names += [f"{name}={level}" for level in levels]
+                self.sources += [name] * len(levels)
             else:
                 self.fill[name] = np.median(known)
+                self.names.append(name)
+                self.sources.append(name)
                 if ranks:
                     self.ranked[name] = np.unique(np.nan_to_num(values, nan=self.fill[name]))
             if len(known) < len(values):
                 self.incomplete.append(name)
-        widths = (len(self.indicated.get(name, [name])) for name in self.fill)
-        self.width = sum(widths) + len(self.incomplete)
+        self.names += [f"missing({name})" for name in self.incomplete]
+        self.sources += self.incomplete
+        self.width = len(self.names)
 
     def __call__(self, predictors: pd.DataFrame) -> np.ndarray:
         columns = {name: _numbers(predictors[name]) for name in self.fill}
@@ -49,6 +59,11 @@ class MatrixEncoder:
             blocks.append(values)
         blocks += [np.isnan(columns[name]) for name in self.incomplete]
         return np.column_stack(blocks).astype(float)
+
+    def predictors_of(self, columns: Iterable[int]) -> list[str]:
+        """The predictors that these columns of the matrix come from."""
+        used = {self.sources[column] for column in columns}
+        return [name for name in self.fill if name in used]
 
 
 def _numbers(column: pd.Series) -> np.ndarray:

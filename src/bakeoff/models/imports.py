@@ -6,6 +6,7 @@ import importlib.metadata
 import importlib.util
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.machinery import ModuleSpec
@@ -38,6 +39,20 @@ def imports_of(paths: Iterable[str]) -> Imports:
             if path.suffix == ".py":
                 waiting += _imported_by(path, spec.parent)
     return found
+
+
+def modules_beside(script: Path) -> list[Path]:
+    """The files in a Python script's folder that it imports, or that those import in turn."""
+    found = [script] if script.suffix == ".py" else []
+    for path in found:
+        with suppress(SyntaxError):  # the fit will say so
+            for module in {name.partition(".")[0] for name in _imported_by(path, None)}:
+                files = [
+                    *script.parent.glob(f"{module}.py"),
+                    *script.parent.glob(f"{module}/**/*.py"),
+                ]
+                found += set(files) - set(found)
+    return sorted(found[1:])
 
 
 def distributions(module: str) -> list[str]:

@@ -14,12 +14,11 @@ from bakeoff.models.imports import distributions
 from bakeoff.store.files import fingerprint, sha256
 
 PACKAGE = Path(__file__).parents[1]
-IN_EVERY_FIT = {"numpy", "pandas", "scipy"}
 
 
 def environment(libraries: Iterable[str]) -> dict[str, Any]:
     """Describe the code, the hardware, and these libraries, named as a model imports them."""
-    modules = (IN_EVERY_FIT | set(libraries)) - {"bakeoff"}
+    modules = set(libraries) - {"bakeoff"}
     names = sorted({name for module in modules for name in distributions(module)})
     packages = {name: _version(name) for name in names}
     return {"code": code(), "packages": packages, "hardware": _hardware()}

@@ -5,6 +5,8 @@ keep-incomplete: true
 drop-metadata: true
 nolock: true
 force-use-threads: true # `run:` rules then start no second Snakemake
+software-deployment-method: conda # for the models that have an environment of their own
+conda-base-path: unused # or Snakemake would ask conda for it, even where no model needs conda
 scheduler: greedy
 quiet: [rules, host]
 show-failed-logs: true

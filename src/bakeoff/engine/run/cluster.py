@@ -12,7 +12,6 @@ from pathlib import Path
 from bakeoff.engine.plan.plan import Fit, Plan
 from bakeoff.engine.resources import PROFILES
 from bakeoff.errors import Refused
-from bakeoff.models.contract import Needs
 from bakeoff.store.files import fingerprint
 
 ATTEMPTS = 3
@@ -85,7 +84,7 @@ def _output_of(*command: str) -> str | None:
 
 def is_small(fit: Fit) -> bool:
     """Small fits share a cluster job, because queueing would take longer than fitting."""
-    return fit.cost <= SMALL_SECONDS and fit.needs == Needs()
+    return fit.cost <= SMALL_SECONDS and fit.needs.threads == 1 and not fit.needs.gpus
 
 
 def megabytes(plan: Plan, fit: Fit, attempt: int) -> int:

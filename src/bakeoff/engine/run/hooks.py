@@ -7,7 +7,6 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 
 from bakeoff.engine.plan.plan import Fit, Job, Plan
-from bakeoff.engine.run import progress, summary, watch
+from bakeoff.engine.run import conda, progress, summary, watch
 from bakeoff.engine.run.bookkeeping import Books
 from bakeoff.engine.run.launch import PLAN_VARIABLE
 from bakeoff.engine.steps import data, fit, score
@@ -37,9 +36,10 @@ class Hooks:
         self._books = books
         self._wanted: dict[Path, Job] = {}
         self._has_started = False
+        self._has_server = False
         self._open = ExitStack()
         self._libraries = libraries
-        self._analyst: ProcessPoolExecutor | None = None
+        self._analyst: watch.Worker | None = None
         self._turn = threading.Lock()
 
     def redo(self, output: Path) -> list[Path]:
@@ -64,7 +64,7 @@ class Hooks:
         forced = not {"--forceall", "-F"}.isdisjoint(sys.argv)
         due = [f for f in self._fits() if forced or f.folder in unusable or not f.record.exists()]
         if due:
-            fit.start_server(due)
+            self._start_server(due)
         if not self._books:
             return
         with exit_on_known_errors():
@@ -89,23 +89,29 @@ class Hooks:
             raise
         _append(Path(log[0]), "Done.")
 
-    def fit(self, log: Sequence[str], job: Fit, attempts_left: int) -> None:
+    def fit(self, log: Sequence[str], job: Fit, attempts_left: int, conda_env: str | None) -> None:
         """Do a fit. Only a cluster tries a killed one again, since only it can give it more."""
-        fit.start_server(self._fits())
+        if not self._has_server:
+            self._start_server(self._fits())
+
+        def work(attempts_left: int) -> None:
+            variables = conda.activated(conda_env) if job.needs.conda else {}
+            fit.main(job, self.plan.config.time_limit, attempts_left, variables)
+
         if not self._has_started:  # this is a cluster's job
-            self.step(log, fit.main, job, self.plan.config.time_limit, attempts_left)
+            self.step(log, work, attempts_left)
             return
         # The analysis gets a process that shares the fits' libraries. While they run, it imports
         # its other ones, and scores each fit that ends.
         with self._turn:
-            self._analyst = self._analyst or watch.start_worker(self._libraries)
-        self.step(log, fit.main, job, self.plan.config.time_limit, 0)
+            self._analyst = self._analyst or watch.Worker(self.plan, self._libraries)
+        self.step(log, work, 0)
         self._analyst.submit(score.scores_of, [job], self.plan.config)
 
     def analyse(self, log: Sequence[str], work: Callable[..., None], *arguments: Any) -> None:
         """Do a job that follows the fits."""
         if self._analyst:
-            self.step(log, self._analyst.submit(work, self.plan, *arguments).result)
+            self.step(log, self._analyst.call, work, *arguments)
             return
         with self._turn:  # two threads that import one library can leave it half made
             self.step(log, work, self.plan, *arguments)
@@ -124,6 +130,10 @@ class Hooks:
         elif fits:
             summary.print_scores(score.scores_of(fits, self.plan.config))
         summary.print_failures(fits)
+
+    def _start_server(self, fits: list[Fit]) -> None:
+        fit.start_server(fits)
+        self._has_server = True
 
     def _fits(self) -> list[Fit]:
         return [job for job in self._wanted.values() if isinstance(job, Fit)]
@@ -150,5 +160,9 @@ def _cancel_polling() -> None:
     them. No option turns that off. None is needed, since the end of this job wakes it too.
     """
     for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
+        if isinstance(thread, threading.Timer) and _is_snakemakes(thread.function):
             thread.cancel()
+
+
+def _is_snakemakes(function: Callable[..., Any]) -> bool:
+    return str(getattr(function, "__module__", "")).startswith("snakemake.")

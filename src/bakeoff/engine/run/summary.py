@@ -29,6 +29,16 @@ def print_inheritance(plan: Plan) -> None:
         print(f"That folder has no checksum of {SCORES}, so an edit would go unseen.", flush=True)
     for reason, names in plan.inheritance.afresh.items():
         print(f"Fitted afresh, since {reason}: {', '.join(names)}.", flush=True)
+    if plan.inheritance.unscored:
+        print(plan.inheritance.unscored, flush=True)
+
+
+def print_environments(fits: list[Fit]) -> None:
+    for file in sorted({fit.needs.conda for fit in fits if fit.needs.conda}):
+        print(
+            f"Using conda for {file}. Its first run installs it, which may take minutes.",
+            flush=True,
+        )
 
 
 def print_study(plan: Plan) -> None:

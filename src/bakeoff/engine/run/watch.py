@@ -34,6 +34,7 @@ ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 LONGEST_SOCKET_FOLDER = 60  # the server's socket lies below it, and has a path of at most 104 bytes
 # Starting a process collects the exit codes of the others, and is not safe beside a join.
 _PROCESSES = threading.Lock()
+_IN_WORKER: dict[str, Any] = {}
 _STOP_HEARD, _STOP_SAID = multiprocessing.Pipe(duplex=False)
 
 
@@ -59,12 +60,17 @@ def start_server(models: list[tuple[str, dict[str, Any]]]) -> None:
         tempfile.tempdir = usual
 
 
-def start_worker(modules: Sequence[str]) -> ProcessPoolExecutor:
-    """Fork a lasting process from the server, and let it import these modules at once."""
-    worker = ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), _end_with_the_run)
-    with _PROCESSES:
-        worker.submit(_import_all, modules)
-    return worker
+class Worker(ProcessPoolExecutor):
+    """A lasting process from the server. It gets the plan once, and starts importing `modules`."""
+
+    def __init__(self, plan: Any, modules: Sequence[str]) -> None:
+        super().__init__(1, multiprocessing.get_context("forkserver"), _end_with_the_run)
+        with _PROCESSES:
+            self.submit(_prepare, plan, modules)
+
+    def call(self, work: Callable[..., None], *arguments: Any) -> None:
+        """Do `work(plan, *arguments)` there, and wait for it."""
+        self.submit(_with_plan, work, *arguments).result()
 
 
 def allow_threads(wanted: int) -> None:
@@ -132,9 +138,14 @@ def _as_child(work: Callable[[], None], messages: Connection) -> None:
         messages.send(str(error))
 
 
-def _import_all(modules: Sequence[str]) -> None:
+def _prepare(plan: Any, modules: Sequence[str]) -> None:
+    _IN_WORKER["plan"] = plan
     for module in modules:
         importlib.import_module(module)
+
+
+def _with_plan(work: Callable[..., None], *arguments: Any) -> None:
+    work(_IN_WORKER["plan"], *arguments)
 
 
 def _end_with_the_run() -> None:

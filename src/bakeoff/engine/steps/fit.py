@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,7 +14,7 @@ import pandas as pd
 from bakeoff.engine.plan.plan import Fit
 from bakeoff.engine.run import watch
 from bakeoff.engine.run.progress import PART_DONE
-from bakeoff.engine.steps.fitting import Repeat, fit_repeats
+from bakeoff.engine.steps.fitting import Repeat, cpu_seconds, fit_repeats
 from bakeoff.store import layout
 from bakeoff.store.csv_files import to_csv
 from bakeoff.store.environment import environment
@@ -29,9 +28,10 @@ def start_server(fits: list[Fit]) -> None:
     watch.start_server(list(models.values()))
 
 
-def main(fit: Fit, time_limit: float | None, attempts_left: int) -> None:
+def main(fit: Fit, time_limit: float | None, attempts_left: int, variables: dict[str, str]) -> None:
+    """Do a fit, in a process whose environment has these further variables."""
     facts = {"revision": fit.revision, "environment": environment(fit.libraries)}
-    failure = watch.run_watched(partial(_fit_and_store, fit, facts), time_limit)
+    failure = watch.run_watched(partial(_fit_and_store, fit, facts, variables), time_limit)
     if fit.record.exists():
         return
     failure = failure or watch.Failure("failed", "the fit exited without a result")
@@ -44,7 +44,8 @@ def main(fit: Fit, time_limit: float | None, attempts_left: int) -> None:
     _store(fit, repeats, {}, time_limit=time_limit, **facts)
 
 
-def _fit_and_store(fit: Fit, facts: dict[str, Any]) -> None:
+def _fit_and_store(fit: Fit, facts: dict[str, Any], variables: dict[str, str]) -> None:
+    os.environ.update(variables)
     dataset = read_dataset(fit.split.data)
     split = read_split(fit.split.folder)
     watch.allow_threads(fit.needs.threads)
@@ -53,6 +54,8 @@ def _fit_and_store(fit: Fit, facts: dict[str, Any]) -> None:
         for repeat in fit_repeats(fit, dataset, split):
             repeats.append(repeat)
             print(PART_DONE, flush=True)
+    for repeat in repeats:
+        facts["environment"]["packages"] |= repeat.versions
     _store(fit, [repeat.summary for repeat in repeats], _files(repeats), **_usage(), **facts)
 
 
@@ -69,6 +72,9 @@ def _files(repeats: list[Repeat]) -> dict[str, bytes]:
     models = {number: own.model for number, own in numbered.items() if own.model}
     if models:
         files[layout.MODELS] = json.dumps(models).encode()
+    texts = [f"# Split {n}\n\n{own.in_words}\n" for n, own in numbered.items() if own.in_words]
+    if texts:
+        files[layout.MODEL_TEXT] = "\n".join(texts).encode()
     return files
 
 
@@ -81,9 +87,10 @@ def _store(fit: Fit, repeats: list[dict[str, Any]], files: dict[str, bytes], **m
 def _usage() -> dict[str, float]:
     import resource  # Windows lacks it
 
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    processes = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    peak = max(resource.getrusage(each).ru_maxrss for each in processes)
     bytes_a_unit = 1 if sys.platform == "darwin" else 1024
-    return {"cpu_seconds": time.process_time(), "peak_mb": round(peak * bytes_a_unit / 2**20)}
+    return {"cpu_seconds": cpu_seconds(), "peak_mb": round(peak * bytes_a_unit / 2**20)}
 
 
 @contextmanager

@@ -33,7 +33,7 @@ class Repeat:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     model: dict[str, Any] | None = None  # a transparent model's JSON
     in_words: str = ""
-    versions: dict[str, str] | None = None
+    versions: dict[str, str] = field(default_factory=dict)
 
 
 def fit_repeats(fit: Fit, dataset: Dataset, split: pd.DataFrame) -> Iterator[Repeat]:

@@ -3,18 +3,21 @@
 from functools import cached_property
 from typing import Any, Literal, Self
 
+import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from bakeoff.invalid_settings import require_known
 from bakeoff.models import KINDS, kind_of
 from bakeoff.models.building import build
-from bakeoff.models.contract import Fitted, Needs, Training, Values
+from bakeoff.models.contract import Fitted, Needs, Training, Values, added
 from bakeoff.models.encoding import MatrixEncoder, Scaler
 from bakeoff.models.imports import Imports, imports_of
 from bakeoff.models.tuning import Candidate, Inputs, Trained, Tuned, combinations, one_by_one
 from bakeoff.options import resolve
 from bakeoff.outcomes import OUTCOMES, Binary, Multiclass, Outcome, Regression
+
+PROBED_ROWS = 2000
 
 
 class Kind(Tuned):
@@ -31,6 +34,7 @@ class Kind(Tuned):
     scale: bool = False
     transparent: bool = False
     size: str | None = None  # the fitted estimator's attribute, or the path of a function of it
+    in_words: str | None = added(None)  # the path of a function of it and of `feature_names`
     threads: PositiveInt = Field(1, exclude=True)
     gpus: NonNegativeInt = Field(0, exclude=True)
 
@@ -48,8 +52,8 @@ class Kind(Tuned):
         for kind in self.OUTCOMES:
             if kind.role in self._paths():
                 self._estimator(kind, self._candidates(kind)[0])
-        if self.size and not self.size.isidentifier():
-            resolve(self.size)
+        for path in self._functions():
+            resolve(path)
         return self
 
     def fit(self, training: Training) -> Fitted:
@@ -57,6 +61,9 @@ class Kind(Tuned):
         has_classes = bool(training.outcome.class_rows())
         candidates = self._candidates(kind)
         has_probabilities = hasattr(self._estimator(kind, candidates[0]), "predict_proba")
+        encoder = MatrixEncoder(training.predictors) if self.input == "matrix" else None
+        names = encoder.names if encoder else list(training.predictors)
+        respond = _probabilities if has_classes and has_probabilities else kind.respond
 
         def train(x: Inputs, outcome: Outcome, candidate: Candidate, seed: int) -> Trained:
             model = self._estimator(kind, candidate, seed)
@@ -64,15 +71,37 @@ class Kind(Tuned):
             # A frame is copied, since an estimator may change what it is given.
             prepared = Scaler(x, self.scale) if self.input == "matrix" else _copied
             model.fit(prepared(x), y.astype(int) if has_classes else y, **keywords)
-            return Trained(lambda new: outcome.respond(model, prepared(new)), self._size(model))
+            words = resolve(self.in_words)(model, feature_names=names) if self.in_words else ""
+            return Trained(
+                lambda new: respond(outcome, model, prepared(new)),
+                self._size(model),
+                in_words=str(words),
+            )
 
         return self.tune(
             training,
-            MatrixEncoder(training.predictors) if self.input == "matrix" else _copied,
+            encoder or _copied,
             candidates,
             one_by_one(train),
             decision_values=has_classes and not has_probabilities,
         )
+
+    def predictors_used(self, fitted: Fitted, training: Training) -> list[str] | None:
+        """For a transparent model, those whose shuffling changes a prediction."""
+        if not self.transparent:
+            return super().predictors_used(fitted, training)
+        rows = _copied(training.predictors.sample(frac=1, random_state=0)[:PROBED_ROWS])
+        shuffled = _copied(rows.sample(frac=1, random_state=1))
+        scores = fitted.predict(rows)["score"]
+
+        def used(names: list[str]) -> list[str]:
+            changed = pd.concat([rows.drop(columns=names), shuffled[names]], axis=1)
+            if np.array_equal(fitted.predict(changed[rows.columns])["score"], scores):
+                return []
+            half = len(names) // 2  # so that a sparse model of a wide table takes few predictions
+            return used(names[:half]) + used(names[half:]) if half else names
+
+        return used(list(rows))
 
     def is_transparent(self) -> bool:
         return self.transparent
@@ -106,8 +135,11 @@ class Kind(Tuned):
 
     @cached_property
     def _imports(self) -> Imports:
+        return imports_of([*self._paths().values(), *self._functions()])
+
+    def _functions(self) -> list[str]:
         sizing = [self.size] if self.size and not self.size.isidentifier() else []
-        return imports_of([*self._paths().values(), *sizing])
+        return sizing + ([self.in_words] if self.in_words else [])
 
     def _paths(self) -> dict[str, str]:
         paths = {"Regressor": self.regressor, "Classifier": self.classifier}
@@ -132,6 +164,17 @@ def _for_task(values: dict[str, Any], kind: type[Outcome]) -> dict[str, Any]:
         return values
     stand_in = values.get(Binary.task, {}) if kind.role == Binary.role else {}
     return values.get(kind.task, stand_in)
+
+
+def _probabilities(outcome: Any, model: Any, x: Inputs) -> np.ndarray:
+    """The responses by `predict_proba`. A single column, as in pyGAM, is that of class 1."""
+    own = np.asarray(model.predict_proba(x)).reshape(len(x), -1)
+    seen = np.unique(getattr(model, "classes_", []))
+    if isinstance(outcome, Binary):
+        return np.full(len(x), float(seen[0])) if len(seen) == 1 else own[:, -1]
+    if own.shape[1] == 1 and len(seen) != 1:
+        raise ValueError(f"predict_proba gives one column, but there are {outcome.classes} classes")
+    return outcome.widened(model, own) if len(seen) else own
 
 
 def _copied(frame: pd.DataFrame) -> pd.DataFrame:
