@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from bakeoff.srl import EquationRegressor, from_json
 from bakeoff.srl import SRLPlusClassifier as Classifier
 from bakeoff.srl import SRLPlusRegressor as Regressor
-from bakeoff.srl import from_json
 from bakeoff.srl.terms.pieces.numbers import Code, Step, StepSign
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -28,6 +28,28 @@ def test_an_always_column_is_in_every_equation_and_is_not_shrunk(numbers, binary
         assert abs(residual[X["arm"] == "treated"].mean()) < 1e-3
     with pytest.raises(ValueError, match="shortest equation has 3 terms"):
         model.with_terms(2)
+
+
+def test_always_takes_terms_and_fits_them_unshrunk(tangled):
+    X, y = tangled(0)
+    always = ["max(age - 60, 0)", "flag * (site == 'a')", "race", "age / max(income, 1)"]
+    model = Regressor(always=always, cv=2).fit(X, y)
+    assert model.summary().terms["forced"].sum() == 4 < len(model.terms_)
+    alone = EquationRegressor(terms=always, cv=None).fit(X, y)
+    assert model.with_terms(4).predict(X) == pytest.approx(alone.predict(X), abs=0.05)
+
+
+@pytest.mark.parametrize("always", [None, ["site", "smoker"]])
+def test_monotone_orders_levels_and_signs_a_yes_no_column(tangled, always):
+    X, y = tangled(3)
+    X["smoker"] = np.where(X.pop("flag"), "Yes", "No")
+    X.loc[:1, "site"] = "rare"
+    order = [*"fbdace", "rare"]
+    y = y + X["site"].map(order.index) / 2 - (X["smoker"] == "Yes")
+    model = Regressor(monotone={"site": order, "smoker": -1}, always=always, cv=2).fit(X, y)
+    for name, levels in {"site": order, "smoker": ["Yes", "No"]}.items():
+        steps = np.diff([model.predict(X.assign(**{name: level})) for level in levels], axis=0)
+        assert steps.min() > -1e-12 and steps.max() > 0
 
 
 def test_a_monotone_fit_keeps_the_half_of_a_valley_that_it_may(numbers):
@@ -58,7 +80,10 @@ def test_a_real_cliff_is_found_at_its_round_knot_unless_steps_are_forbidden(numb
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"always": ["agee"]}, r"always names \['agee'\]"),
+        ({"always": ["agee"]}, "line 1.*agee"),
+        ({"always": ["age**2"], "monotone": {"age": 1}}, "could turn against monotone"),
+        ({"monotone": {"site": ["north"]}}, "List them all"),
+        ({"monotone": {"age": ["young", "old"]}}, "must be 1 or -1"),
         ({"monotone": {"agee": 1}}, r"monotone names \['agee'\]"),
         ({"monotone": {"site": 1}}, "'site', whose values are labels"),
         ({"monotone": {"age": 2}}, "must be 1 or -1"),

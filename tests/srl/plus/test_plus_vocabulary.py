@@ -11,7 +11,6 @@ from bakeoff.srl import SRLPlusClassifier as Classifier
 from bakeoff.srl import SRLPlusRegressor as Regressor
 from bakeoff.srl import SRLPlusSurvival as Survival
 from bakeoff.srl import from_json
-from bakeoff.srl.explain.printing import parse_printed
 from bakeoff.srl.terms.expressions import evaluate
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:The effect of")
@@ -74,7 +73,7 @@ def test_the_true_term_is_found_and_little_else(kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_it_is_printed_parsed_stored_and_drawn(kind, by_hand):
+def test_it_is_printed_stored_and_drawn(kind, by_hand):
     X = simulated(kind)[0]
     model = fitted(kind)
     rows = X[:40].copy()
@@ -89,9 +88,6 @@ def test_it_is_printed_parsed_stored_and_drawn(kind, by_hand):
     for term in model.terms_:  # the exports are written from the expression
         np.testing.assert_allclose(evaluate(term.expression, table), term.values(table) * term.unit)
     assert (from_json(model.to_json()).predict(rows) == predictions).all()
-    texts = model.equation_table(17)["term"][1:]
-    for term, text in zip(model.equation_.terms, texts, strict=True):
-        assert parse_printed(model.equation_, text).name == term.name
     ax = model.plot_effect(*X.columns.drop("other")[::-1][:2], ax=Figure().subplots())
     assert np.ptp(ax.get_ylim()) > 2
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from bakeoff.models.contract import Adaptation, Shape
+from bakeoff.models.contract import Adaptation, Shape, added
 from bakeoff.models.transparent import settings_from
 from bakeoff.srl.plus.parameters import PlusParameters
 
@@ -20,10 +20,21 @@ class Kind(Settings):
     COST = 0.08
 
     always: list[str] = []
-    monotone: dict[str, Literal[1, -1]] = {}
+    monotone: dict[str, Literal[1, -1] | list[str]] = {}
+    keep_sizes: bool = added(False)  # store the equation of every size, and not only the chosen one
 
     def for_table(self, predictors: pd.DataFrame, shape: Shape) -> Adaptation:
         return shape.model_dump(exclude={"products"}) | {"interactions": shape.products}, ""
+
+    def _parameters(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"keep_sizes"})
+
+    def _saved(self, estimator: Any) -> dict[str, Any]:
+        saved = estimator.to_dict()
+        if self.keep_sizes:
+            sizes = estimator.frontier_["terms"]
+            saved["sizes"] = [estimator.with_terms(size).to_dict() for size in sizes]
+        return saved
 
     def _tuned(self, estimator: Any) -> tuple[dict[str, Any], pd.DataFrame]:
         return {"terms": len(estimator.terms_)}, estimator.frontier_

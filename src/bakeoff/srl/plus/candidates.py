@@ -57,6 +57,8 @@ def of_factor(column: Factor, position: int, table: Encoded, constraints: Constr
     singles = every_level if is_required else common
     if len(every_level) == 2:
         found = list(_two_levels(column, is_required)) if len(singles) == 2 else []
+    elif column.name in constraints.monotone:
+        found = list(_ladder(column))
     else:
         found = list(_levels(column, singles))
         if not is_required and len(column.levels) <= FEW_LEVELS:
@@ -130,20 +132,15 @@ def _variable(
     constraints: Constraints,
 ) -> Variable:
     """Add any blank's indicator, leave out what the user forbids, and bin the rest."""
-    if isinstance(source, Piece):
-        names = source.columns
-        keys: list[Any] = list(names)
-    else:
-        names = (source.name,)
-        keys = [source.name]
-        if source.has_blanks:
-            found.append(Candidate(Blank(source.name), "main"))
-            keys.append(blank_key(source.name))
-            codes = np.where(table[keys[-1]], BINS - 1, codes)
+    keys: list[Any] = list(source.columns) if isinstance(source, Piece) else [source.name]
+    if not isinstance(source, Piece) and source.has_blanks:
+        found.append(Candidate(Blank(source.name), "main"))
+        keys.append(blank_key(source.name))
+        codes = np.where(table[keys[-1]], BINS - 1, codes)
     if not constraints.steps:
         found = [candidate for candidate in found if candidate.kind != "step"]
-    for name in constraints.monotone.keys() & names:
-        found = [candidate for candidate in found if candidate.piece.direction(name) is not None]
+    if constraints.monotone.keys() & keys:
+        found = [candidate for candidate in found if None not in constraints.signs(candidate.piece)]
     found.sort(key=lambda candidate: not candidate.coarse)
 
     typical_rows = _typical_rows(codes, cells)
@@ -335,6 +332,22 @@ def _levels(column: Factor, positions: list[int]) -> Iterator[Candidate]:
         yield level
         if at < len(column.levels):
             yield Candidate(NotLevel(column.name, at, column.levels[at]), "main", level.cost, level)
+
+
+def _ladder(column: Factor) -> Iterator[Candidate]:
+    """The sets of an ordered factor's higher levels, and of its lower ones."""
+
+    def marking(positions: range) -> Piece:
+        levels = tuple(column.levels[at] for at in positions)
+        if len(levels) == 1:
+            return Level.of(column, positions[0])
+        return Levels(column.name, "in", tuple(positions), levels)
+
+    size = len(column.levels)
+    for cut in range(1, size):
+        higher = Candidate(marking(range(cut, size)), "main", cost_of(size / 2))
+        yield higher
+        yield Candidate(marking(range(cut)), "main", higher.cost, higher)
 
 
 def _sets(column: Factor) -> Iterator[Candidate]:

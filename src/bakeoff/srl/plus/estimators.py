@@ -13,6 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from bakeoff.srl.base import TermModel
 from bakeoff.srl.classification import TermClassifier
 from bakeoff.srl.explain.summary import Tuning
+from bakeoff.srl.frames import as_frame
+from bakeoff.srl.inference.fitting import assessed
 from bakeoff.srl.parameters import FamilyName
 from bakeoff.srl.plus.constraints import Constraints
 from bakeoff.srl.plus.evidence import screened_fdr, term_z
@@ -28,8 +30,7 @@ from bakeoff.srl.saved import SavedFrontier
 from bakeoff.srl.selection import CrossValidation, Fold, map_folds
 from bakeoff.srl.solver.families import Multinomial
 from bakeoff.srl.survival import TermSurvival
-from bakeoff.srl.terms.columns import Encoded, learn_columns
-from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.columns import Encoded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,21 +52,27 @@ class _SRLPlus(PlusParameters, TermModel):
 
     def _problem(self, sample: Sample) -> tuple[Problem, Encoded, np.ndarray]:
         """The sample in the search's own order; its encoded table as given; and that order."""
-        columns = learn_columns(sample.frame, "zv", rare_share=None, blanks=True)
-        table = Encoder(columns).encode(sample.frame)
-        several_classes = isinstance(sample.family, Multinomial)
-        constraints = Constraints.checked(
-            self.get_params(), self.column_names_, columns, several_classes
-        )
-        columns, order = content_order(columns, table, sample.family)
+        if self.monotone and isinstance(sample.family, Multinomial):
+            raise ValueError("monotone has no meaning with more than two classes.")
+        constraints = Constraints.checked(self.get_params(), sample.frame)
+        table = constraints.table
+        columns, order = content_order(list(constraints.columns.values()), table, sample.family)
         in_order = {key: cells[order] for key, cells in table.items()}
         vocabulary = Vocabulary(columns, in_order, constraints)
         if len(vocabulary.always) > self.max_terms:
             raise ValueError(
-                f"always={list(constraints.always)} needs {len(vocabulary.always)} terms, "
-                f"but max_terms is {self.max_terms}."
+                f"always needs {len(vocabulary.always)} terms, but max_terms is {self.max_terms}."
             )
         return Problem(vocabulary, np.arange(len(order)), sample.family.take(order)), table, order
+
+    def check(self, X: Any) -> None:
+        """Raise a ValueError if `always` or `monotone` does not suit X. Nothing is fitted.
+
+        Examples
+        --------
+        >>> SRLPlusRegressor(always=["max(age - 60, 0)"]).check(X)
+        """
+        Constraints.checked(self.get_params(), as_frame(X))
 
     def _fit(self, sample: Sample) -> None:
         problem, table, order = self._problem(sample)
@@ -79,7 +86,9 @@ class _SRLPlus(PlusParameters, TermModel):
             self._keep_equation(equation, sample, table)
             self._keep_validation(validation, sample, position)
             self.z_ = term_z(problem, equation)
-            examined = np.array([self.candidate_counts_[term.kind] for term in equation.terms])
+            examined = np.array(
+                [self.candidate_counts_.get(term.kind, 1) for term in equation.terms]
+            )
             self.local_fdr_ = screened_fdr(self.z_, examined)
             self.fold_models_ = [found.at(position) for found in in_folds]
             self._sizes.append({name: getattr(self, name) for name in BY_SIZE})
@@ -94,7 +103,11 @@ class _SRLPlus(PlusParameters, TermModel):
         )
         scored = sample.family.take(validation.rows)
         losses = scored.weights * scored.deviance(validation.predictions)
-        self._adopt(choose_size(frontier.enough, losses))
+        chosen = choose_size(frontier.enough, losses)
+        equations = assessed([size["_candidates"] for size in self._sizes], chosen, sample, table)
+        for size, equation in zip(self._sizes, equations, strict=True):
+            size["_candidates"] = equation
+        self._adopt(chosen)
 
     def _cross_validate(
         self, sample: Sample, problem: Problem, order: np.ndarray, sizes: int
@@ -120,6 +133,15 @@ class _SRLPlus(PlusParameters, TermModel):
             setattr(self, name, value)
         self.frontier_ = self.frontier_.assign(chosen=self.frontier_.index == position)
         self.tuning_ = Tuning("size", tuple(self.frontier_["terms"].tolist()), position)
+
+    @classmethod
+    def _from_dict(cls, saved: dict[str, Any]) -> Self:
+        """A comparison stores the model of each size too, as `sizes`."""
+        model = super()._from_dict(saved)
+        if "sizes" in saved:
+            sizes = map(cls._from_dict, saved["sizes"])
+            model._sizes = [{n: getattr(s, n) for n in BY_SIZE if hasattr(s, n)} for s in sizes]
+        return model
 
     def _check_has_sizes(self) -> None:
         check_is_fitted(self)
@@ -201,11 +223,12 @@ class SRLPlusRegressor(TermRegressor, _SRLPlus):
     max_terms : int, default 20
         The budget, without the intercept. It holds within each fold too.
     always : str or list of str, optional
-        Columns that are in every equation, and are not shrunk. A factor takes a term for each level
-        but its first.
+        Columns, or terms such as `"max(age - 60, 0)"`, that are in every equation and are not
+        shrunk. A factor takes a term for each level but its first.
     monotone : dict, optional
-        For some numeric columns, 1 if the prediction must never fall as the column rises, or -1 if
-        it must never rise, whatever the other columns are.
+        For a number or a yes/no column, 1 if the prediction must never fall as the column rises, or
+        -1 if it must never rise, whatever the other columns are. For any factor, a list of its
+        levels from the lowest prediction to the highest.
     interactions : bool or int, default True
         False or 0 lets a term read one column, 1 two, and 2 three. True also allows products of up
         to five two-valued columns.

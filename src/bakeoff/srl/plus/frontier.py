@@ -152,6 +152,7 @@ def _equations(
             coefs=coefs,
             intercept=np.array(intercept)[()],
             bounds=_bounds(problem.family, limits, eta) if places else None,
+            forced=frozenset(terms[product] for product in problem.vocabulary.always),
         )
         equations.append(equation.nonzero())
     return equations

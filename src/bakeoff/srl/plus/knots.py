@@ -29,7 +29,7 @@ def roundest(low: float, high: float, near: float) -> float:
             rounded = float(f"{round(near / unit) * unit:.15g}")
             if low <= rounded <= high:
                 return rounded
-    return float(near)
+    return float(f"{near:.15g}")
 
 
 def _round_quantile(ordered: np.ndarray, share: float, leeway: float) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bakeoff.srl.plus.constraints import direction_of
 from bakeoff.srl.plus.draft import Draft
 from bakeoff.srl.plus.pool import Pool, Subset
 from bakeoff.srl.plus.problem import Problem
@@ -116,10 +117,7 @@ class Curves:
 
     def slope(self, product: Product) -> int | None:
         """Whether a term of this number alone rises (1), falls (-1), stays (0) or turns (None)."""
-        steps = np.diff(self.variable.binned.shapes[product.parts[0].index, self.bins])
-        rises = bool((steps > 0).any())
-        falls = bool((steps < 0).any())
-        return None if rises and falls else rises - falls
+        return direction_of(self.variable.binned.shapes[product.parts[0].index, self.bins])
 
     def _of(self, coefs: dict[Product, float]) -> np.ndarray:
         """Some terms' sum: points by rows, or by one column if it is the same in all rows."""

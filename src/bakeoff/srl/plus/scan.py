@@ -119,7 +119,7 @@ class Scanner:
         jobs = [Job((), variable) for variable in variables]
         parents: list[Parent] = []
         for place, product in enumerate(self.draft.products, 1):
-            if product.table:
+            if product.table or not product.parts[0].variable.n_coarse:  # or it is the user's
                 continue
             parents.append(tuple(map(as_part, product.parts)))
             for part in product.parts:

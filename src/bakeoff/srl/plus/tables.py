@@ -104,12 +104,12 @@ def by_level(problem: Problem, factor: Factor) -> tuple[np.ndarray, Callable[[np
 
 def lookups(problem: Problem) -> list[Layout]:
     """A lookup for each factor of many levels. A rare or a new level gets 0."""
+    constraints = problem.vocabulary.constraints
     layouts = []
     for variable in problem.vocabulary.variables:
         factor = variable.source
-        if not isinstance(factor, Factor) or factor.name in problem.vocabulary.constraints.always:
-            continue
-        if len(factor.levels) > FEW_LEVELS:
+        is_free = factor.name not in (*constraints.always, *constraints.monotone)
+        if isinstance(factor, Factor) and is_free and len(factor.levels) > FEW_LEVELS:
             cells, with_entries = by_level(problem, factor)
             root = np.eye(len(factor.levels) + 1)[:, :-1]
             layouts.append(Layout("lookup", (variable,), cells, root, with_entries))

@@ -5,6 +5,7 @@ The vocabulary is learned from the predictors alone, so the folds share it.
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from math import comb
 
 from bakeoff.srl.plus import candidates
@@ -13,6 +14,7 @@ from bakeoff.srl.plus.products import Candidate, Product, Variable
 from bakeoff.srl.plus.quantities import Quantities
 from bakeoff.srl.terms.columns import Column, Encoded, Factor
 from bakeoff.srl.terms.encoding import Encoder
+from bakeoff.srl.terms.term import Term
 
 WIDE_TABLE = 100  # with more columns than this, only the coarsest grid of knots is used
 
@@ -36,12 +38,26 @@ class Vocabulary:
         self._products: dict[tuple[Candidate, ...], Product] = {}
         by_name = {c.name: variable for c, variable in zip(columns, self.variables, strict=True)}
         self.always = [p for name in constraints.always for p in self._required(by_name[name])]
+        self.always += map(self._given, constraints.given)
+
+    def _given(self, term: Term) -> Product:
+        """A term of the user's. Its variable has no candidates, so the search leaves it alone."""
+        positions = tuple(j for j, c in enumerate(self.columns) if c.name in term.columns)
+        variable = replace(self.variables[positions[0]], n_coarse=0, line=None, trend=None)
+        parts = tuple(Candidate(piece, term.kind) for piece in term.pieces)
+        for part in parts:
+            part.variable = variable
+        sign = self._sign(parts)
+        if sign is None:
+            raise ValueError(f"always has {term.name}, which could turn against monotone.")
+        return Product(parts, term.kind, frozenset(positions), 0.0, sign)
 
     def _required(self, variable: Variable) -> list[Product]:
         """A number's straight line, or each level of a factor but the first."""
         mains = self.mains(variable)
         if isinstance(variable.source, Factor) and len(variable.source.labels) > 2:
-            return mains[1 : len(variable.source.labels)]
+            is_ladder = variable.source.name in self.constraints.monotone
+            return mains[0 if is_ladder else 1 :][: len(variable.source.labels) - 1]
         return mains[:1]
 
     def mains(self, variable: Variable) -> list[Product]:
@@ -81,15 +97,14 @@ class Vocabulary:
 
         A product moves one way in a column if its piece does, and no other piece is ever negative.
         """
-        signs = set()
+        signs: set[int | None] = set()
         for part in parts if self.constraints.monotone else ():
+            wanted = self.constraints.signs(part.piece) - {0}
             others = [other for other in parts if other is not part]
-            for name in self.constraints.monotone.keys() & part.piece.columns:
-                wanted = self.constraints.monotone[name] * (part.piece.direction(name) or 0)
-                if wanted and not all(o.never_negative or o.piece.never_negative for o in others):
-                    return None
-                signs.add(wanted)
-        return None if signs >= {1, -1} else sum(signs)
+            if wanted and not all(o.never_negative or o.piece.never_negative for o in others):
+                return None
+            signs |= wanted
+        return None if len(signs) > 1 else next(iter(signs), 0)
 
     def counts(self) -> dict[str, int]:
         """By kind, the terms of one piece, and the choices of columns for any other term."""
