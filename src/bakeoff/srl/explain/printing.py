@@ -20,7 +20,6 @@ from bakeoff.srl.terms.notation import (
 )
 from bakeoff.srl.terms.pieces.base import Clipped, NumberPiece, Piece, Source
 from bakeoff.srl.terms.pieces.numbers import Blank, Power
-from bakeoff.srl.terms.reading import read_terms
 from bakeoff.srl.terms.term import Term
 
 COMMENT_COLUMN = 64  # comments line up, unless a term reaches past this
@@ -80,11 +79,6 @@ def equation_text(equation: Equation, digits: int = 6) -> str:
             lines.append(f"{left_side} = {function}({left_side}, {in_full(bound)})")
     comments = [f"# {' '.join(note.splitlines())}" for note in notes]
     return "\n".join([*printer.definitions, *lines, *comments])
-
-
-def parse_printed(equation: Equation, text: str) -> Term:
-    """A printed term whose variables are columns. `read_terms` takes its place."""
-    return read_terms([text], equation.encoder.by_name, equation.typical_rows(2))[0][1]
 
 
 class _Printer:
