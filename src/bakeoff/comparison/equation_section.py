@@ -1,12 +1,11 @@
-"""The section of a comparison's page that shows the model to take away."""
+"""The section of a comparison's page that gives the equation exactly, as code and term by term."""
 
 from collections.abc import Sequence
 from math import floor, log10
 
 import numpy as np
 
-from bakeoff.comparison.effects import as_ratio, effect_gallery, effect_table, signed
-from bakeoff.comparison.evidence.general import Evidence
+from bakeoff.comparison.effects import as_change, as_ratio, ratio_name
 from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.spread import COVERAGE
 from bakeoff.render import text
@@ -14,42 +13,25 @@ from bakeoff.render.page import Code, Item, Section
 from bakeoff.render.tables import Column, Table
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.printing import equation_table, equation_text
+from bakeoff.srl.inference import intervals
 from bakeoff.srl.terms.columns import Numeric
 from bakeoff.srl.terms.pieces.numbers import Power
 from bakeoff.srl.terms.term import Term
 
 
-def equation_section(
-    stored: StoredModel,
-    name: str,
-    table: Evidence,
-    folds: Sequence[Equation],
-    in_parts: Sequence[Equation],
-) -> Section:
-    """`folds` are the model's own tuning folds; `in_parts`, its like in each training part."""
-    equation = stored.equation
-    size = text.count(len(equation.terms), "term")
-    if equation.fitted_numbers != len(equation.terms):
-        size += f" ({equation.fitted_numbers:,} fitted numbers, counting any knots and tables)"
+def equation_section(stored: StoredModel, in_parts: Sequence[Equation]) -> Section:
+    """`in_parts` are the equations that the same search found in parts of the rows, if any."""
+    terms = term_table(stored.equation, in_parts, ratio_name(stored))
     items: list[Item] = [
-        f"{name}, chosen and refitted on all {len(table.rows):,} rows, has {size}, shrunk as suits "
-        "prediction. Give this report's folder to “bakeoff predict”, “bakeoff validate” or "
-        "“bakeoff export”.",
-        Code(equation_text(equation, digits=6)),
+        "This code gives the model's predictions exactly. Its first lines fill blanks and keep "
+        "values within range. To use the model, give this report's folder to “bakeoff predict”, "
+        "“bakeoff validate” or “bakeoff export”. The folder also has the equation as LaTeX, in "
+        "equation.tex, and these figures and tables as files.",
+        Code(equation_text(stored.equation, digits=6)),
         *_use_in_words(stored),
-        effect_gallery(equation, stored.schema, table.axis_label()),
-        Section(
-            "What each predictor does, in numbers",
-            [effect_table(equation, stored.schema, table.ratio)],
-            folded=True,
-        ),
-        Section(
-            "The terms, and how often each was selected",
-            [term_table(equation, in_parts, table.ratio)],
-            folded=True,
-        ),
+        Section("The terms, one by one", [terms], folded=True),
     ]
-    return Section("The equation", items, id="model")
+    return Section("The equation", items, id="equation")
 
 
 def _use_in_words(stored: StoredModel) -> list[str]:
@@ -73,47 +55,45 @@ def _use_in_words(stored: StoredModel) -> list[str]:
 
 def term_table(equation: Equation, in_parts: Sequence[Equation], ratio: str) -> Table:
     """`ratio` is what the exponential of a coefficient is called, if it has a name."""
-    assert equation.rows is not None  # a comparison has just fitted it
     printed = equation_table(equation, digits=4).iloc[1:]
-    coefficients = printed.iloc[:, 1:]
     shapes = [{_shape(term) for term in each.terms} for each in in_parts]
-    rows = [
-        {
-            # A lookup table spans lines, and stands whole in the equation.
-            "term": term.name if "\n" in written else written,
-            "step": _step(term, equation),
-            "rows": count,
-            "selected": np.mean([_shape(term) in each for each in shapes]),
-        }
-        | dict(enumerate(values))
-        for term, written, count, values in zip(
-            equation.terms, printed.iloc[:, 0], equation.rows, coefficients.to_numpy(), strict=True
-        )
-    ]
-    headers = list(coefficients) if len(coefficients.columns) > 1 else ["Coefficient"]
-    columns = [Column("Term", "term")]
-    columns += [Column(header, at, signed) for at, header in enumerate(headers)]
-    if ratio:
-        columns.append(Column(ratio, lambda row: row[0] * row["step"], as_ratio))
-        columns.append(Column("Per", "step", text.significant))
-    columns.append(Column("Rows", "rows", "{:,.0f}".format))
-    columns.append(Column("Selected", "selected", "{:.0%}".format))
-    note = (
-        "Rows: how many rows the term rests on. Selected: the share of training parts in which "
-        "this kind of model had the term, at whatever knot. The parts share most of their rows, so "
-        "even a chance term is often selected; one that is seldom selected deserves little trust."
+    terms = equation.terms
+    rows = intervals.of_terms(equation).assign(
+        # A lookup table spans lines, and stands whole in the equation.
+        term=[t.name if "\n" in s else s for t, s in zip(terms, printed.iloc[:, 0], strict=True)],
+        per=[_step(term, equation) for term in terms],
+        rows=equation.rows,
+        fits=[sum(_shape(term) in each for each in shapes) for term in terms],
     )
-    return Table("", rows, columns, [note])
+
+    def chosen(row: dict) -> str:
+        return "forced" if row["forced"] else f"{row['fits']} of {len(in_parts)}"
+
+    header = "Largest gap between classes" if equation.link.has_scores else "Coefficient"
+    columns = [Column("Term", "term"), Column(header, as_change)]
+    notes = ["In brackets, 95% intervals. Rows: how many the term rests on."]
+    if ratio and not equation.link.has_scores:
+        columns.append(Column(ratio, lambda row: as_ratio(row, row["per"])))
+        columns.append(Column("Per", "per", text.significant))
+        notes.append("A square or a product has no ratio of its own.")
+    columns.append(Column("Rows", "rows", "{:,.0f}".format))
+    if in_parts:
+        columns.append(Column("Fits that use it", chosen))
+        notes.append("A fit counts whatever its knot. One curve can be made of different terms.")
+    return Table("", rows, columns, [" ".join(notes)], "terms", data=rows)
 
 
 def _step(term: Term, equation: Equation) -> float:
-    """A round amount of the term; no fraction, if its columns hold whole numbers."""
+    """A round amount of the term; no fraction, if its column holds whole numbers."""
+    [piece, *others] = term.pieces
+    if others or (isinstance(piece, Power) and piece.degree > 1):
+        return np.nan
     step = 10.0 ** floor(log10(term.unit))
-    if not all(isinstance(piece, Power) and len(piece.columns) == 1 for piece in term.pieces):
-        return step
-    columns = [equation.columns[name] for name in term.columns]
-    marks = [mark for each in columns if isinstance(each, Numeric) for mark in each.quantiles]
-    return step if np.mod(marks, 1).any() else max(step, 1.0)
+    column = equation.columns[term.columns[0]]
+    is_line = isinstance(piece, Power) and len(term.columns) == 1
+    if is_line and isinstance(column, Numeric) and not np.mod(column.quantiles, 1).any():
+        return max(step, 1.0)
+    return step
 
 
 def _shape(term: Term) -> frozenset[object]:

@@ -1,11 +1,13 @@
 """A verdict in words, for the terminal and the page."""
 
 from math import ceil, floor
+from typing import Any
 
+from bakeoff.comparison.cross_validation import GIVEN
 from bakeoff.comparison.evidence.estimates import Measured
 from bakeoff.comparison.evidence.performance import evidence_kind
 from bakeoff.comparison.evidence.sections import FEW_EVENTS, left_out_in_words, score_in_words
-from bakeoff.comparison.verdict import Verdict
+from bakeoff.comparison.verdict import Edit, Verdict
 from bakeoff.render.names import in_sentence, model_name
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import MISSING, count, decimals, listing, margin, number, points
@@ -47,10 +49,13 @@ def _score(verdict: Verdict, value: float) -> str:
     return number(value, decimals(-verdict.scale, 3) if verdict.scale < 0 else 3)
 
 
-def size_of(terms: int, numbers: int | None) -> str:
-    """'8 terms and 12 fitted numbers'."""
-    size = count(terms, "term")
-    return f"{size} and {count(numbers, 'fitted number')}" if numbers else size
+def model_in_words(verdict: Verdict) -> str:
+    """'SRL+, with 8 terms and 12 fitted numbers'."""
+    name = "your equation" if verdict.edit else model_name(verdict.transparent)
+    words = f"{name}, with {count(verdict.n_terms, 'term')}"
+    if verdict.fitted_numbers:
+        words += f" and {count(verdict.fitted_numbers, 'fitted number')}"
+    return words
 
 
 def _beats_chance(verdict: Verdict, score: float) -> bool:
@@ -83,11 +88,9 @@ def in_words(verdict: Verdict) -> list[str]:
     events = verdict.events
     if verdict.verdict.startswith("transparent") and events is not None and events < FEW_EVENTS:
         advice += f" It rests on only {count(events, 'event')}: test it on more rows."
-    return [
-        headline,
-        _scores_in_words(verdict),
-        _lead_in_words(verdict, verdict.black_box) + advice,
-    ]
+    advice = _lead_in_words(verdict, verdict.black_box) + advice
+    cost = [cost_in_words(verdict, verdict.edit)] if verdict.edit else []
+    return [headline, _scores_in_words(verdict), advice, *cost]
 
 
 def _best_of_nothing(verdict: Verdict) -> str:
@@ -118,7 +121,7 @@ def _lead_in_words(verdict: Verdict, box: str) -> str:
 
 
 def _advice(verdict: Verdict) -> str:
-    model = f"{model_name(verdict.transparent)}, with {count(verdict.n_terms, 'term')}"
+    model = model_in_words(verdict)
     # The least sure comparison need not be that with the best black box.
     rival = min(verdict.against, key=lambda box: verdict.lead_over(box)[1])
     at_worst = _lead(verdict, rival)[1].removeprefix("−")
@@ -183,25 +186,68 @@ def _surest_loss(verdict: Verdict) -> str:
     return ""
 
 
+def _edit_lead(verdict: Verdict, edit: Edit) -> tuple[str, str, str]:
+    ends = sorted(end / verdict.scale for end in edit.interval)
+    return _in_points(verdict, edit.difference / verdict.scale, *ends)
+
+
+def cost_in_words(verdict: Verdict, edit: Edit) -> str:
+    """What the user's terms gain or lose against those that the search finds."""
+    gap = _gap_in_words(verdict, *_edit_lead(verdict, edit))
+    score = _score(verdict, edit.searched_score)
+    return f"Against the searched equation, which scores {score}, your equation is {gap}."
+
+
+def correction_in_words(verdict: Verdict, edit: Edit) -> str:
+    """How the score of given terms allows for a search of the same rows."""
+    corrected, plain = (
+        _score(verdict, s) for s in (verdict.transparent_score, edit.uncorrected_score)
+    )
+    words = "Terms that were found by searching these rows would flatter their own test score. "
+    if corrected == plain:
+        return words + "Allowing for that makes no difference here."
+    return words + (
+        f"So the score of {corrected} is corrected, as far as your terms keep what the search "
+        f"found. If you wrote them without having seen these rows, their score is {plain}."
+    )
+
+
 def score_table(verdict: Verdict) -> Table:
-    """Each model's mean test score, under that of the transparent choice."""
+    """Each model's mean test score, with the lead over it of the transparent choice."""
+    leads = {name: _lead(verdict, name) for name in verdict.against}
     rows = [
-        ["Transparent choice", "transparent", _score(verdict, verdict.transparent_score), "", ""]
+        {
+            "model": "Your equation" if name == GIVEN else model_name(name),
+            "kind": "transparent" if model.transparent else "black box",
+            "score": model.status if model.score is None else _score(verdict, model.score),
+            "terms": model.n_terms,
+            "numbers": model.fitted_numbers,
+            "lead": leads.get(name),
+        }
+        | ({"kind": "no predictors"} if name == verdict.baseline else {})
+        for name, model in verdict.models.items()
     ]
-    for name, model in verdict.models.items():
-        kind = "transparent" if model.transparent else "black box"
-        rows.append(
-            [
-                model_name(name),
-                "no predictors" if name == verdict.baseline else kind,
-                model.status if model.score is None else _score(verdict, model.score),
-                MISSING if model.n_terms is None else str(model.n_terms),
-                "{} ({}, {})".format(*_lead(verdict, name)) if name in verdict.against else "",
-            ]
-        )
-    headers = ["Model", "Kind", verdict.judged_by.short, "Terms", "Lead of the choice"]
-    columns = [Column(header, at, text=at < 2) for at, header in enumerate(headers)]
-    return Table("Mean scores on test rows", rows, columns)
+    choice: dict[str, Any] = dict.fromkeys(rows[0]) | {"kind": "transparent"}
+    if verdict.edit:
+        choice["score"] = _score(verdict, verdict.edit.searched_score)
+        choice["lead"] = _edit_lead(verdict, verdict.edit)
+        rows.insert(1, choice | {"model": "Searched equation"})
+    else:
+        choice["score"] = _score(verdict, verdict.transparent_score)
+        rows.insert(0, choice | {"model": "Transparent choice"})
+
+    def size(number: int | None) -> str:
+        return MISSING if number is None else f"{number:,}"
+
+    columns = [
+        Column("Model", "model"),
+        Column("Kind", "kind", text=True),
+        Column(verdict.judged_by.short, "score"),
+        Column("Terms", "terms", size),
+        Column("Fitted numbers", "numbers", size),
+        Column("Lead over it", "lead", lambda lead: "{} ({}, {})".format(*lead) if lead else ""),
+    ]
+    return Table("Mean scores on test rows", rows, columns, name="scores")
 
 
 def data_in_brief(verdict: Verdict) -> list[str]:

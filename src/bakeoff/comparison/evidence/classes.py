@@ -23,7 +23,6 @@ class BinaryEvidence(Evidence):
     outcome: Binary
 
     guess = "chance"
-    ratio = "Odds ratio"
     meaning = (
         "given one row with the event and one without, {model} tells which is which {share} of the "
         "time"
@@ -38,8 +37,8 @@ class BinaryEvidence(Evidence):
         events = self.outcome.event_count()
         return f"The positive class is {self.rule.positive_class}, with {events:,} events ({rate})."
 
-    def axis_label(self) -> str:
-        return f"Probability of {self.rule.target} = {self.rule.positive_class}"
+    def predicted_name(self) -> str:
+        return f"probability that {self.rule.target} is {self.rule.positive_class}"
 
     def auc(self, probability: np.ndarray) -> Estimates:
         influences = delong(self.weights, self.outcome.values == 1, probability)
@@ -109,8 +108,8 @@ class MulticlassEvidence(Evidence):
         classes = "Its classes" if self.outcome.weights is None else "Its classes, weighted,"
         return f"{classes} are {shares}."
 
-    def axis_label(self) -> str:
-        return f"Probability of each class of {self.rule.target}"
+    def predicted_name(self) -> str:
+        return f"probability of each class of {self.rule.target}"
 
     def _each_class(self, prediction: Prediction) -> dict[str, tuple[BinaryEvidence, Prediction]]:
         """Each class against the rest, by its label."""

@@ -41,7 +41,6 @@ class Evidence:
     groups: np.ndarray  # which subject each belongs to
 
     guess: ClassVar[str] = "one prediction for all rows"  # what the baseline amounts to
-    ratio: ClassVar[str] = ""  # what the exponential of a coefficient is called
     # What the headline score means, as a sentence about a `model` and its value `share`.
     meaning: ClassVar[str] = ""
     probability: ClassVar[str] = ""  # the column of a prediction that is one, if any is
@@ -74,9 +73,13 @@ class Evidence:
         """What the mean outcome of some rows is called."""
         return "rate" if self.probability else "mean"
 
+    def predicted_name(self) -> str:
+        """What the model predicts, to follow "the"."""
+        return f"predicted {self.rule.target}"
+
     def axis_label(self) -> str:
-        """What a plot of a predictor's effect has on its vertical axis."""
-        return f"Predicted {self.rule.target}"
+        """The same in brief, for a plot."""
+        return self.probability.capitalize() or self.rule.target
 
     # Statistics
 

@@ -59,7 +59,6 @@ class CountEvidence(Evidence):
     outcome: Count
 
     guess = "one rate for all rows"
-    ratio = "Rate ratio"
     meaning = (
         "{model} explains {share} of the counts' Poisson deviance, a measure of their variation"
     )
@@ -76,8 +75,8 @@ class CountEvidence(Evidence):
     def mean_name(self) -> str:
         return "rate"
 
-    def axis_label(self) -> str:
-        return f"{self.rule.target} {self._per}"
+    def predicted_name(self) -> str:
+        return f"rate of {self.rule.target} {self._per}"
 
     def estimates(self, prediction: Prediction) -> Estimates:
         outcome = self.outcome

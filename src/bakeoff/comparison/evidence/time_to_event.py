@@ -19,7 +19,6 @@ class SurvivalEvidence(Evidence):
     outcome: Survival
 
     guess = "chance"
-    ratio = "Hazard ratio"
     meaning = "of two rows, {model} picks the one with the earlier event {share} of the time"
     probability = "risk"
     mean_range = "share"
@@ -64,8 +63,11 @@ class SurvivalEvidence(Evidence):
     def mean_name(self) -> str:
         return f"risk by {self.outcome.horizon:,g}"
 
+    def predicted_name(self) -> str:
+        return f"hazard of {self.rule.event} = {self.rule.event_label}"
+
     def axis_label(self) -> str:
-        return f"Relative hazard of {self.rule.event} = {self.rule.event_label}"
+        return "Relative hazard"
 
     def estimates(self, prediction: Prediction) -> Estimates:
         outcome = self.outcome

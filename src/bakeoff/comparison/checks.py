@@ -1,0 +1,113 @@
+"""The section of a comparison's page on what to question before relying on the equation."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.comparison.model import StoredModel
+from bakeoff.reading.schema import Schema
+from bakeoff.render import text
+from bakeoff.render.page import Item, Section
+from bakeoff.render.tables import Column, Table
+from bakeoff.srl.equation import Equation
+from bakeoff.srl.explain import shapes
+
+MOST_ROWS = 2_000  # to predict with every fit
+
+
+def stability_section(
+    stored: StoredModel, in_parts: Sequence[Equation], predictors: pd.DataFrame, is_given: bool
+) -> Section:
+    """`in_parts` were fitted like the stored equation, each to a part of the rows."""
+    refitted = "Your terms were refitted" if is_given else "The search was run again"
+    words = (
+        f"{refitted} {len(in_parts)} times, each time without some of the rows. "
+        f"{movement_in_words(stored, in_parts, predictors)} These fits share most of their rows, "
+        "so a new sample would change more."
+    )
+    if is_given:
+        return Section("Stability", [words])
+    return Section("Stability", [words, predictor_table(stored.equation, in_parts)])
+
+
+def movement_in_words(
+    stored: StoredModel, in_parts: Sequence[Equation], predictors: pd.DataFrame
+) -> str:
+    """Say how far a row's prediction in those fits lies from the stored equation's."""
+    rows = predictors.sample(min(len(predictors), MOST_ROWS), random_state=0)
+    horizon = stored.schema.outcome.horizon
+
+    def predicted(equation: Equation) -> np.ndarray:
+        means = np.atleast_2d(equation.predict(rows))
+        if equation.baseline and horizon:
+            return -np.expm1(-equation.baseline.at(horizon) * means)
+        return means
+
+    own = predicted(stored.equation)
+    others = [each for each in map(predicted, in_parts) if each.shape == own.shape]
+    if not others:  # each part lacked a class
+        return ""
+    by_row = np.abs(others - own).max(axis=1).mean(axis=0)
+    sizes = np.quantile(by_row, [0.5, 0.95])
+    what, unit = "prediction", ""
+    if stored.equation.classes or horizon:
+        what, unit = "risk" if horizon else "probability", " percentage points"
+        sizes *= 100
+    usual, large = (text.number(size, text.decimals(size, 2)) for size in sizes)
+    return (
+        f"A typical row's {what} then moves by {usual}{unit} on average, and that of one row in "
+        f"twenty by over {large}."
+    )
+
+
+def predictor_table(equation: Equation, in_parts: Sequence[Equation]) -> Table:
+    """How many fits use each predictor, and each that the equation lacks but most fits have."""
+    uses = Counter(name for each in in_parts for name in each.columns)
+    forced = {name for term in equation.forced for name in term.columns}
+    lacking = [name for name in uses if name not in equation.columns]
+    names = [*equation.columns, *(name for name in lacking if 2 * uses[name] > len(in_parts))]
+    by_count: dict[str, list[str]] = {}
+    for name in sorted(names, key=lambda name: (name not in forced, -uses[name])):
+        count = "forced" if name in forced else f"{uses[name]} of {len(in_parts)}"
+        label = name if name in equation.columns else f"{name} (not in the model)"
+        by_count.setdefault(count, []).append(label)
+    columns = [Column("Fits that use it", 0), Column("Predictor", 1, ", ".join, text=True)]
+    note = (
+        "A predictor that few fits use may be there by chance, or may stand in for a similar one. "
+        "Its terms can change from fit to fit while its curve stays much the same."
+    )
+    return Table("", list(by_count.items()), columns, [note], "stability")
+
+
+def cautions_section(equation: Equation, schema: Schema) -> Section:
+    """Every reversal, cliff and cap, with the edit that removes it."""
+    cautions = shapes.cautions(equation)
+    title = "Reversals, cliffs and caps"
+    if cautions.empty:
+        return Section(title, ["No curve of this model turns back, jumps or is capped."])
+
+    def where(row: dict) -> str:
+        is_day = row["predictor"] in schema.columns and schema.is_date(row["predictor"])
+        ends = {"above": row["start"], "below": row["end"]}
+        known = {side: end for side, end in ends.items() if not np.isnan(end)}
+        return " and ".join(f"{s} {text.significant(e, is_day=is_day)}" for s, e in known.items())
+
+    columns = [
+        Column("Predictor", "predictor"),
+        Column("Kind", "kind", text=True),
+        Column("Where", where, text=True),
+        Column("Rows", "rows", "{:,}".format),
+    ]
+    if cautions["events"].notna().any():
+        columns.append(Column("Events", "events", "{:,.0f}".format))
+    columns.append(Column("The edit that removes it", "edit", text=True))
+    items: list[Item] = [
+        "At a reversal, a curve runs against its main direction. At a cliff, the prediction jumps. "
+        "Beyond a cap, the predictor makes no further difference. If one rests on few rows, or "
+        "you cannot explain it, edit terms.txt and pass it to “bakeoff compare --terms”, which "
+        "shows what the edit costs.",
+        Table("", cautions, columns, name="cautions", data=cautions),
+    ]
+    return Section(title, items)
