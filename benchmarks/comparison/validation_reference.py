@@ -1,4 +1,4 @@
-"""Make the simulated cohort of tests/outcomes/test_statistics.py, and outside answers for it.
+"""Make the simulated cohort of tests/comparison/test_statistics.py, and outside answers for it.
 
 python benchmarks/comparison/validation_reference.py RSCRIPT     # needs R's survival, and dcurves
 """
@@ -36,6 +36,10 @@ say("survival brier", sum(w * (case - d$risk)^2) / sum(w))
 say("survival sensitivity", weighted.mean(called, w * case))
 say("survival specificity", weighted.mean(!called, w * !case))
 say("survival ppv", weighted.mean(case, w * called))
+zph <- cox.zph(coxph(y ~ poly(eta, 2) + years, d))$table
+say("hazards chi_squared", zph[, "chisq"])
+say("hazards df", zph[, "df"])
+say("hazards p", zph[, "p"])
 """
 
 

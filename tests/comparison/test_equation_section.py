@@ -1,70 +1,151 @@
+"""What a comparison's page says of its equation."""
+
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.comparison.effects import effect_gallery, effect_of, effect_table
+from bakeoff.comparison.checks import cautions_section, movement_in_words, predictor_table
+from bakeoff.comparison.effect_plots import effect_gallery
+from bakeoff.comparison.effects import as_ratio, effect_table, effects_in_words, effects_of
 from bakeoff.comparison.equation_section import term_table
+from bakeoff.comparison.model import StoredModel
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.reading.user_file import UserFile
-from bakeoff.srl import SparsityRankedRegressor, SRLPlusRegressor
+from bakeoff.render.page import Page, Section
+from bakeoff.srl import EquationRegressor
+
+SIZES = ["<=20", "20-50", ">50"]
 
 
 @pytest.fixture(scope="module")
-def fitted(tmp_path_factory):
+def dataset(tmp_path_factory):
     random = np.random.default_rng(0)
-    town = random.integers(20, size=900)
-    x = pd.DataFrame(
+    town = random.integers(12, size=600)
+    size = random.integers(3, size=600)
+    table = pd.DataFrame(
         {
-            "town": [f"town {each}" for each in town],
-            "stage": random.choice([1.0, 2.0, 3.0], 900),
-            "share": random.random(900),
+            "town": np.array(list("abcdefghijkl"))[town],
+            "size": np.array(SIZES)[size],
+            "stage": random.choice([1.0, 2.0, 3.0], 600),
+            "share": random.random(600),
+            "bmi": random.uniform(15, 35, 600),
         }
     )
-    y = random.normal(size=20)[town] + x["stage"] + 3 * x["share"] + random.normal(size=900)
+    mean = random.normal(size=12)[town] + size - table["stage"] + 3 * table["share"]
+    table["y"] = random.normal(mean + (table["bmi"] - 25) ** 2 / 20)
     path = tmp_path_factory.mktemp("towns") / "towns.csv"
-    x.assign(y=y).to_csv(path, index=False)
-    dataset = Dataset.of_file(UserFile(path=path, target="y"))
-    model = SRLPlusRegressor(max_terms=3, cv=2, always=["stage", "share"])
-    return model.fit(dataset.predictors, y).equation_, dataset.schema
+    table.to_csv(path, index=False)
+    return Dataset.of_file(UserFile(path=path, target="y"))
 
 
-def test_a_lookup_is_named_with_its_size_and_whole_numbers_go_by_whole_steps(fitted):
-    equation, _ = fitted
-    table = term_table(equation, [equation, equation.take([])], ratio="Ratio")
-    cells = pd.DataFrame(table.cells, columns=table.header).set_index("Term")
-    assert cells["Per"].to_dict() == {"lookup(town, 20 levels)": "1", "stage": "1", "share": "0.1"}
-    assert set(cells["Selected"]) == {"50%"}
+@pytest.fixture(scope="module")
+def stored(dataset):
+    terms = ["town", "size", "stage", "share", "bmi", "bmi^2"]
+    model = EquationRegressor(terms=terms, cv=None).fit(dataset.predictors, dataset.outcome.values)
+    return StoredModel.of_fit(model.to_dict(), dataset.schema, 0.5, {}, {})
 
 
-def test_a_numbers_effect_per_unit_is_its_slope(fitted):
-    equation, schema = fitted
-    table = effect_table(equation, schema, ratio="")
-    per_unit = {row[0]: row[-1] for row in table.cells}
-    assert float(per_unit["share"]) == pytest.approx(3, abs=0.3)
-    assert per_unit["town"] == "–"
+def cells(table):
+    return pd.DataFrame(table.cells, columns=table.header)
 
 
-def test_many_levels_are_drawn_in_order_of_their_effect(fitted):
-    equation, schema = fitted
-    axes = [chart.figure.axes[0] for chart in effect_gallery(equation, schema, "").charts]
-    [dots] = next(ax.lines for ax in axes if ax.get_xlabel() == "town")
+def numbers(text):
+    return [float(each) for each in re.findall(r"-?[\d.]+", text.replace("−", "-"))]
+
+
+def without(equation, name):
+    return equation.take([j for j, term in enumerate(equation.terms) if name not in term.columns])
+
+
+def test_the_model_in_words(stored):
+    words = effects_in_words(effects_of(stored.equation), "predicted y")
+    for clause in ("rises with share", "falls with stage", "first falls and then rises with bmi"):
+        assert clause in words
+    assert re.search("differs by (town and size|size and town)", words)
+
+
+def test_a_u_shape_has_an_effect_for_each_side_with_the_truth_in_its_interval(stored):
+    table = cells(effect_table(effects_of(stored.equation), stored, forced=["stage"]))
+    [at] = table.index[table["Predictor"] == "bmi"]
+    assert table["Shape"][at] == "U-shaped"
+    for line in (at, at + 1):
+        start, end = numbers(table["Going from"][line])
+        _, low, high = numbers(table["Change in y"][line])
+        assert low < ((end - 25) ** 2 - (start - 25) ** 2) / 20 < high
+    assert "stage (forced)" in set(table["Predictor"])
+    assert "by level; the 8 largest of 11 effects" in set(table["Shape"])
+
+
+@pytest.mark.parametrize(
+    ("ratios", "text"),
+    [
+        ((1.747, 0.71, 7.5), "1.75 (0.71 to 7.50)"),
+        ((1.0021, 1.0012, 1.003), "1.002 (1.001 to 1.003)"),
+        ((0.0123, 0.00002, 150.2), "0.012 (2.0e-05 to 150)"),
+        ((2, np.nan, np.nan), "2.00"),
+    ],
+)
+def test_a_ratio_shows_enough_figures(ratios, text):
+    assert as_ratio(dict(zip(["estimate", "low", "high"], np.log(ratios), strict=True))) == text
+
+
+def test_a_forced_term_is_called_so_and_whole_numbers_go_by_whole_steps(stored, dataset):
+    equation = stored.equation
+    forced = frozenset(term for term in equation.terms if term.columns == ("stage",))
+    in_parts = [equation, equation.take([])]
+    rows = equation.encode(dataset.predictors)
+    table = cells(term_table(replace(equation, forced=forced), in_parts, rows, "Ratio"))
+    table = table.set_index("Term")
+    assert table["Fits that use it"][["stage", "share"]].tolist() == ["forced", "1 of 2"]
+    assert table["Per"][["stage", "share"]].tolist() == ["1", "0.1"]
+    assert table["Ratio"].filter(like="**2").tolist() == ["–"]
+
+
+def test_a_predictor_is_stable_whichever_of_its_terms_a_fit_has(stored):
+    equation = replace(stored.equation, forced=frozenset())
+    of_bmi = [j for j, term in enumerate(equation.terms) if term.columns == ("bmi",)]
+    in_parts = [*(equation.take([j]) for j in of_bmi), equation]
+    first, second = predictor_table(without(equation, "town"), in_parts).cells
+    assert first == ["3 of 3", "bmi"]
+    assert second[0] == "1 of 3" and "town" not in second[1]
+    assert "bmi (not in" in predictor_table(without(equation, "bmi"), in_parts).cells[0][1]
+
+
+def test_a_rows_movement_is_its_mean_distance_from_the_stored_model(stored, dataset):
+    equation = stored.equation
+    in_parts = [replace(equation, intercept=equation.intercept + shift) for shift in (-1, 2)]
+    assert numbers(movement_in_words(stored, in_parts, dataset.predictors).strip(".")) == [1.5, 1.5]
+
+
+def test_a_reversal_is_listed_with_its_rows(stored, dataset):
+    _, table = cautions_section(stored.equation, stored.schema).items
+    [[name, kind, where, rows, edit]] = table.cells
+    above = (dataset.predictors["bmi"] > numbers(where)[0]).sum()
+    assert (name, kind, int(rows)) == (
+        "bmi",
+        "reversal",
+        above if "above" in where else 600 - above,
+    )
+    assert "bmi" in edit
+
+
+def test_levels_are_drawn_in_their_own_order_or_if_many_in_that_of_their_effect(stored):
+    gallery = effect_gallery(stored.equation, stored.schema, "y")
+    axes = {chart.title: chart.figure.axes[0] for chart in gallery.charts}
+    assert [label.get_text() for label in axes["Effect of size"].get_xticklabels()] == SIZES
+    [dots] = axes["Effect of town"].lines
     assert (np.diff(dots.get_ydata()) >= 0).all()
 
 
-def test_a_curve_that_turns_is_measured_between_its_extremes():
-    random = np.random.default_rng(0)
-    x = pd.DataFrame({"bmi": random.uniform(15, 35, 300)})
-    y = (x["bmi"] - 25) ** 2 + random.normal(size=300)
-    effect = effect_of(SparsityRankedRegressor(cv=2).fit(x, y).equation_, "bmi", is_ratio=False)
-    nearer, farther = sorted([abs(effect.low - 25), abs(effect.high - 25)])
-    assert nearer < 0.5 and farther > 7
-    assert abs(effect.changes[""]) == pytest.approx(farther**2, rel=0.05)
-
-
-def test_a_predictor_in_a_product_names_its_partner(fitted):
-    random = np.random.default_rng(0)
-    x = pd.DataFrame(random.normal(size=(300, 2)), columns=["stage", "share"])
-    y = 3 * x["stage"] * x["share"] + random.normal(size=300)
-    table = effect_table(SparsityRankedRegressor(cv=2).fit(x, y).equation_, fitted[1], ratio="")
-    assert table.header[-1] == "Depends on"
-    assert {row[0]: row[-1] for row in table.cells} == {"stage": "share", "share": "stage"}
+def test_every_figure_and_table_is_a_file_with_the_version_and_seed(stored):
+    effects = effects_of(stored.equation)
+    table = effect_table(effects, stored, [])
+    gallery = effect_gallery(without(without(stored.equation, "town"), "size"), stored.schema, "y")
+    stamp = "bakeoff 9.9, seed 7"
+    files = Page("", [], [Section("", [table, gallery, table])], subtitle=stamp).files()
+    assert {"figures/effect_of_bmi.svg", "tables/effects.csv", "tables/effects_4.tex"} <= set(files)
+    assert all(stamp.encode() in content for content in files.values())
+    assert f"{effects['low'][0]:.12f}"[:-1].encode() in files["tables/effects.csv"]

@@ -14,11 +14,13 @@ from statsmodels.stats.proportion import proportion_confint
 
 from bakeoff.comparison.evidence.estimates import share
 from bakeoff.comparison.evidence.general import Evidence, rows_of
+from bakeoff.comparison.evidence.hazards import hazard_tests
 from bakeoff.comparison.evidence.performance import evidence_of, measure, performance_of
-from bakeoff.comparison.evidence.sections import calibration_in_words
+from bakeoff.comparison.evidence.sections import calibration_in_words, hazard_items
 from bakeoff.errors import Refused
 from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Regression, Survival
 from bakeoff.reading.outcome.rule import OutcomeRule
+from bakeoff.srl import EquationSurvival
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 # Both files are written by benchmarks/comparison/validation_reference.py.
@@ -120,13 +122,39 @@ class TestAgainstStatsmodelsAndScikitLearn:
         assert ours == pytest.approx(proportion_confint(events, 2000, method="wilson"), abs=3e-5)
 
 
-@pytest.mark.parametrize("name", OUTSIDE["R"])
+@pytest.mark.parametrize("name", [name for name in OUTSIDE["R"] if "hazards" not in name])
 def test_against_rs_survival(name):
     task, statistic = name.split()
     found, expected = performance(task).statistics[statistic], OUTSIDE["R"][name]
     assert found.value == pytest.approx(expected[0], abs=1e-7)
     if expected[1:]:
         assert found.se == pytest.approx(CORRECTION * expected[1], rel=1e-5)
+
+
+@pytest.fixture(scope="module")
+def cox():
+    y, _ = case("survival", None)[0].for_estimator()
+    return EquationSurvival(terms=["eta", "eta^2", "years"], cv=None).fit(COHORT, y).equation_
+
+
+def test_proportional_hazards_against_rs_cox_zph(cox):
+    tests = hazard_tests(case("survival", None)[0], np.arange(ROWS), cox, cox.encode(COHORT))
+    assert [test.predictor for test in tests] == ["eta", "years", None]
+    for name in ("chi_squared", "df", "p"):
+        expected = OUTSIDE["R"][f"hazards {name}"]
+        assert [getattr(test, name) for test in tests] == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_fading_effect_is_named_and_copies_of_rows_are_no_further_evidence(cox):
+    random = np.random.default_rng(0)
+    early = random.exponential(np.exp(-2 * ETA))
+    time = np.where(early < 0.5, early, 0.5 + random.exponential(size=ROWS))
+    outcome = Survival(time, WEIGHTS, event=np.ones(ROWS), horizon=1)
+    once = hazard_tests(outcome, np.arange(ROWS), cox, cox.encode(COHORT))
+    assert "the effect of eta fades." in hazard_items(once)[0].items[0]
+    rows = np.tile(np.arange(ROWS), 3)
+    thrice = hazard_tests(outcome.take(rows), rows, cox, cox.encode(COHORT.iloc[rows]))
+    assert thrice[0].chi_squared == pytest.approx(once[0].chi_squared, rel=0.05)
 
 
 @pytest.mark.parametrize(("task", "tolerance"), [("binary", 1e-9), ("survival", 0.02)])

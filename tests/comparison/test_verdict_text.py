@@ -109,14 +109,14 @@ def test_a_metric_that_is_blind_to_a_good_ranking_does_not_say_that_nothing_pred
     [
         (
             [0.5, 0.79, 0.81, 0.815],
-            "its top at 3 terms, and within 2 points of the best black box at 2.",
+            "its top at 3 terms, and within 2 points of the best black box at 2 terms (5 fitted",
         ),
         ([0.5, 0.6, 0.7, 0.75], "A longer one may: try --max-terms 12."),
         (
             [0.5, 0.6, 0.6, 0.6],
-            "its top at 2 terms, and never within 2 points of the best black box.",
+            "its top at 2 terms (5 fitted numbers), and never within 2 points of the best black box.",
         ),
     ],
 )
 def test_the_report_says_how_many_terms_are_enough(scores, words):
-    assert words in size_in_words(pd.Series(scores, [1, 2, 3, 4]), best_box=0.8, margin=0.02)
+    assert words in size_in_words(pd.Series(scores, [1, 2, 3, 4]), 0.8, 0.02, numbers={2: 5})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import floor, log10
 
 import numpy as np
+import pandas as pd
 
 from bakeoff.comparison.effects import as_change, as_ratio, ratio_name
 from bakeoff.comparison.model import StoredModel
@@ -14,14 +15,16 @@ from bakeoff.render.tables import Column, Table
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.printing import equation_table, equation_text
 from bakeoff.srl.inference import intervals
-from bakeoff.srl.terms.columns import Numeric
+from bakeoff.srl.terms.columns import Encoded
 from bakeoff.srl.terms.pieces.numbers import Power
 from bakeoff.srl.terms.term import Term
 
 
-def equation_section(stored: StoredModel, in_parts: Sequence[Equation]) -> Section:
+def equation_section(
+    stored: StoredModel, in_parts: Sequence[Equation], predictors: pd.DataFrame
+) -> Section:
     """`in_parts` are the equations that the same search found in parts of the rows, if any."""
-    terms = term_table(stored.equation, in_parts, ratio_name(stored))
+    terms = term_table(stored.equation, in_parts, stored.encoded(predictors), ratio_name(stored))
     items: list[Item] = [
         "This code gives the model's predictions exactly. Its first lines fill blanks and keep "
         "values within range. To use the model, give this report's folder to “bakeoff predict”, "
@@ -53,7 +56,9 @@ def _use_in_words(stored: StoredModel) -> list[str]:
     return []
 
 
-def term_table(equation: Equation, in_parts: Sequence[Equation], ratio: str) -> Table:
+def term_table(
+    equation: Equation, in_parts: Sequence[Equation], table: Encoded, ratio: str
+) -> Table:
     """`ratio` is what the exponential of a coefficient is called, if it has a name."""
     printed = equation_table(equation, digits=4).iloc[1:]
     shapes = [{_shape(term) for term in each.terms} for each in in_parts]
@@ -61,7 +66,7 @@ def term_table(equation: Equation, in_parts: Sequence[Equation], ratio: str) -> 
     rows = intervals.of_terms(equation).assign(
         # A lookup table spans lines, and stands whole in the equation.
         term=[t.name if "\n" in s else s for t, s in zip(terms, printed.iloc[:, 0], strict=True)],
-        per=[_step(term, equation) for term in terms],
+        per=[_step(term, table) for term in terms],
         rows=equation.rows,
         fits=[sum(_shape(term) in each for each in shapes) for term in terms],
     )
@@ -83,17 +88,15 @@ def term_table(equation: Equation, in_parts: Sequence[Equation], ratio: str) -> 
     return Table("", rows, columns, [" ".join(notes)], "terms", data=rows)
 
 
-def _step(term: Term, equation: Equation) -> float:
-    """A round amount of the term; no fraction, if its column holds whole numbers."""
+def _step(term: Term, table: Encoded) -> float:
+    """A round amount of the term; no fraction, if it moves in whole numbers."""
     [piece, *others] = term.pieces
     if others or (isinstance(piece, Power) and piece.degree > 1):
         return np.nan
-    step = 10.0 ** floor(log10(term.unit))
-    column = equation.columns[term.columns[0]]
-    is_line = isinstance(piece, Power) and len(term.columns) == 1
-    if is_line and isinstance(column, Numeric) and not np.mod(column.quantiles, 1).any():
-        return max(step, 1.0)
-    return step
+    values = term.values(table) * term.unit
+    step = 10.0 ** floor(log10(values.std() or 1))
+    gaps = values - values.min()
+    return max(step, 1.0) if np.allclose(gaps, gaps.round()) else step
 
 
 def _shape(term: Term) -> frozenset[object]:

@@ -65,6 +65,8 @@ def page(found: Findings, source: str, stamp: str) -> Page:
     """`source` names the table's file, and `stamp` the version and seed."""
     verdict = found.verdict
     stored = found.stored
+    predictors = found.tested.predictors
+    searched = [] if verdict.edit else found.in_parts
     brief, *alerts = data_in_brief(verdict)
     sections = [
         model_section(found, stored) if stored else None,
@@ -72,8 +74,8 @@ def page(found: Findings, source: str, stamp: str) -> Page:
         checks_section(found, stored) if stored else None,
         performance_section(found, verdict.performance) if verdict.performance else None,
         comparison_section(found),
-        equation_section(stored, [] if verdict.edit else found.in_parts) if stored else None,
-        data_section(found.schema, found.tested.predictors),
+        equation_section(stored, searched, predictors) if stored else None,
+        data_section(found.schema, predictors),
     ]
     if stored:
         alerts += filter(None, [too_few_events(stored.equation)])

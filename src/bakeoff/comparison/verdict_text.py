@@ -221,7 +221,7 @@ def score_table(verdict: Verdict) -> Table:
             "kind": "transparent" if model.transparent else "black box",
             "score": model.status if model.score is None else _score(verdict, model.score),
             "terms": model.n_terms,
-            "numbers": model.fitted_numbers,
+            "numbers": getattr(model, "fitted_numbers", None),
             "lead": leads.get(name),
         }
         | ({"kind": "no predictors"} if name == verdict.baseline else {})
