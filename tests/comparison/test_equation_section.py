@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.comparison.checks import cautions_section, movement_in_words, predictor_table
+from bakeoff.comparison.checks import caution_items, movement_in_words, predictor_table
 from bakeoff.comparison.effect_plots import effect_gallery
 from bakeoff.comparison.effects import as_ratio, effect_table, effects_in_words, effects_of
 from bakeoff.comparison.equation_section import term_table
@@ -121,7 +121,7 @@ def test_a_rows_movement_is_its_mean_distance_from_the_stored_model(stored, data
 
 
 def test_a_reversal_is_listed_with_its_rows(stored, dataset):
-    _, table = cautions_section(stored.equation, stored.schema).items
+    _, table = caution_items(stored.equation, stored.schema)[0].items
     [[name, kind, where, rows, edit]] = table.cells
     above = (dataset.predictors["bmi"] > numbers(where)[0]).sum()
     assert (name, kind, int(rows)) == (
@@ -130,6 +130,7 @@ def test_a_reversal_is_listed_with_its_rows(stored, dataset):
         above if "above" in where else 600 - above,
     )
     assert "bmi" in edit
+    assert not caution_items(replace(stored.equation, uncertainty=None), stored.schema)
 
 
 def test_levels_are_drawn_in_their_own_order_or_if_many_in_that_of_their_effect(stored):

@@ -114,7 +114,7 @@ def test_a_metric_that_is_blind_to_a_good_ranking_does_not_say_that_nothing_pred
         ([0.5, 0.6, 0.7, 0.75], "A longer one may: try --max-terms 12."),
         (
             [0.5, 0.6, 0.6, 0.6],
-            "its top at 2 terms (5 fitted numbers), and never within 2 points of the best black box.",
+            "its top at 2 terms (5 fitted numbers), and never within 2 points of the best",
         ),
     ],
 )

@@ -108,7 +108,7 @@ def new_axes(x: str = "", y: str = "", width: float = PANEL_WIDTH) -> Any:
     """Labelled axes in a figure of their own, which `chart_of` finishes."""
     _, (ax,) = new_figure(width=width, layout=None)
     ax.set(xlabel=x, ylabel=y, axisbelow=True)
-    ax.locator_params(nbins=5, steps=[1, 2, 5, 10], min_n_ticks=3)
+    ax.locator_params(nbins=5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3)
     ax.tick_params(labelsize=8)
     ax.grid(axis="y", color=PALE, linewidth=0.6)
     return ax
@@ -156,19 +156,21 @@ def _upright_labels(ax: Any) -> float:
 
 
 def _add_legend(ax: Any, legend: Sequence[str], left: float) -> float:
-    """Write the labels in their lines' colours, at the foot of the figure. Returns their height."""
+    """Write the labels and their lines' colours at the foot of the figure. Returns the height."""
     figure = ax.figure
     places = []
     row = 1
     across = left
     for label in legend:
-        length = 0.3 + 0.9 * LETTER * len(clipped(label, 32))
+        length = 0.22 + 0.9 * LETTER * len(clipped(label, 32))
         if places and across + length > figure.get_figwidth():
             row += 1
             across = left
         places.append((across, row))
         across += length
     for (across, own_row), label, line in zip(places, legend, ax.lines, strict=False):
-        look = {"color": line.get_color(), "size": 8, "transform": figure.dpi_scale_trans}
-        figure.text(across, ROW * (row - own_row) + 0.05, f"■ {clipped(label, 32)}", **look)
+        height = ROW * (row - own_row) + 0.05
+        look = {"size": 8, "transform": figure.dpi_scale_trans}
+        figure.text(across, height, "■", color=line.get_color(), **look)
+        figure.text(across + 0.14, height, clipped(label, 32), **look)
     return ROW * row if legend else 0

@@ -81,12 +81,14 @@ def predictor_table(equation: Equation, in_parts: Sequence[Equation]) -> Table:
     return Table("", list(by_count.items()), columns, [note], "stability")
 
 
-def cautions_section(equation: Equation, schema: Schema) -> Section:
+def caution_items(equation: Equation, schema: Schema) -> list[Item]:
     """Every reversal, cliff and cap, with the edit that removes it."""
+    if equation.uncertainty is None:  # an earlier release did not look for them
+        return []
     cautions = shapes.cautions(equation)
     title = "Reversals, cliffs and caps"
     if cautions.empty:
-        return Section(title, ["No curve of this model turns back, jumps or is capped."])
+        return [Section(title, ["No curve of this model turns back, jumps or is capped."])]
 
     def where(row: dict) -> str:
         is_day = row["predictor"] in schema.columns and schema.is_date(row["predictor"])
@@ -110,4 +112,4 @@ def cautions_section(equation: Equation, schema: Schema) -> Section:
         "shows what the edit costs.",
         Table("", cautions, columns, name="cautions", data=cautions),
     ]
-    return Section(title, items)
+    return [Section(title, items)]

@@ -72,13 +72,17 @@ def effects_in_words(effects: pd.DataFrame, predicted: str) -> str:
     for name, own in effects.groupby("predictor", sort=False):
         names.setdefault(_direction(own), []).append(str(name))
     clauses = [f"{verb} {text.listing(each, 8)}" for verb, each in names.items()]
-    return f"The {predicted} {'. It '.join(clauses)}."
+    words = f"The {predicted} {'. It '.join(clauses)}."
+    joint = effects["predictor"][effects["shape"].str.contains("depends on")].unique()
+    if len(joint):
+        words += f" The effects of {text.listing(joint, 8)} depend on other predictors."
+    return words
 
 
 def _direction(effects: pd.DataFrame) -> str:
     is_number = [not isinstance(end, str) for end in effects["end"]]
     signs = tuple(np.sign(effects["estimate"][is_number]))
-    if "class" in effects or "depends" in effects["shape"].iloc[0]:
+    if "class" in effects or effects["shape"].iloc[0].startswith(("depends", "cyclic")):
         return "varies with"
     verbs = {
         (): "differs by",

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.comparison.charts import DOTS, LETTER, chart_of, new_axes
-from bakeoff.comparison.checks import cautions_section, stability_section
+from bakeoff.comparison.checks import caution_items, stability_section
 from bakeoff.comparison.cross_validation import CrossValidation
 from bakeoff.comparison.effect_plots import effect_gallery
 from bakeoff.comparison.effects import effect_table, effects_in_words, effects_of
 from bakeoff.comparison.equation_section import equation_section
-from bakeoff.comparison.evidence.estimates import Measures
+from bakeoff.comparison.evidence.estimates import LEVEL, Measures
 from bakeoff.comparison.evidence.performance import Performance
 from bakeoff.comparison.evidence.profiles import Profile
 from bakeoff.comparison.evidence.sections import (
@@ -26,9 +26,9 @@ from bakeoff.comparison.verdict_text import (
     correction_in_words,
     cost_in_words,
     data_in_brief,
-    model_in_words,
     point_in_words,
     score_table,
+    size_of,
 )
 from bakeoff.datasets.design import Splits
 from bakeoff.reading.columns.rules import FactorRule, Rule
@@ -43,6 +43,14 @@ from bakeoff.srl.explain.shapes import too_few_events
 
 MOST_UNFOLDED_PREDICTORS = 24
 WIDE = 5.6  # inches
+TERMS = (
+    "A transparent model is an equation that you can read. A black box, such as a random forest, "
+    "is too large for that."
+)
+OLD_FIT = (
+    "This folder's fits are of an earlier release, so the model has no intervals and no list of "
+    "reversals, cliffs and caps. Compare into a new folder to get them."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,9 +86,12 @@ def page(found: Findings, source: str, stamp: str) -> Page:
         data_section(found.schema, predictors),
     ]
     if stored:
-        alerts += filter(None, [too_few_events(stored.equation)])
+        is_assessed = stored.equation.uncertainty is not None
+        alerts += filter(None, [too_few_events(stored.equation) if is_assessed else OLD_FIT])
     title = f"Predicting {verdict.target} in {source}"
-    return Page(title, verdict.in_words, [brief, *filter(None, sections)], alerts, stamp)
+    return Page(
+        title, verdict.in_words, [f"{brief} {TERMS}", *filter(None, sections)], alerts, stamp
+    )
 
 
 def model_section(found: Findings, stored: StoredModel) -> Section:
@@ -89,16 +100,17 @@ def model_section(found: Findings, stored: StoredModel) -> Section:
     table = found.tested.table
     effects = effects_of(stored.equation)
     words = (
-        f"The model is {model_in_words(verdict)} (coefficients, knots and tables' entries). It "
-        f"was fitted to all {verdict.rows_used:,} rows. "
+        f"The model is an equation with {size_of(verdict)} (coefficients, knots and tables' "
+        f"entries), fitted to all {verdict.rows_used:,} rows. "
     )
     forced = []
     if verdict.edit:
         words += "Its terms are the ones that you gave, and its coefficients are not shrunk."
     else:
         words += (
-            "A search chose its terms, and its coefficients are shrunk to predict better. The "
-            "intervals allow for both, so an estimate need not lie in the middle of its interval."
+            f"{model_name(verdict.transparent)} searched for its terms, and shrank their "
+            "coefficients to predict better. The intervals allow for both, so an estimate need not "
+            "lie in the middle of its interval."
         )
         terms = [term for term in stored.equation.terms if term in stored.equation.forced]
         forced = list(dict.fromkeys(name for term in terms for name in term.columns))
@@ -129,7 +141,7 @@ def checks_section(found: Findings, stored: StoredModel) -> Section:
     assert verdict.performance
     items = [
         stability_section(stored, found.in_parts, found.tested.predictors, bool(verdict.edit)),
-        cautions_section(stored.equation, found.schema),
+        *caution_items(stored.equation, found.schema),
         *hazard_items(verdict.performance.hazards),
     ]
     return Section("What to check", items, id="checks")
@@ -151,7 +163,7 @@ def performance_section(found: Findings, performance: Performance) -> Section:
     columns = {"Transparent": own, box: found.of_black_box}
     items = [
         "Here the transparent model is tested on rows that it had not seen, beside the best black "
-        f"box. {calibration_in_words(performance)}",
+        f"box, with {LEVEL:.0%} intervals in brackets. {calibration_in_words(performance)}",
         *performance_items(evidence, performance, columns, exhibits, note),
     ]
     return Section("How well it predicts", items, id="performance")
@@ -184,8 +196,8 @@ def comparison_section(found: Findings) -> Section:
     note = (
         f"The lead is how far {subject} is ahead, in points. {point_in_words(verdict)} In "
         f"brackets, its {verdict.interval_level:.0%} interval, rounded outward and corrected for "
-        "overlapping training sets (Nadeau and Bengio, 2003). Sizes are medians over the parts. "
-        f"{glossary(verdict.models)}"
+        "overlapping training sets (Nadeau and Bengio, 2003). The counts of terms and of fitted "
+        f"numbers are medians over the parts. {glossary(verdict.models)}"
     )
     items: list[Item] = [design, *found.notes, replace(score_table(verdict), notes=[note])]
     if verdict.performance:

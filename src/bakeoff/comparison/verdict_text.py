@@ -7,7 +7,7 @@ from bakeoff.comparison.cross_validation import GIVEN
 from bakeoff.comparison.evidence.estimates import Measured
 from bakeoff.comparison.evidence.performance import evidence_kind
 from bakeoff.comparison.evidence.sections import FEW_EVENTS, left_out_in_words, score_in_words
-from bakeoff.comparison.verdict import Edit, Verdict
+from bakeoff.comparison.verdict import Edit, ModelScore, Verdict
 from bakeoff.render.names import in_sentence, model_name
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import MISSING, count, decimals, listing, margin, number, points
@@ -49,13 +49,11 @@ def _score(verdict: Verdict, value: float) -> str:
     return number(value, decimals(-verdict.scale, 3) if verdict.scale < 0 else 3)
 
 
-def model_in_words(verdict: Verdict) -> str:
-    """'SRL+, with 8 terms and 12 fitted numbers'."""
-    name = "your equation" if verdict.edit else model_name(verdict.transparent)
-    words = f"{name}, with {count(verdict.n_terms, 'term')}"
-    if verdict.fitted_numbers:
-        words += f" and {count(verdict.fitted_numbers, 'fitted number')}"
-    return words
+def size_of(verdict: Verdict) -> str:
+    """'8 terms and 12 fitted numbers'."""
+    terms = count(verdict.n_terms, "term")
+    numbers = verdict.fitted_numbers
+    return f"{terms} and {count(numbers, 'fitted number')}" if numbers else terms
 
 
 def _beats_chance(verdict: Verdict, score: float) -> bool:
@@ -121,7 +119,8 @@ def _lead_in_words(verdict: Verdict, box: str) -> str:
 
 
 def _advice(verdict: Verdict) -> str:
-    model = model_in_words(verdict)
+    name = "your equation" if verdict.edit else model_name(verdict.transparent)
+    model = f"{name}, with {size_of(verdict)}"
     # The least sure comparison need not be that with the best black box.
     rival = min(verdict.against, key=lambda box: verdict.lead_over(box)[1])
     at_worst = _lead(verdict, rival)[1].removeprefix("−")
@@ -212,6 +211,14 @@ def correction_in_words(verdict: Verdict, edit: Edit) -> str:
     )
 
 
+def _size(model: ModelScore) -> str:
+    """Its terms, and in brackets its fitted numbers."""
+    if model.n_terms is None:
+        return MISSING
+    numbers = getattr(model, "fitted_numbers", None)
+    return f"{model.n_terms:,} ({numbers:,})" if numbers else f"{model.n_terms:,}"
+
+
 def score_table(verdict: Verdict) -> Table:
     """Each model's mean test score, with the lead over it of the transparent choice."""
     leads = {name: _lead(verdict, name) for name in verdict.against}
@@ -220,14 +227,13 @@ def score_table(verdict: Verdict) -> Table:
             "model": "Your equation" if name == GIVEN else model_name(name),
             "kind": "transparent" if model.transparent else "black box",
             "score": model.status if model.score is None else _score(verdict, model.score),
-            "terms": model.n_terms,
-            "numbers": getattr(model, "fitted_numbers", None),
+            "size": _size(model),
             "lead": leads.get(name),
         }
         | ({"kind": "no predictors"} if name == verdict.baseline else {})
         for name, model in verdict.models.items()
     ]
-    choice: dict[str, Any] = dict.fromkeys(rows[0]) | {"kind": "transparent"}
+    choice: dict[str, Any] = {"kind": "transparent", "size": "", "lead": None}
     if verdict.edit:
         choice["score"] = _score(verdict, verdict.edit.searched_score)
         choice["lead"] = _edit_lead(verdict, verdict.edit)
@@ -236,15 +242,11 @@ def score_table(verdict: Verdict) -> Table:
         choice["score"] = _score(verdict, verdict.transparent_score)
         rows.insert(0, choice | {"model": "Transparent choice"})
 
-    def size(number: int | None) -> str:
-        return MISSING if number is None else f"{number:,}"
-
     columns = [
         Column("Model", "model"),
         Column("Kind", "kind", text=True),
         Column(verdict.judged_by.short, "score"),
-        Column("Terms", "terms", size),
-        Column("Fitted numbers", "numbers", size),
+        Column("Terms\n(numbers)", "size"),
         Column("Lead over it", "lead", lambda lead: "{} ({}, {})".format(*lead) if lead else ""),
     ]
     return Table("Mean scores on test rows", rows, columns, name="scores")

@@ -68,6 +68,7 @@ class BinaryEvidence(Evidence):
         benefits = decisions.decision_curve(self.outcome, probabilities)
         return Exhibits(
             [self.calibration_panel(predictions), benefits],
+            "Log loss and the Brier score measure the probabilities' errors, so lower is better.",
             tables=[self._decision_table(probabilities)],
             further=decisions.ranking_curves(self.outcome, probabilities),
         )
