@@ -124,3 +124,8 @@ def test_the_terms_may_come_in_any_collection_of_lines():
         assert set(from_json(fit(terms).to_json()).terms_) == set(model.terms_)
     with pytest.raises(ValueError, match="a text or a list"):
         fit(iter(["age"]))
+
+
+def test_a_file_of_too_many_lines_is_refused_before_they_are_parsed():
+    with pytest.raises(ValueError, match=r"line 501 .* at most 500 terms"):
+        fit("not a term)\n" * 501)

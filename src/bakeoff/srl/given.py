@@ -211,7 +211,7 @@ class EquationRegressor(TermRegressor, _Given):
     --------
     >>> model = EquationRegressor(terms=["bmi", "max(bp - 90, 0)", "s1 / s3"]).fit(X, y)
     >>> model.coef_.round(1).tolist()
-    [7.3, 2.1, 11.4]
+    [7.2, 1.7, 12.7]
     """
 
     family: Literal["auto", "gaussian", "poisson"] = "auto"

@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+MAX_TERMS = 500
 LONGEST_LINE = 100_000  # characters: enough for a table of some hundred levels
 MAX_OPERATIONS = 60  # in a line
 OPERATIONS = ast.BinOp | ast.BoolOp | ast.Call | ast.cmpop
 LONGEST_QUOTE = 70  # characters of a line that a message repeats
+TOO_MANY = f"an equation may have at most {MAX_TERMS} terms"
 KEYWORDS = {"in", "not", "if", "else", "and", "or", "True", "False"}
 SPELLINGS = {"^": "**", "×": "*"}
 ENTRY = re.compile(r"(?:[^#\n]*[\[{,] *\n)*.*\n")  # a table goes on after a [, a { or a comma
@@ -31,7 +33,9 @@ class Line:
     text: str
 
     def __str__(self) -> str:
-        text = self.text if len(self.text) <= LONGEST_QUOTE else f"{self.text[:LONGEST_QUOTE]}…"
+        text = self.text[:LONGEST_QUOTE].replace("\n", " ")
+        if len(self.text) > LONGEST_QUOTE:
+            text += "…"
         is_bracketed = re.fullmatch(r"\([^()]*\)", text)
         return f"line {self.number} {text if is_bracketed else f'({text})'}"
 
@@ -61,6 +65,8 @@ def term_lines_of(terms: str | Iterable[str]) -> list[Line]:
     for entry in ENTRY.findall(f"{whole_text(terms)}\n"):
         if entry.strip() and not entry.lstrip().startswith("#"):
             lines.append(Line(number, entry.strip()))
+        if len(lines) > MAX_TERMS:
+            raise ValueError(f"Cannot read {lines[-1]}: {TOO_MANY}.")
         number += entry.count("\n")
     return lines
 

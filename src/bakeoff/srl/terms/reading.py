@@ -13,7 +13,7 @@ import pandas as pd
 
 from bakeoff.srl.terms.columns import Column, Encoded, Numeric, is_factor, learn_columns, level_name
 from bakeoff.srl.terms.encoding import Encoder
-from bakeoff.srl.terms.lines import Line, syntax_tree, term_lines_of
+from bakeoff.srl.terms.lines import MAX_TERMS, TOO_MANY, Line, syntax_tree, term_lines_of
 from bakeoff.srl.terms.notation import COMPARISONS, variable
 from bakeoff.srl.terms.parsing import Parser
 from bakeoff.srl.terms.pieces.base import Clipped, NumberPiece, Piece
@@ -25,7 +25,6 @@ from bakeoff.srl.terms.recognition import pieces_by_factor
 from bakeoff.srl.terms.rounding import round_quantiles
 from bakeoff.srl.terms.term import Term
 
-MAX_TERMS = 500
 MAX_COLUMNS = 8  # in a term, since a row's reasons look at every subset of them
 UNDEFINED = (
     "it has no finite value somewhere in its columns' range. A logarithm, a root or a divisor "
@@ -109,7 +108,7 @@ def _terms(tree: ast.expr, columns: Mapping[str, Column], table: Encoded, most: 
             raise ValueError("write one term a line, or put a sum in brackets to make it one term")
     factors = pieces_by_factor(Parser(columns).expression(tree), columns)
     if prod(map(len, factors)) > most:
-        raise ValueError(f"an equation may have at most {MAX_TERMS} terms")
+        raise ValueError(TOO_MANY)
     terms = []
     for pieces in product(*factors):
         clipped = [_within_range(piece, columns, table) for piece in pieces]
