@@ -94,6 +94,8 @@ def _grid(column: Column) -> np.ndarray:
 
 def _cells(column: Column, values: Sequence[Any]) -> np.ndarray:
     """Numbers or levels as points of a grid."""
+    if isinstance(column, Numeric):
+        values = [np.nan if value == MISSING else value for value in values]
     cells = column.encode(pd.Series(list(values), name=column.name)).copy()
     if isinstance(column, Factor):
         for at, (value, cell) in enumerate(zip(values, cells, strict=True)):
@@ -121,11 +123,11 @@ def _shown(column: Column, cells: np.ndarray) -> np.ndarray:
 
 def _encoded(column: Column, cells: np.ndarray) -> Encoded:
     """Points of a grid, as terms read them."""
-    if isinstance(column, Factor) and column.has_blanks:
-        blank = cells == len(column.labels)
-        filled = np.where(blank, column.typical, cells)
-        return {column.name: filled, blank_key(column.name): blank.astype(float)}
-    return {column.name: cells}
+    if not column.has_blanks:
+        return {column.name: cells}
+    blank = cells == len(column.labels) if isinstance(column, Factor) else np.isnan(cells)
+    filled = np.where(blank, column.typical, cells)
+    return {column.name: filled, blank_key(column.name): blank.astype(float)}
 
 
 def _on_grid(column: Column, table: Encoded) -> np.ndarray:
@@ -194,11 +196,9 @@ def contrast(equation: Equation, name: str, start: Any, end: Any) -> pd.DataFram
     `high`. Of more than two classes each `class` has a row, for its log odds against the rest.
     """
     column = find_column(equation, name)
-    cells = [_cells(column, np.atleast_1d(each).tolist()) for each in (start, end)]
-    changes = intervals.of_changes(
-        equation, column.name, *(_at(equation, column, c) for c in cells)
-    )
-    table = pd.DataFrame({"start": _shown(column, cells[0]), "end": _shown(column, cells[1])})
+    table = pd.DataFrame({"start": pd.Series(start), "end": pd.Series(end)})
+    before, after = (_at(equation, column, _cells(column, table[each].tolist())) for each in table)
+    changes = intervals.of_changes(equation, column.name, before, after)
     if equation.link.has_scores:
         table = table.merge(pd.Series(equation.classes, name="class"), how="cross")
     table[["estimate", "low", "high"]] = changes.T.reshape(-1, 3)

@@ -71,6 +71,7 @@ def draw_effect(
     by: str | None = None,
     scale: str = "effect",
     points: pd.DataFrame | None = None,
+    legend: bool = True,
 ) -> None:
     """Draw one predictor's `effect_curves`, on the `scale` "effect" or "prediction".
 
@@ -100,7 +101,7 @@ def draw_effect(
             style = {"color": lines[-1].get_color(), "alpha": 0.3, "linewidth": 0}
             ax.scatter(near["cell"] + shift, near["effect"], 10, **style)  # type: ignore[arg-type]
     _mark_axis(ax, column, groups[0]["value"].tolist())
-    if keys:
+    if keys and legend:
         labels = [", ".join(_label(curve[key].iloc[0]) for key in keys) for curve in groups]
         _legend(ax, lines, labels, ", ".join(str(by) if key == "by" else key for key in keys))
 

@@ -1,16 +1,17 @@
 """An equation in words: each predictor's shape and effects, and what a reader should question."""
 
 from dataclasses import asdict, fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.srl.equation import Equation
-from bakeoff.srl.explain.effects import contrast, curve_of
+from bakeoff.srl.explain.effects import MISSING, contrast, curve_of
 from bakeoff.srl.inference.records import Caution
 from bakeoff.srl.terms.columns import Factor
 from bakeoff.srl.terms.notation import in_full
+from bakeoff.srl.terms.pieces.numbers import Blank
 
 LEAST_TURN = 0.1  # of a curve's range; a smaller turn does not change its shape
 LEVELLED = 0.05  # of its range, over the last third of the way
@@ -52,10 +53,13 @@ def shapes(equation: Equation) -> dict[str, str]:
 
 def _shape(equation: Equation, name: str) -> str:
     terms = [term for term in equation.terms if name in term.columns]
-    kinds = {piece.kind for term in terms for piece in term.pieces if name in piece.columns}
+    pieces = [piece for term in terms for piece in term.pieces if name in piece.columns]
+    kinds = {piece.kind for piece in pieces if not isinstance(piece, Blank)}
     column = equation.columns[name]
-    if isinstance(column, Factor):
-        words = ["by level" if column.levels else "only if missing"]
+    if not kinds:
+        words = ["only if missing"]
+    elif isinstance(column, Factor):
+        words = ["by level"]
     elif "cycle" in kinds:
         words = ["cyclic"]
     else:
@@ -88,6 +92,7 @@ def effects(equation: Equation, name: str) -> pd.DataFrame:
     """A `contrast` for each level against the commonest, or for each stretch of a curve.
 
     A curve is followed from its first decile to its last, or further if it turns near them.
+    A blank that has a term is set against the median.
     """
     column = equation.columns[name]
     values, curve, _ = curve_of(equation, name)
@@ -105,7 +110,12 @@ def effects(equation: Equation, name: str) -> pd.DataFrame:
         points[0] = values[0]
     if points[-1] - points[-2] < margin:
         points[-1] = values[-1]
-    return contrast(equation, name, points[:-1], points[1:])
+    starts: list[Any] = points[:-1]
+    ends: list[Any] = points[1:]
+    if any(Blank(name) in term.pieces for term in equation.terms):
+        starts.append(column.typical)
+        ends.append(MISSING)
+    return contrast(equation, name, starts, ends)
 
 
 def cautions(equation: Equation) -> pd.DataFrame:

@@ -81,8 +81,7 @@ def of_changes(equation: Equation, name: str, start: Encoded, end: Encoded) -> n
         for eta, table in zip(etas, (start, end), strict=True)
     )
     errors = after - before
-    is_same = start[name] == end[name]
-    leftover = np.where(is_same, 0, 2 * _leftover_share(equation) * found.leftovers.get(name, 0))
+    leftover = 2 * _leftover_share(equation) * found.leftovers.get(name, 0)
     sd = np.sqrt((errors[..., 1:] ** 2).sum(axis=-1) + leftover)
     return np.array([change, *_around(change, change + errors[..., 0], sd, found, 0.95)])
 
