@@ -55,18 +55,17 @@ def usual_range(column: Numeric) -> tuple[float, float]:
 def level_order(factor: Factor) -> np.ndarray | None:
     """The positions of a factor's levels in their natural order, or None if they have none.
 
-    Levels that are not alphabetical were put in order by the user. Otherwise they are sorted by
-    their first number, as in "<=20", "20-50" and ">50", or as words such as "low" and "high".
+    They are sorted by their first number, as in "<=20", "20-50" and ">50", or as words such as
+    "low" and "high". Other levels that are not alphabetical were put in order by the user.
     """
-    if list(factor.levels) != sorted(factor.levels):
-        return np.arange(len(factor.levels))
     labels = [level.lower().strip() for level in factor.levels]
     for rank in (_first_number, _amount):
         ranks = list(map(rank, labels))
         if len(ranks) - ranks.count(None) >= max(len(ranks) - 1, 2):  # one may be "unknown"
             keys = [each or (np.inf, 0) for each in ranks]
             return np.array(sorted(range(len(keys)), key=keys.__getitem__))
-    return None
+    is_alphabetical = labels == sorted(labels) or list(factor.levels) == sorted(factor.levels)
+    return None if is_alphabetical else np.arange(len(labels))
 
 
 def _first_number(label: str) -> tuple[float, int] | None:
