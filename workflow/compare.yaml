@@ -33,3 +33,4 @@ case_studies: null
 variants:
   final: # the model to take away is one of the transparent ones, fitted to all rows
     splits: { test_share: 0 }
+    settings: { srl_plus: { keep_sizes: true } }

@@ -25,7 +25,10 @@ LOCALE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 
 
 def predicted(stored, rows):
-    return score_frame(stored, rows, reasons=0).drop(columns=NOTE).reset_index(drop=True)
+    """What `predict` adds, but for the confidence limits and the note, which exports lack."""
+    limits = [f"{name}_{end}" for name in stored.answers.estimated() for end in ("low", "high")]
+    added = score_frame(stored, rows, reasons=0).drop(columns=[NOTE, *limits], errors="ignore")
+    return added.reset_index(drop=True)
 
 
 def assert_equal(results, expected, tolerance=1e-11):

@@ -14,7 +14,14 @@ from sklearn import metrics
 import bakeoff
 from bakeoff.comparison.model import StoredModel
 
-from .running import assert_equal, in_database, in_python, in_workbooks, needs_libreoffice
+from .running import (
+    assert_equal,
+    in_database,
+    in_python,
+    in_workbooks,
+    needs_libreoffice,
+    predicted,
+)
 
 HORIZON = 1.0
 OPTIONS = {
@@ -91,7 +98,7 @@ class Run:
 
     @property
     def some_answers(self):
-        return self.added.head(20).filter(regex="^(?!prediction_note)")
+        return predicted(self.stored, self.new.head(20))
 
 
 @pytest.fixture(scope="session")

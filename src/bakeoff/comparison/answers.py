@@ -25,6 +25,14 @@ class Answers:
             return {"prediction": call("if", Missing(exposure), None, means[0] * Input(exposure))}
         return {"prediction": means[0]}
 
+    def estimated(self) -> list[str]:
+        """Name what gets a confidence interval."""
+        if self.equation.link.has_scores:
+            return [f"probability_{label}" for label in self.rule.classes]
+        if self.rule.classes:
+            return ["probability"]
+        return ["risk" if self.rule.horizon else "mean"]
+
     def meaning(self) -> str:
         """Say in a sentence what those columns hold."""
         at_exposure = f" at the row's {self.rule.exposure}" if self.rule.exposure else ""
@@ -38,7 +46,7 @@ class NumberAnswers(Answers):
 
     def meaning(self) -> str:
         if not self.spread:
-            return "This model was stored without prediction intervals. `compare` would add them."
+            return f"{super().meaning()} This model has no prediction intervals."
         return (
             f"{self.rule.target} should lie from `prediction_low` to `prediction_high` in "
             f"{COVERAGE:.0%} of rows."

@@ -118,7 +118,7 @@ class Trial:
         helped = sum(part.unexplained(self.equations[n]) for n, part in self.parts.items())
         return max(1 - helped / alone, 0.0) if alone else 0.0
 
-    def _predictions(self, share: float) -> pd.DataFrame:
+    def predictions(self, share: float) -> pd.DataFrame:
         """Those of the test rows, as a fit stores them, less this share of the leak."""
         outcome = self.dataset.outcome
         rows = self.dataset.predictors
@@ -135,7 +135,7 @@ class Trial:
 
     def beside(self, tested: CrossValidation, share: float) -> CrossValidation:
         """Add the given terms to the models that were tested, as the transparent choice."""
-        predictions = self._predictions(share)
+        predictions = self.predictions(share)
         lines = [
             {"model": GIVEN, "repeat": number, "status": "ok", "transparent": True}
             | {"n_terms": len(self.equations[number].terms)}

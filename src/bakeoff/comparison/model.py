@@ -175,7 +175,8 @@ class StoredModel:
         estimator = upgraded(self.saved)
         saved_terms = SavedEquation.read(estimator).terms
         equation = equation.take([equation.terms.index(term) for term in saved_terms])
-        estimator = estimator | storage.plain(storage.equation_entries(equation, []))
+        equation = replace(equation, uncertainty=None)
+        estimator = estimator | storage.plain(storage.equation_entries(equation))
         return self.of_fit(estimator, self.schema, self.threshold, training, learned)
 
     @property

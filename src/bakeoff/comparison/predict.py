@@ -13,6 +13,7 @@ from bakeoff.comparison.reasons import main_reasons
 from bakeoff.errors import Refused
 from bakeoff.reading.rows import Rows
 from bakeoff.reading.user_file import FileOptions
+from bakeoff.srl.inference import intervals
 from bakeoff.srl.terms.columns import Encoded
 from bakeoff.store.csv_files import to_csv
 from bakeoff.store.ownership import Owner, set_aside
@@ -33,8 +34,14 @@ def score(stored: StoredModel, rows: Rows, reasons: int = REASONS) -> Scored:
     """Give the columns that `bakeoff predict` adds to the rows."""
     table = stored.encoded(rows.predictors)
     eta = stored.equation.linear_predictor(table)
-    added: dict[str, Any] = stored.columns_at(eta, _exposure(stored, rows))
+    exposure = _exposure(stored, rows)
+    added: dict[str, Any] = stored.columns_at(eta, exposure)
     meaning = stored.answers.meaning()
+    if intervals.uncertainty_of(stored.equation):
+        for name, limit in _confidence_limits(stored, table, exposure).items():
+            added.setdefault(name, limit)  # a class may have that name
+        names = stored.answers.estimated()
+        meaning += f"\n`{names[0]}_low` to `{names[0]}_high` is a 95% confidence interval."
     if reasons:
         cells = {n: own.where(rows.predictors[n].notna()) for n, own in rows.written.items()}
         for rank, texts in enumerate(main_reasons(stored.equation, table, eta, cells, reasons), 1):
@@ -43,6 +50,17 @@ def score(stored: StoredModel, rows: Rows, reasons: int = REASONS) -> Scored:
         meaning += ", to the odds of that class against the next." if eta.ndim > 1 else "."
     added[NOTE] = _notes(stored, rows, table)
     return Scored(pd.DataFrame(added, rows.cells.index), meaning, rows.skipped)
+
+
+def _confidence_limits(stored: StoredModel, table: Encoded, exposure: Any) -> dict[str, np.ndarray]:
+    n_rows = len(next(iter(table.values())))
+    horizon = stored.schema.outcome.horizon
+    ends = intervals.of_predictions(stored.equation, table, n_rows, horizon=horizon)
+    by_name = ends.reshape(n_rows, -1, 2).transpose(1, 2, 0) * exposure
+    limits = {}
+    for name, (low, high) in zip(stored.answers.estimated(), by_name, strict=True):
+        limits |= {f"{name}_low": low, f"{name}_high": high}
+    return limits
 
 
 def score_frame(

@@ -47,10 +47,13 @@ def fitted_to(shape: Shape, dataset: Dataset) -> Shape:
     by_key = {name_key(name): name for name in predictors} | {name: name for name in predictors}
     always = [by_key.get(typed) or by_key.get(name_key(typed), typed) for typed in shape.always]
     shape = shape.model_copy(update={"always": list(dict.fromkeys(always)), "monotone": monotone})
-    if (shape.always or shape.monotone) and hasattr(srl.SRLPlusRegressor, "check"):
-        wanted = shape.model_dump(include={"always", "monotone", "max_terms"})
+    levels = predictors.filter(shape.always).select_dtypes("category").nunique()
+    needed = len(shape.always) + (levels - 2).sum()
+    if needed > shape.max_terms:
+        raise Refused(f"--always needs {needed} terms, but --max-terms is {shape.max_terms}.")
+    if shape.always or shape.monotone:
         try:
-            srl.SRLPlusRegressor(**wanted).check(predictors)
+            srl.SRLPlusRegressor(always=shape.always, monotone=shape.monotone).check(predictors)
         except ValueError as error:
             raise Refused(f"--always, {DIRECTIONS}: {error}") from None
     return shape

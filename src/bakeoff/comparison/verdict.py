@@ -22,6 +22,7 @@ class ModelScore(BaseModel):
 
     score: float | None
     n_terms: int | None
+    fitted_numbers: int | None = None
     status: str
     transparent: bool
     times_chosen: int

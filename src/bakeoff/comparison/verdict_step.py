@@ -3,6 +3,7 @@
 import json
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from bakeoff.comparison import verdict_page
@@ -39,6 +40,7 @@ from bakeoff.store.results import StoredFit, read_dataset, read_split
 from bakeoff.store.scores import TEXT
 
 SEARCHED_TERMS = "terms.searched.txt"
+INHERITED = 0.25  # with a larger share, given terms' confidence intervals allow for the search
 
 
 def main(plan: Plan) -> None:
@@ -66,6 +68,7 @@ def main(plan: Plan) -> None:
         notes=folder.options.notes,
         of_black_box=of_black_box,
         by_size=[repeat["score_by_size"] for repeat in repeats if "score_by_size" in repeat],
+        numbers_by_size=folder.numbers_by_size(),
         stored=stored,
         in_parts=folder.in_parts(),
     )
@@ -99,13 +102,11 @@ class FittedTable:
         except NoVerdict as error:
             reasons = "; ".join(self.tested.lines["reason"].dropna().unique()[:3])
             raise Stopped(f"There is no verdict, because {error}. {reasons}") from None
+        self.saved = _estimators(self.fits)
         final = {fit.model: StoredFit.read(fit.folder) for fit in plan.variants[FINAL].fits}
-        self.estimators = {
-            name: fit.models()[0]
-            for name, fit in final.items()
-            if layout.MODELS in fit.record["files"]
-        }
-        self.estimator = self.estimators[self.final["model"]]
+        on_all_rows = {name: own[min(own)] for name, own in _estimators(final).items()}
+        self.estimator = on_all_rows[self.final["model"]]
+        self.sizes = [each for own in on_all_rows.values() for each in own.get("sizes", [])]
 
     def _cross_validation(self, plan: Plan) -> CrossValidation:
         dataset = self.dataset
@@ -133,6 +134,10 @@ class FittedTable:
     def verdict(self) -> Verdict:
         verdict = verdict_on(self.tested, self.scores, self.margin, self.schema, self.final)
         verdict.fitted_numbers = self.equation.fitted_numbers
+        for name, by_part in self.saved.items():
+            numbers = [each.get("fitted_numbers") for each in by_part.values()]
+            if None not in numbers:  # an earlier release did not count them
+                verdict.models[name].fitted_numbers = round(np.median(numbers))
         return verdict
 
     @cached_property
@@ -190,14 +195,17 @@ class FittedTable:
 
     def further_files(self) -> dict[str, str | bytes]:
         """The equations of other sizes, if a model kept them."""
-        sizes = [each for saved in self.estimators.values() for each in saved.get("sizes", [])]
         schema = self.schema.only(dict.fromkeys(self.schema.columns, ())).model_dump(mode="json")
-        content = {"table": schema, "sizes": list(map(self._labelled, sizes))}
-        return {layout.FRONTIER: json.dumps(signed(content))} if sizes else {}
+        content = {"table": schema, "sizes": list(map(self._labelled, self.sizes))}
+        return {layout.FRONTIER: json.dumps(signed(content))} if self.sizes else {}
+
+    def numbers_by_size(self) -> dict[int, int]:
+        frontier = self.sizes[0]["frontier_"]["data"] if self.sizes else {}
+        return dict(zip(frontier.get("terms", []), frontier.get("numbers", []), strict=True))
 
     def in_parts(self) -> list[Equation]:
         """The like of the stored equation, fitted in each part."""
-        return list(map(storage.load_equation, self.fits[self.final["model"]].models()))
+        return list(map(storage.load_equation, self.saved[self.final["model"]].values()))
 
 
 class EditedTable(FittedTable):
@@ -211,9 +219,8 @@ class EditedTable(FittedTable):
         self.searched_model = self.final["model"]
         self.searched = storage.load_equation(self.estimator)
         given = fit_terms(terms, self.dataset).equation_
-        saved = {name: self._saved_by_part(name) for name in set(self.search.headline.chosen)}
         in_parts = {
-            number: storage.load_equation(saved[name][number])
+            number: storage.load_equation(self.saved[name][number])
             for number, name in self.search.headline.chosen.items()
         }
         split = read_split(plan.fits[0].split.folder)
@@ -222,16 +229,15 @@ class EditedTable(FittedTable):
         self.tested = self.trial.beside(self.search, self.trial.share)
         self.scores = self.tested.scores(self.scores.metric)
         self.final = pd.Series({"model": GIVEN, "n_terms": len(given.terms)})
-        self.estimator = fit_terms(terms, self.dataset).to_dict()
-
-    def _saved_by_part(self, name: str) -> dict[int, Json]:
-        fit = self.fits[name]
-        numbers = [each["repeat"] for each in fit.repeats if each["status"] == "ok"]
-        return dict(zip(numbers, fit.models(), strict=True))
+        lines = zip(self.searched.terms, term_lines(self.searched), strict=True)
+        found = [line for term, line in lines if term not in self.searched.forced]
+        searched = found if self.trial.share > INHERITED else None
+        self.estimator = fit_terms(terms, self.dataset, searched=searched).to_dict()
 
     def verdict(self) -> Verdict:
         verdict = super().verdict()
         verdict.notes += self.estimator["notes_"]
+        verdict.models[GIVEN].fitted_numbers = verdict.fitted_numbers
         metric = self.scores.metric
         before = self.search.scores(metric).transparent
         cost = self.tested.parts.mean(self.scores.transparent - before)
@@ -258,6 +264,16 @@ class EditedTable(FittedTable):
 
     def in_parts(self) -> list[Equation]:
         return list(self.trial.equations.values())
+
+
+def _estimators(fits: dict[str, StoredFit]) -> dict[str, dict[int, Json]]:
+    """The JSON of each model that has an equation, by part."""
+    found = {}
+    for name, fit in fits.items():
+        if layout.MODELS in fit.record["files"]:
+            parts = [each["repeat"] for each in fit.repeats if each["status"] == "ok"]
+            found[name] = dict(zip(parts, fit.models(), strict=True))
+    return found
 
 
 def _average_over_parts(statistics: Measures, scores: PartScores, by_part: pd.Series) -> None:

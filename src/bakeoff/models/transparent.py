@@ -50,6 +50,7 @@ class Transparent(Model):
 
         terms = estimator.summary().terms
         chosen, tuning = self._tuned(estimator)
+        saved = self._saved(estimator) | {"fitted_numbers": estimator.equation_.fitted_numbers}
         return Fitted(
             predict=lambda new: interpret(outcome.respond(estimator, new)),
             out_of_fold=interpret(out_of_fold),
@@ -57,7 +58,7 @@ class Transparent(Model):
             chosen=chosen,
             predictors=list(estimator.equation_.columns),
             tuning=tuning,
-            explanation=Explanation(self._saved(estimator), terms, estimator.equation(), by_size),
+            explanation=Explanation(saved, terms, estimator.equation(), by_size),
         )
 
     def _parameters(self) -> dict[str, Any]:
