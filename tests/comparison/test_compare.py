@@ -11,9 +11,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
+import bakeoff
 from bakeoff.cli.app import app
 from bakeoff.errors import Refused
 from bakeoff.srl import from_json
@@ -189,6 +191,54 @@ def test_a_changed_flag_gives_a_new_answer_from_the_same_fits(compared, tmp_path
     assert verdict["margin"] == 0.3
     assert verdict["verdict"] in ("transparent_suffices", "transparent_better")
     assert json.loads((tmp_path / "the results" / "model.json").read_text())["threshold"] == 0.2
+
+
+def test_terms_edited_in_place_are_fitted_and_left_alone(compared, tmp_path):
+    shutil.copytree(compared[0].parent, tmp_path, dirs_exist_ok=True)
+    folder = tmp_path / "the results"
+    terms = folder / "terms.txt"
+    searched = terms.read_text()
+    fits = {path: path.stat().st_mtime_ns for path in folder.glob("datasets/*/fits/*/*/*.json")}
+
+    terms.write_text("# mine\n`=cmd`\nagee\n")
+    with pytest.raises(Refused, match="line 3 .agee"):
+        options = ["--target", "late", "--terms", terms]
+        call("compare", tmp_path / "my loans.csv", *options, "--out", folder)
+    edited = f"# mine\r\n`{SCRIPT}`\r\n".encode()
+    terms.write_bytes(edited)
+    _, verdict = compare(tmp_path, "--terms", "the results/terms.txt")
+    assert terms.read_bytes() == edited and not list(folder.glob("*.kept-*"))
+    assert (folder / "terms.searched.txt").read_text() == searched
+    assert all(path.stat().st_mtime_ns == time for path, time in fits.items())
+
+    edit = verdict["edit"]
+    assert edit["searched_score"] == pytest.approx(compared[2]["transparent_score"])
+    assert verdict["transparent_score"] == pytest.approx(
+        edit["searched_score"] + edit["difference"]
+    )
+    assert edit["difference"] < -0.03 and any(FORMULA in line for line in edit["removed"])
+    table = loans(120, 1)
+    expected = sm.Logit(table["late"] == "Yes", sm.add_constant(table[SCRIPT])).fit(disp=0)
+    result = bakeoff.load(folder)
+    added = result.predict(table)
+    limits = expected.get_prediction().conf_int()
+    assert list(added["probability"]) == pytest.approx(expected.predict())
+    assert added[["probability_low", "probability_high"]].to_numpy() == pytest.approx(
+        limits, abs=0.02
+    )
+    own = result.scores.query("model == 'equation'")["test_auc"]
+    assert own.mean() == pytest.approx(verdict["performance"]["statistics"]["auc"]["value"])
+
+
+def test_a_folder_has_other_sizes_and_stamped_files(compared):
+    result = bakeoff.load(compared[0])
+    shortest = result.with_terms(1)
+    assert len(shortest.model.terms_) == 1
+    new = loans(30, 2)
+    expected = shortest.model.predict_proba(new)[:, 1]
+    assert list(result.predict(new, size=1)["probability"]) == pytest.approx(expected)
+    for path in [compared[0] / "equation.tex", compared[0] / "figures/calibration.svg"]:
+        assert "seed 2024" in path.read_text()
 
 
 def test_a_comparison_that_meets_the_lock_changes_nothing(compared, tmp_path):

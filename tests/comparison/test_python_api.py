@@ -139,6 +139,10 @@ print(result.folder, result.scores["test_auc"].sum())"""
         (lambda f: f, {"metric": "accuracy"}, "accuracy"),
         (lambda f: f, {"margin": -1}, "margin"),
         (lambda f: f, {"increasing": "ward"}, "holds labels"),
+        (lambda f: f, {"increasing": "ward=7<30"}, "List them all"),
+        (lambda f: f, {"always": "log(dos)"}, "dos"),
+        (lambda f: f, {"terms": ["dose", "2 * dose"]}, "line 2 .* collinear"),
+        (lambda f: f, {"terms": "# only a comment\n"}, "has no term"),
     ],
 )
 def test_what_the_command_refuses_raises_and_writes_nothing(
@@ -156,6 +160,26 @@ def test_a_step_that_cannot_finish_raises_its_reason(frame, tmp_path, monkeypatc
     monkeypatch.setattr(comparing.data, "store", spoil)
     with pytest.raises((bakeoff.Refused, Stopped), match="cannot be read as Parquet"):
         bakeoff.compare(frame, "better", tmp_path)
+
+
+def test_directions_terms_and_the_seed_reach_the_study(frame, tmp_path):
+    sizes = np.resize(["<=20", "20-50", ">50"], 90)
+    frame.assign(size=sizes, smokes=np.resize(["Yes", "No"], 90)).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    options = CompareOptions(
+        path=tmp_path / "t.csv",
+        target="better",
+        increasing="Size=<=20 < 20-50<>50",
+        decreasing="smokes",
+        always=["Dose", "max(dose, 0)"],
+        seed=7,
+    )
+    plan = comparing.prepare(options, tmp_path / "out").plan
+    settings = plan.config.settings["srl_plus"]
+    assert settings["monotone"] == {"size": ["<=20", "20-50", ">50"], "smokes": ["Yes", "No"]}
+    assert settings["always"] == ["dose", "max(dose, 0)"]
+    assert {fit.split.seed for fit in plan.all_fits} == {7}
 
 
 def test_load_names_what_is_missing(tmp_path):
