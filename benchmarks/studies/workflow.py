@@ -3,6 +3,7 @@
 python benchmarks/studies/workflow.py cores    # one core against two; needs BAKEOFF_PMLB_DIR
 python benchmarks/studies/workflow.py dry-run  # 672 fits, and ten times as many
 python benchmarks/studies/workflow.py kills    # twenty kills at random moments
+python benchmarks/studies/workflow.py script   # a script's fit, beyond its interpreter's start
 """
 
 import os
@@ -15,17 +16,33 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import yaml
 
 from bakeoff.engine.config.loading import load_config
 from bakeoff.engine.plan.planning import select
 from bakeoff.engine.resources import SNAKEFILE
+from bakeoff.engine.steps.fitting import cpu_seconds
+from bakeoff.store.records import read_record
 
 PROGRAMS = Path(sys.executable).parent
 SNAKEMAKE = [PROGRAMS / "snakemake", "--snakefile", SNAKEFILE, "--configfile", "study.yaml"]
 RESULTS = Path("results/trial")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+# Scripts that predict 0 for every row, and so do next to nothing but start.
+IDLE_SCRIPTS = {
+    "idle.py": (
+        sys.executable,
+        "rows = len(open('test.csv').readlines()) - 1\n"
+        "print('prediction', *[0] * rows, sep='\\n', file=open('predictions.csv', 'w'))",
+    ),
+    "idle.R": (
+        "Rscript",
+        "rows <- length(readLines('test.csv')) - 1\n"
+        "writeLines(c('prediction', rep(0, rows)), 'predictions.csv')",
+    ),
+}
 
 
 def write_study(**keys: object) -> None:
@@ -102,6 +119,36 @@ def kills(count: int = 20) -> None:
     sys.exit(same < count)
 
 
+def script() -> None:
+    """A whole fit's CPU time, with reading and storing, less that of the script run by hand."""
+    files = {}
+    for rows, columns in [(500, 10), (5000, 20), (5000, 60)]:
+        name = f"{rows}x{columns}"
+        values = np.random.default_rng(0).normal(size=(rows, columns + 1)).round(4)
+        pd.DataFrame(values).add_prefix("x").to_csv(f"{name}.csv", index=False)
+        files[name] = {"path": f"{name}.csv", "target": "x0"}
+    Path("test.csv").write_text("x\n1\n")
+    starts = {}
+    for name, (interpreter, text) in IDLE_SCRIPTS.items():
+        if shutil.which(interpreter):
+            Path(name).write_text(text + "\n")
+            starts[name] = min(cpu_seconds_of(interpreter, name) for _ in range(3))
+    settings = {name: {"kind": "script", "script": name} for name in starts}
+    write_study(files=files, models=list(starts), settings=settings)
+    seconds_of(*SNAKEMAKE, "--cores", 1, "collect_scores")
+    for path in sorted(fits()):
+        record = read_record(path.parent)
+        start = starts[record["model"]]
+        overhead = record["cpu_seconds"] - start
+        print(f"{record['model']} on {record['dataset']}: {overhead:.2f} CPU s beyond {start:.2f}")
+
+
+def cpu_seconds_of(*command: object) -> float:
+    before = cpu_seconds()
+    seconds_of(*command)
+    return cpu_seconds() - before
+
+
 def scores() -> pd.DataFrame:
     return pd.read_csv(RESULTS / "scores.csv").drop(columns="fit_seconds")
 
@@ -112,7 +159,7 @@ def fits() -> dict[Path, int]:
 
 
 if __name__ == "__main__":
-    benchmark = {"cores": cores, "dry-run": dry_run, "kills": kills}[sys.argv[1]]
+    benchmark = {"cores": cores, "dry-run": dry_run, "kills": kills, "script": script}[sys.argv[1]]
     if local := os.environ.get("BAKEOFF_PMLB_DIR"):
         os.environ["BAKEOFF_PMLB_DIR"] = str(Path(local).resolve())
     with tempfile.TemporaryDirectory() as folder:
