@@ -120,7 +120,7 @@ def test_every_model_of_ours_cites_what_the_bibliography_has():
 @pytest.mark.parametrize("study", SHIPPED)
 def test_the_committed_tables_follow_from_the_committed_scores(made, study):
     out = made(study)[0]
-    for name in ("table2.csv", "table3.csv", "paired.csv", "sensitivity.csv"):
+    for name in ("table2.csv", "table3.csv", "paired.csv", "sensitivity.csv", "metric_ranks.csv"):
         committed = pd.read_csv(REFERENCE / study / "tables" / name)
         pd.testing.assert_frame_equal(pd.read_csv(out / name), committed, rtol=1e-4)
 

@@ -58,6 +58,11 @@ def test_the_published_scores_give_every_cell_of_tables_2_and_3(shared, tables):
         assert [numbers(line) for line in ours[2:]] == [numbers(line) for line in published]
 
 
+def two_kinds_of_auc():
+    frame = scores(tasks=["binary"])
+    return frame.assign(task=frame["task"].where(frame["dataset"] < "binary4", "multiclass"))
+
+
 def fail(frame, rows):
     return frame.assign(status=frame["status"].mask(frame.eval(rows), "failed"))
 
@@ -68,6 +73,7 @@ def fail(frame, rows):
         (scores(datasets=2), "table3", "No mixed model for Test AUC: it needs at least 3 datasets"),
         (scores(datasets=1, repeats=1), "paired", "no interval from one dataset"),
         (scores(models=["rf"]), "table2", "| RF |"),
+        (two_kinds_of_auc(), "metric_ranks", "| AUC | 4 |"),
         (scores(models=["rf", "lasso"], tasks=["binary"]), "paired", "Lasso is"),
         (scores(models=["mine", "rf"], tasks=["regression"]), "paired", "mine is"),
         (scores().assign(test_auc=1.0, test_r2=-1.0), "table3", "do not vary"),

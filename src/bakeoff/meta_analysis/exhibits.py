@@ -157,7 +157,7 @@ def verdicts_chart(
         "gives the verdict.",
         about_leads(findings),
         wording.HANGS_NOTE if hangs else "",
-        wording.counting_rules(findings),
+        wording.counted_datasets(findings),
     ]
     return Chart(figure, wording.paragraph(caption), name=name)
 
@@ -168,10 +168,10 @@ def _verdict(row: Row) -> str:
 
 def draw_datasets(ax: Axes, points: pd.DataFrame, named: Sequence[str], size: float) -> None:
     """Scatter two columns, indexed by dataset. The named datasets get a legend's marker each."""
-    ax.scatter(*points.drop(index=named).to_numpy().T, size, BLUE, alpha=0.6, linewidths=0)
+    ax.scatter(*points.drop(index=named).to_numpy().T, s=size, c=BLUE, alpha=0.6, linewidths=0)
     for name, marker in zip(named, cycle(MARKERS[1:])):
         style: Row = {"marker": marker, "edgecolors": "white", "linewidths": 0.5}
-        ax.scatter(*points.loc[name], 2.8 * size, RED, label=short(name, 24, 1), **style)
+        ax.scatter(*points.loc[name], s=2.8 * size, c=RED, label=short(name, 24, 1), **style)
 
 
 def draw_margin(ax: Axes, findings: Findings) -> None:

@@ -128,7 +128,7 @@ class Report:
         return items, files
 
     def _exhibit_files(self, items: Sequence[Item]) -> dict[str, bytes]:
-        files = {}
+        files: dict[str, bytes] = {}
         for item in items:
             if isinstance(item, Section):
                 files |= self._exhibit_files(item.items)

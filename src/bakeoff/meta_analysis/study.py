@@ -157,7 +157,7 @@ def _of_scores(
 ) -> Study:
     config = provenance.config if provenance else None
     scores = read_scores(path, config.models if config else [*KINDS, *spellings])
-    own = {metric.name: metric for metric in config.own_metrics()} if config else {}
+    own = [metric.name for metric in config.own_metrics()] if config else []
     columns = [*scores, *TEXT, *NUMBERS, *CV_COLUMNS, *own]
     scores = scores.reindex(columns=list(dict.fromkeys(columns)))
     scores[TEXT] = scores[TEXT].astype("str").fillna("")
@@ -182,8 +182,5 @@ def _of_scores(
         origin=origins(scores["dataset"].unique()) | dict.fromkeys(from_files, "unknown"),
         designed_on=designed_on,
         kinds=kinds,
-        own_metrics={
-            task: [own[metric.name] for metric in config.own_metrics(task)] if config else []
-            for task in OUTCOMES
-        },
+        own_metrics={task: config.own_metrics(task) for task in OUTCOMES} if config else {},
     )

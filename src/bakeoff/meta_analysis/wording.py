@@ -49,6 +49,10 @@ def task_score(task: str, metric: Metric | None = None) -> str:
     return f"{TASKS[task]} outcomes: test {names.in_sentence(metric or OUTCOMES[task].headline)}"
 
 
+def task_name(row: dict[str, Any]) -> str:
+    return TASKS[row["task"]]
+
+
 def task_heading(row: dict[str, Any]) -> str:
     """The heading of a table's row, which names its task and that task's headline metric."""
     return task_score(row["task"])
@@ -105,13 +109,6 @@ def counted_datasets(findings: Findings) -> str:
     if distinct < len(datasets):
         said.append(f"Duplicates count once, so {len(datasets)} datasets count as {distinct}.")
     return paragraph(said)
-
-
-def counting_rules(findings: Findings) -> str:
-    """Like `counted_datasets`, with no numbers, for a part of the datasets."""
-    seen = labels(findings, findings.view.seen)
-    said = f"Comparisons with {seen} leave out development data." if seen else ""
-    return paragraph([said, "Duplicates count once." if findings.family else ""])
 
 
 def datasets_of(findings: Findings, number: int, kind: str = "") -> str:

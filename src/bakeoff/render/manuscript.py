@@ -69,11 +69,15 @@ def passage_files(
     }
 
 
-def document(sections: Mapping[str, Iterable[str]], bibliography: str) -> bytes:
+def document(sections: Mapping[str, Mapping[str, bytes]], bibliography: str) -> bytes:
     """A LaTeX document. Each section inputs those of its files that are LaTeX."""
     lines = [PREAMBLE]
     for title, files in sections.items():
-        inputs = [rf"\input{{{name}}}" for name in files if name.endswith(".tex")]
+        inputs: list[str] = []
+        for name in [name for name in files if name.endswith(".tex")]:
+            if inputs and b"{longtable}" in files[name]:
+                inputs.append(r"\clearpage")  # or it would overtake the floats before it
+            inputs.append(rf"\input{{{name}}}")
         if inputs:
             lines += [rf"\section{{{escaped(title)}}}", *inputs, r"\clearpage"]
     if bibliography:

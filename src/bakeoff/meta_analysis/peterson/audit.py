@@ -162,7 +162,7 @@ def _cells_section(cells: pd.DataFrame) -> Section:
         "printed times of a minute or more in minutes."
     )
     summary = Table(
-        "The published tables' cells, by whether ours are within tolerance.",
+        "The published tables' cells are counted by whether ours are within tolerance.",
         counts.reset_index(),
         [Column(name.capitalize(), name) for name in ["table", *VERDICTS]],
         [note],
@@ -179,7 +179,7 @@ def _cells_section(cells: pd.DataFrame) -> Section:
         Column("Tolerance", lambda row: number(row["tolerance"], row["digits"] + 1)),
     ]
     every = Table(
-        "Every published cell beside ours.",
+        "Every published cell stands beside ours.",
         cells.sort_values("table", kind="stable"),
         columns,
         name="audit",
@@ -220,7 +220,7 @@ def agreement_table(fits: pd.DataFrame) -> Table:
         Column("Needed (%)", "needed", partial(points, digits=0)),
         Column("Within", "within", _yes_or_no),
     ]
-    title = "Single test scores that agree with the published ones."
+    title = "So many single test scores agree with the published ones."
     return Table(title, data, columns, name="audit_agreement")
 
 
@@ -245,7 +245,7 @@ def means_table(published: pd.DataFrame, scores: pd.DataFrame) -> Table:
         Column("Tolerance", "tolerance", number),
         Column("Within", "within", _yes_or_no),
     ]
-    title = "Mean test scores beside the published ones, in points."
+    title = "Our mean test scores stand beside the published ones, in points."
     return Table(title, data, columns, name="audit_means")
 
 

@@ -98,12 +98,14 @@ def _effects_figure(
                         entry.set_fontsize("medium")
     except ValueError as error:
         raise Refused(f"case_studies.effects.{name}: {error}") from error
-    caption = f"{title(name)}. Effects in the SRL fitted on all rows of {case.dataset}"
+    caption = (
+        f"{title(name)}. These are the effects in the SRL, fitted on all rows of {case.dataset}"
+    )
     if case.settings.get("least_squares"):
         caption += ", by least squares on classes coded 0 and 1"
     caption += (
         ". Other predictors sit at their median or commonest level, so products with them are "
-        "not shown. A band spans the models of the cross-validation folds."
+        "not shown. Any band or bar is a 95% confidence interval."
     )
     flat = [asked.x for asked, plot in zip(case.plots, plots, strict=True) if plot != asked]
     if flat:
@@ -131,7 +133,9 @@ def _histograms_figure(outcomes: Mapping[str, tuple[Histogram, Histogram]]) -> C
             ax.stairs(bars.counts, bars.edges, fill=True, color=BLUE)
             ax.set_xlabel(label)
         row[0].set(title=short(dataset, 30, 1), ylabel="Rows")
-    caption = "Figure 6. The outcomes as they are (left), and as normal quantiles of their ranks."
+    caption = (
+        "Figure 6. The outcomes are drawn as they are, and as normal quantiles of their ranks."
+    )
     return Chart(figure, caption, name="figure6")
 
 
@@ -156,7 +160,8 @@ def _many_splits(case: ManySplits, scores: pd.DataFrame) -> list[Table | Chart]:
     )
     ax.axhline(metric.chance or 0, color=GREY, linestyle="--", linewidth=1)
     ax.set(xlabel="Model", ylabel=metric.label)
-    about = f"{metric.label} over {scores['repeat'].nunique()} random splits of {case.dataset}."
+    splits = scores["repeat"].nunique()
+    about = f"{metric.label} is summarised over {splits} random splits of {case.dataset}."
     caption = f"Figure 7. {about} Diamonds are means; the line is chance."
 
     names = {"count": "splits", "mean": "mean", "25%": "q1", "50%": "median", "75%": "q3"}
@@ -182,8 +187,8 @@ def _parity_tables(dataset: str, importances: pd.Series, sums: Records) -> list[
         Column("Rows", "rows", "{:,}".format),
         Column("Mean outcome", "mean_outcome", partial(number, digits=2)),
     ]
-    forest = f"A forest's importances on all rows of {dataset}."
-    outcome = f"The outcome of {dataset} by the sum of {listing(bits)}."
+    forest = f"These are a forest's importances on all rows of {dataset}."
+    outcome = f"The outcome of {dataset} is given by the sum of {listing(bits)}."
     return [
         Table(forest, data, of_importances, name="parity_importances"),
         Table(outcome, sums, of_sums, name="parity_sums"),
@@ -199,7 +204,7 @@ def _appendix_fits(scores: pd.DataFrame) -> Table:
         Column(LABELS["cv_r2"], "cv_r2", partial(number, digits=3)),
         Column("Terms", "n_terms", partial(number, digits=0)),
     ]
-    caption = "Appendix. The SRL with the filter zv, fitted on all rows."
+    caption = "Appendix. The SRL is fitted on all rows, with the filter zv."
     return Table(caption, data, columns, name="appendix_fits")
 
 
@@ -210,7 +215,7 @@ def _appendix_terms(terms: pd.DataFrame) -> Table:
         Column("z", "z", partial(number, digits=2)),
         Column("Local FDR", "local_fdr", partial(number, digits=3)),
     ]
-    caption = "Appendix. The terms of the 1-SE models."
+    caption = "Appendix. The 1-SE models have these terms."
     return Table(caption, terms, columns, name="appendix_terms", heading=itemgetter("dataset"))
 
 
@@ -225,7 +230,7 @@ def _appendix_datasets(described: pd.DataFrame) -> Table:
         Column("Level", "level", lambda level: MISSING if pd.isna(level) else level, text=True),
         Column("Median (quartiles), or rows (share)", summary),
     ]
-    caption = "Appendix. The case studies' datasets, after cleaning."
+    caption = "Appendix. The case studies' datasets are described after cleaning."
     return Table(
         caption, described, columns, name="appendix_datasets", heading=itemgetter("dataset")
     )

@@ -93,13 +93,12 @@ class MixedModels:
 
 
 def mixed_models(findings: Findings) -> MixedModels:
-    tasks: dict[Metric, list[str]] = {}
-    for task in by_task(findings.scores):
-        for metric in reported(findings, task):
-            tasks.setdefault(metric, []).append(task)
+    pairs = [(task, each) for task in by_task(findings.scores) for each in reported(findings, task)]
     fitted = {}
     remarks = []
-    for metric, its_tasks in tasks.items():
+    # Kinds of outcome whose metrics have one name, as two and several classes do, share a model.
+    for metric in {each.name: each for _, each in pairs}.values():
+        its_tasks = [task for task, each in pairs if each.name == metric.name]
         fits = findings.scores[findings.scores["task"].isin(its_tasks)]
         values = fits[["dataset", "model"]].assign(value=comparable(fits, metric.name)).dropna()
         if values.empty:

@@ -35,10 +35,10 @@ def repairs_section(findings: Findings, repaired: Mapping[str, Findings]) -> Sec
             data=effects.loc[effects["model"].isin(models), ["repair", "metric", "model", *values]],
         )
 
-    title = "Mean scores after one repair at a time, in points, with the change."
+    title = "The mean scores are given after each repair alone, in points, with their change."
     means = table("repairs_means", title, findings.models, ["mean", "change"])
     reference = findings.label(findings.reference)
-    title = f"The mixed models after one repair at a time: each minus {reference} (p)."
+    title = f"The mixed models give each model minus {reference} (and p) after each repair alone."
     contrasts = table("repairs_table3", title, findings.models[1:], CONTRAST)
     spread = [by_model(findings, means, _mean_and_change), by_model(findings, contrasts, _contrast)]
     return Section("What each repair changes", spread)

@@ -37,7 +37,7 @@ def ablation_section(findings: Findings) -> Section | None:
         "A lead above 0 means that the model predicts better in the variant than in the study "
         "itself. A model whose scores a variant leaves as they are is not listed. If a variant has "
         "other splits, the datasets' means are paired.",
-        wording.counting_rules(findings),
+        wording.counted_datasets(findings),
     ]
     title = "Each variant is compared with the study itself by their paired differences, in points."
     columns += lead_columns("The variant")

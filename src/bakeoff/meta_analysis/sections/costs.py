@@ -4,6 +4,7 @@ from itertools import cycle
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from bakeoff.meta_analysis import wording
 from bakeoff.meta_analysis.exhibits import MARKERS, draw_margin, drawn_rivals, panels
@@ -67,7 +68,7 @@ def _chart(findings: Findings, rows: pd.DataFrame, cost: str) -> Chart:
     reference = findings.label(findings.reference)
     tasks = rows.assign(cost=rows[cost].clip(lower=least)).groupby("task", sort=False)
     figure, axes = panels(len(tasks), 2.5 + 0.07 * len(findings.models) / len(tasks))
-    legend = {}
+    legend: dict[str, Line2D] = {}
     for ax, (task, own) in zip(axes, tasks, strict=True):
         legend |= _draw_models(ax, findings, own.set_index("model"))
         front = own[own[f"{cost}_front"]].sort_values("cost")
@@ -83,13 +84,13 @@ def _chart(findings: Findings, rows: pd.DataFrame, cost: str) -> Chart:
     caption = [
         f"Each model's mean lead over {reference} is drawn against its {name}, with a simultaneous "
         "95% interval. Filled markers are transparent models. The dashed line is the Pareto front, "
-        "which goes by the means alone: within the grey margin, a difference counts as none.",
+        "which goes by the means alone. The grey band is the margin.",
         meaning,
     ]
     return Chart(figure, wording.paragraph(caption), name=f"score_by_{name}")
 
 
-def _draw_models(ax: Axes, findings: Findings, rows: pd.DataFrame) -> dict:
+def _draw_models(ax: Axes, findings: Findings, rows: pd.DataFrame) -> dict[str, Line2D]:
     """Draw each model with its interval, and return the markers for a legend."""
     markers = {}
     for model, colour, marker in zip(findings.models, cycle(COLOURS), cycle(MARKERS)):

@@ -67,7 +67,7 @@ def _leads(findings: Findings, rows: pd.DataFrame) -> Table:
     notes = [
         f"The lead is {wording.lead(findings)}, and the intervals allow for as many comparisons as "
         f"over all datasets. Fewer than {FEWEST_HARD} datasets are too few to conclude from.",
-        wording.counting_rules(findings),
+        wording.counted_datasets(findings),
         "A subset counts all of its members, seen or not." if findings.subsets else "",
     ]
     title = f"{reference} is compared with each model on the hard datasets alone, in points."
@@ -80,11 +80,9 @@ def _datasets(findings: Findings) -> Table:
     rows = by_dataset.agg(hard_splits=("lead", "size"), lead=("lead", "mean")).reset_index()
     rows["splits"] = rows["dataset"].map(findings.scores.groupby("dataset")["repeat"].nunique())
     rows["development"] = rows["dataset"].isin(set().union(*findings.development.values()))
-    columns = [
-        Column("Dataset", "dataset"),
-        Column("Hard splits", "{hard_splits} of {splits}".format_map),
-        Column("Lead", "lead", text.points),
-    ]
+    columns = [Column("Dataset", "dataset"), Column("Lead", "lead", text.points)]
+    if rows["splits"].max() > 1:
+        columns.append(Column("Hard splits", "{hard_splits} of {splits}".format_map))
     if findings.development:
         columns.append(Column("Development data", lambda row: "yes" if row["development"] else ""))
 

@@ -258,7 +258,9 @@ def _settings(provenance: Provenance, model: str) -> dict[str, str]:
     kind, settings = provenance.config.described(model)
     built = _built(provenance.config, model)
     revision = provenance.models.get(model, {}).get("revision")
-    if built and not built.TRANSPARENT and revision == built.REVISION:
+    if settings.get("authors_defaults"):
+        settings = {"authors_defaults": True}  # the others are then unused
+    elif built and not built.TRANSPARENT and revision == built.REVISION:
         settings = built.model_dump(mode="json", exclude_none=True) | built.FIXED
     grid = settings.pop("grid", None) or {}
     named = {} if kind == model else {"kind": kind}

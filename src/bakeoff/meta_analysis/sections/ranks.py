@@ -122,7 +122,7 @@ def _wilcoxon(findings: Findings) -> Table:
         [Column("", "first", findings.label)],
         [WILCOXON, _about(findings)],
         name="wilcoxon",
-        heading=lambda row: wording.TASKS[row["task"]],
+        heading=wording.task_name,
         data=data,
     )
     return by_model(findings, table, _record)

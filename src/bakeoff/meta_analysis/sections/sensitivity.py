@@ -10,28 +10,24 @@ from bakeoff.meta_analysis.findings import TINY, Findings
 from bakeoff.meta_analysis.statistics.metrics import choices
 from bakeoff.meta_analysis.statistics.ranks import mean_ranks
 from bakeoff.meta_analysis.statistics.views import TaskScores, View, with_all_tasks
-from bakeoff.outcomes import OUTCOMES, Metric
 from bakeoff.render import text
 from bakeoff.render.page import Item, Section
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import listing
-
-Ranked = dict[tuple[str, str], dict[str, TaskScores]]  # by a name and its label, and then by task
 
 
 def sensitivity_section(findings: Findings) -> Section | None:
     if findings.comparisons.empty:
         return None
     named = views(findings)
-    by_view = {(name, name): with_all_tasks(findings.tasks(view)) for name, view in named.items()}
+    by_view = {name: with_all_tasks(findings.tasks(view)) for name, view in named.items()}
     items: list[Item | None] = [
         "Here the comparisons are repeated, with the datasets counted in other ways. Each such "
         "view is a further look at the same scores, to which the answer's 95% does not extend.",
         _hanging(findings),
-        _unknowns(findings),
         _leads(findings, named),
-        _ranks(findings, "sensitivity_ranks", "view", by_view),
-        _ranks(findings, "metric_ranks", "metric", _by_metric(findings)),
+        _ranks(findings, "sensitivity_ranks", Column("View", "view"), by_view),
+        _ranks_by_metric(findings),
         _duplicates(findings),
     ]
     return Section("Sensitivity analyses", [item for item in items if item])
@@ -61,17 +57,17 @@ def views(findings: Findings) -> dict[str, View]:
     return found
 
 
-def _by_metric(findings: Findings) -> Ranked:
-    """The headline's scores by each metric that the study could have chosen."""
-    tasks: dict[Metric, dict[str, Metric]] = {}
-    for task in OUTCOMES:
+def _ranks_by_metric(findings: Findings) -> Table | None:
+    """The headline's ranks by each metric that the study could have chosen."""
+    scores: dict[str, dict[str, TaskScores]] = {}
+    labels = {}
+    for task in findings.headline:
         for name, metric in choices(findings.study.metrics(task)).items():
-            if findings.scores[name].notna().any():
-                tasks.setdefault(metric, {})[task] = metric
-    return {
-        (metric.name, metric.short): findings.view.scores(findings.scores, own)
-        for metric, own in tasks.items()
-    }
+            scores.setdefault(name, {}).update(
+                findings.view.scores(findings.scores, {task: metric})
+            )
+            labels[name] = metric.short
+    return _ranks(findings, "metric_ranks", Column("Metric", "metric", labels.__getitem__), scores)
 
 
 def _hanging(findings: Findings) -> str:
@@ -97,18 +93,6 @@ def _differs(findings: Findings, row: Row) -> bool:
     return (main["verdict"][same_pair] != row["verdict"]).any()
 
 
-def _unknowns(findings: Findings) -> str:
-    said = []
-    if findings.study.duplicates is None:
-        said.append("Duplicates are found from the data, so scores alone cannot show them.")
-    elif not findings.family:
-        said.append("No two of these datasets are duplicates.")
-    unknown = sorted(findings.view_of("unknown").datasets)
-    if unknown:
-        said.append(f"We do not know whether these are real or simulated: {listing(unknown, 6)}.")
-    return wording.paragraph(said)
-
-
 def _leads(findings: Findings, named: dict[str, View]) -> Table:
     tables = {name: findings.comparisons_in(view) for name, view in named.items()}
     data = stacked({name: table for name, table in tables.items() if len(table)}, "view")
@@ -127,6 +111,9 @@ def _leads(findings: Findings, named: dict[str, View]) -> Table:
         "model-labelled as real or simulated: a language model made the labels, and no person "
         "has checked them. The package's meta_analysis/origins.csv has the evidence.",
     ]
+    unknown = listing(sorted(findings.view_of("unknown").datasets), 6)
+    if unknown:
+        notes.append(f"No such label is known for {unknown}.")
     if findings.view.seen:
         notes.append("A dataset is unseen if neither of the two models was designed on it.")
     title = (
@@ -141,34 +128,32 @@ def _leads(findings: Findings, named: dict[str, View]) -> Table:
     return by_model(findings, table, cell)
 
 
-def _ranks(findings: Findings, name: str, key: str, scores: Ranked) -> Table | None:
+def _ranks(
+    findings: Findings, name: str, by: Column, scores: dict[str, dict[str, TaskScores]]
+) -> Table | None:
     """Mean ranks for each task, by view or by metric."""
+    key = str(by.value)
     tables = [
         mean_ranks(own).assign(**{key: value, "task": task})
-        for (value, _), tasks in scores.items()
+        for value, tasks in scores.items()
         for task, own in tasks.items()
         if not own.complete.empty
     ]
     if not tables:
         return None
     data = pd.concat(tables)[[key, "task", "model", "datasets", "mean_rank", "best_share"]]
-    table = Table(
-        f"The models' mean ranks are given for each {key}. Rank 1 is best.",
-        data,
-        [
-            Column(key.capitalize(), key, dict(scores.keys()).__getitem__),
-            Column("Datasets", "datasets"),
-        ],
-        name=name,
-        heading=lambda row: wording.TASKS[row["task"]],
-    )
+    title = f"The models' mean ranks are given for each {key}. Rank 1 is best."
+    columns = [by, Column("Datasets", "datasets")]
+    table = Table(title, data, columns, name=name, heading=wording.task_name)
     return by_model(findings, table, lambda row: text.number(row["mean_rank"], 2))
 
 
-def _duplicates(findings: Findings) -> Table | None:
+def _duplicates(findings: Findings) -> Item | None:
     pairs = findings.study.duplicates
-    if pairs is None or not findings.family:
+    if pairs is None:
         return None
+    if not findings.family:
+        return "No two of these datasets are duplicates."
     shown = pairs["duplicate"] & pairs[["first", "second"]].isin(list(findings.family)).all(axis=1)
     columns = [
         Column("Dataset", "first"),

@@ -23,8 +23,8 @@ def comparable(fits: pd.DataFrame, column: str, floor: bool = True) -> pd.Series
     """A column on a scale that all datasets share, with R² floored at 0. NaN if the fit failed."""
     values = fits[column]
     if column in ERRORS:
-        rmse_in_sds = np.sqrt((1 - fits["test_r2"]).clip(lower=0))
-        values = rmse_in_sds * (values / fits["test_rmse"]).mask(values == 0, 0)
+        ratio = 1 if column == "test_rmse" else (values / fits["test_rmse"]).mask(values == 0, 0)
+        values = ratio * np.sqrt((1 - fits["test_r2"]).clip(lower=0))  # the root is RMSE ÷ SD
     if floor and column in METRICS and METRICS[column].floored:
         values = values.clip(lower=0)
     return values.where(fits["status"] == "ok")
