@@ -151,7 +151,7 @@ def test_a_fading_effect_is_named_and_copies_of_rows_are_no_further_evidence(cox
     time = np.where(early < 0.5, early, 0.5 + random.exponential(size=ROWS))
     outcome = Survival(time, WEIGHTS, event=np.ones(ROWS), horizon=1)
     once = hazard_tests(outcome, np.arange(ROWS), cox, cox.encode(COHORT))
-    assert "the effect of eta fades." in hazard_items(once)[0].items[0]
+    assert "With time, the effect of eta fades." in hazard_items(once)[0].items[0]
     rows = np.tile(np.arange(ROWS), 3)
     thrice = hazard_tests(outcome.take(rows), rows, cox, cox.encode(COHORT.iloc[rows]))
     assert thrice[0].chi_squared == pytest.approx(once[0].chi_squared, rel=0.05)

@@ -162,7 +162,7 @@ def _add_legend(ax: Any, legend: Sequence[str], left: float) -> float:
     row = 1
     across = left
     for label in legend:
-        length = 0.22 + 0.9 * LETTER * len(clipped(label, 32))
+        length = 0.3 + 0.9 * LETTER * len(clipped(label, 32))
         if places and across + length > figure.get_figwidth():
             row += 1
             across = left

@@ -1,5 +1,6 @@
 """The section of a comparison's page on what to question before relying on the equation."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -104,7 +105,7 @@ def caution_items(equation: Equation, schema: Schema) -> list[Item]:
     ]
     if cautions["events"].notna().any():
         columns.append(Column("Events", "events", "{:,.0f}".format))
-    columns.append(Column("The edit that removes it", "edit", text=True))
+    columns.append(Column("The edit that removes it", "edit", _in_quotes, text=True))
     items: list[Item] = [
         "At a reversal, a curve runs against its main direction. At a cliff, the prediction jumps. "
         "Beyond a cap, the predictor makes no further difference. If one rests on few rows, or "
@@ -113,3 +114,7 @@ def caution_items(equation: Equation, schema: Schema) -> list[Item]:
         Table("", cautions, columns, name="cautions", data=cautions),
     ]
     return [Section(title, items)]
+
+
+def _in_quotes(edit: str) -> str:
+    return re.sub("`(.*?)`", r"“\1”", edit)

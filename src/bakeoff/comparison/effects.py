@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bakeoff.comparison.evidence.performance import evidence_kind
 from bakeoff.comparison.model import StoredModel
 from bakeoff.render import text
 from bakeoff.render.tables import Column, Table
@@ -16,18 +17,12 @@ Row = Mapping[str, Any]  # with an `estimate`, and its interval from `low` to `h
 
 MOST_LINES = 8  # of one predictor
 LARGEST_EXPONENT = 700
-RATIOS = {
-    "logit": "Odds ratio",
-    "multinomial": "Odds ratio",
-    "hazard": "Hazard ratio",
-    "log": "Ratio of means",
-}
 
 
 def ratio_name(stored: StoredModel) -> str:
     """What the exponential of an effect is called, unless effects are differences."""
-    is_rate = stored.schema.outcome.task == "count"
-    return "Rate ratio" if is_rate else RATIOS.get(stored.equation.link.name, "")
+    is_difference = stored.equation.link.name == "identity"
+    return "" if is_difference else evidence_kind(stored.schema.outcome.task).ratio
 
 
 def as_ratio(row: Row, per: float = 1) -> str:
@@ -69,14 +64,25 @@ def effects_of(equation: Equation) -> pd.DataFrame:
 def effects_in_words(effects: pd.DataFrame, predicted: str) -> str:
     """Say in which direction each predictor moves what is `predicted`, the strongest first."""
     names: dict[str, list[str]] = {}
+    unsure = []
     for name, own in effects.groupby("predictor", sort=False):
-        names.setdefault(_direction(own), []).append(str(name))
-    clauses = [f"{verb} {text.listing(each, 8)}" for verb, each in names.items()]
-    words = f"The {predicted} {'. It '.join(clauses)}."
+        if ((own["low"] <= 0) & (own["high"] >= 0)).all():
+            unsure.append(str(name))
+        else:
+            names.setdefault(_direction(own), []).append(str(name))
+    sentences: list[str] = []
+    for verb, alike in names.items():
+        subject = "It" if sentences else f"The {predicted}"
+        sentences.append(f"{subject} {verb} {text.listing(alike, 8)}.")
+    if unsure:
+        sentences.append(
+            f"The model {'also ' if names else ''}uses {text.listing(unsure, 8)}, but these rows "
+            "leave the direction of the effect unsure."
+        )
     joint = effects["predictor"][effects["shape"].str.contains("depends on")].unique()
     if len(joint):
-        words += f" The effects of {text.listing(joint, 8)} depend on other predictors."
-    return words
+        sentences.append(f"The effects of {text.listing(joint, 8)} depend on other predictors.")
+    return " ".join(sentences)
 
 
 def _direction(effects: pd.DataFrame) -> str:

@@ -43,10 +43,7 @@ from bakeoff.srl.explain.shapes import too_few_events
 
 MOST_UNFOLDED_PREDICTORS = 24
 WIDE = 5.6  # inches
-TERMS = (
-    "A transparent model is an equation that you can read. A black box, such as a random forest, "
-    "is too large for that."
-)
+TERMS = "A transparent model is an equation that you can read. A black box is too large to read."
 OLD_FIT = (
     "This folder's fits are of an earlier release, so the model has no intervals and no list of "
     "reversals, cliffs and caps. Compare into a new folder to get them."
@@ -89,9 +86,7 @@ def page(found: Findings, source: str, stamp: str) -> Page:
         is_assessed = stored.equation.uncertainty is not None
         alerts += filter(None, [too_few_events(stored.equation) if is_assessed else OLD_FIT])
     title = f"Predicting {verdict.target} in {source}"
-    return Page(
-        title, verdict.in_words, [f"{brief} {TERMS}", *filter(None, sections)], alerts, stamp
-    )
+    return Page(title, verdict.in_words, [TERMS, brief, *filter(None, sections)], alerts, stamp)
 
 
 def model_section(found: Findings, stored: StoredModel) -> Section:
@@ -199,7 +194,10 @@ def comparison_section(found: Findings) -> Section:
         "overlapping training sets (Nadeau and Bengio, 2003). The counts of terms and of fitted "
         f"numbers are medians over the parts. {glossary(verdict.models)}"
     )
-    items: list[Item] = [design, *found.notes, replace(score_table(verdict), notes=[note])]
+    items: list[Item] = [
+        " ".join([design, *found.notes]),
+        replace(score_table(verdict), notes=[note]),
+    ]
     if verdict.performance:
         items.append(lead_chart(verdict))
         by_size = pd.DataFrame(found.by_size, dtype=float).mean().rename(int).sort_index()

@@ -23,6 +23,7 @@ class BinaryEvidence(Evidence):
     outcome: Binary
 
     guess = "chance"
+    ratio = "Odds ratio"
     meaning = (
         "given one row with the event and one without, {model} tells which is which {share} of the "
         "time"
@@ -97,6 +98,7 @@ class MulticlassEvidence(Evidence):
     outcome: Multiclass
 
     guess = "chance"
+    ratio = "Odds ratio"
     meaning = (
         "given one row in a class and one outside it, {model} tells which is which {share} of the "
         "time"

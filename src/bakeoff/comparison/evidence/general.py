@@ -41,6 +41,7 @@ class Evidence:
     groups: np.ndarray  # which subject each belongs to
 
     guess: ClassVar[str] = "one prediction for all rows"  # what the baseline amounts to
+    ratio: ClassVar[str] = "Ratio of means"  # the exponential of an effect, if there is a link
     # What the headline score means, as a sentence about a `model` and its value `share`.
     meaning: ClassVar[str] = ""
     probability: ClassVar[str] = ""  # the column of a prediction that is one, if any is

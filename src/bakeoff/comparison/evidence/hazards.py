@@ -69,8 +69,8 @@ class HazardTest(BaseModel):
 def hazard_tests(
     outcome: Any, subjects: np.ndarray, equation: Equation, table: Encoded
 ) -> list[HazardTest]:
-    """Test each predictor and then all together, if the outcome is a time to an event."""
-    if not isinstance(outcome, Survival):
+    """Test each predictor and then all together, if the equation is of a hazard."""
+    if equation.baseline is None:
         return []
     terms = [term for term in equation.terms if np.ptp(term.values(table))]
     if not 0 < len(terms) < outcome.event_count():

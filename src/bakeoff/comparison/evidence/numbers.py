@@ -59,6 +59,7 @@ class CountEvidence(Evidence):
     outcome: Count
 
     guess = "one rate for all rows"
+    ratio = "Rate ratio"
     meaning = (
         "{model} explains {share} of the counts' Poisson deviance, a measure of their variation"
     )

@@ -178,9 +178,12 @@ def hazard_items(tests: Sequence[HazardTest]) -> list[Item]:
     changing = [test for test in by_predictor if test.p < (1 - LEVEL) / len(by_predictor)]
     words = "The model assumes that each hazard ratio stays the same over time. "
     if changing or overall.p < 1 - LEVEL:
-        words += "These rows speak against that"
-        trends = [f"{test.predictor} {_trend(test)}" for test in changing]
-        words += f": the effect of {text.listing(trends, 6)}. " if trends else ". "
+        words += "These rows speak against that. "
+        for trend in dict.fromkeys(map(_trend, changing)):
+            names = text.listing(
+                (test.predictor or "" for test in changing if _trend(test) == trend), 8
+            )
+            words += f"With time, the effect of {names} {trend}. "
         words += (
             "Read the ratios as averages over the follow-up, and trust the risks only at a horizon "
             "where the calibration curve bears them out."
@@ -196,7 +199,8 @@ def hazard_items(tests: Sequence[HazardTest]) -> list[Item]:
     ]
     note = (
         "Grambsch and Therneau's test, as in R's cox.zph, of the terms refitted to these rows. A "
-        "trend is named if it survives Bonferroni's correction for the number of predictors."
+        "product counts for each of its predictors. A trend is named if it survives Bonferroni's "
+        "correction for the number of predictors."
     )
     table = Table("", tests, columns if changing else columns[:-1], [note], "proportional_hazards")
     return [Section("Proportional hazards", [words, table])]

@@ -19,6 +19,7 @@ class SurvivalEvidence(Evidence):
     outcome: Survival
 
     guess = "chance"
+    ratio = "Hazard ratio"
     meaning = "of two rows, {model} picks the one with the earlier event {share} of the time"
     probability = "risk"
     mean_range = "share"
