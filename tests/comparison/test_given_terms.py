@@ -42,8 +42,8 @@ def test_noise_that_was_picked_from_all_rows_gains_nothing():
 
     true = tried(dataset, ["x0"], found, in_parts)
     assert true.share == pytest.approx(0, abs=1e-9)
-    respelled = tried(dataset, [f"2 * {name}" for name in found], found, in_parts)
-    assert respelled.share == pytest.approx(1)
+    respelled = tried(dataset, [f"max({name}, -2.5)" for name in found], found, in_parts)
+    assert respelled.share > 0.95
     assert r2(respelled, 0) > r2(true, 0) + 0.05
     assert r2(respelled, respelled.share) < r2(true, 0) - 0.05
     assert 0.2 < tried(dataset, found[:5], found, in_parts).share < 0.8

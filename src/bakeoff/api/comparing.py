@@ -76,7 +76,7 @@ def compare(
         if not is_file:
             path.write_bytes(as_parquet(frame_table(as_pandas(frame)).cells))
         prepared = prepare(given, folder, keep_table=not is_file)
-        with Workflow(preload=COMPARE) as workflow:
+        with Workflow(preload=None if given.terms else COMPARE) as workflow:
             run(prepared, workflow)
     except BaseException:
         scratch.cleanup()

@@ -25,7 +25,7 @@ def compare(
     # Imported here, so that the other commands need nothing of POSIX.
     from bakeoff.engine.run.launch import Workflow
 
-    with Workflow(preload=COMPARE) as workflow:
+    with Workflow(preload=None if options.terms else COMPARE) as workflow:
         from bakeoff.api import comparing
         from bakeoff.api.comparison import Comparison
 

@@ -21,7 +21,7 @@ from bakeoff.comparison.model import response
 from bakeoff.datasets.dataset import Dataset
 from bakeoff.engine.steps.score import test_scores
 from bakeoff.errors import Refused
-from bakeoff.outcomes import Survival
+from bakeoff.models.transparent import arguments_of_fit
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.terms_file import term_lines
 
@@ -32,9 +32,7 @@ ROUNDING = 1e-12  # a smaller share of a variance is none
 def fit_terms(terms: str | list[str], dataset: Dataset, **parameters: Any) -> Any:
     """Fit the estimator of exactly these terms. Its `notes_` have its warnings."""
     outcome = dataset.outcome
-    y, keywords = outcome.for_estimator()
-    if isinstance(outcome, Survival):
-        keywords["horizons"] = [outcome.horizon]
+    y, keywords = arguments_of_fit(outcome)
     estimator = getattr(srl, f"Equation{outcome.role}")(terms=terms, cv=None, **parameters)
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -23,28 +23,31 @@ def recalibrated(
     Several classes get a shift each. A time to an event gets a new baseline hazard in its place.
     """
     if isinstance(outcome, Survival):
-        shift = 0.0
-        slope = cox_slope(outcome, eta).value if with_slope else 1.0
-    else:
-        shift, slope = _fitted(equation, eta, outcome, with_slope)
+        slope = _checked(cox_slope(outcome, eta).value) if with_slope else 1.0
+        baseline = _baseline(outcome, slope * eta)
+        return replace(_changed(equation, 0.0, slope), baseline=baseline), None, slope
+    shift, slope = _fitted(equation, eta, outcome, with_slope)
+    return _changed(equation, shift, _checked(slope)), shift, slope
+
+
+def _checked(slope: float) -> float:
     if not slope > 0:
         raise Refused(
             "--update: these rows do not settle a calibration, as when a class is absent, or the "
-            "model tells the classes apart perfectly or not at all. Nothing was written."
+            "model orders the outcomes perfectly or not at all. Nothing was written."
         )
-    bounds = equation.bounds and tuple(
-        None if end is None else shift + slope * end for end in equation.bounds
-    )
-    changed = replace(
+    return slope
+
+
+def _changed(equation: Equation, shift: Any, slope: float) -> Equation:
+    bounds: Any = equation.bounds
+    return replace(
         equation,
         coefs=slope * equation.coefs,
         intercept=shift + slope * equation.intercept,
-        bounds=bounds or None,  # type: ignore[arg-type]
+        bounds=bounds and tuple(None if end is None else shift + slope * end for end in bounds),
         importance=None if equation.importance is None else slope * equation.importance,
     )
-    if isinstance(outcome, Survival):
-        return replace(changed, baseline=_baseline(outcome, slope * eta)), None, slope
-    return changed, shift, slope
 
 
 def _fitted(

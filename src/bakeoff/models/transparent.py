@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import create_model
 
 from bakeoff.models.contract import Explanation, Fitted, Model, Training
-from bakeoff.outcomes import Binary, Count, Multiclass, Prediction, Regression, Survival
+from bakeoff.outcomes import Binary, Count, Multiclass, Outcome, Prediction, Regression, Survival
 
 
 def settings_from(parameters: type, without: set[str]) -> Any:
@@ -21,6 +21,14 @@ def settings_from(parameters: type, without: set[str]) -> Any:
         if each.name not in supplied
     }
     return create_model(parameters.__name__, __base__=Transparent, **declared)
+
+
+def arguments_of_fit(outcome: Outcome) -> tuple[Any, dict[str, Any]]:
+    """The `y` and the keywords for an estimator of ours."""
+    y, keywords = outcome.for_estimator()
+    if isinstance(outcome, Survival):
+        keywords["horizons"] = [outcome.horizon]  # so that the stored hazard is exact there
+    return y, keywords
 
 
 class Transparent(Model):
@@ -37,9 +45,7 @@ class Transparent(Model):
         outcome = training.outcome
         estimator = getattr(srl, self.ESTIMATORS + outcome.role)(**self._parameters())
         estimator.set_params(cv=training.folds, random_state=training.seed)
-        y, keywords = outcome.for_estimator()
-        if isinstance(outcome, Survival):
-            keywords["horizons"] = [outcome.horizon]  # so that the stored hazard is exact there
+        y, keywords = arguments_of_fit(outcome)
         estimator.fit(training.predictors, y, **keywords)
         out_of_fold = outcome.widened(estimator, estimator.cv_predictions_)
         interpret = outcome.interpreter(out_of_fold)
