@@ -102,9 +102,7 @@ def _panel(equation: Equation, name: str, schema: Schema, label: str) -> tuple[A
     ax = new_axes(y=label)
     if equation.baseline is not None:  # a halved hazard should look as large as a doubled one
         ax.set_yscale("log")
-    draw_effect(ax, curves, column, scale="prediction")
-    if legend:
-        ax.get_legend().remove()  # it stands beside the axes, where a small figure has no room
+    draw_effect(ax, curves, column, scale="prediction", legend=False)
     if schema.is_date(name):
         locator = AutoDateLocator(minticks=2, maxticks=5)
         ax.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))

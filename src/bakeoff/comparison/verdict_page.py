@@ -1,7 +1,7 @@
 """A comparison's page: the verdict, the model, and what both rest on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -61,7 +61,7 @@ class Findings:
     notes: list[str]  # on how the models were adapted to the table
     of_black_box: Measures  # the statistics of the best one
     by_size: list[dict[str, float]]  # for each part, SRL+'s score by its cap on terms
-    numbers_by_size: dict[int, int] = field(default_factory=dict)  # its fitted numbers on all rows
+    numbers_by_size: dict[int, int]  # its fitted numbers on all rows
     stored: StoredModel | None
     in_parts: Sequence[Equation]  # the like of the stored equation, fitted in each part
 

@@ -215,7 +215,7 @@ def _size(model: ModelScore) -> str:
     """Its terms, and in brackets its fitted numbers."""
     if model.n_terms is None:
         return MISSING
-    numbers = getattr(model, "fitted_numbers", None)
+    numbers = model.fitted_numbers
     return f"{model.n_terms:,} ({numbers:,})" if numbers else f"{model.n_terms:,}"
 
 
