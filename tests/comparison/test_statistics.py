@@ -12,11 +12,12 @@ from scipy.special import expit, logit, softmax
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
+from bakeoff.comparison.checks import hazard_items
 from bakeoff.comparison.evidence.estimates import share
 from bakeoff.comparison.evidence.general import Evidence, rows_of
 from bakeoff.comparison.evidence.hazards import hazard_tests
 from bakeoff.comparison.evidence.performance import evidence_of, measure, performance_of
-from bakeoff.comparison.evidence.sections import calibration_in_words, hazard_items
+from bakeoff.comparison.evidence.sections import calibration_in_words
 from bakeoff.errors import Refused
 from bakeoff.outcomes import OUTCOMES, Binary, Count, Multiclass, Regression, Survival
 from bakeoff.reading.outcome.rule import OutcomeRule

@@ -61,7 +61,7 @@ def test_the_worst_case_is_the_end_of_an_interval_in_the_same_words(metric):
         words = " ".join(in_words(verdict))
         answers[verdict.verdict] += 1
         if verdict.verdict != "transparent_better":
-            [worst] = re.findall(r"(?:worst it is|up to) ([\d.]+) points behind", words)
+            [worst] = re.findall(r"At worst it is ([\d.]+) points behind", words)
             assert f"from {worst} behind to" in words
             assert any(f"(−{worst}," in row[-1] for row in score_table(verdict).cells)
             assert 0 <= float(worst) - 100 * verdict.smallest_margin < 0.1

@@ -1,4 +1,4 @@
-"""The section of a comparison's page on what to question before relying on the equation."""
+"""The parts of a page on what to question before relying on an equation."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from bakeoff.comparison.evidence.hazards import HazardTest
 from bakeoff.comparison.model import StoredModel
 from bakeoff.reading.schema import Schema
 from bakeoff.render import text
@@ -16,6 +17,7 @@ from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain import shapes
 
 MOST_ROWS = 2_000  # to predict with every fit
+ALPHA = 0.05
 
 
 def stability_section(
@@ -51,15 +53,13 @@ def movement_in_words(
     if not others:  # each part lacked a class
         return ""
     by_row = np.abs(others - own).max(axis=1).mean(axis=0)
-    sizes = np.quantile(by_row, [0.5, 0.95])
-    what, unit = "prediction", ""
-    if stored.equation.classes or horizon:
-        what, unit = "risk" if horizon else "probability", " percentage points"
-        sizes *= 100
+    is_share = bool(stored.equation.classes or horizon)
+    sizes = np.quantile(by_row, [0.5, 0.95]) * (100 if is_share else 1)
     usual, large = (text.number(size, text.decimals(size, 2)) for size in sizes)
+    unit = " percentage points" if is_share else ""
     return (
-        f"A typical row's {what} then moves by {usual}{unit} on average, and that of one row in "
-        f"twenty by over {large}."
+        f"A typical row's prediction then moves by {usual}{unit} on average, and that of one row "
+        f"in twenty by over {large}."
     )
 
 
@@ -118,3 +118,36 @@ def caution_items(equation: Equation, schema: Schema) -> list[Item]:
 
 def _in_quotes(edit: str) -> str:
     return re.sub("`(.*?)`", r"“\1”", edit)
+
+
+def hazard_items(tests: Sequence[HazardTest]) -> list[Item]:
+    """The check of proportional hazards, if the model assumes them."""
+    if not tests:
+        return []
+    *by_predictor, overall = tests
+    changing = [test for test in by_predictor if test.p < ALPHA / len(by_predictor)]
+    words = "The model assumes that each hazard ratio stays the same over time. "
+    if changing or overall.p < ALPHA:
+        words += "These rows speak against that. "
+        for fades, verb in ((True, "fades"), (False, "grows")):
+            names = [str(test.predictor) for test in changing if test.fades == fades]
+            if names:
+                words += f"With time, the effect of {text.listing(names, 8)} {verb}. "
+        words += (
+            "Read the ratios as averages over the follow-up, and trust the risks only at a horizon "
+            "where the calibration curve bears them out."
+        )
+    else:
+        words += "These rows do not speak against that."
+    columns = [
+        Column("Predictor", lambda test: test.predictor or "All together"),
+        Column("χ²", lambda test: test.chi_squared, text.number),
+        Column("df", lambda test: test.df),
+        Column("p", lambda test: test.p, text.p_value),
+    ]
+    note = (
+        "Grambsch and Therneau's test, as in R's cox.zph, of the terms refitted to these rows. A "
+        "product counts for each of its predictors. The text names those whose p is under "
+        f"{ALPHA} after Bonferroni's correction."
+    )
+    return [Section("Proportional hazards", [words, Table("", tests, columns, [note])])]

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from bakeoff.comparison.checks import hazard_items
 from bakeoff.comparison.evidence import sections
 from bakeoff.comparison.evidence.estimates import Measures
 from bakeoff.comparison.evidence.general import Evidence, Exhibits
@@ -29,7 +30,7 @@ class Update(BaseModel):
 class Validation(Performance):
     """How well a stored model predicts further rows, and how they differ from its training rows.
 
-    Scores are proportions. docs/evidence.md explains every field.
+    Scores are proportions. The reference on file formats explains every field.
 
     Attributes
     ----------
@@ -39,6 +40,10 @@ class Validation(Performance):
         By name, such as "calibration_slope", each statistic's `value`, `interval` and `se`.
     predictors : dict
         For each predictor of the equation, how these rows differ from the training rows.
+    hazards : list
+        For a time to an event, the tests of proportional hazards: by predictor, and then overall.
+    update : Update or None
+        Any recalibration: its `kind`, `intercept`, `slope` and optimistic `statistics`.
     in_words : list of str
         The paragraphs that `bakeoff validate` prints.
 
@@ -140,7 +145,7 @@ def page(
     brief = [f"The outcome is {validation.target}.", evidence.description()]
     brief += sections.left_out_in_words(validation.dropped_rows)
     performance = sections.performance_items(evidence, validation, columns, exhibits, note)
-    performance += sections.hazard_items(validation.hazards)
+    performance += hazard_items(validation.hazards)
     items: list[Item] = [
         " ".join(filter(None, brief)),
         Section("How well it predicts", performance, id="performance"),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.comparison.charts import DOTS, LETTER, chart_of, new_axes
-from bakeoff.comparison.checks import caution_items, stability_section
+from bakeoff.comparison.checks import caution_items, hazard_items, stability_section
 from bakeoff.comparison.cross_validation import CrossValidation
 from bakeoff.comparison.effect_plots import effect_gallery
 from bakeoff.comparison.effects import effect_table, effects_in_words, effects_of
@@ -15,11 +15,7 @@ from bakeoff.comparison.equation_section import equation_section
 from bakeoff.comparison.evidence.estimates import LEVEL, Measures
 from bakeoff.comparison.evidence.performance import Performance
 from bakeoff.comparison.evidence.profiles import Profile
-from bakeoff.comparison.evidence.sections import (
-    calibration_in_words,
-    hazard_items,
-    performance_items,
-)
+from bakeoff.comparison.evidence.sections import calibration_in_words, performance_items
 from bakeoff.comparison.model import StoredModel
 from bakeoff.comparison.verdict import Edit, Verdict
 from bakeoff.comparison.verdict_text import (

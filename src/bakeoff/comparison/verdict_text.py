@@ -1,7 +1,6 @@
 """A verdict in words, for the terminal and the page."""
 
 from math import ceil, floor
-from typing import Any
 
 from bakeoff.comparison.cross_validation import GIVEN
 from bakeoff.comparison.evidence.estimates import Measured
@@ -86,7 +85,6 @@ def in_words(verdict: Verdict) -> list[str]:
     events = verdict.events
     if verdict.verdict.startswith("transparent") and events is not None and events < FEW_EVENTS:
         advice += f" It rests on only {count(events, 'event')}: test it on more rows."
-    advice = _lead_in_words(verdict, verdict.black_box) + advice
     cost = [cost_in_words(verdict, verdict.edit)] if verdict.edit else []
     return [headline, _scores_in_words(verdict), advice, *cost]
 
@@ -121,29 +119,29 @@ def _lead_in_words(verdict: Verdict, box: str) -> str:
 def _advice(verdict: Verdict) -> str:
     name = "your equation" if verdict.edit else model_name(verdict.transparent)
     model = f"{name}, with {size_of(verdict)}"
-    # The least sure comparison need not be that with the best black box.
+    # The least sure comparison need not be that with the best black box, nor the surest loss.
     rival = min(verdict.against, key=lambda box: verdict.lead_over(box)[1])
-    at_worst = _lead(verdict, rival)[1].removeprefix("−")
-    against = "" if rival == verdict.black_box else _lead_in_words(verdict, rival)
+    surest = min(verdict.against, key=lambda box: verdict.lead_over(box)[2])
+    is_behind = verdict.lead_over(surest)[2] < 0
+    boxes = [verdict.black_box, rival, *([surest] if is_behind else [])]
+    leads = "".join(_lead_in_words(verdict, box) for box in dict.fromkeys(boxes))
+    worst = f"At worst it is {_lead(verdict, rival)[1].removeprefix('−')} points behind"
+    yours = f"your margin of {margin(verdict.margin)}"
 
     if verdict.verdict == "transparent_better":
-        return f"Use it: {model}."
+        return f"{leads}Use it: {model}."
     if verdict.verdict == "transparent_suffices":
-        return (
-            f"{against}At worst it is {at_worst} points behind any black box, which is within your "
-            f"margin of {margin(verdict.margin)}. Use it: {model}."
-        )
-    if obstacle := _obstacle(verdict):
-        return obstacle
+        return f"{leads}{worst}, which is within {yours}. Use it: {model}."
+    obstacle = _obstacle(verdict)
+    if obstacle:
+        return leads + obstacle
     if verdict.verdict == "black_box_better":
-        return (
-            f"{_surest_loss(verdict)}{against}It may be up to {at_worst} points behind. Use it "
-            f"only if being able to read the model is worth that: {model}."
-        )
+        return f"{leads}{worst}. Use it only if being able to read it is worth that: {model}."
+    if is_behind:
+        leads += f"One of {len(verdict.against)} black boxes could lead so far by luck. "
     return (
-        f"{_surest_loss(verdict)}{against}At worst it is {at_worst} points behind a black box, "
-        f"which is more than your margin of {margin(verdict.margin)}. If you can accept that, use "
-        f"it: {model}. More rows would narrow the interval."
+        f"{leads}{worst}, which is more than {yours}. If you can accept that, use it: {model}. "
+        "More rows would narrow the interval."
     )
 
 
@@ -170,21 +168,6 @@ def _obstacle(verdict: Verdict) -> str:
     return ""
 
 
-def _surest_loss(verdict: Verdict) -> str:
-    """A sentence on the black box that is most surely ahead, if the evidence did not show it."""
-    surest = min(verdict.against, key=lambda box: verdict.lead_over(box)[2])
-    if verdict.verdict == "black_box_better":
-        if verdict.lead_over(verdict.black_box)[2] >= 0:
-            gap = _gap_in_words(verdict, *_lead(verdict, surest))
-            return f"It surely trails {model_name(surest)}: it is {gap}. "
-    elif verdict.lead_over(surest)[2] < 0:
-        return (
-            f"It seems to be behind {model_name(surest)}, but one of {len(verdict.against)} black "
-            "boxes could lead so by luck. "
-        )
-    return ""
-
-
 def _edit_lead(verdict: Verdict, edit: Edit) -> tuple[str, str, str]:
     ends = sorted(end / verdict.scale for end in edit.interval)
     return _in_points(verdict, edit.difference / verdict.scale, *ends)
@@ -199,9 +182,8 @@ def cost_in_words(verdict: Verdict, edit: Edit) -> str:
 
 def correction_in_words(verdict: Verdict, edit: Edit) -> str:
     """How the score of given terms allows for a search of the same rows."""
-    corrected, plain = (
-        _score(verdict, s) for s in (verdict.transparent_score, edit.uncorrected_score)
-    )
+    corrected = _score(verdict, verdict.transparent_score)
+    plain = _score(verdict, edit.uncorrected_score)
     words = "Terms that were found by searching these rows would flatter their own test score. "
     if corrected == plain:
         return words + "Allowing for that makes no difference here."
@@ -221,34 +203,28 @@ def _size(model: ModelScore) -> str:
 
 def score_table(verdict: Verdict) -> Table:
     """Each model's mean test score, with the lead over it of the transparent choice."""
-    leads = {name: _lead(verdict, name) for name in verdict.against}
-    rows = [
-        {
-            "model": "Your equation" if name == GIVEN else model_name(name),
-            "kind": "transparent" if model.transparent else "black box",
-            "score": model.status if model.score is None else _score(verdict, model.score),
-            "size": _size(model),
-            "lead": leads.get(name),
-        }
-        | ({"kind": "no predictors"} if name == verdict.baseline else {})
-        for name, model in verdict.models.items()
-    ]
-    choice: dict[str, Any] = {"kind": "transparent", "size": "", "lead": None}
+    bracketed = "{} ({}, {})".format
+    rows = []
+    for name, model in verdict.models.items():
+        kind = "transparent" if model.transparent else "black box"
+        rows.append(
+            [
+                "Your equation" if name == GIVEN else model_name(name),
+                "no predictors" if name == verdict.baseline else kind,
+                model.status if model.score is None else _score(verdict, model.score),
+                _size(model),
+                bracketed(*_lead(verdict, name)) if name in verdict.against else "",
+            ]
+        )
     if verdict.edit:
-        choice["score"] = _score(verdict, verdict.edit.searched_score)
-        choice["lead"] = _edit_lead(verdict, verdict.edit)
-        rows.insert(1, choice | {"model": "Searched equation"})
+        score = _score(verdict, verdict.edit.searched_score)
+        lead = bracketed(*_edit_lead(verdict, verdict.edit))
+        rows.insert(1, ["Searched equation", "transparent", score, "", lead])
     else:
-        choice["score"] = _score(verdict, verdict.transparent_score)
-        rows.insert(0, choice | {"model": "Transparent choice"})
-
-    columns = [
-        Column("Model", "model"),
-        Column("Kind", "kind", text=True),
-        Column(verdict.judged_by.short, "score"),
-        Column("Terms\n(numbers)", "size"),
-        Column("Lead over it", "lead", lambda lead: "{} ({}, {})".format(*lead) if lead else ""),
-    ]
+        score = _score(verdict, verdict.transparent_score)
+        rows.insert(0, ["Transparent choice", "transparent", score, "", ""])
+    headers = ["Model", "Kind", verdict.judged_by.short, "Terms\n(numbers)", "Lead over it"]
+    columns = [Column(header, at, text=at < 2) for at, header in enumerate(headers)]
     return Table("Mean scores on test rows", rows, columns, name="scores")
 
 

@@ -1,13 +1,12 @@
 """How well a model predicts, as words, tables and figures for a page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal, Self
 
 from bakeoff.comparison.evidence.estimates import LEVEL, Measured, Measures, t_quantile
 from bakeoff.comparison.evidence.general import Evidence, Exhibits
-from bakeoff.comparison.evidence.hazards import HazardTest
 from bakeoff.comparison.evidence.performance import Group, Performance, evidence_kind
 from bakeoff.comparison.spread import COVERAGE
 from bakeoff.outcomes import Metric, Outcome
@@ -168,46 +167,6 @@ def _faults(statistics: Measures, tests: int = 1) -> list[str]:
             too = "often in the wrong order"
         faults.append(f"{too}: the calibration slope, ideally 1, is {SLOPE.shown(slope)}")
     return faults
-
-
-def hazard_items(tests: Sequence[HazardTest]) -> list[Item]:
-    """The check of proportional hazards, if the model assumes them."""
-    if not tests:
-        return []
-    *by_predictor, overall = tests
-    changing = [test for test in by_predictor if test.p < (1 - LEVEL) / len(by_predictor)]
-    words = "The model assumes that each hazard ratio stays the same over time. "
-    if changing or overall.p < 1 - LEVEL:
-        words += "These rows speak against that. "
-        for trend in dict.fromkeys(map(_trend, changing)):
-            names = text.listing(
-                (test.predictor or "" for test in changing if _trend(test) == trend), 8
-            )
-            words += f"With time, the effect of {names} {trend}. "
-        words += (
-            "Read the ratios as averages over the follow-up, and trust the risks only at a horizon "
-            "where the calibration curve bears them out."
-        )
-    else:
-        words += "These rows do not speak against that."
-    columns = [
-        Column("Predictor", lambda test: test.predictor or "All together"),
-        Column("χ²", lambda test: test.chi_squared, text.number),
-        Column("df", lambda test: test.df),
-        Column("p", lambda test: test.p, text.p_value),
-        Column("With time, its effect", lambda test: _trend(test) if test in changing else ""),
-    ]
-    note = (
-        "Grambsch and Therneau's test, as in R's cox.zph, of the terms refitted to these rows. A "
-        "product counts for each of its predictors. A trend is named if it survives Bonferroni's "
-        "correction for the number of predictors."
-    )
-    table = Table("", tests, columns if changing else columns[:-1], [note], "proportional_hazards")
-    return [Section("Proportional hazards", [words, table])]
-
-
-def _trend(test: HazardTest) -> str:
-    return "fades" if test.fades else "grows"
 
 
 def performance_items(
