@@ -42,3 +42,11 @@ def test_sizes_stay_out_of_the_scores_and_end_with_a_datasets_rows(planned, scor
 def test_sizes_that_give_no_curve_are_refused(planned, keys, message):
     with pytest.raises(Refused, match=f"train_rows.*{message}"):
         planned(**STUDY, **keys)
+
+
+def test_a_study_whose_sizes_are_all_too_large_keeps_its_last_points(planned, scored):
+    plan = planned(**STUDY | {"datasets": ["ccard"]}, splits={"train_rows": [500], "folds": 3})
+    scored(plan)
+    findings = Findings(read_study(plan.config.results), plan.config.analysis)
+    [table] = learning_curves_section(findings).items[1].items
+    assert [row[0] for row in table.cells] == ["58"]

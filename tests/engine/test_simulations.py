@@ -152,8 +152,8 @@ def test_the_report_keeps_scenarios_apart_and_pairs_the_replicates(tmp_path):
     tables = {item.name: item.cells for item in items if isinstance(item, Table)}
     assert tables["excess_loss"][1] == ["hard, rows=50", "1.50 (0.65)", "1.00 (0.58)†"]
     assert [row[1] for row in tables["simulation_leads"]] == [
-        "−0.2 (0.1), equivalent",
-        "−20.1 (0.1), worse",
+        "−0.2 (0.1)\nequivalent",
+        "−20.1 (0.1)\nworse",
     ]
-    beaten, as_good, _ = simulation_answer(findings)
+    beaten, as_good = simulation_answer(findings)
     assert "“hard”" in beaten and "“easy”" not in beaten and "“easy”" in as_good

@@ -1,6 +1,6 @@
 """The generators of the shipped study `simulation`. They are also examples of how to write one.
 
-Each draws ten independent standard normal predictors, of which the first five matter, and a mean
+Each draws ten independent standard normal predictors, of which the first few matter, and a mean
 with a variance of 1. `noise` is the standard deviation of the normal error that is added to it.
 """
 
@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 PREDICTORS = 10
-TRUE_PREDICTORS = 5
 Drawn = tuple[np.ndarray, np.ndarray, dict[str, Any]]
 
 
 def linear(rows: int, rng: np.random.Generator, noise: float) -> Drawn:
-    """A weighted sum."""
+    """A weighted sum of five predictors."""
     x = rng.normal(size=(rows, PREDICTORS))
-    return _with_noise(x, x[:, :TRUE_PREDICTORS] @ _coefficients(rng, TRUE_PREDICTORS), rng, noise)
+    return _with_noise(x, x[:, :5] @ _coefficients(rng), rng, noise)
 
 
 def additive(rows: int, rng: np.random.Generator, noise: float) -> Drawn:
@@ -25,29 +24,31 @@ def additive(rows: int, rng: np.random.Generator, noise: float) -> Drawn:
     curves = np.column_stack(
         [np.sin(2 * x[:, 0]), np.tanh(x[:, 1]), np.exp(-(x[:, 2] ** 2)), abs(x[:, 3]), x[:, 4] > 0]
     )
-    return _with_noise(x, curves / curves.std(axis=0) @ _coefficients(rng, 5), rng, noise)
+    return _with_noise(x, curves / curves.std(axis=0) @ _coefficients(rng), rng, noise)
 
 
 def products(rows: int, rng: np.random.Generator, noise: float) -> Drawn:
     """Two main effects and three products, one of them of predictors with no main effect."""
     x = rng.normal(size=(rows, PREDICTORS))
     terms = np.column_stack([x[:, :2], x[:, [0, 1, 3]] * x[:, [1, 2, 4]]])
-    return _with_noise(x, terms @ _coefficients(rng, 5), rng, noise)
+    return _with_noise(x, terms @ _coefficients(rng), rng, noise)
 
 
 def surface(rows: int, rng: np.random.Generator, noise: float) -> Drawn:
-    """A smooth surface in which all five interact: a sum of 50 waves in random directions."""
+    """A smooth surface in which eight predictors all interact: a sum of 50 random waves."""
     x = rng.normal(size=(rows, PREDICTORS))
-    directions = rng.normal(scale=0.5, size=(TRUE_PREDICTORS, 50))
-    waves = np.cos(x[:, :TRUE_PREDICTORS] @ directions + rng.uniform(0, 2 * np.pi, 50))
-    return _with_noise(x, waves.sum(axis=1), rng, noise)
+    directions = rng.normal(scale=0.4, size=(8, 50))
+    waves = np.cos(x[:, :8] @ directions + rng.uniform(0, 2 * np.pi, 50))
+    return _with_noise(x, waves.sum(axis=1), rng, noise, true=8)
 
 
-def _coefficients(rng: np.random.Generator, count: int) -> np.ndarray:
-    return rng.uniform(0.5, 1, count) * rng.choice([-1, 1], count)
+def _coefficients(rng: np.random.Generator) -> np.ndarray:
+    return rng.uniform(0.5, 1, 5) * rng.choice([-1, 1], 5)
 
 
-def _with_noise(x: np.ndarray, signal: np.ndarray, rng: np.random.Generator, noise: float) -> Drawn:
+def _with_noise(
+    x: np.ndarray, signal: np.ndarray, rng: np.random.Generator, noise: float, true: int = 5
+) -> Drawn:
     mean = signal / signal.std()
     y = mean + rng.normal(scale=noise, size=len(mean))
-    return x, y, {"mean": mean, "predictors": range(TRUE_PREDICTORS)}
+    return x, y, {"mean": mean, "predictors": range(true)}

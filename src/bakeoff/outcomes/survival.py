@@ -106,6 +106,8 @@ class Survival(Outcome):
     @classmethod
     def of(cls, y: Any) -> Self:
         """`y` has the columns time and event. The horizon is the median time."""
+        if "event" not in y:
+            raise ValueError("for survival, y needs the columns time and event.")
         time = y["time"].to_numpy(float)
         event = y["event"].to_numpy(float)
         if time.min() < 0 or not np.isin(event, [0, 1]).all():

@@ -165,9 +165,9 @@ def _predictors(x: pd.DataFrame) -> pd.DataFrame:
 def _outcome(y: pd.DataFrame, task: str | None, has_class_means: bool) -> Outcome:
     if y.isin([np.inf, -np.inf]).any(axis=None) or y.isna().any(axis=None):
         raise Refused("y has missing or infinite values.")
-    if set(y.columns) == {"time", "event"} and task in (None, Survival.task):
+    if set(y.columns) == {"time", "event"}:
         return Survival.of(y)
-    if y.shape[1] != 1 or task == Survival.task:
+    if y.shape[1] != 1:
         raise Refused("y must have one value a row or, for survival, the columns time and event.")
     values = y.infer_objects().iloc[:, 0]
     if values.nunique() == 1:

@@ -12,8 +12,8 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from bakeoff.datasets.design import Cleaning, Selection, Splits
 from bakeoff.datasets.sources.simulated import Simulation
 from bakeoff.engine.config.own_metric import OwnMetric
-from bakeoff.errors import Refused
 from bakeoff.models import kind_and_settings
+from bakeoff.models.contract import FOR_READERS
 from bakeoff.options import Name, Options
 from bakeoff.outcomes import Metric
 from bakeoff.reading.user_file import UserFile
@@ -145,10 +145,4 @@ class Config(Options):
     def described(self, model: str) -> tuple[str, dict[str, Any]]:
         """Return a model's kind, and those of its settings that are not only for readers."""
         kind, settings = kind_and_settings(model, self.settings)
-        for_readers = ("label", "description", "cite")
-        return kind, {key: value for key, value in settings.items() if key not in for_readers}
-
-
-def check_margin(margin: float) -> None:
-    if not 0 < margin < 100:
-        raise Refused(f"--margin is in points, above 0 and below 100; {margin:g} is not.")
+        return kind, {key: value for key, value in settings.items() if key not in FOR_READERS}

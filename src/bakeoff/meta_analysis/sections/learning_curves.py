@@ -18,7 +18,7 @@ from bakeoff.store import layout
 from bakeoff.store.csv_files import read_csv
 from bakeoff.store.scores import TEXT
 
-MOST_PANELS = 18
+MOST_PANELS = 12  # as many as fit on a page
 
 
 def learning_curves_section(findings: Findings) -> Section | None:
@@ -37,7 +37,7 @@ def learning_curves_section(findings: Findings) -> Section | None:
         "R² is floored at 0. A model has no score at a size where one of its fits failed."
     )
     table = Table(
-        "Test scores by the number of training rows",
+        "Test scores by the number of training rows.",
         curves,
         [Column("Training rows", "rows", "{:,}".format)],
         notes=[wording.paragraph([about, wording.including_development(findings)])],
@@ -99,7 +99,7 @@ def curves_chart(
 def _figure(findings: Findings, panels: list[pd.DataFrame], models: list[str]) -> Figure:
     across = min(len(panels), 2 if len(panels) <= 8 else 3)
     down = ceil(len(panels) / across)
-    figure, axes = new_figure(down, across, width=2.2 + 2 * across, height=0.8 + 1.8 * down)
+    figure, axes = new_figure(down, across, width=min(4.2 * across, 6.2), height=1 + 1.5 * down)
     legend = {}
     for ax, points in zip(axes, panels, strict=False):
         for place, model in enumerate(models):
@@ -117,10 +117,10 @@ def _figure(findings: Findings, panels: list[pd.DataFrame], models: list[str]) -
         sizes = points["rows"].unique()
         ax.set(xscale="log", xlim=(sizes.min() / 1.3, sizes.max() * 1.3))
         ax.set_ylabel(short(points["measure"].iloc[0], 22))
-        ax.set_title(short(points["panel"].iloc[0], 32), size=9)
+        ax.set_title(short(points["panel"].iloc[0], 72 // across), size=9)
         label_log_axis(ax.xaxis)
     for ax in axes[len(panels) :]:
         ax.remove()
     figure.supxlabel("Training rows", size=9)
-    figure.legend(legend.values(), legend.keys(), loc="outside upper center", ncols=2 * across)
+    figure.legend(legend.values(), legend.keys(), loc="outside upper center", ncols=across + 2)
     return figure

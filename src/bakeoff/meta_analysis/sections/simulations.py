@@ -55,14 +55,15 @@ def simulation_answer(findings: Findings) -> list[str]:
     rival = "black box" if len(boxes) else "rival"
     verdicts = (boxes if len(boxes) else leads).groupby("scenario", sort=False)["verdict"].agg(set)
     beaten = verdicts.map(lambda own: "worse" in own)
-    open_ = ~beaten & verdicts.map(lambda own: "cannot tell" in own)
+    undecided = ~beaten & verdicts.map(lambda own: "cannot tell" in own)
     reference = findings.label(findings.reference)
-    return [
-        f"A {rival} predicts better than {reference} in {_where(beaten)}.",
-        f"{reference} is better than every {rival}, or behind by under "
-        f"{text.margin(findings.margin)}, in {_where(~beaten & ~open_)}.",
-        f"The replicates are too few to tell in {_where(open_)}.",
-    ]
+    margin = text.margin(findings.margin)
+    claims = {
+        f"A {rival} predicts better than {reference}": beaten,
+        f"{reference} is ahead of every {rival}, or within {margin} of it,": ~beaten & ~undecided,
+        f"The replicates are too few to tell whether a {rival} beats {reference}": undecided,
+    }
+    return [f"{claim} in {_where(holds)}." for claim, holds in claims.items() if holds.any()]
 
 
 def simulation_methods(config: Config) -> str:
@@ -86,8 +87,8 @@ def _grid(values: dict[str, Any]) -> str:
 def _where(holds: pd.Series) -> str:
     """Count the scenarios in which something holds, for each simulation."""
     counts = holds.groupby(lambda name: name.partition(",")[0], sort=False).agg(["sum", "size"])
-    parts = [f"{some} of {size} of “{name}”" for name, some, size in counts.itertuples() if some]
-    return text.listing(parts).replace(" of “", " scenarios of “", 1) or "no scenario"
+    parts = [f"“{name}” ({some} of {size})" for name, some, size in counts.itertuples() if some]
+    return f"scenarios of {text.listing(parts)}"
 
 
 def _fits(findings: Findings) -> pd.DataFrame:
@@ -120,7 +121,7 @@ def _exhibits(
         notes.append("† Some replicates have no score, which may flatter the model.")
     has_metrics = name == "simulation_scores"
     heading = (lambda row: row["measure"]) if has_metrics else None
-    table = Table(f"{title}, by scenario", means, [SCENARIO], notes, name, heading)
+    table = Table(f"{title}, by scenario.", means, [SCENARIO], notes, name, heading)
     place = means["scenario"].str.extract(r"(?s)(.*?)(?:, rows=(\d+))?$")
     points = means.assign(panel=place[0], rows=place[1].fillna(1).astype(int))
     caption = f"{meaning} A bar reaches one Monte Carlo standard error from the mean."
@@ -136,7 +137,7 @@ def _leads(findings: Findings, fits: pd.DataFrame) -> pd.DataFrame:
     pairs = rivals.dropna(subset="lead").groupby(["scenario", "metric", "model"], sort=False)
     return pd.DataFrame(
         {"scenario": scenario, "metric": metric, "model": model}
-        | paired_test(leads.to_numpy(), findings.margin, len(pairs))
+        | paired_test(leads.to_numpy(), findings.margin, len(findings.models) - 1)
         for (scenario, metric, model), leads in pairs["lead"]
     )
 
@@ -146,15 +147,15 @@ def _leads_table(findings: Findings, leads: pd.DataFrame) -> Table:
     note = (
         f"The mean lead in points (its Monte Carlo standard error), paired by replicate. Above 0, "
         f"{reference} predicts better. The verdicts on {reference} come from 95% t intervals that "
-        f"hold for all cells at once, with a margin of {text.margin(findings.margin)}."
+        f"hold for a whole line at once, with a margin of {text.margin(findings.margin)}."
     )
-    title = f"The lead of {reference} over each model, by scenario"
+    title = f"The lead of {reference} over each model, by scenario."
     table = Table(title, leads, [SCENARIO], [note], "simulation_leads", lambda row: row["metric"])
     return by_model(
         findings,
         table,
         lambda row: (
-            f"{text.points(row['difference'], signed=True)} ({text.points(row['se'])}), "
+            f"{text.points(row['difference'], signed=True)} ({text.points(row['se'])})\n"
             f"{row['verdict']}"
         ),
     )
