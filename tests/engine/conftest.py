@@ -46,7 +46,7 @@ def scored(monkeypatch):
             data.split(job)
         for job in plan.all_fits:
             if not job.record.exists():
-                fit.main(job, None, 0)
+                fit.main(job, None, 0, {})
         for dataset in plan.fetches:
             score.main(plan, dataset)
         collect.scores(plan)
