@@ -149,4 +149,4 @@ def test_every_figure_and_table_is_a_file_with_the_version_and_seed(stored):
     files = Page("", [], [Section("", [table, gallery, table])], subtitle=stamp).files()
     assert {"figures/effect_of_bmi.svg", "tables/effects.csv", "tables/effects_4.tex"} <= set(files)
     assert all(stamp.encode() in content for content in files.values())
-    assert f"{effects['low'][0]:.12f}"[:-1].encode() in files["tables/effects.csv"]
+    assert f"{effects[0]['low']:.12f}"[:-1].encode() in files["tables/effects.csv"]

@@ -1,6 +1,7 @@
 """What each predictor of an equation does, as figures."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -67,19 +68,16 @@ def _levels(column: object) -> int:
 
 def _goes_by_effect(column: object) -> bool:
     """Whether it has many levels, with no order of their own."""
-    is_long = _levels(column) > MOST_UNSORTED_LEVELS
-    return is_long and isinstance(column, Factor) and level_order(column) is None
-
-
-def _partners(equation: Equation, name: str) -> list[str]:
-    """The predictors that share a term with this one, the strongest first."""
-    shared = [term.columns for term in equation.terms if name in term.columns]
-    return list(dict.fromkeys(other for columns in shared for other in columns if other != name))
+    if not isinstance(column, Factor) or _levels(column) <= MOST_UNSORTED_LEVELS:
+        return False
+    # A file's levels are read in the order in which they appear, which means nothing.
+    return level_order(replace(column, levels=tuple(sorted(column.levels)))) is None
 
 
 def _drawn_partner(equation: Equation, name: str) -> str | None:
-    """The strongest partner, if it can have a line for each of its values."""
-    partners = _partners(equation, name)
+    """The strongest predictor in a term with this one, if each of its values can have a line."""
+    shared = [term.columns for term in equation.terms if name in term.columns]
+    partners = [other for columns in shared for other in columns if other != name]
     if not partners or len(equation.classes) > 2:
         return None
     return partners[0] if _levels(equation.columns[partners[0]]) <= MOST_PARTNER_LEVELS else None

@@ -1,6 +1,8 @@
 """What each predictor of an equation does, in words and as a table."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,10 +15,18 @@ from bakeoff.render.tables import Column, Table
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain import shapes
 
-Row = Mapping[str, Any]  # with an `estimate`, and its interval from `low` to `high`
+Row = Mapping[Any, Any]  # with an `estimate`, and its interval from `low` to `high`
 
 MOST_LINES = 8  # of one predictor
 LARGEST_EXPONENT = 700
+HEADERS = ["Predictor", "Shape", "Going from"]
+VERBS = {  # by the signs along a number; a factor has none
+    (): "differs by",
+    (1,): "rises with",
+    (-1,): "falls with",
+    (1, -1): "first rises and then falls with",
+    (-1, 1): "first falls and then rises with",
+}
 
 
 def ratio_name(stored: StoredModel) -> str:
@@ -51,25 +61,25 @@ def _with_interval(estimate: str, low: str, high: str) -> str:
     return estimate if low == text.MISSING else f"{estimate} ({low} to {high})"
 
 
-def effects_of(equation: Equation) -> pd.DataFrame:
-    """Each `predictor`'s `shape`, and its effects along each stretch or at each level."""
-    frames = [
-        shapes.effects(equation, name).assign(predictor=name, shape=shape)
+def effects_of(equation: Equation) -> list[Row]:
+    """Each `predictor`'s `shape`, with its effect along each stretch or at each level."""
+    return [
+        {"predictor": name, "shape": shape, **effect}
         for name, shape in shapes.shapes(equation).items()
+        for effect in shapes.effects(equation, name).to_dict("records")
     ]
-    effects = pd.concat(frames, ignore_index=True)
-    return effects[list(dict.fromkeys(["predictor", "shape", *effects]))]
 
 
-def effects_in_words(effects: pd.DataFrame, predicted: str) -> str:
+def _by(effects: Iterable[Row], *keys: str) -> list[list[Row]]:
+    return [list(alike) for _, alike in groupby(effects, itemgetter(*keys))]
+
+
+def effects_in_words(effects: list[Row], predicted: str) -> str:
     """Say in which direction each predictor moves what is `predicted`, the strongest first."""
     names: dict[str, list[str]] = {}
-    unsure = []
-    for name, own in effects.groupby("predictor", sort=False):
-        if ((own["low"] <= 0) & (own["high"] >= 0)).all():
-            unsure.append(str(name))
-        else:
-            names.setdefault(_direction(own), []).append(str(name))
+    for own in _by(effects, "predictor"):
+        names.setdefault(_direction(own), []).append(own[0]["predictor"])
+    unsure = names.pop("", [])
     sentences: list[str] = []
     for verb, alike in names.items():
         subject = "It" if sentences else f"The {predicted}"
@@ -79,67 +89,52 @@ def effects_in_words(effects: pd.DataFrame, predicted: str) -> str:
             f"The model {'also ' if names else ''}uses {text.listing(unsure, 8)}, but these rows "
             "leave the direction of the effect unsure."
         )
-    joint = effects["predictor"][effects["shape"].str.contains("depends on")].unique()
-    if len(joint):
+    joint = dict.fromkeys(each["predictor"] for each in effects if "depends on" in each["shape"])
+    if joint:
         sentences.append(f"The effects of {text.listing(joint, 8)} depend on other predictors.")
     return " ".join(sentences)
 
 
-def _direction(effects: pd.DataFrame) -> str:
-    is_number = [not isinstance(end, str) for end in effects["end"]]
-    signs = tuple(np.sign(effects["estimate"][is_number]))
-    if "class" in effects or effects["shape"].iloc[0].startswith(("depends", "cyclic")):
+def _direction(effects: list[Row]) -> str:
+    """A verb for one predictor's effects; none, if every interval holds no effect."""
+    if all(each["low"] <= 0 <= each["high"] for each in effects):
+        return ""
+    if "class" in effects[0] or effects[0]["shape"].startswith(("depends", "cyclic")):
         return "varies with"
-    verbs = {
-        (): "differs by",
-        (1,): "rises with",
-        (-1,): "falls with",
-        (1, -1): "first rises and then falls with",
-        (-1, 1): "first falls and then rises with",
-    }
-    return verbs.get(signs, "varies with")
+    signs = [np.sign(each["estimate"]) for each in effects if not isinstance(each["end"], str)]
+    return VERBS.get(tuple(signs), "varies with")
 
 
-def effect_table(effects: pd.DataFrame, stored: StoredModel, forced: Collection[str]) -> Table:
+def effect_table(effects: list[Row], stored: StoredModel, forced: Collection[str]) -> Table:
     """A line for each stretch of a curve and each level, with a column for each class."""
     rows = []
-    for name, own in effects.groupby("predictor", sort=False):
-        lines = _lines(own, stored.schema.is_date(str(name)))
-        label = f"{name} (forced)" if name in forced else name
-        rows += [lines[0] | {"name": label}, *(line | {"shape": ""} for line in lines[1:])]
+    for own in _by(effects, "predictor"):
+        name = own[0]["predictor"]
+        labels = [f"{name} (forced)" if name in forced else name, own[0]["shape"]]
+        changes = _by(own, "start", "end")
+        if len(changes) > MOST_LINES:
+            labels[1] += f"; the {MOST_LINES} largest of {len(changes)} effects"
+            sizes = [max(abs(each["estimate"]) for each in change) for change in changes]
+            changes = [changes[at] for at in sorted(np.argsort(sizes)[-MOST_LINES:])]
+        is_day = stored.schema.is_date(name)
+        for by_class in changes:
+            ends = (text.significant(by_class[0][end], is_day=is_day) for end in ("start", "end"))
+            rows.append([*labels, " to ".join(ends), *by_class])
+            labels = ["", ""]
     ratio = ratio_name(stored)
     shown = as_ratio if ratio else as_change
     header = ratio or f"Change in {stored.schema.outcome.target}"
-    columns = [
-        Column("Predictor", "name"),
-        Column("Shape", "shape", text=True),
-        Column("Going from", "going", text=True),
-    ]
+    columns = [Column(name, at, text=True) for at, name in enumerate(HEADERS)]
     note = (
-        "In brackets, 95% intervals. A number goes from its 10th to its 90th percentile, in "
-        "stretches if its curve turns. A level is set against the commonest one. The other "
-        "predictors stay at their medians or commonest levels."
+        "In brackets, 95% intervals. A number goes from its 10th to its 90th percentile, or "
+        "further and in stretches if its curve turns. A level is set against the commonest one. "
+        "The other predictors stay at their medians or commonest levels."
     )
     if stored.equation.link.has_scores:
-        for at, label in enumerate(stored.equation.classes):
+        for at, label in enumerate(stored.equation.classes, len(HEADERS)):
             columns.append(Column(str(label), at, shown, group=header))
         note += " The odds are those of each class against the rest."
     else:
-        columns.append(Column(header, 0, shown))
-    return Table("What each predictor does", rows, columns, [note], "effects", data=effects)
-
-
-def _lines(effects: pd.DataFrame, is_day: bool) -> list[dict[Any, Any]]:
-    """One predictor's lines, with each class's effect by its position."""
-    changes = [own for _, own in effects.groupby(["start", "end"], sort=False)]
-    shape = effects["shape"].iloc[0]
-    if len(changes) > MOST_LINES:
-        shape += f"; the {MOST_LINES} largest of {len(changes)} effects"
-        largest = np.argsort([own["estimate"].abs().max() for own in changes])[-MOST_LINES:]
-        changes = [changes[at] for at in sorted(largest)]
-    lines = []
-    for own in changes:
-        ends = (text.significant(own[end].iloc[0], is_day=is_day) for end in ("start", "end"))
-        line = {"name": "", "shape": shape, "going": " to ".join(ends)}
-        lines.append(line | dict(enumerate(own.to_dict("records"))))
-    return lines
+        columns.append(Column(header, len(HEADERS), shown))
+    data = pd.DataFrame(effects)
+    return Table("What each predictor does", rows, columns, [note], "effects", data=data)
