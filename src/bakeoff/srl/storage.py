@@ -35,7 +35,7 @@ def plain(value: Any) -> Any:
     return value
 
 
-def equation_entries(equation: Equation, folds: Any = ()) -> Json:
+def equation_entries(equation: Equation) -> Json:
     """The entries of a saved model that hold its equation."""
     entries = {
         "format": FORMAT,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from math import inf
+from math import inf, isfinite, prod
 
 import numpy as np
 
@@ -16,11 +16,12 @@ from bakeoff.srl.terms.encoding import Encoder, observed
 from bakeoff.srl.terms.pieces.base import Clipped, NumberPiece, Piece, Source, source_name
 from bakeoff.srl.terms.pieces.cycle import Cycle
 from bakeoff.srl.terms.pieces.numbers import Code, Power, Step, StepSign
+from bakeoff.srl.terms.pieces.operation import Operation
 from bakeoff.srl.terms.rounding import round_quantiles
 from bakeoff.srl.terms.term import Term
 
 LEAST_REVERSAL = 0.01  # of the curve's range
-SHARES = np.linspace(0, 1, 41)
+SHARES = np.linspace(0, 1, 26)
 AXIS = "axis"
 
 
@@ -33,8 +34,9 @@ class Inspector:
         self.encoder = equation.encoder
         self.line = cache(lambda term: term_lines(replace(equation, terms=(term,)))[0])
         self.mean = cache(lambda piece: piece.evaluate(table).mean())
+        self.on_axis = cache(_on_axis)
         self.values = cache(self._values)
-        self.grid = cache(lambda axis: round_quantiles(self.values(axis)[0], SHARES))
+        self.grid = cache(self._grid)
 
     def cautions(self, equation: Equation) -> tuple[Caution, ...]:
         coefs = equation.coefs
@@ -60,6 +62,20 @@ class Inspector:
         if events is not None:
             events = observed(self.table | {axis: events}, axis)
         return observed(self.table, axis), events
+
+    def _grid(self, axis: Source) -> list[float]:
+        """Round numbers from an axis's lowest value to its highest."""
+        column = self.encoder.by_name[axis] if isinstance(axis, str) else None
+        if isinstance(column, Numeric):
+            return [column.low, *column.quantiles, column.high]
+        return round_quantiles(self.values(axis)[0], SHARES)
+
+    def _is_line(self, piece: Piece, axis: Source) -> bool:
+        """Whether a piece is straight along the whole axis."""
+        if not (isinstance(piece, Power) and piece.degree == 1):
+            return False
+        low, high = _limits(piece) or (-inf, inf)
+        return low <= self.grid(axis)[0] and self.grid(axis)[-1] <= high
 
     def _caution(
         self, kind: str, axis: Source, start: float, end: float, edit: str, side: str = "right"
@@ -91,23 +107,24 @@ class Inspector:
 
     def _along(self, axis: Source, parts: list[tuple[Term, Piece, np.ndarray]]) -> list[Caution]:
         """The reversals and caps of the terms along an axis, their other pieces at the mean."""
-        terms = [term for term, _, _ in parts]
-        pieces = [_on_axis(piece) for _, piece, _ in parts]
-        if all(piece.source == AXIS and _is_line(piece) for piece in pieces):
+        if all(self._is_line(piece, axis) for _, piece, _ in parts):
             return []
+        terms = [term for term, _, _ in parts]
+        pieces = [self.on_axis(piece) for _, piece, _ in parts]
         grid = self.grid(axis)
         knots = [knot for piece in pieces for knot in (*piece.knots(AXIS), *_limits(piece))]
-        grid = np.unique([*grid, *(knot for knot in knots if grid[0] < knot < grid[-1])])
+        edges = sorted({*grid, *(knot for knot in knots if grid[0] < knot < grid[-1])})
+        points = dict.fromkeys((AXIS, source_name(axis)), np.array(edges))
         heights = []
         for (term, piece, coef), along in zip(parts, pieces, strict=True):
-            rest = np.prod([self.mean(other) for other in term.pieces if other is not piece])
-            heights.append(np.outer(coef * rest, along.evaluate({AXIS: grid})))
+            rest = prod(self.mean(other) for other in term.pieces if other is not piece)
+            heights.append(np.outer(coef * rest, along.evaluate(points)))
         scores = np.sum(heights, axis=0)
         by_term = np.array(heights)[:, np.ptp(scores, axis=1).argmax()]
-        edges = [-inf, *grid[1:-1].tolist(), inf]
+        edges = [-inf, *edges[1:-1], inf]
         found = [
             *self._reversals(axis, terms, by_term, edges),
-            *self._caps(axis, list(zip(terms, pieces, strict=True)), by_term, edges),
+            *self._caps(axis, pieces, by_term, edges),
         ]
         return [caution for caution in found if caution.rows]
 
@@ -130,25 +147,19 @@ class Inspector:
                 yield replace(caution, edit=edit)
 
     def _caps(
-        self,
-        axis: Source,
-        parts: list[tuple[Term, NumberPiece]],
-        heights: np.ndarray,
-        edges: list[float],
+        self, axis: Source, pieces: list[Piece], heights: np.ndarray, edges: list[float]
     ) -> Iterator[Caution]:
-        """The ends of an axis along which no term moves."""
-        moving = np.flatnonzero(np.diff(heights).any(axis=0))
-        if not len(moving):
-            return
-        low, high = edges[moving[0]], edges[moving[-1] + 1]
-        plain = self._plain(axis)
-        for knot, start, end, side in ((low, -inf, low, "left"), (high, high, inf, "right")):
-            if np.isfinite(knot):
-                clipped = [term for term, piece in parts if knot in _limits(piece)]
-                edit = f"Add the line `{plain}`."
-                if clipped:
-                    edit = f"Write `{plain}` for its `clip(...)` in {self._lines(clipped)}."
-                yield self._caution("cap", axis, start, end, edit, side)
+        """The ends of an axis along which the curve is level, or at which a term is clipped."""
+        moves = np.diff(heights) != 0
+        ends = _level_ends(moves.any(axis=0), edges)
+        for piece, its_moves in zip(pieces, moves, strict=True):
+            ends += [each for each in _level_ends(its_moves, edges) if {*each} & {*_limits(piece)}]
+        for start, end in sorted(set(ends)):
+            plain = self._plain(axis)
+            ranges = dict.fromkeys(each for each in map(_limits, pieces) if {start, end} & {*each})
+            clips = " and ".join(f"`{self._plain(Clipped(axis, *each))}`" for each in ranges)
+            edit = f"Replace {clips} by `{plain}` in each line." if clips else f"Add `{plain}`."
+            yield self._caution("cap", axis, start, end, edit, "right" if end == inf else "left")
 
     def _bounds(self, equation: Equation) -> Iterator[Caution]:
         """The floor and the ceiling of the whole sum."""
@@ -169,6 +180,14 @@ class Inspector:
         return self.line(Term("main", (Power(axis, 0.0),)))
 
 
+def _level_ends(moves: np.ndarray, edges: list[float]) -> list[tuple[float, float]]:
+    """The stretches before the first move between two edges, and after the last."""
+    if not moves.any():
+        return []
+    ends = [(-inf, edges[moves.argmax()]), (edges[-1 - moves[::-1].argmax()], inf)]
+    return [(start, end) for start, end in ends if start < end]
+
+
 def _counted(
     kind: str,
     name: str,
@@ -177,31 +196,32 @@ def _counted(
     events: np.ndarray | None,
     edit: str,
 ) -> Caution:
-    start, end = (float(each) if np.isfinite(each) else None for each in ends)
+    start, end = (float(each) if isfinite(each) else None for each in ends)
     count = None if events is None else int(events @ inside)
     return Caution(kind, name, start, end, int(np.count_nonzero(inside)), count, edit)
 
 
 def _axis(piece: Piece, encoder: Encoder) -> Source | None:
     """The column or the quantity that a piece is a function of, unless it has two values only."""
-    if not isinstance(piece, NumberPiece):
+    source: Source = piece.columns[0]
+    if isinstance(piece, NumberPiece):
+        source = piece.source.source if isinstance(piece.source, Clipped) else piece.source
+    elif not isinstance(piece, Operation) or len(piece.columns) > 1:
         return None
-    source = piece.source.source if isinstance(piece.source, Clipped) else piece.source
-    column = encoder.by_name[source] if isinstance(source, str) else None
-    return None if isinstance(column, Numeric) and column.is_two_valued else source
+    if not isinstance(source, str):
+        return source
+    column = encoder.by_name[source]
+    return source if isinstance(column, Numeric) and not column.is_two_valued else None
 
 
-def _on_axis(piece: Piece) -> NumberPiece:
+def _on_axis(piece: Piece) -> Piece:
     """The same function of a column that is named AXIS."""
-    assert isinstance(piece, NumberPiece)
-    if isinstance(piece.source, Clipped):
-        return replace(piece, source=replace(piece.source, source=AXIS))
-    return replace(piece, source=AXIS)
+    if not isinstance(piece, NumberPiece):
+        return piece
+    source = replace(piece.source, source=AXIS) if isinstance(piece.source, Clipped) else AXIS
+    return replace(piece, source=source)
 
 
-def _limits(piece: NumberPiece) -> tuple[float, ...]:
-    return (piece.source.low, piece.source.high) if isinstance(piece.source, Clipped) else ()
-
-
-def _is_line(piece: Piece) -> bool:
-    return isinstance(piece, Power) and piece.degree == 1
+def _limits(piece: Piece) -> tuple[float, ...]:
+    source = piece.source if isinstance(piece, NumberPiece) else None
+    return (source.low, source.high) if isinstance(source, Clipped) else ()

@@ -1,6 +1,8 @@
 """An equation in words: each predictor's shape and effects, and what a reader should question."""
 
 from dataclasses import asdict, fields
+from itertools import groupby
+from math import floor, log10
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,16 +35,16 @@ class Stretch(NamedTuple):
 
 def stretches(curve: np.ndarray, least: float) -> list[Stretch]:
     """Where a curve rises and falls, passing over turns of under a share of its range."""
-    steps = np.diff(curve)
-    moving = np.flatnonzero(np.abs(steps) > 1e-9 * np.ptp(curve))
-    turns = np.flatnonzero(np.diff(np.sign(steps[moving]))) + 1
+    size = np.ptp(curve)
+    steps = enumerate(np.diff(curve).tolist())
+    moves = [(at, step) for at, step in steps if abs(step) > 1e-9 * size]
     found: list[Stretch] = []
-    for run in np.split(moving, turns):
-        change = steps[run].sum()
-        if abs(change) > least * np.ptp(curve):
-            sign = int(np.sign(change))
-            start = found.pop().start if found and found[-1].sign == sign else run[0]
-            found.append(Stretch(start, run[-1] + 1, sign))
+    for rises, run in groupby(moves, lambda move: move[1] > 0):
+        places, changes = zip(*run, strict=True)
+        if abs(sum(changes)) > least * size:
+            sign = 1 if rises else -1
+            start = found.pop().start if found and found[-1].sign == sign else places[0]
+            found.append(Stretch(start, places[-1] + 1, sign))
     return found
 
 
@@ -64,13 +66,18 @@ def _shape(equation: Equation, name: str) -> str:
         words = ["cyclic"]
     else:
         _, curve, label = curve_of(equation, name)
-        words = _curve_words(curve, is_stepped=kinds <= {"step", "table"} and not column.is_flag)
+        words = _curve_words(curve, is_stepped=kinds <= {"step", "table"})
+        if column.is_two_valued and curve[0] != curve[-1]:
+            words = [f"{'higher' if curve[-1] > curve[0] else 'lower'} at {in_full(column.high)}"]
         if equation.link.has_scores:
             words[-1] += f" for {label}"
     partners = dict.fromkeys(other for term in terms for other in term.columns if other != name)
     if partners:
         words = [word for word in words if not word.startswith("flat")]
-        words.append(f"depends on {' and '.join(partners)}")
+        *others, last = partners
+        words.append(
+            f"depends on {', '.join(others)} and {last}" if others else f"depends on {last}"
+        )
     return ", ".join(words)
 
 
@@ -100,7 +107,8 @@ def effects(equation: Equation, name: str) -> pd.DataFrame:
         usual = column.labels[column.typical]
         others = [value for value in values if value != usual]
         return contrast(equation, name, [usual] * len(others), others)
-    turns = [float(f"{values[run.stop]:.4g}") for run in stretches(curve, LEAST_TURN)[:-1]]
+    digits = -floor(log10(np.ptp(values) / 50))
+    turns = [round(values[run.stop], digits) for run in stretches(curve, LEAST_TURN)[:-1]]
     points = [column.first_decile, *turns, column.last_decile]
     inner = curve[(points[0] <= values) & (values <= points[-1])]
     if len(inner) < 2 or not np.ptp(inner):  # all that happens is in the tails

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from bakeoff.srl.inference.extras import BLANK, LINE, numbers_of, values_of
+from bakeoff.srl.inference.extras import LINE, numbers_of, values_of
 from bakeoff.srl.inference.records import Extra
 from bakeoff.srl.terms.columns import Column, Encoded, Numeric
 from bakeoff.srl.terms.term import Term
@@ -13,9 +13,11 @@ from bakeoff.srl.terms.term import Term
 # The classes of functions. Each has a prior of its own.
 PLAIN, CURVE, PRODUCT, CURVED_PRODUCT = range(4)
 PLAIN_KINDS = ("main", "levels", "rare_level", "lookup")
-MOST = np.array([400, 40, 25, 10])  # extra functions of each class, over all the scores
+MOST = np.array([400, 36, 20, 16])  # extra functions of each class, over all the scores
 MOST_FACTORS = 50, 20  # plain functions and waves, whose products are screened
-GENTLE_WAVE = 2
+GENTLE_WAVE = 3
+SCREENED_ROWS = 3000
+BONUS = 4.0  # a chi-square, for the curves and the pairs of columns that the equation has
 
 
 @dataclass(frozen=True)
@@ -48,44 +50,71 @@ class Design:
         self, columns: list[Column], table: Encoded, shares: np.ndarray, residuals: np.ndarray
     ) -> Self:
         """With the extras and their products that best follow some residuals (scores by rows)."""
-        numbers = list(map(numbers_of, columns))
-        owners = np.repeat(np.arange(len(columns)), list(map(len, numbers)))
-        extras = [(c.name, each) for c, its in zip(columns, numbers, strict=True) for each in its]
-        values = np.vstack([values_of(*pair, table) for pair in zip(columns, numbers, strict=True)])
-        centres, scales = _standardise(values, shares)
-        number = np.concatenate(numbers)
+        extras = [(column.name, number) for column in columns for number in numbers_of(column)]
+        by_name = {column.name: column for column in columns}
+        place = {name: at for at, name in enumerate(by_name)}
+        owners = np.array([place[name] for name, _ in extras])
+        rows = spread_rows(len(shares), SCREENED_ROWS)
+        values = np.array(
+            values_of(by_name, extras, {key: each[rows] for key, each in table.items()})
+        )
+        centres, scales = _standardise(values, shares[rows] / shares[rows].sum())
         is_numeric = np.array([isinstance(column, Numeric) for column in columns])[owners]
-        is_wave = is_numeric & (number > LINE)
-        is_used = self.reads.any(axis=0)[owners]
-        gains = _gains(values, np.ones((1, len(shares))), residuals)[:, 0]
-
-        plain = _best(gains + 1e9 * is_used, ~is_wave & (number != BLANK), MOST_FACTORS[0])
-        waves = _best(gains, is_wave & is_used & (number <= GENTLE_WAVE), MOST_FACTORS[1])
-        factors = np.r_[plain, waves]
-        pairs = np.nonzero(owners[factors, None] < owners[factors])
-        first, second = factors[pairs[0]], factors[pairs[1]]
-        lines = values[factors].astype(np.float32)
-        gains = np.r_[gains + 2 * is_used, _gains(lines, lines, residuals)[pairs]]
-        is_curved = is_wave[first] | is_wave[second]
-        classes = np.r_[np.where(is_wave, CURVE, PLAIN), PRODUCT + is_curved]
+        waves = is_numeric * np.array([number * (number > LINE) for _, number in extras])
+        factors, classes, gains = self._screened(values, owners, waves, residuals[:, rows])
 
         most = np.maximum(MOST // len(residuals), 5)
         best = np.sort(np.concatenate([_best(gains, classes == k, most[k]) for k in range(4)]))
-        alone = best[best < len(values)]
-        paired = best[best >= len(values)] - len(values)
-        products = values[first[paired]] * values[second[paired]]
+        first, second = factors[:, best]
+        if len(rows) < len(shares):
+            needed, (first, second) = np.unique([first, second], return_inverse=True)
+            extras = [extras[j] for j in needed]
+            owners = owners[needed]
+            values = np.array(values_of(by_name, extras, table))
+            centres, scales = _standardise(values, shares)
+        is_alone = first == second
+        alone = first[is_alone]
+        products = values[first[~is_alone]] * values[second[~is_alone]]
         product_centres, product_scales = _standardise(products, shares)
-        one_hot = owners[:, None] == np.arange(len(columns))
-        reads = [self.reads, one_hot[alone], one_hot[first[paired]] | one_hot[second[paired]]]
+        one_hot = np.eye(len(columns), dtype=bool)
         return type(self)(
             matrix=np.vstack([self.matrix, values[alone], products]),
             centres=np.r_[self.centres, centres[alone], product_centres],
             scales=np.r_[self.scales, scales[alone], product_scales],
             extras={len(self.matrix) + at: extras[j] for at, j in enumerate(alone.tolist())},
             classes=np.r_[self.classes, classes[best]],
-            reads=np.vstack(reads),
+            reads=np.vstack([self.reads, one_hot[owners[first]] | one_hot[owners[second]]]),
             unlisted=np.bincount(np.delete(classes, best), minlength=4),
         )
+
+    def _screened(
+        self, values: np.ndarray, owners: np.ndarray, waves: np.ndarray, residuals: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each candidate's two extras (or the same one twice), its class and its chi-square."""
+        values = values.astype(np.float32)
+        reads = self.reads[self.classes > PLAIN].astype(float)
+        bonus = BONUS * (reads.T @ reads > 0)
+        gains = _gains(values, np.ones_like(values[:1]), residuals)[:, 0] + bonus[owners, owners]
+        is_used = self.reads.any(axis=0)[owners]
+        plain = _best(gains + 1e6 * is_used, waves == 0, MOST_FACTORS[0])
+        gentle = _best(gains, is_used & (waves > 0) & (waves <= GENTLE_WAVE), MOST_FACTORS[1])
+        factors = np.r_[plain, gentle]
+        pairs = np.nonzero(owners[factors, None] < owners[factors])
+        first, second = factors[np.array(pairs)]
+        paired = _gains(values[factors], values[factors], residuals)[pairs]
+        is_curved = waves[first] + waves[second] > 0
+        return (
+            np.hstack([np.tile(np.arange(len(values)), (2, 1)), [first, second]]),
+            np.r_[np.where(waves, CURVE, PLAIN), np.where(is_curved, CURVED_PRODUCT, PRODUCT)],
+            np.r_[gains, paired + bonus[owners[first], owners[second]]],
+        )
+
+
+def spread_rows(n_rows: int, most: int) -> np.ndarray:
+    """All the rows, or a random sample of them."""
+    if n_rows <= most:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))
 
 
 def _class_of(term: Term) -> int:

@@ -1,9 +1,12 @@
 """Functions of one column that an equation may have missed: a line, waves, levels and blanks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
+from bakeoff.srl.inference.records import Extra
 from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric
 from bakeoff.srl.terms.expressions import blank_key
 
@@ -23,9 +26,17 @@ def numbers_of(column: Column) -> list[int]:
     return [*numbers, BLANK] if column.has_blanks else numbers
 
 
-def values_of(column: Column, numbers: Sequence[int], table: Encoded) -> np.ndarray:
-    """Some of a column's functions, by rows."""
-    wanted = np.array(numbers, int)
+def values_of(
+    columns: Mapping[str, Column], extras: Sequence[Extra], table: Encoded
+) -> list[np.ndarray]:
+    """Each function's value in each row."""
+    values: list[np.ndarray] = []
+    for name, of_column in groupby(extras, itemgetter(0)):
+        values.extend(_values(columns[name], np.array([number for _, number in of_column]), table))
+    return values
+
+
+def _values(column: Column, wanted: np.ndarray, table: Encoded) -> np.ndarray:
     cells = table[column.name]
     if isinstance(column, Factor):
         values = np.equal.outer(wanted, cells).astype(float)

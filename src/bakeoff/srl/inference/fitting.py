@@ -9,16 +9,18 @@ import numpy as np
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.cautions import Inspector
 from bakeoff.srl.inference import noise
-from bakeoff.srl.inference.design import Design
+from bakeoff.srl.inference.design import Design, spread_rows
 from bakeoff.srl.inference.records import Uncertainty
 from bakeoff.srl.inference.reference import Normal, Reference
 from bakeoff.srl.sample import Sample
 from bakeoff.srl.solver.cox import Cox
-from bakeoff.srl.solver.families import Binomial, Family, Multinomial
+from bakeoff.srl.solver.families import Binomial, Family, Gaussian, Multinomial, Poisson
 from bakeoff.srl.terms.columns import Encoded
 from bakeoff.srl.terms.term import Term
 
 SAME = 0.9999  # the correlation of two functions that say one thing
+TABLES = ("table", "lookup")  # kinds of piece
+MOST_ROWS = 200_000  # the reference model sees a sample of a longer table
 MOST_EXTRAS = 40  # that an equation stores, over all its scores
 MOST_ROOTS = 100  # a larger covariance is stored as so many random directions
 
@@ -32,8 +34,16 @@ def assessed(
 ) -> list[Equation]:
     """The equations with their uncertainty and cautions. Given terms get the ordinary intervals."""
     selected = [equation.nonzero() for equation in equations]
-    assessment = _Assessment(selected, selected[chosen], sample, table, searched)
     inspector = Inspector(selected[chosen], table, _is_event(sample.family))
+    family = sample.family
+    if isinstance(family, Gaussian) and equations[chosen].link.name == Poisson.link:
+        sample = replace(sample, family=Poisson(family.y, family.weights))
+    if searched and len(sample.family) > MOST_ROWS:
+        rows = spread_rows(len(sample.family), MOST_ROWS)
+        groups = None if sample.groups is None else sample.groups[rows]
+        sample = replace(sample, family=sample.family.take(rows), groups=groups)
+        table = {key: cells[rows] for key, cells in table.items()}
+    assessment = _Assessment(selected, selected[chosen], sample, table, searched)
     return [
         replace(equation, uncertainty=assessment.of(each), cautions=inspector.cautions(each))
         for equation, each in zip(equations, selected, strict=True)
@@ -70,7 +80,7 @@ class _Assessment:
         weighted = matrix if np.ptp(shares) == 0 else matrix * np.sqrt(shares * len(shares))
         self.gram = weighted @ weighted.T / len(shares)
 
-        self.slack = 0.0
+        self.of_tables = np.zeros(len(columns) + 1)
         if searched:
             members, *posteriors = self._posteriors(chosen, beta)
         else:
@@ -93,6 +103,13 @@ class _Assessment:
         is_absent = is_absent[members] & ~is_forced
         reference = Reference(self.sample, self.design, members, beta, self.gram)
         posterior = reference.fit(is_flat, is_absent)
+        for term in chosen.terms:  # the reference model takes a table's entries as known
+            if any(piece.kind in TABLES for piece in term.pieces):
+                at = self.place[term]
+                entries = sum(piece.fitted_numbers for piece in term.pieces) * (not is_absent[at])
+                self.of_tables += (
+                    entries * reference.entry_variance() * np.r_[1, self.design.reads[at]]
+                )
         if not is_forced.any():
             return members, posterior, posterior
         is_flat |= reference.confounders(is_forced) & ~is_absent
@@ -134,6 +151,7 @@ class _Assessment:
         remainders[basis] = remainders[:, basis] = 0  # as they are, but for rounding
         alone = design.reads[:, is_used] * (design.reads.sum(axis=1) == 1)[:, None]
         leftovers = np.maximum((remainders @ alone * alone).sum(axis=0), 0)
+        leftovers += self.of_tables[1:][is_used]
 
         coefs = self.axes.T @ self.axes @ self._coefs(equation)
         of_predictions, of_effects = self.predictions.copy(), self.effects.copy()
@@ -146,7 +164,7 @@ class _Assessment:
             scales=design.scales[basis],
             of_predictions=self._compact(projection @ of_predictions),
             of_effects=self._compact((projection * reads_used) @ of_effects),
-            leftover=max(float(remainders.sum()), 0.0),
+            leftover=float(max(remainders.sum(), 0) + self.of_tables[0]),
             leftovers=dict(zip(self.names[is_used], leftovers.tolist(), strict=True)),
             of_terms=self._of_terms(equation, terms, of_effects),
             hazards=self._hazards(equation),
@@ -213,7 +231,7 @@ def _is_lookup(term: Term) -> bool:
 def _root(covariance: np.ndarray) -> np.ndarray:
     """A matrix whose product with its transpose is the covariance, which may be singular."""
     try:
-        return np.linalg.cholesky(covariance + np.diag(1e-9 * covariance.diagonal() + 1e-300))
+        return np.linalg.cholesky(covariance + np.diag(1e-13 * covariance.diagonal() + 1e-300))
     except np.linalg.LinAlgError:
         variances, axes = np.linalg.eigh(covariance)
         return axes * np.sqrt(variances.clip(min=0))

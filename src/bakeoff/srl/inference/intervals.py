@@ -1,8 +1,6 @@
 """An equation's confidence intervals. They need neither scikit-learn nor numba."""
 
 from dataclasses import replace
-from itertools import groupby
-from operator import itemgetter
 from statistics import NormalDist
 
 import numpy as np
@@ -121,9 +119,7 @@ def _basis(equation: Equation, found: Uncertainty, table: Encoded, n_rows: int) 
     """The functions that make up the error, by rows. A relative hazard has no constant."""
     values = [np.full(n_rows, float(equation.baseline is None))]
     values += [term.values(table) for term in found.terms]
-    for name, extras in groupby(found.extras, itemgetter(0)):
-        numbers = [number for _, number in extras]
-        values.extend(values_of(equation.encoder.by_name[name], numbers, table))
+    values += values_of(equation.encoder.by_name, found.extras, table)
     return (np.array(values) - found.centres[:, None]) / found.scales[:, None]
 
 

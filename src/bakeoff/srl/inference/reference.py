@@ -17,14 +17,26 @@ WIDTHS = np.array([0, 1, 2, 4, 10, 100])  # of the prior's normals, in standard 
 # By class of function, the prior counts of those widths.
 COUNTS = np.array(
     [
-        [1, 0.5, 0.5, 0.3, 0.3, 0.3],
-        [2, 0.5, 0.3, 0.1, 0.1, 0.05],
-        [2, 0.5, 0.3, 0.1, 0.1, 0.05],
+        [1, 0.3, 0.3, 0.2, 0.2, 0.2],
+        [3, 0.3, 0.2, 0.1, 0.1, 0.05],
+        [3, 0.3, 0.2, 0.1, 0.1, 0.05],
         [2, 0.2, 0.1, 0.05, 0.02, 0.01],
     ]
 )
-# A coefficient of one width also speaks for the narrower ones.
-SPILL = (np.eye(len(WIDTHS)) + np.tri(len(WIDTHS)) / np.arange(1, len(WIDTHS) + 1)[:, None]) / 2
+# What a coefficient of each width adds to the others' counts. A large effect suggests small ones.
+SPILL = np.array(
+    [
+        [1, 0, 0, 0, 0, 0],
+        [0, 1, 0, 0, 0, 0],
+        [0, 0.3, 0.9, 0, 0, 0],
+        [0, 0.4, 0.5, 0.7, 0, 0],
+        [0, 0.3, 0.4, 0.3, 0.6, 0],
+        [0, 0.3, 0.3, 0.2, 0.2, 0.6],
+    ]
+)
+# The counts suit this much information. With less, more of the real effects are near the noise.
+USUAL_INFORMATION = 200
+TILT = 0.2
 CLASS_WEIGHT = 6.0  # against the functions of the very same columns, which count 1 each
 ROUNDS = 3
 SWEEPS = 3  # in each round
@@ -59,15 +71,22 @@ class Reference:
         sizes = reads.sum(axis=1)
         shared = reads @ reads.T
         self.same_class = (self.classes[:, None] == self.classes) - np.eye(len(members))
-        self.same_columns = self.same_class * (shared == sizes) * (shared == sizes[:, None])
+        is_plain = self.classes == PLAIN
+        is_alike = (shared == sizes) & (shared == sizes[:, None]) & (is_plain == is_plain[:, None])
+        self.same_columns = is_alike - np.eye(len(members))
         self.counts = COUNTS[self.classes]
         self.counts[:, 0] += design.unlisted[self.classes]
 
         own = beta.shape[1]
         self.mean = np.pad(beta, ((0, 0), (0, len(members) - own)))
-        self.centre = self.mean
+        self.start = self.centre = self.mean
         eta = self._expand()
-        self.spread = np.std(self.family.y) if isinstance(self.family, Gaussian) else 1.0
+        curvature = self.family.curvature(self.family.prediction(eta))
+        information = curvature.sum()
+        if noise.has_dispersion(self.family):  # then the curvature's unit means nothing
+            information = information**2 / (curvature @ curvature)
+        self.tilt = np.clip((USUAL_INFORMATION / (information + 1)) ** TILT, 0.6, 1.6)
+        self.widest = 3 * (np.std(self.family.y) or 1) if isinstance(self.family, Gaussian) else 3
         self.meat = None
         if noise.has_dispersion(self.family) or not noise.follows_model(sample):
             self.meat = noise.meat_at(sample, self.matrix, eta, own)
@@ -101,6 +120,10 @@ class Reference:
         correlations = np.abs(self.gram[is_forced]).max(axis=0)
         z = correlations * np.sqrt(len(self.family))
         return z > np.where(self.classes == PLAIN, *CONFOUNDING)
+
+    def entry_variance(self) -> float:
+        """What one more fitted number adds to the variance of a linear predictor."""
+        return float(np.mean(self._noise() / self.hessian.diagonal().mean()))
 
     def _expand(self) -> np.ndarray:
         """Take the log likelihood to be quadratic about the `centre`."""
@@ -138,12 +161,16 @@ class Reference:
     def _noise(self) -> np.ndarray:
         """Each coefficient's dispersion."""
         ratios = (self._meat().diagonal() / self.hessian.diagonal()).reshape(self.mean.shape)
-        return np.maximum(ratios, max(ratios.mean() / 2, (1e-12 * self.spread) ** 2, 1e-100))
+        return np.maximum(ratios, max(ratios.mean() / 2, (1e-12 * self.widest) ** 2, 1e-100))
 
     def _fix(self, is_flat: np.ndarray, is_absent: np.ndarray) -> None:
-        self.precision[:, is_flat] = noise.FLAT * self.hessian.diagonal().max()
-        self.precision[:, is_absent] = self.hessian.diagonal().max() / noise.FLAT
-        self.shift[:, is_flat | is_absent] = 0
+        """A flat prior is still proper, so that collinear functions do not drown the others."""
+        most = self.hessian.diagonal().max()
+        flat = np.maximum(self._noise() / self.widest**2, most / 1e7)
+        self.precision[:, is_flat] = flat[:, is_flat]
+        self.shift[:, is_flat] = (self.precision * self.start)[:, is_flat]
+        self.precision[:, is_absent] = most / noise.FLAT
+        self.shift[:, is_absent] = 0
         self.excess[:, is_flat | is_absent] = 0
 
     def _solve(self) -> np.ndarray:
@@ -161,10 +188,11 @@ class Reference:
         error = dispersion / evidence
         alone = dispersion / self.hessian.diagonal().reshape(self.mean.shape)
         priors = alone[..., None] * WIDTHS**2
-        priors[..., -1] = np.maximum(priors[..., -1], self.spread**2)
+        priors[..., -1] = np.maximum(priors[..., -1], self.widest**2)
         totals = error[..., None] + priors
         logs = -(np.log(totals) + estimate[..., None] ** 2 / totals).sum(axis=0) / 2
         likelihood = np.exp(logs - logs.max(axis=1, keepdims=True))
+        likelihood[:, 1:] *= self.tilt
         for _ in range(2):
             others = self.widths @ SPILL
             in_class = self.counts + self.same_class @ others
