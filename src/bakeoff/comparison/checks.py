@@ -86,7 +86,7 @@ def caution_items(equation: Equation, schema: Schema) -> list[Item]:
     """Every reversal, cliff and cap, with the edit that removes it."""
     if equation.uncertainty is None:  # an earlier release did not look for them
         return []
-    cautions = shapes.cautions(equation)
+    cautions = shapes.cautions(equation).sort_values("kind", ascending=False, kind="stable")
     title = "Reversals, cliffs and caps"
     if cautions.empty:
         return [Section(title, ["No curve of this model turns back, jumps or is capped."])]

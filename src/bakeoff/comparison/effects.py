@@ -14,6 +14,7 @@ from bakeoff.render import text
 from bakeoff.render.tables import Column, Table
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain import shapes
+from bakeoff.srl.terms.expressions import Defined, nodes
 
 Row = Mapping[Any, Any]  # with an `estimate`, and its interval from `low` to `high`
 
@@ -95,6 +96,13 @@ def effects_in_words(effects: list[Row], predicted: str) -> str:
     return " ".join(sentences)
 
 
+def combinations(equation: Equation) -> list[str]:
+    """The names of the ratios, differences and distances that the terms read."""
+    found = (node for term in equation.terms for node in nodes(term.expression))
+    pieces = (node.piece for node in found if isinstance(node, Defined))
+    return list(dict.fromkeys(piece.name for piece in pieces if len(piece.columns) > 1))
+
+
 def _direction(effects: list[Row]) -> str:
     """A verb for one predictor's effects; none, if every interval holds no effect."""
     if all(each["low"] <= 0 <= each["high"] for each in effects):
@@ -136,5 +144,9 @@ def effect_table(effects: list[Row], stored: StoredModel, forced: Collection[str
         note += " The odds are those of each class against the rest."
     else:
         columns.append(Column(header, len(HEADERS), shown))
+    if any("depends on" in each["shape"] for each in effects):
+        note += (
+            " An effect that depends on others may pass through pairs of values that no row has."
+        )
     data = pd.DataFrame(effects)
     return Table("What each predictor does", rows, columns, [note], "effects", data=data)

@@ -26,8 +26,8 @@ def equation_section(
     """`in_parts` are the equations that the same search found in parts of the rows, if any."""
     terms = term_table(stored.equation, in_parts, stored.encoded(predictors), ratio_name(stored))
     items: list[Item] = [
-        "This code computes the model's prediction. Its first lines fill blanks and keep "
-        "values within range. To use the model, give this report's folder to “bakeoff predict”, "
+        "This code computes the model's prediction. It keeps values within range, and says how "
+        "blanks are filled. To use the model, give this report's folder to “bakeoff predict”, "
         "“bakeoff validate” or “bakeoff export”. The folder also has the equation as LaTeX, in "
         "equation.tex, and these figures and tables as files.",
         Code(equation_text(stored.equation, digits=6)),

@@ -10,7 +10,7 @@ from bakeoff.comparison.charts import DOTS, LETTER, chart_of, new_axes
 from bakeoff.comparison.checks import caution_items, hazard_items, stability_section
 from bakeoff.comparison.cross_validation import CrossValidation
 from bakeoff.comparison.effect_plots import effect_gallery
-from bakeoff.comparison.effects import effect_table, effects_in_words, effects_of
+from bakeoff.comparison.effects import combinations, effect_table, effects_in_words, effects_of
 from bakeoff.comparison.equation_section import equation_section
 from bakeoff.comparison.evidence.estimates import LEVEL, Measures
 from bakeoff.comparison.evidence.performance import Performance
@@ -94,6 +94,9 @@ def model_section(found: Findings, stored: StoredModel) -> Section:
         f"The model is an equation with {size_of(verdict)} (coefficients, knots and tables' "
         f"entries), fitted to all {verdict.rows_used:,} rows. "
     )
+    derived = combinations(stored.equation)
+    if derived:
+        words += f"From the predictors it works out {text.listing(derived, 4)}. "
     forced = []
     if verdict.edit:
         words += "Its terms are the ones that you gave, and its coefficients are not shrunk."

@@ -7,7 +7,7 @@ from bakeoff.comparison.evidence.estimates import Measured
 from bakeoff.comparison.evidence.performance import evidence_kind
 from bakeoff.comparison.evidence.sections import FEW_EVENTS, left_out_in_words, score_in_words
 from bakeoff.comparison.verdict import Edit, ModelScore, Verdict
-from bakeoff.render.names import in_sentence, model_name
+from bakeoff.render.names import glossary, in_sentence, model_name
 from bakeoff.render.tables import Column, Table
 from bakeoff.render.text import MISSING, count, decimals, listing, margin, number, points
 
@@ -107,8 +107,8 @@ def _scores_in_words(verdict: Verdict) -> str:
     model = "the transparent model"
     words = score_in_words(verdict.kind, verdict.judged_by, own, model, "rows that it had not seen")
     of_box = _score(verdict, verdict.transparent_score - verdict.difference)
-    box = model_name(verdict.black_box)
-    return f"{words} The best black box, {box}, scores {of_box}. {point_in_words(verdict)}"
+    box = glossary([verdict.black_box]).rstrip(".") or model_name(verdict.black_box)
+    return f"{words} The best black box scores {of_box} ({box}). {point_in_words(verdict)}"
 
 
 def _lead_in_words(verdict: Verdict, box: str) -> str:
