@@ -203,4 +203,4 @@ class Findings:
     def in_order(self, table: pd.DataFrame) -> pd.DataFrame:
         """Sort a table by task, and then by model."""
         table = table.sort_values("model", key=lambda models: models.map(self.models.index))
-        return table.sort_values("task", ascending=False, kind="stable", ignore_index=True)
+        return scores.in_task_order(table)

@@ -83,8 +83,10 @@ def glossary(findings: Findings) -> str:
 
 def lead(findings: Findings) -> str:
     """Say what a study's differences are. Above 0, the reference is always the better."""
-    metrics = dict.fromkeys(map(findings.judged_by, findings.headline))
-    losses = listing(names.in_sentence(metric) for metric in metrics if not metric.higher_is_better)
+    metrics = [
+        each for each in map(findings.judged_by, findings.headline) if not each.higher_is_better
+    ]
+    losses = listing(dict.fromkeys(map(names.in_sentence, metrics)))
     turned = f" (for {losses}, where less is better, the reverse)" if losses else ""
     return f"{findings.label(findings.reference)} minus the model{turned}"
 

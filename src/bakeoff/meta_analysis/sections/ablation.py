@@ -6,6 +6,7 @@ from bakeoff.meta_analysis import wording
 from bakeoff.meta_analysis.exhibits import lead_columns, stacked
 from bakeoff.meta_analysis.findings import Findings
 from bakeoff.meta_analysis.statistics.paired import compare
+from bakeoff.meta_analysis.statistics.scores import in_task_order
 from bakeoff.meta_analysis.study import Study, read_study
 from bakeoff.render.page import Section
 from bakeoff.render.tables import Column, Table
@@ -23,7 +24,7 @@ def ablation_section(findings: Findings) -> Section | None:
         return None
     tables = {name: compare(own, findings.margin, comparisons) for name, own in leads.items()}
     rows = stacked({name: table for name, table in tables.items() if len(table)}, "variant")
-    rows = rows.sort_values("task", ascending=False, kind="stable")
+    rows = in_task_order(rows)
     rows["against"] = rows["model"].where(rows["model"].isin(findings.models), findings.reference)
 
     def model(row: dict) -> str:

@@ -72,7 +72,7 @@ def _leads(findings: Findings, comparisons: pd.DataFrame, kind: str = "") -> str
             f"{wording.datasets_of(findings, row['datasets'], kind)} {wording.with_outcome(task)} "
             f"(against {findings.label(row['model'])}{interval})"
         )
-    return ", and ".join(clauses)
+    return listing(clauses)
 
 
 def _on_hard_datasets(findings: Findings) -> str:

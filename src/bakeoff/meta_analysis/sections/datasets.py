@@ -13,6 +13,7 @@ from bakeoff.meta_analysis import wording
 from bakeoff.meta_analysis.exhibits import Row, by_model, metrics_table
 from bakeoff.meta_analysis.findings import TINY, Findings
 from bakeoff.meta_analysis.sections.curves import curves
+from bakeoff.meta_analysis.statistics.scores import in_task_order
 from bakeoff.meta_analysis.statistics.uncertainty import outcome_of
 from bakeoff.meta_analysis.study import Study
 from bakeoff.outcomes import OUTCOMES
@@ -48,7 +49,7 @@ def intervals_section(findings: Findings) -> Section | None:
         Column("Dataset", "dataset"),
         Column("Test rows", lambda row: test_rows[row["dataset"]], "{:,}".format),
     ]
-    rows = data.sort_values(["task", "dataset"], ascending=[False, True])
+    rows = in_task_order(data.sort_values("dataset"))
     table = Table(title, rows, columns, [note], "by_dataset", wording.task_heading, data)
     return Section("How sure is each score?", [about, by_model(findings, table, _score_interval)])
 

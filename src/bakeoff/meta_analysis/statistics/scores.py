@@ -19,6 +19,11 @@ def by_task(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {task: groups[task] for task in OUTCOMES if task in groups}
 
 
+def in_task_order(table: pd.DataFrame) -> pd.DataFrame:
+    places = table["task"].map(list(OUTCOMES).index)
+    return table.iloc[places.argsort(kind="stable")].reset_index(drop=True)
+
+
 def comparable(fits: pd.DataFrame, column: str, floor: bool = True) -> pd.Series:
     """A column on a scale that all datasets share, with R² floored at 0. NaN if the fit failed."""
     values = fits[column]
