@@ -81,5 +81,5 @@ def test_a_wild_value_does_not_stretch_the_plot_which_has_a_rug(mixed):
     model = SparsityRankedRegressor().fit(X := X.assign(dose=[900, *X["dose"][1:]]), y)
     ax = model.plot_effect("dose", data=(X, y), ax=Figure().subplots())
     assert 15 < ax.get_xlim()[1] < 25
-    marks = [segment[0, 0] for segment in ax.collections[-1].get_segments()]
+    marks = ax.lines[-1].get_xdata()
     np.testing.assert_allclose(marks, X["dose"].quantile(np.linspace(0.01, 0.99, 25)), atol=0.5)

@@ -37,6 +37,7 @@ from bakeoff.srl.terms.term import Term
 from bakeoff.srl.upgrade import damaged, upgraded
 
 COLUMNS = {cls.tag: cls for cls in (Numeric, Factor)}
+OPTIONAL = {"ordered"}  # the fields that a column or a piece may lack
 BY_TERM = ("z_", "local_fdr_", "penalty_weights_")  # a search's other arrays are by setting
 
 
@@ -57,7 +58,7 @@ def _tagged(saved: dict[str, Any], classes: Mapping[str, Any], noun: str) -> Any
     if tag not in classes:
         raise ValueError(f"there is no {noun} of type {tag!r}")
     names = [field.name for field in fields(classes[tag])]
-    if saved.keys() != {"type", *names}:
+    if saved.keys() - OPTIONAL != {"type", *names} - OPTIONAL:
         raise ValueError(f"a {tag} has {names}")
     inner = {name: _piece(part) for name, part in saved.items() if isinstance(part, dict)}
     return _adapter(classes[tag]).validate_python(saved | inner)
@@ -145,10 +146,8 @@ class _Uncertainty(_Entry):
         agreements = [
             sorted(self.terms) == list(range(count)) and len(self.of_terms) == count,
             len(self.centres) == len(self.scales) == functions,
-            *(
-                each.shape[:2] == shape and each.size
-                for each in (self.of_predictions, self.of_effects)
-            ),
+            self.of_predictions.shape == self.of_effects.shape,
+            self.of_effects.shape[:2] == shape and self.of_effects.size,
             list(map(len, self.hazards or ())) == times,
             *(name in columns and at in numbers_of(columns[name]) for name, at in self.extras),
         ]
@@ -178,9 +177,9 @@ class SavedEquation(_Entry):
     rows_: list[NonNegativeInt] | None
     importance_: list[float] | None
     z_: Array
-    forced: list[NonNegativeInt]
-    cautions: tuple[Caution, ...]
-    uncertainty: _Uncertainty | None
+    forced: list[NonNegativeInt] = []
+    cautions: tuple[Caution, ...] = ()
+    uncertainty: _Uncertainty | None = None
 
     def equation(self) -> Equation:
         """The equation, with its terms in the order in which they were saved."""

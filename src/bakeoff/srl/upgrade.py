@@ -73,7 +73,6 @@ def _from_version_2(saved: Json) -> Json:
 
     terms = list(map(term, saved["terms"]))
     changes = {"version": 3, "columns": columns, "terms": terms, "bounds": None}
-    changes |= {"forced": [], "cautions": [], "uncertainty": None}
     # A model that began in version 1 has none of these.
     unknown = {"rows_": None, "importance_": None, "frontier_": None}
     return unknown | saved | changes

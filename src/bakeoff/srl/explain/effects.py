@@ -1,6 +1,5 @@
 """How the model's prediction moves with one predictor."""
 
-import re
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.srl.equation import Equation
+from bakeoff.srl.explain.order import level_order
 from bakeoff.srl.inference import intervals
 from bakeoff.srl.terms.columns import Column, Encoded, Factor, Numeric
 from bakeoff.srl.terms.expressions import blank_key
@@ -16,17 +16,6 @@ from bakeoff.srl.terms.expressions import blank_key
 GRID_POINTS = 101
 FENCE = 1.5  # a value is wild this many interdecile ranges beyond a decile
 MISSING = "(missing)"
-NUMBER = re.compile(r"(?<![\w.])-?\d[\d,]*\.?\d*|\d[\d,]*\.?\d*")
-BELOW = re.compile(r"^\W*(<|≤|-inf|under|below|less|up to)")
-ABOVE = re.compile(r">|≥|\+|over|above|more")
-# Words for amounts, from the least to the most.
-AMOUNTS = (
-    "none never",
-    "low small mild poor short light rarely",
-    "medium mid middle moderate intermediate normal average fair sometimes",
-    "high large severe good long heavy often",
-    "excellent always",
-)
 
 
 def find_column(equation: Equation, name: str) -> Column:
@@ -50,34 +39,6 @@ def usual_range(column: Numeric) -> tuple[float, float]:
         low if low >= lower_fence else max(percentiles[0], lower_fence),
         high if high <= upper_fence else min(percentiles[-1], upper_fence),
     )
-
-
-def level_order(factor: Factor) -> np.ndarray | None:
-    """The positions of a factor's levels in their natural order, or None if they have none.
-
-    They are sorted by their first number, as in "<=20", "20-50" and ">50", or as words such as
-    "low" and "high". Other levels that are not alphabetical were put in order by the user.
-    """
-    labels = [level.lower().strip() for level in factor.levels]
-    for rank in (_first_number, _amount):
-        ranks = list(map(rank, labels))
-        if len(ranks) - ranks.count(None) >= max(len(ranks) - 1, 2):  # one may be "unknown"
-            keys = [each or (np.inf, 0) for each in ranks]
-            return np.array(sorted(range(len(keys)), key=keys.__getitem__))
-    is_alphabetical = labels == sorted(labels) or list(factor.levels) == sorted(factor.levels)
-    return None if is_alphabetical else np.arange(len(labels))
-
-
-def _first_number(label: str) -> tuple[float, int] | None:
-    found = NUMBER.search(label)
-    side = -1 if BELOW.search(label) else int(bool(ABOVE.search(label)))
-    return (float(re.sub(r",(?=\d{3}\b)", "", found[0]).split(",")[0]), side) if found else None
-
-
-def _amount(label: str) -> tuple[float, int] | None:
-    word = label.removeprefix("very ")
-    ranks = [rank - 2 for rank, words in enumerate(AMOUNTS) if word in words.split()]
-    return (ranks[0], ranks[0] * (word != label)) if ranks else None
 
 
 def _grid(column: Column) -> np.ndarray:
@@ -176,8 +137,10 @@ def effect_curves(
 
 
 def curve_of(equation: Equation, name: str) -> tuple[np.ndarray, np.ndarray, Any]:
-    """A predictor's values and the linear predictor, or the log odds and label of the class that
-    moves most."""
+    """A predictor's values, the linear predictor there, and the class that this is about.
+
+    Of more than two classes, it is the log odds of the one that moves most.
+    """
     column = find_column(equation, name)
     grid = _grid(column)
     eta = equation.linear_predictor(_at(equation, column, grid))

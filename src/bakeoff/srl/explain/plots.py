@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.markers import TICKUP
 from matplotlib.ticker import MaxNLocator
 
 from bakeoff.srl.explain.effects import usual_range
@@ -138,7 +139,8 @@ def _mark_axis(ax: Axes, column: Column, values: Sequence[Any]) -> None:
     else:
         low, high = usual_range(column)
         marks = [value for value in column.quantiles if low <= value <= high]
-        ax.vlines(marks, 0, 0.03, "0.2", alpha=0.6, linewidth=1, transform=ax.get_xaxis_transform())
+        style: dict[str, Any] = {"marker": TICKUP, "linestyle": "", "color": "0.2", "alpha": 0.6}
+        ax.plot(marks, np.zeros(len(marks)), transform=ax.get_xaxis_transform(), **style)
 
 
 def _label(value: Any) -> str:

@@ -85,6 +85,7 @@ class Factor:
     pooled: bool  # whether some training rows have such another level
     typical: int  # the commonest
     has_blanks: bool = False
+    ordered: bool = False  # whether the user gave the levels' order
 
     def is_consistent(self) -> bool:
         return len(set(self.levels)) == len(self.levels) and 0 <= self.typical < len(self.labels)
@@ -334,4 +335,5 @@ def _learn_factor(
         return None
     others = int(counts[~kept].sum())
     typical = int(np.append(counts[kept], others).argmax())
-    return Factor(name, tuple(compress(levels, kept)), others > 0, typical)
+    ordered = is_category and bool(cells.cat.ordered)
+    return Factor(name, tuple(compress(levels, kept)), others > 0, typical, ordered=ordered)
