@@ -6,10 +6,12 @@
     python benchmarks/estimators/intervals.py time
 
 The priors were chosen on the truths of DESIGN, with seeds below 1000. Each ± is a Monte Carlo
-standard error over the tables.
+standard error over the tables. To save time the fits have fewer folds than by default, except when
+they are timed.
 """
 
 import argparse
+import inspect
 import time
 import warnings
 from dataclasses import dataclass
@@ -103,7 +105,7 @@ def randomised(rng, rows):
     return X.assign(treated=treated), eta + EFFECT * treated
 
 
-DESIGN = (null, lines, curves, products, weak, mixed)
+DESIGN = (mixed, curves, products, weak, lines, null)
 UNSEEN = (friedman, credit, wide)
 
 
@@ -180,26 +182,25 @@ def percent(held):
     return f"{100 * held.mean():.1f} ± {100 * held.sem():.1f}"
 
 
-def summarise(found, by):
-    def cell(tables):
-        ratio = tables["width"].mean() / np.sqrt(tables["squares"].mean())
-        return f"{percent(tables['held'])} ({ratio:.1f})"
-
-    cells = pd.DataFrame(found).groupby([*by, "model"], sort=False).apply(cell)
-    print("Rows held, in per cent (mean width over the root mean squared error)")
-    print(cells.unstack("model", sort=False).to_string())
+def cell(tables):
+    found = pd.DataFrame(tables)
+    ratio = found["width"].mean() / np.sqrt(found["squares"].mean())
+    return f"{percent(found['held'])} ({ratio:.1f})"
 
 
 def coverage(truths, outcomes, seeds):
-    found = []
-    for truth, outcome, rows, seed in product(truths, outcomes, (300, 1500), seeds):
-        table = simulate(truth, outcome, rows, seed)
-        plus = fit("SRLPlus", outcome, table, cv=2)
-        models = {"srl": fit("SparsityRanked", outcome, table), "srl_plus": plus}
-        models |= {"3 terms": plus.with_terms(3), "no terms": plus.with_terms(0)}
-        place = {"truth": truth.__name__, "outcome": outcome, "rows": rows}
-        found += [place | {"model": name} | measure(each, table) for name, each in models.items()]
-    return found
+    print("Rows held, in per cent (mean width over the root mean squared error), of")
+    print("the sparsity-ranked lasso | srl_plus | its size of 3 terms | its size of no terms")
+    for truth, outcome, rows in product(truths, outcomes, (300, 1500)):
+        found = []
+        for seed in seeds:
+            table = simulate(truth, outcome, rows, seed)
+            plus = fit("SRLPlus", outcome, table, cv=2)
+            lasso = fit("SparsityRanked", outcome, table, cv=5)
+            models = (lasso, plus, plus.with_terms(3), plus.with_terms(0))
+            found.append([measure(model, table) for model in models])
+        cells = " | ".join(map(cell, zip(*found, strict=True)))
+        print(f"{truth.__name__:9} {outcome:16} {rows:5} rows: {cells}", flush=True)
 
 
 def forced(seeds):
@@ -214,7 +215,10 @@ def forced(seeds):
             model = fit("SRLPlus", outcome, table, always=["treated"], cv=2)
             term = model.summary().terms.query("forced").iloc[0]
             held.append(term["low"] <= effect <= term["high"])
-        print(f"{truth.__name__:11} {outcome:16} {rows:5} rows: {percent(pd.Series(held))}")
+        print(
+            f"{truth.__name__:11} {outcome:16} {rows:5} rows: {percent(pd.Series(held))}",
+            flush=True,
+        )
 
 
 def added_time():
@@ -222,7 +226,7 @@ def added_time():
     sizes = ((300, 10), (1500, 5), (30_000, 1))
     outcomes = ("number", "two classes", "survival")
     for search, outcome in product(("SparsityRanked", "SRLPlus"), outcomes):
-        module = __import__(getattr(srl, search + "Regressor").__module__, fromlist=["assessed"])
+        module = inspect.getmodule(getattr(srl, search + "Regressor"))
         assessed = module.assessed
         spent = []
 
@@ -257,12 +261,11 @@ if __name__ == "__main__":
     seeds = range(options.seed, options.seed + options.tables)
     warnings.simplefilter("ignore")
     if options.part == "rows":
-        found = coverage(DESIGN + UNSEEN, ["number", "two classes"], seeds)
-        summarise(found, ["outcome", "truth", "rows"])
+        coverage(UNSEEN + DESIGN, ["number", "two classes"], seeds)
     elif options.part == "outcomes":
         others = ["three classes", "count", "skewed number", "survival"]
         others += ["weighted number", "grouped number"]
-        summarise(coverage((mixed, credit), others, seeds), ["outcome", "rows"])
+        coverage([credit], others, seeds)
     elif options.part == "forced":
         forced(seeds)
     else:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, fields
 from itertools import groupby
-from math import floor, log10
+from math import log10
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,7 +107,7 @@ def effects(equation: Equation, name: str) -> pd.DataFrame:
         usual = column.labels[column.typical]
         others = [value for value in values if value != usual]
         return contrast(equation, name, [usual] * len(others), others)
-    digits = -floor(log10(np.ptp(values) / 50))
+    digits = -round(log10(np.ptp(values) / 50))
     turns = [round(values[run.stop], digits) for run in stretches(curve, LEAST_TURN)[:-1]]
     points = [column.first_decile, *turns, column.last_decile]
     inner = curve[(points[0] <= values) & (values <= points[-1])]

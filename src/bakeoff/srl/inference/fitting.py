@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.cautions import Inspector
@@ -19,7 +20,7 @@ from bakeoff.srl.terms.columns import Encoded
 from bakeoff.srl.terms.term import Term
 
 SAME = 0.9999  # the correlation of two functions that say one thing
-TABLES = ("table", "lookup")  # kinds of piece
+TABLES = ("table", "lookup")  # kinds of term
 MOST_ROWS = 200_000  # the reference model sees a sample of a longer table
 MOST_EXTRAS = 40  # that an equation stores, over all its scores
 MOST_ROOTS = 100  # a larger covariance is stored as so many random directions
@@ -80,7 +81,7 @@ class _Assessment:
         weighted = matrix if np.ptp(shares) == 0 else matrix * np.sqrt(shares * len(shares))
         self.gram = weighted @ weighted.T / len(shares)
 
-        self.of_tables = np.zeros(len(columns) + 1)
+        self.slack = np.zeros(1 + len(columns))  # further variance, in all and by column
         if searched:
             members, *posteriors = self._posteriors(chosen, beta)
         else:
@@ -103,13 +104,11 @@ class _Assessment:
         is_absent = is_absent[members] & ~is_forced
         reference = Reference(self.sample, self.design, members, beta, self.gram)
         posterior = reference.fit(is_flat, is_absent)
-        for term in chosen.terms:  # the reference model takes a table's entries as known
-            if any(piece.kind in TABLES for piece in term.pieces):
-                at = self.place[term]
-                entries = sum(piece.fitted_numbers for piece in term.pieces) * (not is_absent[at])
-                self.of_tables += (
-                    entries * reference.entry_variance() * np.r_[1, self.design.reads[at]]
-                )
+        for at, term in enumerate(chosen.terms, 1):
+            # Waves speak for the knots of one column. Other fitted numbers are taken as known.
+            if len(term.columns) > 1 or (term.kind in TABLES and not is_absent[at]):
+                numbers = sum(piece.fitted_numbers for piece in term.pieces)
+                self.slack += numbers * reference.entry_variance() * np.r_[1, self.design.reads[at]]
         if not is_forced.any():
             return members, posterior, posterior
         is_flat |= reference.confounders(is_forced) & ~is_absent
@@ -151,7 +150,7 @@ class _Assessment:
         remainders[basis] = remainders[:, basis] = 0  # as they are, but for rounding
         alone = design.reads[:, is_used] * (design.reads.sum(axis=1) == 1)[:, None]
         leftovers = np.maximum((remainders @ alone * alone).sum(axis=0), 0)
-        leftovers += self.of_tables[1:][is_used]
+        leftovers += self.slack[1:][is_used]
 
         coefs = self.axes.T @ self.axes @ self._coefs(equation)
         of_predictions, of_effects = self.predictions.copy(), self.effects.copy()
@@ -164,7 +163,7 @@ class _Assessment:
             scales=design.scales[basis],
             of_predictions=self._compact(projection @ of_predictions),
             of_effects=self._compact((projection * reads_used) @ of_effects),
-            leftover=float(max(remainders.sum(), 0) + self.of_tables[0]),
+            leftover=float(max(remainders.sum(), 0) + self.slack[0]),
             leftovers=dict(zip(self.names[is_used], leftovers.tolist(), strict=True)),
             of_terms=self._of_terms(equation, terms, of_effects),
             hazards=self._hazards(equation),
@@ -177,9 +176,11 @@ class _Assessment:
         return noise.flat_inverse(self.gram[np.ix_(basis, basis)]) @ self.gram[basis]
 
     def _of_terms(self, equation: Equation, terms: list[int], errors: np.ndarray) -> np.ndarray:
-        """A term stands for the functions that share a column with it. Others are held fixed."""
+        """A term stands for the functions of its columns, and of any that products tie to them."""
         reads = self.design.reads.astype(float)
-        projection = self._projection([0, *terms])[1:] * (reads[terms] @ reads.T > 0)
+        _, block = connected_components(reads[terms] @ reads[terms].T)
+        tied = (block[:, None] == block) @ reads[terms]
+        projection = self._projection([0, *terms])[1:] * (tied @ reads.T > 0)
         errors = projection @ errors / self.design.scales[terms, None]
         each = np.arange(len(terms))
         if equation.link.has_scores:
