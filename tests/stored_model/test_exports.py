@@ -263,6 +263,4 @@ def test_a_ratio_has_bands_of_its_own_and_the_stated_odds_hold(tmp_path):
     assert errors.median() < 1.2
     assert f"a factor of {errors.median():.3g} in the median row" in program.notes[-1]
     assert f"by {errors.max():.3g} at worst" in program.notes[-1]
-    assert (
-        f"is {100 * roc_auc_score(table['late'] == 'no', points):.2f} points" in program.notes[-1]
-    )
+    assert f"is {roc_auc_score(table['late'] == 'no', points):.4f}," in program.notes[-1]

@@ -82,13 +82,15 @@ def choose(fits: pd.DataFrame, baseline_loss: float) -> str | None:
 
     A model with no terms is chosen only if no other has any.
     """
-    fits = fits.dropna(subset="cv_loss")
-    if (fits["size"] > 0).any():
-        fits = fits[fits["size"] > 0]
-    losses = fits["cv_loss"].astype(float)
-    bar = losses.min() + max(TIE_OF_BEST * losses.min(), TIE_OF_BASELINE * baseline_loss)
-    tied = fits[losses <= bar].sort_values("size", kind="stable")
-    return next(iter(tied["model"]), None)
+    columns = zip(fits["model"], fits["cv_loss"], fits["size"].astype(float), strict=True)
+    usable = [(model, loss, size) for model, loss, size in columns if pd.notna(loss)]
+    usable = [(model, loss, size) for model, loss, size in usable if size > 0] or usable
+    if not usable:
+        return None
+    best = min(loss for _, loss, _ in usable)
+    bar = best + max(TIE_OF_BEST * best, TIE_OF_BASELINE * baseline_loss)
+    sizes = {model: size for model, loss, size in usable if loss <= bar}
+    return min(sizes, key=sizes.__getitem__)
 
 
 @dataclass(frozen=True)

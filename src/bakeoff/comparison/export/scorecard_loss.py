@@ -88,7 +88,8 @@ def _loss(stored: StoredModel, card: Scorecard, table: Encoded, outcome: Outcome
     if outcome is None:
         return words
     own, of_equation = (
-        100 * outcome.headline_score(outcome.prediction(response(equation, eta)))
+        outcome.headline_score(outcome.prediction(response(equation, eta)))
         for eta in (banded.reshape(exact.shape), exact)
     )
-    return f"{words} Its {outcome.headline.short} is {own:.2f} points, against {of_equation:.2f}."
+    metric = outcome.headline.short
+    return f"{words} Its {metric} is {own:.4f}, and the equation's is {of_equation:.4f}."
