@@ -2,7 +2,6 @@
 # Copy it for a script of your own, and name the copy under that model's `conda`.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - r-base=4.5
   - r-jsonlite
