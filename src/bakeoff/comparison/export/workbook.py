@@ -150,6 +150,7 @@ class _Sheets:
             self._totals(sheet, card, beside)
         sheet.set_column(0, width, 28)
         sheet.set_column(width + 1, beside + 3, 15)
+        sheet.fit_to_pages(1, 0)
         sheet.freeze_panes(1, 0)
 
     def _totals(self, sheet: Any, card: Scorecard, column: int) -> None:
