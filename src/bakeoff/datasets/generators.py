@@ -2,6 +2,8 @@
 
 Each draws ten independent standard normal predictors, of which the first few matter, and a mean
 with a variance of 1. `noise` is the standard deviation of the normal error that is added to it.
+
+To change one, copy it into a module of your own: a study does not notice an edit of this file.
 """
 
 from typing import Any
