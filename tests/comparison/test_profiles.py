@@ -7,8 +7,8 @@ from bakeoff.comparison.evidence.profiles import Profile
 @pytest.mark.parametrize(
     ("values", "words"),
     [
-        ([0, 0, 0, 1], "1 in 25.0%"),
-        ([2, 1, 2, 2], "1 in 25.0%, 2 in 75.0%"),
+        ([0, 0, 0, 1], "1: 25.0%"),
+        ([2, 1, 2, 2], "1: 25.0%, 2: 75.0%"),
         ([10, 20, 20, 30, 40], "20 (20 to 30)"),
     ],
 )

@@ -44,6 +44,8 @@ def effect_gallery(equation: Equation, schema: Schema, label: str) -> Gallery:
         f"The prediction as {which} varies, with the others at their medians or commonest levels. "
         "Shading and bars show its 95% confidence interval."
     ]
+    if equation.baseline is not None:
+        caption.append("A relative hazard of 1 is that of an average row.")
     if any(_drawn_partner(equation, column.name) for column in columns):
         caption.append(
             "Where an effect depends on other predictors, each line is for a value of the "

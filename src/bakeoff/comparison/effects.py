@@ -51,6 +51,10 @@ def _ratio(value: float, digits: int) -> str:
     return text.number(value, max(digits, text.decimals(value, 3 if value >= 1 else 2)))
 
 
+def _in_two_lines(row: Row) -> str:
+    return as_ratio(row).replace(" (", "\n(")
+
+
 def as_change(row: Row) -> str:
     """'+12.3 (4.1 to 20.5)'."""
     digits = text.decimals(np.fmin(abs(row["estimate"]), row["high"] - row["low"]), 2)
@@ -130,7 +134,6 @@ def effect_table(effects: list[Row], stored: StoredModel, forced: Collection[str
             rows.append([*labels, " to ".join(ends), *by_class])
             labels = ["", ""]
     ratio = ratio_name(stored)
-    shown = as_ratio if ratio else as_change
     header = ratio or f"Change in {stored.schema.outcome.target}"
     columns = [Column(name, at, text=True) for at, name in enumerate(HEADERS)]
     note = (
@@ -140,10 +143,10 @@ def effect_table(effects: list[Row], stored: StoredModel, forced: Collection[str
     )
     if stored.equation.link.has_scores:
         for at, label in enumerate(stored.equation.classes, len(HEADERS)):
-            columns.append(Column(str(label), at, shown, group=header))
+            columns.append(Column(str(label), at, _in_two_lines, group=header))
         note += " The odds are those of each class against the rest."
     else:
-        columns.append(Column(header, len(HEADERS), shown))
+        columns.append(Column(header, len(HEADERS), as_ratio if ratio else as_change))
     if any("depends on" in each["shape"] for each in effects):
         note += (
             " An effect that depends on others may pass through pairs of values that no row has."

@@ -107,7 +107,8 @@ def _update_in_words(update: Update) -> str:
         changes.append(f"{text.significant(update.intercept)} was added to the intercept")
     return (
         "All that is about the model as it was. A copy was recalibrated to these rows: "
-        f"{', and then '.join(changes)}. These rows now flatter it, so validate it on others."
+        f"{', and then '.join(changes)}. Its scores on these rows are optimistic, so validate "
+        "it on others."
     )
 
 

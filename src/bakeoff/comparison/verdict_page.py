@@ -99,7 +99,11 @@ def model_section(found: Findings, stored: StoredModel) -> Section:
         words += f"From the predictors it works out {text.listing(derived, 4)}. "
     forced = []
     if verdict.edit:
-        words += "Its terms are the ones that you gave, and its coefficients are not shrunk."
+        words += "Its terms are the ones that you gave, and its coefficients are not shrunk. "
+        if stored.equation.forced == set(stored.equation.terms):
+            words += "The intervals assume that you chose them without seeing these rows."
+        else:
+            words += "The intervals allow for the terms that a search found in these rows."
     else:
         words += (
             f"{model_name(verdict.transparent)} searched for its terms, and shrank their "
@@ -120,12 +124,12 @@ def model_section(found: Findings, stored: StoredModel) -> Section:
 
 
 def edit_section(verdict: Verdict, edit: Edit) -> Section:
-    searched = f"those that {model_name(edit.searched)} found in these rows"
+    searched = f"the terms that {model_name(edit.searched)} found in these rows"
     changes = [*(f"- {line}" for line in edit.removed), *(f"+ {line}" for line in edit.added)]
-    items: list[Item] = [f"Your terms are {searched}."]
+    items: list[Item] = [f"You gave exactly {searched}."]
     if changes:
-        counts = f"drop {len(edit.removed)} (-) and add {len(edit.added)} (+)"
-        items = [f"Compared with {searched}, your terms {counts}.", Code("\n".join(changes))]
+        counts = f"lack {len(edit.removed)} (-) and add {len(edit.added)} (+)"
+        items = [f"Compared with {searched}, yours {counts}.", Code("\n".join(changes))]
     items += [cost_in_words(verdict, edit), correction_in_words(verdict, edit)]
     return Section("Your changes", items, id="changes")
 

@@ -107,8 +107,10 @@ def _scores_in_words(verdict: Verdict) -> str:
     model = "the transparent model"
     words = score_in_words(verdict.kind, verdict.judged_by, own, model, "rows that it had not seen")
     of_box = _score(verdict, verdict.transparent_score - verdict.difference)
-    box = glossary([verdict.black_box]).rstrip(".") or model_name(verdict.black_box)
-    return f"{words} The best black box scores {of_box} ({box}). {point_in_words(verdict)}"
+    box = (
+        glossary([verdict.black_box]).replace(": ", ", or ") or f"{model_name(verdict.black_box)}."
+    )
+    return f"{words} The best black box, at {of_box}, is {box} {point_in_words(verdict)}"
 
 
 def _lead_in_words(verdict: Verdict, box: str) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from bakeoff.comparison.charts import Panel
 from bakeoff.comparison.evidence import decisions
 from bakeoff.comparison.evidence.calibration import by_regression, of_means
 from bakeoff.comparison.evidence.estimates import Estimate, Estimates, delong, ratio, share
@@ -149,11 +150,12 @@ class MulticlassEvidence(Evidence):
         shares = pd.Series(self.outcome.baseline(), self.rule.classes)
         drawn = shares[shares > 0].nlargest(MOST_CALIBRATION_PLOTS).index
         by_model = {name: self._each_class(each) for name, each in predictions.items()}
-        panels = []
+        panels: list[Panel] = []
         for label, (one, _) in next(iter(by_model.values())).items():
             if label in drawn:
                 own = {name: classes[label][1] for name, classes in by_model.items()}
-                panels.append(replace(one.calibration_panel(own), title=f"Calibration: {label}"))
+                panel = replace(one.calibration_panel(own), title=f"Calibration: {label}")
+                panels.append(replace(panel, caption="") if panels else panel)
         note = (
             "AUC is the mean over the classes, each against the rest. Always answering "
             f"{shares.idxmax()} has an accuracy of {percent(shares.max())}."

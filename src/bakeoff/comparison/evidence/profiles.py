@@ -59,14 +59,14 @@ class Profile(BaseModel):
         """A number's median and quartiles, or the shares of `levels` or of the commonest."""
         if self.quartiles and self.levels and not is_day:  # a number with few values
             values = sorted(self.levels, key=float)
-            return ", ".join(f"{value} in {percent(self.share(value))}" for value in values)
+            return ", ".join(f"{value}: {percent(self.share(value))}" for value in values)
         if self.quartiles:
             low, median, high = (significant(each, is_day=is_day) for each in self.quartiles)
             return f"{median} ({low} to {high})"
         if not self.levels:
             return MISSING
         names = levels or list(self.levels)
-        shares = [f"{name} {percent(self.share(name))}" for name in names[:LEVELS_SHOWN]]
+        shares = [f"{name}: {percent(self.share(name))}" for name in names[:LEVELS_SHOWN]]
         return ", ".join([*shares, "…"] if len(names) > LEVELS_SHOWN else shares)
 
 

@@ -162,7 +162,7 @@ def _faults(statistics: Measures, tests: int = 1) -> list[str]:
         value = INTERCEPT.shown(intercept)
         faults.append(f"{too} on the whole: the calibration intercept, ideally 0, is {value}")
     if slope and (spread := SLOPE.side(slope, tests)):
-        too = "too cautious" if spread > 0 else "too extreme"
+        too = "too close to the average" if spread > 0 else "too extreme"
         if (slope.value or 0) <= 0:
             too = "often in the wrong order"
         faults.append(f"{too}: the calibration slope, ideally 1, is {SLOPE.shown(slope)}")
