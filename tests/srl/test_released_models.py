@@ -80,7 +80,7 @@ def test_a_model_in_format_2_predicts_and_explains_as_it_did(name):
         np.testing.assert_allclose(predictions(model, ROWS), then["predictions"], 1e-12, 1e-14)
         assert "low" not in model.effect_curves("age")
         assert "stored by an earlier release" in str(model.summary())
-        with pytest.raises(ValueError, match="Fit it again"):
+        with pytest.raises(ValueError, match="fit it again"):
             model.predict_interval(ROWS)
         for horizon, risks in zip(FORMAT_2["horizons"], then["risks"], strict=False):
             np.testing.assert_allclose(model.predict_risk(ROWS, horizon), risks, rtol=1e-12)

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.explain.cautions import Inspector
 from bakeoff.srl.inference import noise
-from bakeoff.srl.inference.design import Design, spread_rows
+from bakeoff.srl.inference.design import PLAIN, Design, spread_rows
 from bakeoff.srl.inference.records import Uncertainty
 from bakeoff.srl.inference.reference import Normal, Reference
 from bakeoff.srl.sample import Sample
@@ -21,9 +21,11 @@ from bakeoff.srl.terms.term import Term
 
 SAME = 0.9999  # the correlation of two functions that say one thing
 TABLES = ("table", "lookup")  # kinds of term
-MOST_ROWS = 200_000  # the reference model sees a sample of a longer table
+MOST_CELLS = 30_000_000  # of the reference model, which sees a sample of a longer table
+MOST_COEFFICIENTS = 2000  # its time grows as their cube
 MOST_EXTRAS = 40  # that an equation stores, over all its scores
 MOST_ROOTS = 100  # a larger covariance is stored as so many random directions
+MOST_NUMBERS = 40_000  # or as fewer still
 
 
 def assessed(
@@ -36,19 +38,30 @@ def assessed(
     """The equations with their uncertainty and cautions. Given terms get the ordinary intervals."""
     selected = [equation.nonzero() for equation in equations]
     inspector = Inspector(selected[chosen], table, _is_event(sample.family))
-    family = sample.family
-    if isinstance(family, Gaussian) and equations[chosen].link.name == Poisson.link:
-        sample = replace(sample, family=Poisson(family.y, family.weights))
-    if searched and len(sample.family) > MOST_ROWS:
-        rows = spread_rows(len(sample.family), MOST_ROWS)
-        groups = None if sample.groups is None else sample.groups[rows]
-        sample = replace(sample, family=sample.family.take(rows), groups=groups)
-        table = {key: cells[rows] for key, cells in table.items()}
-    assessment = _Assessment(selected, selected[chosen], sample, table, searched)
+    assessment = None
+    if not searched or selected[chosen].coefs.size <= MOST_COEFFICIENTS:
+        if searched:
+            sample, table = _rows_for(selected[chosen], sample, table)
+        assessment = _Assessment(selected, selected[chosen], sample, table, searched)
     return [
-        replace(equation, uncertainty=assessment.of(each), cautions=inspector.cautions(each))
+        replace(
+            equation,
+            uncertainty=assessment.of(each) if assessment else None,
+            cautions=inspector.cautions(each),
+        )
         for equation, each in zip(equations, selected, strict=True)
     ]
+
+
+def _rows_for(equation: Equation, sample: Sample, table: Encoded) -> tuple[Sample, Encoded]:
+    """No more rows than the reference model can hold, with the family of the equation's link."""
+    family = sample.family
+    if isinstance(family, Gaussian) and equation.link.name == Poisson.link:
+        family = Poisson(family.y, family.weights)
+    rows = spread_rows(len(family), MOST_CELLS // (equation.coefs.size + 100))
+    groups = None if sample.groups is None else sample.groups[rows]
+    table = {key: cells[rows] for key, cells in table.items()}
+    return replace(sample, family=family.take(rows), groups=groups), table
 
 
 class _Assessment:
@@ -94,7 +107,7 @@ class _Assessment:
         own = beta.shape[1]
         first_extra = 1 + len(self.place)
         is_absent = np.zeros(len(self.gram), bool)
-        if not self.design.unlisted[0]:  # its levels speak for a lookup's fitted entries
+        if not self.design.unlisted[PLAIN]:  # its levels speak for a lookup's fitted entries
             is_absent[1:own] = [_is_lookup(term) for term in chosen.terms]
         is_copy = np.abs(self.gram[:own][~is_absent[:own], first_extra:]).max(axis=0) > SAME
         members = np.r_[:own, first_extra + np.flatnonzero(~is_copy)]
@@ -194,9 +207,10 @@ class _Assessment:
         """The same distribution, with no more roots than it has coefficients."""
         flat = errors.reshape(-1, errors.shape[-1])
         root = _root(flat[:, 1:] @ flat[:, 1:].T)
-        if self.searched and len(root) > MOST_ROOTS:
-            directions = np.random.default_rng(0).normal(size=(len(root), MOST_ROOTS))
-            root = root @ np.linalg.qr(directions)[0] * np.sqrt(len(root) / MOST_ROOTS)
+        count = min(MOST_ROOTS, MOST_NUMBERS // len(root))
+        if self.searched and count < len(root):
+            directions = np.random.default_rng(0).normal(size=(len(root), count))
+            root = root @ np.linalg.qr(directions)[0] * np.sqrt(len(root) / count)
         digits, exponents = np.frexp(np.column_stack([flat[:, 0], root]))
         as_stored = np.ldexp(digits.astype(np.float32).astype(float), exponents)
         return as_stored.reshape(*errors.shape[:2], -1)
@@ -220,9 +234,9 @@ class _Assessment:
     def _freedom(self, terms: int) -> float | None:
         if self.sample.groups is not None:
             return max(len(np.unique(self.sample.groups)) - 1.0, 1.0)
-        return (
-            max(len(self.family) - terms - 1.0, 1.0) if noise.has_dispersion(self.family) else None
-        )
+        if not noise.has_dispersion(self.family):
+            return None
+        return max(len(self.family) - terms - 1.0, 1.0)
 
 
 def _is_lookup(term: Term) -> bool:

@@ -57,8 +57,10 @@ def hessian_at(family: Family, matrix: np.ndarray, eta: np.ndarray) -> np.ndarra
         expected = matrix @ family.curvature(eta)
         return hessian + np.outer(expected, expected) / expected[0]
     if isinstance(family, Multinomial):
-        axes = np.kron(score_axes(family), np.eye(len(matrix)))
-        return axes @ hessian @ axes.T
+        axes = score_axes(family)
+        blocks = hessian.reshape(len(eta), len(matrix), len(eta), len(matrix))
+        contrasted = np.einsum("ak,kilj,bl->aibj", axes, blocks, axes, optimize=True)
+        return contrasted.reshape(len(axes) * len(matrix), -1)
     return hessian
 
 

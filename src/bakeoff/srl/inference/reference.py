@@ -40,6 +40,7 @@ TILT = 0.2
 CLASS_WEIGHT = 6.0  # against the functions of the very same columns, which count 1 each
 ROUNDS = 3
 SWEEPS = 3  # in each round
+MANY = 600  # with more coefficients a round has one sweep
 DAMPING = 0.3
 LEAST_SHARE = 1e-4  # of a coefficient's precision that the prior, and the data, must supply
 LONGEST_STEP = 3.0  # of any row's linear predictor
@@ -103,7 +104,7 @@ class Reference:
         for round_ in range(ROUNDS):
             if round_:
                 self._move()
-            for _ in range(SWEEPS):
+            for _ in range(SWEEPS if self.mean.size <= MANY else 1):
                 self._fix(is_flat, is_absent)
                 self._sweep(~(is_flat | is_absent))
         return self.posterior(is_flat, is_absent)
