@@ -37,6 +37,7 @@ def test_the_answer_and_each_subset_show_the_hard_datasets_apart(analyse):
     options = {"subsets": {"some": ["d0", "d1", "d9"]}, "development": {"srl": ["d0", "d6"]}}
     findings = analyse(study(leads, leads), **options)
     assert "that lead is −10.0 points of AUC on 5 hard unseen datasets" in answer(findings)[2]
+    assert answer(findings)[2].endswith(", and SRL predicts worse.")
     table = hard_section(findings).items[2].rows.query("model == 'rf'")
     assert table[["subset", "datasets"]].to_numpy().tolist() == [["", 5], ["some", 2]]
 

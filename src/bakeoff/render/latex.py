@@ -23,7 +23,7 @@ SHRINK = r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0
 LINE = 106
 GAP = 2  # between columns
 HEADER = 11  # a longer header wraps
-TEXT = 18  # longer text wraps
+TEXT = 17  # longer text wraps
 LONGEST_CELL = 400  # so that no row is taller than a page
 FLOAT_LINES = 52
 

@@ -188,7 +188,7 @@ def _parity_tables(dataset: str, importances: pd.Series, sums: Records) -> list[
         Column("Mean outcome", "mean_outcome", partial(number, digits=2)),
     ]
     forest = f"These are a forest's importances on all rows of {dataset}."
-    outcome = f"The outcome of {dataset} is given by the sum of {listing(bits)}."
+    outcome = f"The outcome of {dataset} is tabulated by the sum of {listing(bits)}."
     return [
         Table(forest, data, of_importances, name="parity_importances"),
         Table(outcome, sums, of_sums, name="parity_sums"),

@@ -82,7 +82,8 @@ def _on_hard_datasets(findings: Findings) -> str:
             "The hard datasets, on which a black box beats the lasso, cannot be shown apart, as "
             f"this study has no {lacks or 'lasso'}."
         )
-    beats = f"a black box beats the lasso by over {text.margin(findings.margin)} in training"
+    margin = text.margin(findings.margin)
+    beats = f"a black box beats the lasso by over {margin} in training"
     rows = findings.hard_in(findings.view)
     datasets = rows.groupby("task")["datasets"].max()
     datasets = datasets.reindex(findings.comparisons["task"].unique(), fill_value=0)
@@ -90,9 +91,16 @@ def _on_hard_datasets(findings: Findings) -> str:
     counts = listing(f"{number} {wording.with_outcome(task)}" for task, number in few.items())
     if len(few) == len(datasets):
         return f"The hard datasets, on which {beats}, are too few to judge: {counts}."
-    leads = _leads(findings, rows[~rows["task"].isin(few.index)], "hard ")
+    rows = rows[~rows["task"].isin(few.index)]
+    reference = findings.label(findings.reference)
+    verdict = {
+        "worse": f"{reference} predicts worse",
+        "cannot tell": f"a loss of {margin} cannot be ruled out",
+        "no worse": f"a loss of {margin} is ruled out",
+        "better": f"{reference} predicts better",
+    }[_conclusion(findings, rows)[0]]
     others = f"; the other hard datasets are too few ({counts})" if counts else ""
-    return f"Where {beats}, that lead is {leads}{others}."
+    return f"Where {beats}, that lead is {_leads(findings, rows, 'hard ')}, and {verdict}{others}."
 
 
 def _rivals(findings: Findings, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:

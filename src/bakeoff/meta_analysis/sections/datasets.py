@@ -35,9 +35,9 @@ def intervals_section(findings: Findings) -> Section | None:
         return None
     datasets = text.count(len(findings.study.dataset_names), "dataset")
     about = (
-        f"{len(findings.tiny)} of the {datasets} are tested on {TINY} rows or fewer. Each interval "
-        "shows how far other test rows could have moved that model's score. Two that overlap do "
-        "not show that the models are alike."
+        "Each interval shows how far other test rows could have moved that model's score. Two that "
+        "overlap do not show that the models are alike. A test set has "
+        f"{TINY} rows or fewer in {len(findings.tiny) or 'none'} of the {datasets}."
     )
     note = (
         "R² is not floored here. AUC has Newcombe's score interval, and other scores a jackknife. "

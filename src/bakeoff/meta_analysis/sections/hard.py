@@ -23,7 +23,8 @@ def hard_section(findings: Findings) -> Section | None:
     enough = counted.groupby("task")["datasets"].transform("max") >= FEWEST_HARD
     chart = verdicts_chart(findings, counted[enough], "hard", "hard ")
     items += [chart] if chart else []
-    return Section("The hard datasets", [*items, _leads(findings, rows), _datasets(findings)])
+    listed = Section("Which datasets are hard", [_datasets(findings)], folded=True)
+    return Section("The hard datasets", [*items, _leads(findings, rows), listed])
 
 
 def hard_methods(findings: Findings) -> str:
