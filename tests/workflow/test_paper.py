@@ -49,7 +49,8 @@ def test_case_studies_repairs_and_the_audit_reach_the_report(study):
     shutil.rmtree(kept / "datasets")
     output = study.call("bakeoff", "tables", kept, "--out", "again")
     assert "\n- Table 6: their datasets" in output and "Equations and chosen settings" in output
-    for path in [*kept.glob("tables/*"), kept / "figures/figure6.png"]:
+    with_residuals = set(kept.glob("tables/fig_figure[45].tex"))  # their captions say so
+    for path in {*kept.glob("tables/*"), kept / "figures/figure6.png"} - with_residuals:
         assert (study.folder / "again" / path.name).read_bytes() == path.read_bytes(), path.name
     assert "partial residuals" not in (study.folder / "again/report.html").read_text()
 
