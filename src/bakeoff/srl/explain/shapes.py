@@ -142,13 +142,16 @@ def _where(caution: Caution) -> str:
 def too_few_events(equation: Equation) -> str:
     """A warning if there are under ten events for each fitted number, and otherwise nothing."""
     numbers = equation.fitted_numbers
+    each = " for each class" if equation.link.has_scores else ""
     if equation.link.has_scores:  # each pair of classes is told apart by one number a term
         numbers -= equation.coefs.size - len(equation.terms)
     if equation.uncertainty is None or equation.uncertainty.events >= EVENTS_A_NUMBER * numbers:
         return ""
-    unit = "rows of the rarest class" if equation.classes else "rows"
+    unit = "events" if equation.baseline else "rows"
+    if equation.classes:
+        unit = "rows of the rarest class"
     return (
-        f"The equation has {numbers} fitted numbers, but only {equation.uncertainty.events} "
-        f"{'events' if equation.baseline else unit}. With under {EVENTS_A_NUMBER} for each number, "
-        "expect other data to give other terms, and the intervals to be rough."
+        f"The equation has {numbers} fitted numbers{each}, but only {equation.uncertainty.events} "
+        f"{unit}. With under {EVENTS_A_NUMBER} for each number, expect other data to give other "
+        "terms, and the intervals to be rough."
     )
