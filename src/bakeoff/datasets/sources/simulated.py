@@ -42,7 +42,8 @@ class Simulation(Options):
     ) -> Iterator[tuple[str, "SimulatedSource"]]:
         """Name each dataset. Its name and seed do not depend on the rest of the grid."""
         keys = sorted(self.parameters)
-        for *values, rows in product(*map(self.parameters.__getitem__, keys), self.rows):
+        combinations = product(*(self.parameters[key] for key in keys))
+        for values, rows in product(combinations, self.rows):
             parameters = dict(zip(keys, values, strict=True))
             place = [*parameters.items(), ("rows", rows)]
             scenario = ", ".join([name, *(f"{key}={value}" for key, value in place)])
@@ -123,7 +124,7 @@ class SimulatedSource(Source):
         require_known("truth", truth, ["mean", "predictors"], "one of its keys")
         table = pd.DataFrame(x)
         predictors = _predictors(table)
-        mean = truth.get("mean")
+        mean: Any = truth.get("mean")
         outcome = _outcome(pd.DataFrame(y), self.task(), np.size(mean) > 2 * len(order))
         if {len(predictors), len(outcome)} != {len(order)}:
             raise Refused(

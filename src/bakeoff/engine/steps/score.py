@@ -107,8 +107,9 @@ def tuning_score(
     if whole.tuning_score:
         name = whole.tuning_score.name
         column = name.removeprefix("cv_")
-        has_grid = grid is not None and column in grid
-        scores[name] = grid.groupby("candidate")[column].mean().max() if has_grid else pooled
+        scores[name] = pooled
+        if grid is not None and column in grid:
+            scores[name] = float(grid.groupby("candidate")[column].mean().max())
     return scores
 
 
