@@ -27,11 +27,14 @@ class Owner:
 
     def check(self, paths: Iterable[Path]) -> list[Path]:
         """Refuse if another's file is among these paths. Return ours that have changed."""
+        taken = list(filter(_is_taken, paths))
+        if not taken:  # a large study writes thousands of files, and its manifest is as long
+            return []
         manifest = self.manifest()
         earlier = old_folders.makers(self.folder)
         changed = []
         foreign = []
-        for path in filter(_is_taken, paths):
+        for path in taken:
             maker, checksums = manifest.get(path, (earlier.get(path), None))
             if maker != self.maker or not path.is_file():
                 foreign.append(f"{path} (written by {maker})" if maker else str(path))
