@@ -46,7 +46,10 @@ def test_noise_that_was_picked_from_all_rows_gains_nothing():
     assert respelled.share > 0.95
     assert r2(respelled, 0) > r2(true, 0) + 0.05
     assert r2(respelled, respelled.share) < r2(true, 0) - 0.05
-    assert 0.2 < tried(dataset, found[:5], found, in_parts).share < 0.8
+    # The parts often find the strongest chance terms too, so keeping those is corrected least.
+    strongest = tried(dataset, found[:5], found, in_parts)
+    weakest = tried(dataset, ["x0", *found[5:]], found, in_parts)
+    assert 0 < strongest.share < weakest.share < 1
     assert tried(dataset, ["x0", "x1", "x2", "x3"], found, in_parts).share < 0.1
 
 

@@ -141,7 +141,7 @@ print(result.folder, result.scores["test_auc"].sum())"""
         (lambda f: f, {"increasing": "ward"}, "holds labels"),
         (lambda f: f, {"increasing": "ward=7<30"}, "List them all"),
         (lambda f: f, {"always": "log(dos)"}, "dos"),
-        (lambda f: f, {"terms": ["dose", "2 * dose"]}, "line 2 .* collinear"),
+        (lambda f: f, {"terms": ["dose", "max(dose, 0)", "max(-dose, 0)"]}, "line 3 .* collinear"),
         (lambda f: f, {"terms": "# only a comment\n"}, "has no term"),
     ],
 )

@@ -16,13 +16,13 @@ LARGEST = 30  # on a logarithmic scale; a larger shift or slope is running away
 
 
 def recalibrated(
-    equation: Equation, eta: np.ndarray, outcome: Outcome, with_slope: bool
+    equation: Equation, eta: np.ndarray, outcome: Any, with_slope: bool
 ) -> tuple[Equation, Any, float]:
     """Give the new equation, with the shift and the slope that fit these rows best.
 
     Several classes get a shift each. A time to an event gets a new baseline hazard in its place.
     """
-    if isinstance(outcome, Survival):
+    if equation.baseline:
         slope = _checked(cox_slope(outcome, eta).value) if with_slope else 1.0
         baseline = _baseline(outcome, slope * eta)
         return replace(_changed(equation, 0.0, slope), baseline=baseline), None, slope

@@ -148,7 +148,7 @@ class _Sheets:
         sheet.insert_textbox(1, beside, "\n\n".join(remarks), {"width": 480, "height": 330})
         if len(card.start) == 1:
             self._totals(sheet, card, beside)
-        sheet.set_column(0, width, 28)
+        sheet.set_column(0, width, 36)
         sheet.set_column(width + 1, beside + 3, 15)
         sheet.fit_to_pages(1, 0)
         sheet.freeze_panes(1, 0)
