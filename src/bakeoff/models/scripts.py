@@ -15,7 +15,7 @@ import pandas as pd
 from bakeoff.errors import Refused
 from bakeoff.models import process, protocol
 from bakeoff.models.contract import Fitted, Model, Needs, Training
-from bakeoff.outcomes import Binary, Count, Multiclass, Regression, Survival
+from bakeoff.outcomes import Binary, Count, Multiclass, Prediction, Regression, Survival
 
 CONDA_VARIABLE = "BAKEOFF_CONDA"  # the folder of the environment that Snakemake made for this fit
 OUR_R = "bakeoff's own R environment"  # in `Needs.conda`, in place of a path
@@ -59,8 +59,14 @@ class Scripted(Model):
                 abs(responses) < LARGEST_LOG_HAZARD, "a log hazard too large to be one"
             )
         interpret = outcome.interpreter(responses[len(new) :])
+
+        def predict(rows: pd.DataFrame) -> Prediction:
+            if rows is not new:  # the model has ended with its process
+                return self.fit_for(training, rows).predict(rows)
+            return interpret(responses[: len(new)])
+
         return Fitted(
-            predict=lambda _: interpret(responses[: len(new)]),
+            predict=predict,
             out_of_fold=interpret(outcome.no_responses()),
             size=None if about.size is None else round(about.size),
             predictors=about.predictors,

@@ -37,6 +37,7 @@ class Grid(Options):
 
 class Kind(Tuned):
     LABEL = "XGB (tuned)"
+    IN_FULL = "gradient-boosted trees"
     METHOD = "gradient boosting of trees by XGBoost [@Chen2016], stopped early on the folds"
     REVISION = 1
     OUTCOMES = xgb.Kind.OUTCOMES
