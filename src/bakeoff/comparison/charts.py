@@ -158,7 +158,7 @@ def _upright_labels(ax: Any) -> float:
 def _add_legend(ax: Any, legend: Sequence[str], left: float) -> float:
     """Write the labels and their lines' colours at the foot of the figure. Returns the height."""
     figure = ax.figure
-    places = []
+    places: list[tuple[float, int]] = []
     row = 1
     across = left
     for label in legend:

@@ -1,7 +1,6 @@
 """What each predictor of an equation does, as figures."""
 
 import warnings
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -70,10 +69,8 @@ def _levels(column: object) -> int:
 
 def _goes_by_effect(column: object) -> bool:
     """Whether it has many levels, with no order of their own."""
-    if not isinstance(column, Factor) or _levels(column) <= MOST_UNSORTED_LEVELS:
-        return False
-    # A file's levels are read in the order in which they appear, which means nothing.
-    return level_order(replace(column, levels=tuple(sorted(column.levels)))) is None
+    is_long = _levels(column) > MOST_UNSORTED_LEVELS
+    return is_long and isinstance(column, Factor) and level_order(column) is None
 
 
 def _drawn_partner(equation: Equation, name: str) -> str | None:

@@ -162,7 +162,7 @@ class Evidence:
             lines,
             caption,
             band=(low, high),
-            histogram=np.histogram(predicted[0], CURVE_POINTS, usual),
+            histogram=np.histogram(predicted[0], CURVE_POINTS, tuple(usual)),
         )
 
 
