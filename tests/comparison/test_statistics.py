@@ -257,6 +257,15 @@ def test_a_calibration_curves_band_holds_the_diagonal_only_for_a_calibrated_mode
     assert np.mean([share_held(expit(eta / 3), expit(eta)) for eta in etas[:5]]) < 0.6
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("task", ["regression", "count", "survival"])
+def test_a_few_rows_with_one_prediction_can_be_drawn(task):
+    outcome, prediction = case(task)
+    few = evidence(outcome.take(np.arange(4)))
+    for panel in few.exhibits({"model": rows_of(prediction, np.zeros(4, int))}).panels:
+        assert panel.x in panel.chart().svg
+
+
 def test_the_numbers_at_risk_count_a_row_once():
     outcome, prediction = case("survival")
     rows = np.tile(np.arange(ROWS), 3)
