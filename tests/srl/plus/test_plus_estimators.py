@@ -71,8 +71,20 @@ def test_so_does_a_rate(numbers):
 def test_an_outcome_that_piles_up_at_its_ends_is_not_predicted_beyond_them(numbers):
     X, noise = numbers(500, 3)
     y = (50 + 25 * X.sum(axis=1) + 5 * noise).clip(0, 100)
-    predictions = Regressor(cv=2).fit(X, y).predict(2 * X)
+    model = Regressor(cv=2).fit(X, y)
+    predictions = model.predict(2 * X)
     assert (predictions.min(), predictions.max()) == (0, 100)
+    assert names(model) == ["x0", "x1", "x2"]  # none is spent on levelling off
+    assert model.equation_.coefs_in_units == pytest.approx([25, 25, 25], rel=0.05)
+    terms = model.summary().terms
+    assert terms["low"].between(22, 25).all() and terms["high"].between(24, 28).all()
+
+
+def test_an_outcome_that_is_never_negative_has_a_floor_if_it_could_matter(numbers):
+    X, noise, far = corner(numbers)
+    y = 3 - X.sum(axis=1) + noise / 5
+    assert Regressor(cv=2).fit(X, y).predict(far) == 0
+    assert Regressor(cv=2).fit(X, y + 100).equation_.bounds is None
 
 
 @pytest.mark.parametrize("other", ["day", "size"])
@@ -82,8 +94,9 @@ def test_a_log_link_takes_products_of_a_number_whose_centre_is_zero(numbers, oth
     X["day"] = np.resize(["Mon", "Tue", "Wed"], 800)
     X["size"] = np.resize(np.arange(7.0), 800)
     marked = (X[other] == X[other][0]).to_numpy()
-    model = Regressor(cv=2).fit(X, np.exp(X["x0"] / 15 * marked + marked + noise / 5))
-    assert model.link_ == "log" and model.cv_r2_ > 0.3
+    y = np.exp(X["x0"] / 15 * marked + marked + noise / 5)
+    model = Regressor(cv=2).fit(X, y)
+    assert model.link_ == "log" and model.score(X, y) > 0.8
 
 
 def test_a_linear_truth_gets_its_own_terms(numbers):

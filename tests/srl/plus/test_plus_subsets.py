@@ -30,7 +30,7 @@ def test_the_best_subset_of_each_size_is_that_of_an_exhaustive_search(seed, sign
         beta = np.linalg.solve((gram + np.diag(ridge))[np.ix_(subset, subset)], scores[subset])
         return beta @ scores[subset] - charges[subset].sum() if (sign * beta >= 0).all() else -1e9
 
-    best = best_subsets(pool, charges, 3, [(0, 1, 2)])
+    best = best_subsets(pool, charges, range(4), [(), (0, 1, 2)])
     for count in (1, 2, 3):
         expected = max(map(list, combinations(range(size), count)), key=merit)
         assert best[count] == (pytest.approx(merit(expected)), tuple(expected))
@@ -49,7 +49,7 @@ def test_with_several_classes_the_gains_are_summed(seed):
         beta = np.linalg.solve((gram + np.diag(ridge))[np.ix_(subset, subset)], scores.T[subset])
         return (beta * scores.T[subset]).sum() - charges[subset].sum()
 
-    best = best_subsets(pool, charges, 3, [(0, 1, 2)])
+    best = best_subsets(pool, charges, range(4), [(0,), (0, 1, 2)])
     for count in (1, 2, 3):
         expected = max(([0, *rest] for rest in combinations(range(1, size), count - 1)), key=merit)
         assert best[count] == (pytest.approx(merit(expected)), tuple(expected))

@@ -6,17 +6,18 @@ are, are learned from the other slots: so a table with many weak main effects ke
 and a table with a few strong products keeps those whole.
 """
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 
 from bakeoff.srl.plus.draft import Draft
-from bakeoff.srl.plus.irls import SLIGHT_RIDGE, fit_coefficients
 from bakeoff.srl.plus.kernels.least_squares import IMPOSSIBLE, Prior, posterior_mean
 from bakeoff.srl.plus.pool import Pool
 from bakeoff.srl.plus.problem import Problem
+from bakeoff.srl.plus.products import Product
 
 SLOTS = 50  # at least
-# The sampler always takes the same numbers, so that no seed can change an equation.
-UNIFORMS = np.random.default_rng(0).random((3000, 3))
 # The prior's counts of plain terms, curves, and terms of two and of more columns.
 CLASS_COUNTS = np.array([20, 3, 1, 0.25])
 # The sizes that an effect may have, in units of the outcome's spread, and the prior's counts.
@@ -24,8 +25,18 @@ SCALES = np.array([16, 2, 0.5, 0.125])
 SCALE_COUNTS = np.array([0.1, 1, 1, 1])
 
 
-def average(problem: Problem, draft: Draft, pool: Pool) -> np.ndarray:
-    """The standardised terms' mean coefficients, by outcome. Each contrast is averaged alone."""
+class Average(NamedTuple):
+    """The posterior mean."""
+
+    pool: Pool  # whose scores are the average's, and not the outcome's
+    terms: list[Product]  # those that were ever drawn, the weightiest first
+    eta: np.ndarray  # without an intercept
+    signal: float  # the chi-square that it explains
+
+
+def average(problem: Problem, draft: Draft, pool: Pool, draws: int) -> Average:
+    """Run the sampler. With several classes, each contrast is averaged alone."""
+    uniforms = np.random.default_rng(0).random((draws, 3))  # so that no seed changes an equation
     last_class = len(CLASS_COUNTS) - 1
     classes = [0 if p.is_plain else min(len(p.positions), last_class) for p in pool.products]
     has_fixed_ridge = np.array([product.table is not None for product in pool.products])
@@ -43,19 +54,10 @@ def average(problem: Problem, draft: Draft, pool: Pool) -> np.ndarray:
             ridges=1 / (problem.spread * SCALES**2),
             scale_counts=SCALE_COUNTS.copy(),
         )
-        means.append(posterior_mean(pool.terms, scores[None], prior, start, slots, UNIFORMS))
-    return np.array(means)
-
-
-def linear_predictor(
-    problem: Problem, draft: Draft, pool: Pool, beta: np.ndarray, offset: np.ndarray
-) -> np.ndarray:
-    """The average's linear predictor. The intercept and the required terms are fitted exactly."""
-    required = pool.terms.required
-    used = required + np.flatnonzero(beta[:, required:].any(axis=0))
-    values = problem.matrix([pool.products[at] for at in used])
-    rest = offset + draft.scores(((beta / pool.sds)[:, used] @ values).reshape(draft.eta.shape))
-    free = draft.design.matrix[: 1 + required]
-    ridge = np.full(required, SLIGHT_RIDGE / problem.spread)
-    near = draft.scores(draft.eta)
-    return rest + fit_coefficients(problem.family, free, ridge, near, draft.dispersion, rest) @ free
+        means.append(posterior_mean(pool.terms, scores[None], prior, start, slots, uniforms))
+    beta = np.array(means)
+    drawn = np.argsort(-np.abs(beta).sum(axis=0))[: np.count_nonzero(beta.any(axis=0))]
+    terms = [pool.products[at] for at in drawn]
+    eta = ((beta / pool.sds)[:, drawn] @ problem.matrix(terms)).reshape(draft.eta.shape)
+    pool = replace(pool, scores=beta @ pool.terms.gram)
+    return Average(pool, terms, eta, float(np.vdot(beta, pool.scores)))

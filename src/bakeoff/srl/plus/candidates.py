@@ -36,7 +36,7 @@ from bakeoff.srl.terms.rounding import round_quantiles
 # About how many really different pieces of a kind compete to fit one column's noise.
 RIVALS = {"log": 2, "root": 2, "power2": 3, "cycle": 4, "hinge": 8, "ramp": 24, "step": 40}
 FINEST_GRID_RIVALS = 3  # times as many
-CLIFF_EVIDENCE = 7.0  # the chi-square by which a jump must beat the best smooth shape
+CLIFF_EVIDENCE = 4.0  # the chi-square by which a jump must beat the best smooth shape
 NARROWEST_RAMP = 0.15  # of the rows, and half an sd: a narrower one is a cliff in disguise
 FEW_LEVELS = 10  # a factor with more has a lookup table instead of sets of levels
 MAX_SINGLE_LEVELS = 30

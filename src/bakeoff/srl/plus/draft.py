@@ -40,6 +40,13 @@ class Draft:
         return eta if self.to_scores is None else self.to_scores @ eta
 
 
+def imitation(problem: Problem, products: list[Product], last: Draft) -> Draft:
+    """Fit some terms to another draft's working outcome, at its weights."""
+    design = Design.of(problem.matrix(products))
+    beta = irls.least_squares(design.matrix, last.weight, last.working)
+    return replace(last, products=products, design=design, eta=beta @ design.matrix)
+
+
 def precisions(problem: Problem, products: list[Product], sds: np.ndarray) -> np.ndarray:
     """The prior precision of each standardised term's coefficient."""
     ridge = np.full(len(products), RIDGE / problem.spread)

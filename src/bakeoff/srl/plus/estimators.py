@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,6 +16,7 @@ from bakeoff.srl.explain.summary import Tuning
 from bakeoff.srl.frames import as_frame
 from bakeoff.srl.inference.fitting import assessed
 from bakeoff.srl.parameters import FamilyName
+from bakeoff.srl.plus.bounds import Bounded, unbounded
 from bakeoff.srl.plus.constraints import Constraints
 from bakeoff.srl.plus.evidence import screened_fdr, term_z
 from bakeoff.srl.plus.frontier import Frontier, search
@@ -28,7 +29,7 @@ from bakeoff.srl.regression import TermRegressor
 from bakeoff.srl.sample import Sample
 from bakeoff.srl.saved import SavedFrontier
 from bakeoff.srl.selection import CrossValidation, Fold, map_folds
-from bakeoff.srl.solver.families import Multinomial
+from bakeoff.srl.solver.families import Gaussian, Multinomial
 from bakeoff.srl.survival import TermSurvival
 from bakeoff.srl.terms.columns import Encoded
 
@@ -63,7 +64,10 @@ class _SRLPlus(PlusParameters, TermModel):
             raise ValueError(
                 f"always needs {len(vocabulary.always)} terms, but max_terms is {self.max_terms}."
             )
-        return Problem(vocabulary, np.arange(len(order)), sample.family.take(order)), table, order
+        family = sample.family.take(order)
+        if isinstance(family, Gaussian):
+            family = Bounded(family.y, family.weights)
+        return Problem(vocabulary, np.arange(len(order)), family), table, order
 
     def check(self, X: Any) -> None:
         """Raise a ValueError if `always` or `monotone` does not suit X. Nothing is fitted.
@@ -104,10 +108,16 @@ class _SRLPlus(PlusParameters, TermModel):
         scored = sample.family.take(validation.rows)
         losses = scored.weights * scored.deviance(validation.predictions)
         chosen = choose_size(frontier.enough, losses)
-        equations = assessed([size["_candidates"] for size in self._sizes], chosen, sample, table)
-        for size, equation in zip(self._sizes, equations, strict=True):
-            size["_candidates"] = equation
+        self._add_intervals(chosen, sample, table)
         self._adopt(chosen)
+
+    def _add_intervals(self, chosen: int, sample: Sample, table: Encoded) -> None:
+        equations = [size["_candidates"] for size in self._sizes]
+        if equations[chosen].bounds and equations[chosen].link.name == "identity":
+            eta = replace(equations[chosen], bounds=None).linear_predictor(table)
+            sample = replace(sample, family=unbounded(sample.family, eta))
+        for size, each in zip(self._sizes, assessed(equations, chosen, sample, table), strict=True):
+            size["_candidates"] = each
 
     def _cross_validate(
         self, sample: Sample, problem: Problem, order: np.ndarray, sizes: int

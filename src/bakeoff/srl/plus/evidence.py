@@ -1,5 +1,7 @@
 """How sure one can be that the predictors say anything, and of each term that was selected."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import chdtrc, chdtri
 
@@ -12,9 +14,10 @@ from bakeoff.srl.plus.products import TABLE_KINDS, Product
 from bakeoff.srl.ranked.fdr import z_of_chi_square
 
 # The chi-square beyond its cost by which a term shows that there is a signal: a plain one, or any
-# other. With the test of all plain terms together, noise passes in about one table of twenty.
-MARGINS = 5.0, 11.0
-JOINT_LEVEL = 0.02
+# other. As in the BIC, a plain one needs less in a short table, where no effect can show much.
+PLAIN_MARGIN = 5.0
+OTHER_MARGIN = 11.0
+JOINT_LEVEL = 0.015
 
 
 def has_signal(problem: Problem, products: list[Product]) -> bool:
@@ -22,10 +25,12 @@ def has_signal(problem: Problem, products: list[Product]) -> bool:
     pool = gather(problem, fit_draft(problem, problem.vocabulary.always), products)
     required = pool.terms.required
     is_plain = np.array([product.is_plain for product in pool.products])
+    margins = np.where(is_plain, min(np.log(problem.n_rows) - 1, PLAIN_MARGIN), OTHER_MARGIN)
+    pool = replace(pool, ridge=np.where(pool.table_costs > 0, pool.ridge, 0))
     # With several classes a gain has more degrees of freedom, and must be as unlikely.
-    tails = chdtrc(1, np.minimum(pool.costs + np.where(is_plain, *MARGINS), 500))
+    tails = chdtrc(1, np.minimum(pool.costs + margins, 500))
     charges = chdtri(len(pool.scores), tails) + pool.table_costs
-    records = best_subsets(pool, charges, len(pool.products), [])
+    records = best_subsets(pool, charges, range(len(pool.products) + 1), [tuple(range(required))])
     if len(max(records.values()).subset) > required:
         return True
 

@@ -6,20 +6,23 @@ shrinks the doubtful terms and leaves the sure ones whole.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.plus import averaging, knots
+from bakeoff.srl.plus.bounds import Bounded, limits_of, within_reach
+from bakeoff.srl.plus.draft import Draft
 from bakeoff.srl.plus.evidence import has_signal
 from bakeoff.srl.plus.growth import Growth
 from bakeoff.srl.plus.irls import SLIGHT_RIDGE, Design, fit_coefficients
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.plus.products import Product
-from bakeoff.srl.plus.shortening import shortlists
+from bakeoff.srl.plus.shortening import prices, shortlists
 from bakeoff.srl.solver.cox import Cox
-from bakeoff.srl.solver.families import Binomial, Family, Gaussian, Poisson
+from bakeoff.srl.solver.families import Binomial, Family, Poisson
 from bakeoff.srl.terms.columns import Numeric
 from bakeoff.srl.terms.links import LINKS
 from bakeoff.srl.terms.pieces.base import Clipped
@@ -27,12 +30,9 @@ from bakeoff.srl.terms.pieces.numbers import Blank, Power
 from bakeoff.srl.terms.term import Term
 
 MAX_ROWS = 30_000  # terms are sought on a sample of a longer table
-CAP = 1.2, 1.5  # a log link stops between these multiples of the largest outcome
-# An outcome has a floor or a ceiling if this share of the rows, and this many, are exactly at it.
-PILED_SHARE = 0.03
-PILED_ROWS = 20
-
-Limits = tuple[float | None, float | None]
+RICH = 12  # a draft of so many terms shows that the budget may bind, and earns a longer search
+DRAWS = 3000  # of the sampler
+FOLD_DRAWS = 700
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class Frontier:
 def search(whole: Problem, max_terms: int, is_fold: bool = False) -> Frontier:
     """Find the frontier. A skewed outcome gets a log link if its draft predicts better.
 
-    A fold takes its link as given, and is not asked whether it has any signal.
+    A fold takes its link as given, and is not asked whether it has any signal. It also stops
+    sooner, since it is only scored.
     """
     problem = _sample(whole)
     if not problem.family.varies() or not any(v.candidates for v in whole.vocabulary.variables):
@@ -66,19 +67,33 @@ def search(whole: Problem, max_terms: int, is_fold: bool = False) -> Frontier:
         rivals.append(problem.logged())
     growth = min((Growth(rival, max_terms) for rival in rivals), key=_description_length)
     problem = growth.problem
+    if is_fold:
+        growth.add_tables(1.1)
+    else:
+        growth.grow(1.3)
+        growth.add_tables(1.3, rounds=2)  # last, so that they must beat the best smooth terms
+    start = growth.draft.products
+    is_rich = not is_fold and len(start) - len(problem.vocabulary.always) >= RICH
+    if is_rich:
+        growth.overgrow()
     pool = growth.final_pool()
     draft = growth.draft
-    beta = averaging.average(problem, draft, pool)
-    lists, enough, reversals = shortlists(problem, draft, pool, beta, max_terms)
-    if not is_fold and not has_signal(problem, draft.products + growth.mains):
+    average = averaging.average(problem, draft, pool, FOLD_DRAWS if is_fold else DRAWS)
+    priced = partial(prices, problem, average.signal, max_terms)
+    pool = average.pool
+    if is_rich:
+        pool = growth.imitate(average, start, priced)
+        start = growth.draft.products
+    lists, enough, reversals = shortlists(problem, draft, pool, priced(pool), start, max_terms)
+    if not is_fold and not has_signal(problem, start + growth.mains):
         enough = 0
 
     if problem.n_rows < whole.n_rows:  # so many rows need no shrinkage
         whole = whole.logged() if problem.is_logged else whole
         equations = _equations(whole, lists, whole.family, draft.dispersion)
     else:
-        eta = averaging.linear_predictor(problem, draft, pool, beta, -reversals)
-        equations = _equations(problem, lists, _expected(problem.family, eta), draft.dispersion)
+        target = _expected(problem, draft, draft.scores(average.eta) - reversals)
+        equations = _equations(problem, lists, target, draft.dispersion)
     return Frontier(problem.is_logged, equations, enough)
 
 
@@ -95,7 +110,7 @@ def _sample(problem: Problem) -> Problem:
 
 def _may_multiply(family: Family) -> bool:
     """Whether a numeric outcome might suit a log link: it is skewed, and has no ceiling."""
-    return isinstance(family, Gaussian) and knots.is_skewed(family.y) and _limits(family)[1] is None
+    return isinstance(family, Bounded) and knots.is_skewed(family.y) and family.sides.max() < 1
 
 
 def _description_length(growth: Growth) -> float:
@@ -104,11 +119,18 @@ def _description_length(growth: Growth) -> float:
     return growth.problem.n_rows * np.log(growth.draft.error + 1e-300) + costs
 
 
-def _expected(family: Family, eta: np.ndarray) -> Family:
-    """The same rows, with the outcomes that `eta` expects of them.
+def _expected(problem: Problem, draft: Draft, eta: np.ndarray) -> Family:
+    """The outcomes that `eta` expects, once the intercept and the required terms are refitted.
 
     For times, those are Poisson rates whose exposure is each row's cumulative baseline hazard.
     """
+    family = problem.family
+    free = draft.design.matrix[: 1 + len(problem.vocabulary.always)]
+    ridge = np.full(len(free) - 1, SLIGHT_RIDGE / problem.spread)
+    near = draft.scores(draft.eta)
+    eta = eta + fit_coefficients(family, free, ridge, near, draft.dispersion, eta) @ free
+    if isinstance(family, Bounded) and family.sides.any():
+        eta = np.clip(eta, *limits_of(family))
     mean = family.mean(eta)
     if isinstance(family, Cox):
         exposure = family.curvature(eta) / (family.weights * mean)
@@ -123,7 +145,8 @@ def _equations(
     terms = {product: _term(problem, product) for product in set().union(*lists)}
     union = sorted(terms, key=lambda product: _reading_order(terms[product]))
     whole = Design.of(problem.matrix(union))
-    limits = _limits(problem.family)
+    extremes = np.array([whole.matrix.min(axis=1), whole.matrix.max(axis=1)])
+    limits = limits_of(problem.family)
     eta = problem.constant()
     equations = []
     for products in lists:
@@ -145,13 +168,16 @@ def _equations(
             if union[at].table and coefs.ndim == 1 and coefs[j]:
                 its_terms[j] = _scaled_table(its_terms[j], union[at], coefs[j])
                 coefs[j] = its_terms[j].unit
+        # A trend runs on beyond the training range, and under a log link would soon pass any cap.
+        ends = np.atleast_2d(beta)[0] * extremes[:, [0, *(at + 1 for at in places)]]
+        highest = np.inf if any(union[at].is_trend for at in places) else ends.max(axis=0).sum()
         equation = Equation(
             encoder=problem.vocabulary.encoder,
             link=LINKS[problem.family.link],
             terms=tuple(its_terms),
             coefs=coefs,
             intercept=np.array(intercept)[()],
-            bounds=_bounds(problem.family, limits, eta) if places else None,
+            bounds=within_reach(limits, ends.min(axis=0).sum(), highest),
             forced=frozenset(terms[product] for product in problem.vocabulary.always),
         )
         equations.append(equation.nonzero())
@@ -184,31 +210,3 @@ def _reading_order(term: Term) -> list[tuple[Any, ...]]:
         (piece.columns, isinstance(piece, Blank), piece.knots(piece.columns[0]), repr(piece))
         for piece in term.pieces
     ]
-
-
-def _limits(family: Family) -> Limits:
-    """What the linear predictor should not pass.
-
-    Under a log link, a few terms that are all at their extremes would multiply out of all reason.
-    And an outcome that piles up at its lowest or highest value evidently cannot pass it.
-    """
-    if isinstance(family, Poisson) and family.y.any():
-        low, high = np.log(np.multiply(CAP, family.y.max())).tolist()
-        return None, knots.roundest(low, high, (low + high) / 2)
-    if not isinstance(family, Gaussian):
-        return None, None
-    piled = max(PILED_SHARE * len(family), PILED_ROWS)
-    floor, ceiling = (
-        float(end) if np.count_nonzero(family.y == end) >= piled else None
-        for end in (family.y.min(), family.y.max())
-    )
-    return floor, ceiling
-
-
-def _bounds(family: Family, limits: Limits, eta: np.ndarray) -> Limits | None:
-    """An equation's bounds. A floor or a ceiling that no training row reaches is left out."""
-    low, high = limits
-    if isinstance(family, Gaussian):
-        low = None if low is None or eta.min() >= low else low
-        high = None if high is None or eta.max() <= high else high
-    return None if low is None and high is None else (low, high)

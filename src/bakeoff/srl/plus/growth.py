@@ -1,24 +1,26 @@
 """Growing a draft in rounds, to collect a pool of the terms that are worth weighing."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import chain, zip_longest
 
 import numpy as np
 
 from bakeoff.srl.plus import layouts, tables
-from bakeoff.srl.plus.draft import fit_draft
-from bakeoff.srl.plus.pool import Pool, best_subsets, gather
+from bakeoff.srl.plus.averaging import Average
+from bakeoff.srl.plus.draft import Draft, fit_draft, imitation
+from bakeoff.srl.plus.pool import Pool, best_subset, best_subsets, gather
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.plus.products import Layout, Product, Variable
 from bakeoff.srl.plus.quantities import Quantity
-from bakeoff.srl.plus.scan import Scanner, hidden_products
+from bakeoff.srl.plus.scan import Job, Scanner, hidden_products
 from bakeoff.srl.solver.families import Poisson
 
-FIRST_SIZE = 5
-GROWTH = 1.5
-DRAFT_SIZE = 26  # at least: a draft outgrows the budget, so that there is something to choose from
+USUAL_BUDGET = 20  # a draft outgrows this too, so that there is something to choose from
+FIRST_SIZE = 0.25  # as a share of the budget, as all the drafts' sizes are
 LENIENCY = 4.0  # a draft keeps a term that falls this far short of its charge
+OVERGROWN_LENIENCY = 10.0
 CONTRAST_CHARGE = 2.0  # for each further coefficient that several classes give a term
 MAX_CONTRASTS = 6  # that propose terms
 MAX_MERGED = 200  # of their proposals
@@ -32,13 +34,17 @@ MAX_PAIRED = 14
 ROWS_PER_PAIRED = 25
 NEW_QUANTITIES = 3  # in a round
 QUANTITY_EVIDENCE = 12.0  # the chi-square by which one must beat its cost and both its columns
-TABLE_ROUNDS = 3  # at most
+MOST_TAUGHT = 100  # of the average's terms, that its imitation may use
+SHARPNESS = 2.0  # the average has no noise, so its rows count for this much more
+
+Charges = Callable[[Pool], np.ndarray]
 
 
 class Growth:
-    """One search's draft, and the terms that it met on the way. Making one runs all the rounds."""
+    """One search's draft, and the terms that it met on the way. Making one runs three rounds."""
 
     def __init__(self, problem: Problem, max_terms: int) -> None:
+        self.max_terms = max_terms
         self.problem = problem
         self.draft = fit_draft(problem, problem.vocabulary.always)
         mains = _mains(problem)
@@ -51,7 +57,12 @@ class Growth:
         self._records: list[Product] = []  # in the last round's best subsets
         self._proposals: list[Product] = []  # of the last round
         self._kept: list[Product] = []  # from all rounds
-        self._grow(_sizes(problem, max_terms))
+        self._merits: list[dict[Job, float]] = [{} for _ in range(MAX_CONTRASTS)]
+        self._refit: Callable[[Problem, list[Product], Draft], Draft] = fit_draft
+        self._charges: Charges = partial(_charges, LENIENCY)
+        self._round(self._size(FIRST_SIZE), self.mains)
+        self._add_sets_and_hidden_products()  # by now the strongest effects no longer blur them
+        self.grow(0.6, 1.1)
 
     def final_pool(self) -> Pool:
         """All the terms that are worth weighing."""
@@ -62,26 +73,55 @@ class Growth:
         candidates += [self.problem.vocabulary.product((c.opposite,)) for c in alone if c.opposite]
         return gather(self.problem, self.draft, candidates)
 
-    def _grow(self, sizes: list[int]) -> None:
-        """Tables come last, so that they must beat the best smooth terms."""
-        self._round(sizes[0], self.mains)
-        self._add_sets_and_hidden_products()  # by now the strongest effects no longer blur them
-        mains = self.mains[:LATER_MAINS]
-        is_settled = False
-        for number, size in enumerate(sizes[1:]):
+    def grow(self, *shares: float) -> None:
+        """Run a round for each size, until one changes nothing."""
+        for share in shares:
             before = set(self.draft.products)
-            self._round(size, mains)
-            is_settled = number > 0 and before == set(self.draft.products)
-            if is_settled:
+            self._round(self._size(share), self.mains[:LATER_MAINS])
+            if before == set(self.draft.products):
                 break
-        for _ in range(TABLE_ROUNDS):  # the first also moves the last terms' knots
+
+    def add_tables(self, share: float, rounds: int = 1) -> None:
+        """Run rounds in which tables are offered too, until no new one is taken."""
+        for _ in range(rounds):
             had = self._layouts()
-            offered, starts = self._offer_tables()
-            if offered or not is_settled:
-                self._round(sizes[-1], offered + mains, starts)
-            is_settled = self._layouts() <= had
-            if is_settled:
+            self._round(self._size(share), *self._offer_tables())
+            if self._layouts() <= had:
                 break
+
+    def overgrow(self) -> None:
+        """Go on to twice the budget and take doubtful terms too, so that the average has more."""
+        self._kept += self.draft.products
+        self._charges = partial(_charges, OVERGROWN_LENIENCY)
+        self.grow(1.7, 2.2)
+        self.add_tables(2.2)
+
+    def imitate(self, average: Average, start: list[Product], prices: Charges) -> Pool:
+        """Fit the draft to the average within the budget, and return a pool of its neighbours.
+
+        The knots and tables that suit a long equation are not those that suit a short one.
+        """
+        pool = average.pool
+        weight = self.draft.weight
+        starts = map(pool.subset, (self.problem.vocabulary.always, start, self.draft.products))
+        records = best_subsets(pool, prices(pool), range(self.max_terms + 1), starts)
+        target = replace(self.draft, working=average.eta, weight=SHARPNESS * weight)
+        best = [pool.products[at] for at in max(records.values()).subset]
+        self.draft = imitation(self.problem, best, target)
+        self._refit = imitation
+        self._charges = lambda pool: SHARPNESS * prices(pool)
+        self._standing += average.terms[:MOST_TAUGHT]
+        self._kept = []
+        for _ in range(2):
+            self._round(self.max_terms, *self._offer_tables())
+            self._round(self.max_terms, [])
+        self.draft = replace(self.draft, weight=weight)
+        return self.final_pool()
+
+    def _size(self, share: float) -> int:
+        """A draft's largest size, given as a share of the budget."""
+        free = min(share * max(self.max_terms, USUAL_BUDGET), max(self.problem.n_rows // 3, 2))
+        return len(self.problem.vocabulary.always) + round(free)
 
     def _round(
         self, size: int, candidates: list[Product], starts: Iterable[list[Product]] = ()
@@ -92,7 +132,10 @@ class Growth:
         self._adopt_quantities(scanners[0])
         in_use = [part.variable for product in self.draft.products for part in product.parts]
         partners = list(dict.fromkeys(self._strongest + in_use))
-        scans = [scanner.neighbours(self._binned, partners) for scanner in scanners]
+        scans = [
+            scanner.neighbours(self._binned, partners, merits)
+            for scanner, merits in zip(scanners, self._merits, strict=False)
+        ]
         new = _merged(new for new, _ in scans)[:MAX_MERGED]
         self._proposals = new + _merged(variants for _, variants in scans)
 
@@ -100,11 +143,15 @@ class Growth:
         candidates += self._refit_tables()
         pool = gather(self.problem, self.draft, candidates)
         # Two straight lines may say nothing alone, and much together.
-        lines = self.problem.vocabulary.always + [p for p in pool.products if p.is_trend]
-        subsets = [pool.subset(start)[:size] for start in (lines, self.draft.products, *starts)]
-        records = best_subsets(pool, _charges(pool), size, subsets).values()
-        best = [pool.products[at] for at in max(records).subset]
-        self.draft = fit_draft(self.problem, best, self.draft)
+        always = self.problem.vocabulary.always
+        lines = always + [p for p in pool.products if p.is_trend]
+        subsets = [pool.subset(start) for start in (always, lines, self.draft.products, *starts)]
+        charged = self._charges(pool)
+        records = best_subsets(pool, charged, range(size + 1), subsets).values()
+        best = max(records).subset
+        if self._refit is imitation:
+            best = best_subset(pool, charged, size, best)
+        self.draft = self._refit(self.problem, [pool.products[at] for at in best], self.draft)
         in_records = dict.fromkeys(chain(*(record.subset for record in records)))
         self._records = [pool.products[at] for at in in_records if not pool.products[at].table]
         self._kept += self._records + new[:RUNNERS_UP]
@@ -177,7 +224,7 @@ class Growth:
         """
         problem = self.problem
         first = self.draft.by_contrast()[0]
-        offered = []
+        offered = self.mains[:LATER_MAINS]
         starts = []
         for layout in layouts.propose(problem, first, self._paired()):
             others = tables.apart_from(problem, first, layout.variables)
@@ -194,20 +241,10 @@ class Growth:
         return offered, starts
 
 
-def _sizes(problem: Problem, max_terms: int) -> list[int]:
-    """The draft's largest size in each round."""
-    required = len(problem.vocabulary.always)
-    last = min(max(DRAFT_SIZE, round(1.3 * max_terms)), required + max(problem.n_rows // 3, 2))
-    sizes = [min(required + FIRST_SIZE, last)]
-    while sizes[-1] < last:
-        sizes.append(min(max(sizes[-1] + FIRST_SIZE, int(GROWTH * sizes[-1])), last))
-    return sizes
-
-
-def _charges(pool: Pool) -> np.ndarray:
+def _charges(leniency: float, pool: Pool) -> np.ndarray:
     """What each term must gain to be in the draft."""
     columns = np.array([len(product.positions) for product in pool.products])
-    charges = (pool.costs + 2 * columns) * pool.inflation + pool.table_costs - LENIENCY
+    charges = (pool.costs + 2 * columns) * pool.inflation + pool.table_costs - leniency
     return charges + CONTRAST_CHARGE * (len(pool.scores) - 1)
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg import block_diag, helmert
+from scipy.linalg import helmert
 
-from bakeoff.srl.solver.cox import Cox
+from bakeoff.srl import likelihood
+from bakeoff.srl.plus.bounds import Bounded
 from bakeoff.srl.solver.families import (
     Binomial,
     Family,
-    Gaussian,
     JointFamily,
     Multinomial,
     Poisson,
@@ -93,30 +93,28 @@ def information(
     return products
 
 
+def least_squares(
+    matrix: np.ndarray, weight: np.ndarray, outcome: np.ndarray, ridge: Any = 0.0
+) -> np.ndarray:
+    """The weighted fit of a design's terms to an outcome, or to each of several."""
+    level = weighted_mean(outcome, weight)  # a large one would be shrunk by the jitter
+    moments = matrix @ (weight * (outcome - level)).T
+    beta = np.linalg.solve(information(matrix, weight, ridge), moments).T
+    beta[..., :1] += level
+    return beta
+
+
 def _loss(family: Family, eta: np.ndarray) -> float:
     """Half the deviance, up to a constant. The outcome may be probabilities."""
     if isinstance(family, JointFamily):
         return family.evaluate(eta)[0]
+    if isinstance(family, Bounded):
+        return float(family.residual(eta) @ (family.y - eta)) / 2
     if isinstance(family, Poisson):
         cumulants = family.mean(eta)
     else:
         cumulants = np.maximum(eta, 0) + np.log(1 + np.exp(-np.abs(eta)))
     return float((family.mass * cumulants).sum() - (family.mass * family.y) @ eta)
-
-
-def _hessian(
-    family: Family, matrix: np.ndarray, eta: np.ndarray, weight: np.ndarray, ridge: np.ndarray
-) -> np.ndarray:
-    """The loss's Hessian. With several classes, one class's coefficients follow another's."""
-    if isinstance(family, Multinomial):
-        chances = family.mean(eta)
-        ridge = ridge + JITTER * weight.sum()
-        shared = (chances[:, None] * (matrix * np.sqrt(family.mass))).reshape(-1, len(family))
-        blocks = (information(matrix, family.mass * chance, ridge) for chance in chances)
-        return block_diag(*blocks) - shared @ shared.T
-    if isinstance(family, Cox):
-        return family.metric(eta)(matrix) @ matrix.T + np.diag(ridge + JITTER * weight.sum())
-    return information(matrix, weight, ridge)
 
 
 def fit_coefficients(
@@ -132,14 +130,11 @@ def fit_coefficients(
     `ridge` is each term's prior precision. The intercept comes first, and has none.
     """
     ridge = np.concatenate([[0], ridge * dispersion])
-    is_gaussian = isinstance(family, Gaussian)
+    is_linear = isinstance(family, Bounded) and not family.sides.any()
     _, weight = residual_and_weight(family, near)
-    start = (family.y if is_gaussian else near) - offset
-    level = weighted_mean(start, weight)
-    moments = matrix @ (weight * (start - level)).T
-    beta = np.linalg.solve(information(matrix, weight, ridge), moments).T
-    beta[..., :1] += level
-    if is_gaussian:
+    start = (family.y if is_linear else near) - offset
+    beta = least_squares(matrix, weight, start, ridge)
+    if is_linear:
         return beta
 
     def objective(beta: np.ndarray) -> tuple[np.ndarray, float]:
@@ -147,10 +142,10 @@ def fit_coefficients(
         return eta, _loss(family, eta) + np.sum(beta**2 @ ridge) / 2
 
     eta, value = objective(beta)
+    prior = np.diag(np.resize(ridge, beta.size) + JITTER * weight.sum())
     for _ in range(MAX_STEPS):
-        residual, weight = residual_and_weight(family, eta)
-        gradient = (matrix @ residual.T).T - ridge * beta
-        hessian = _hessian(family, matrix, eta, weight, ridge)
+        gradient = family.residual(family.prediction(eta)) @ matrix.T - ridge * beta
+        hessian = likelihood.information(family, matrix, eta) + prior
         step = np.linalg.solve(hessian, gradient.ravel()).reshape(beta.shape)
         if np.vdot(gradient, step) < 0.01 * dispersion:
             return beta + step

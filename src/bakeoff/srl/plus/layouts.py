@@ -10,6 +10,7 @@ import numpy as np
 from bakeoff.srl.plus import knots, tables
 from bakeoff.srl.plus.candidates import FEW_LEVELS
 from bakeoff.srl.plus.draft import Draft
+from bakeoff.srl.plus.irls import least_squares
 from bakeoff.srl.plus.problem import Problem
 from bakeoff.srl.plus.products import Layout, Variable
 from bakeoff.srl.terms.columns import ENOUGH_ROWS, Factor
@@ -85,10 +86,10 @@ def propose(problem: Problem, draft: Draft, variables: list[Variable]) -> list[L
         return (chi_squares(factor.codes, problem.piece(number.variable.line)) - 2).sum()
 
     def is_crowded(*axes: Axis) -> bool:
-        """Whether the draft spends so many terms on a pair of columns that a table is shorter."""
+        """Whether the draft has their table, or so many of their terms that one is shorter."""
         positions = {axis.variable.positions[0] for axis in axes}
-        spent = sum(product.positions == positions for product in draft.products)
-        return len(axes) > 1 and spent >= CROWDED
+        kinds = [product.kind for product in draft.products if product.positions == positions]
+        return "table" in kinds or (len(axes) > 1 and len(kinds) >= CROWDED)
 
     def best(evidence: Callable[..., float], choices: list[Any]) -> list[Any]:
         scored = sorted(((evidence(*axes), axes) for axes in choices), key=lambda pair: -pair[0])
@@ -155,7 +156,10 @@ def _binned(problem: Problem, draft: Draft, axes: Sequence[Axis]) -> np.ndarray:
     others = tables.apart_from(problem, draft, [axis.variable for axis in axes])
     sizes = [axis.size for axis in axes]
     cells = np.ravel_multi_index([axis.codes for axis in axes], sizes)
-    summed = draft.weight * tables.residual_of(draft, others), draft.weight, None
+    places = [0, *(j + 1 for j in others)]
+    beta = least_squares(draft.design.matrix, draft.weight, draft.working)
+    left = draft.working - beta[places] @ draft.design.matrix[places]
+    summed = draft.weight * left, draft.weight, None
     totals = np.array([np.bincount(cells, each, np.prod(sizes)) for each in summed])
     totals[1] += draft.weight.mean() / 20  # so that an empty bin has a mean of 0
     return totals.reshape(3, *sizes)
@@ -178,14 +182,15 @@ def _one_way(problem: Problem, draft: Draft, axis: Axis) -> Layout | None:
 
 
 def _two_way(problem: Problem, draft: Draft, first: Axis, second: Axis) -> Layout | None:
-    """Split the bands of a pair's numbers one at a time, while that pays."""
+    """Split the bands of a pair's numbers one at a time, while that pays. Then move each edge."""
     axes = sorted([first, second], key=lambda axis: -len(axis.levels))  # a line for each level
     totals = _binned(problem, draft, axes)[:2]
+    grids = list(enumerate([totals, totals.transpose(0, 2, 1)]))
     starts = [list(range(axis.size)) if axis.levels else [0] for axis in axes]
     most = min(MAX_CELLS, problem.n_rows // ROWS_PER_CELL)
     while True:
         options = []
-        for side, grid in enumerate([totals, totals.transpose(0, 2, 1)]):
+        for side, grid in grids:
             along, across = starts[side], starts[1 - side]
             if len(along) < axes[side].size and (len(along) + 1) * len(across) <= most:
                 gain, start = _best_split(np.add.reduceat(grid, across, axis=2), along)
@@ -194,6 +199,11 @@ def _two_way(problem: Problem, draft: Draft, first: Axis, second: Axis) -> Layou
             break
         _, side, start = max(options)
         starts[side] = sorted([*starts[side], start])
+    for side, grid in grids:
+        merged = np.add.reduceat(grid, starts[1 - side], axis=2)
+        for start in () if axes[side].levels else starts[side][1:]:
+            rest = [each for each in starts[side] if each != start]
+            starts[side] = sorted([*rest, _best_split(merged, rest)[1]])
     is_two_way = min(map(len, starts)) > 1 and len(starts[0]) * len(starts[1]) <= most
     return _table(axes, starts, NEIGHBOURS) if is_two_way else None
 

@@ -28,6 +28,8 @@ OVERWHELMING = 0.05, 0.5
 # Single precision halves the work. It is exact enough if this share of the variance is noise.
 SINGLE_PRECISION_NOISE = 0.01
 SINGLE_PRECISION_ROWS = 1000  # with fewer there is little to save
+RESTARTS = 12
+BARRED_AT_ONCE = 3
 
 Subset = tuple[int, ...]
 
@@ -167,7 +169,7 @@ def gather(problem: Problem, draft: Draft, candidates: list[Product]) -> Pool:
 
 
 def best_subsets(
-    pool: Pool, charges: np.ndarray, max_size: int, starts: Iterable[Subset]
+    pool: Pool, charges: np.ndarray, sizes: range, starts: Iterable[Subset]
 ) -> dict[int, Record]:
     """Find the best subset of each size, by adding, dropping and swapping terms.
 
@@ -176,7 +178,7 @@ def best_subsets(
     charges = np.where(pool.usable, charges, -IMPOSSIBLE)
     records: dict[int, Record] = {}
     promised: dict[int, float] = {}
-    waiting = [tuple(range(pool.terms.required)), *starts]
+    waiting = [start[: sizes[-1]] for start in starts]
     merits = np.empty(3)
     moves = np.empty((3, 2), np.int64)
     while waiting:
@@ -195,8 +197,22 @@ def best_subsets(
             continue
         for promise, (out, new) in zip(merits.tolist(), moves.tolist(), strict=True):
             new_size = size + (new >= 0) - (out >= 0)
-            if new_size <= max_size and promise > promised.get(new_size, IMPOSSIBLE / 2) + 1e-6:
+            if new_size in sizes and promise > promised.get(new_size, IMPOSSIBLE / 2) + 1e-6:
                 promised[new_size] = promise
                 kept = subset if out < 0 else subset[:out] + subset[out + 1 :]
                 waiting.append(tuple(sorted([*kept, new])) if new >= 0 else kept)
     return records
+
+
+def best_subset(pool: Pool, charges: np.ndarray, size: int, start: Subset) -> Subset:
+    """Iterated local search: bar a few of the best terms, replace them, and let them back."""
+    rng = np.random.default_rng(0)
+    sizes = range(len(start) - BARRED_AT_ONCE, size + 1)
+    best = max(best_subsets(pool, charges, sizes, [start]).values())
+    for _ in range(RESTARTS):
+        barred = rng.permutation(best.subset[pool.terms.required :])[:BARRED_AT_ONCE]
+        rest = tuple(at for at in best.subset if at not in barred)
+        without = np.where(np.isin(range(len(charges)), barred), -IMPOSSIBLE, charges)
+        replaced = max(best_subsets(pool, without, sizes, [rest]).values(), default=best)
+        best = max([best, *best_subsets(pool, charges, sizes[2:], [replaced.subset]).values()])
+    return best.subset

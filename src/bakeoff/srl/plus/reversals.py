@@ -16,7 +16,7 @@ POINTS = 16  # at which a curve is looked at
 SLIGHT = 0.06  # of an effect's range: a smaller dip is let be
 FEW_ROWS = 0.05  # so is one that only this share of the rows have, by their other columns
 EVIDENCE = 6.0  # the chi-square by which a curve that turns must beat itself made one-way
-SURE = 40.0  # a product that gains this chi-square is never barred for a dip
+SURE = 15.0  # a product that gains this chi-square is never barred for a dip
 
 
 class Reversal(NamedTuple):
@@ -131,7 +131,7 @@ class Curves:
                 else:
                     factor = factor * self.problem.piece(part)[self.rows]
             factors.append(factor)
-        return np.array(shapes, float).T @ np.array(np.broadcast_arrays(*factors))
+        return np.array(shapes).T @ np.array(np.broadcast_arrays(*factors), np.float32)
 
     def reversal(self, coefs: dict[Product, float]) -> Reversal | None:
         """The doubtful turn in some terms' sum, if there is one."""

@@ -18,6 +18,7 @@ from bakeoff.srl.plus.vocabulary import as_part
 from bakeoff.srl.terms.pieces.levels import Level
 
 PROPOSALS = 100
+RESCANNED = 80  # of the products that an earlier round scored
 LANES = 8  # the basis is padded to a multiple of this, for vector instructions
 MAX_CELLS = 4_000_000  # of the products that are listed outright, less their last piece
 LEAST_ROWS = 1000  # on which such a list is scored
@@ -88,11 +89,18 @@ class Scanner:
         return self._run(jobs, [()], binned)[0][:, 0]
 
     def neighbours(
-        self, binned: Mapping[Variable, Binned], partners: Sequence[Variable]
+        self,
+        binned: Mapping[Variable, Binned],
+        partners: Sequence[Variable],
+        known: dict[Job, float],
     ) -> tuple[list[Product], list[Product]]:
         """The best new terms that are one piece away from the draft; and variants of its own."""
         vocabulary = self.problem.vocabulary
         jobs = [job for job in self._jobs(list(binned), partners) if job.variable.n_coarse]
+        # A product that gained little seldom gains more beside a longer draft.
+        stale = sorted(filter(known.__contains__, jobs), key=known.__getitem__)
+        passed_over = set(stale[:-RESCANNED])
+        jobs = [job for job in jobs if job not in passed_over]
         parents = {parent: at for at, parent in enumerate(dict.fromkeys(j.parent for j in jobs))}
         places = {variable: at for at, variable in enumerate(binned)}
         jobs.sort(key=lambda job: parents[job.parent])
@@ -111,6 +119,8 @@ class Scanner:
                 variants += map(vocabulary.product, found)
             elif found:
                 new.append((merit - costs[job.parent] - job.variable.cost, found[0]))
+            if job.parent and not job.replaced:
+                known[job] = merit - costs[job.parent] - job.variable.cost
         new.sort(key=lambda pair: -pair[0])
         return [vocabulary.product(parts) for _, parts in new[:PROPOSALS]], variants
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bakeoff.srl.plus.draft import Draft
+from bakeoff.srl.plus.growth import USUAL_BUDGET
 from bakeoff.srl.plus.irls import SLIGHT_RIDGE, Design, information
 from bakeoff.srl.plus.pool import Pool, Subset, best_subsets, rest_on_few
 from bakeoff.srl.plus.problem import Problem
@@ -16,10 +17,9 @@ from bakeoff.srl.plus.reversals import straighten
 # What a term must bring to be worth reading, as shares of what the average explains.
 TERM_PRICE = 2e-4
 COST_PRICE = 1e-4  # for each unit of its cost beyond a line's
-COMPLEXITY_PRICE = 2e-3  # for a cliff, and for each further piece
+COMPLEXITY_PRICE = 1e-3  # for a cliff, and for each further piece
 ENTRY_PRICE = 2e-5  # for each entry of a table, up to a hundred
 MAX_SIGNAL = 3000.0  # as a chi-square: beyond it, prices rise no further
-USUAL_BUDGET = 20  # a user who allows more terms is taken to mind each less
 STRAIGHTENINGS = 5  # at most
 NEGLIGIBLE = 0.0005  # of what the longest equation explains
 
@@ -65,25 +65,41 @@ class Shortlists(NamedTuple):
     reversals: np.ndarray  # by row, the doubtful turns that were taken out of the average
 
 
-def shortlists(
-    problem: Problem, draft: Draft, pool: Pool, beta: np.ndarray, max_terms: int
-) -> Shortlists:
-    """Find the terms that best imitate `beta` at each size, while one more is worth its price."""
-    scores = beta @ pool.terms.gram
-    ridge = np.full(len(pool.products), SLIGHT_RIDGE / problem.spread)
+def prices(problem: Problem, signal: float, max_terms: int, pool: Pool) -> np.ndarray:
+    """What each term must gain, as a chi-square, where the average explains `signal`."""
     # With very little noise, or with many rows, even a small share of the signal matters.
-    signal = min(float(np.vdot(beta, scores)), 3 * problem.n_rows, MAX_SIGNAL)
-    thrift = min(USUAL_BUDGET / max_terms, 1) ** 2
-    charges = signal * thrift * np.array([_price(problem, p) for p in pool.products]) + 1e-6
+    signal = min(signal, 3 * problem.n_rows, MAX_SIGNAL) * _thrift(max_terms)
+    return signal * np.array([_price(problem, product) for product in pool.products]) + 1e-6
+
+
+def _thrift(max_terms: int) -> float:
+    """A user who allows more terms is taken to mind each less."""
+    return min(USUAL_BUDGET / max_terms, 1) ** 2
+
+
+def shortlists(
+    problem: Problem,
+    draft: Draft,
+    pool: Pool,
+    charges: np.ndarray,
+    start: list[Product],
+    max_terms: int,
+) -> Shortlists:
+    """Find the terms that best imitate the average at each size, while one more is worth its price.
+
+    The pool's scores are the average's, and the draft has the real outcome.
+    """
+    scores = pool.scores
+    ridge = np.full(len(pool.products), SLIGHT_RIDGE / problem.spread)
     reversals = np.zeros(problem.n_rows)
-    start = draft.products
     for attempt in count():
         imitation = replace(pool, scores=scores, ridge=ridge)
-        best = best_subsets(imitation, charges, max_terms, [pool.subset(start)[:max_terms]])
+        starts = map(pool.subset, (problem.vocabulary.always, start))
+        best = best_subsets(imitation, charges, range(max_terms + 1), starts)
         sizes = range(pool.terms.required, len(max(best.values()).subset) + 1)
         records = [best[max(k for k in best if k <= size)] for size in sizes]
         gains = np.array([merit + charges[list(subset)].sum() for merit, subset in records])
-        enough = int(np.argmax(gains >= (1 - NEGLIGIBLE * thrift) * gains[-1]))
+        enough = int(np.argmax(gains >= (1 - NEGLIGIBLE * _thrift(max_terms)) * gains[-1]))
         chosen = records[enough].subset
         start = [pool.products[at] for at in chosen]
         if len(scores) == 1 and attempt < STRAIGHTENINGS:  # with several classes, no way is up

@@ -22,14 +22,6 @@ PRECISIONS = np.geomspace(1, 3000, 25)  # of the entries, in units of the outcom
 NEAR_COPY = 0.98  # the correlation of two columns' bins
 
 
-def residual_of(draft: Draft, others: list[int]) -> np.ndarray:
-    """What some of a draft's terms leave of the working outcome, once they are fitted again."""
-    matrix = draft.design.only(others).matrix
-    working = draft.working - draft.working.mean()
-    beta = np.linalg.solve(information(matrix, draft.weight), matrix @ (draft.weight * working))
-    return working - beta @ matrix
-
-
 def _fit_entries(problem: Problem, draft: Draft, layout: Layout, others: list[int]) -> Entries:
     """Fit the entries beside some of a draft's terms, with the likeliest prior variance."""
     cells, root = layout.cells, layout.prior_root
@@ -37,11 +29,13 @@ def _fit_entries(problem: Problem, draft: Draft, layout: Layout, others: list[in
     weight = draft.weight * slope
     matrix = draft.design.only(others).matrix
     shared = np.array([np.bincount(cells, values, len(root)) for values in matrix * weight])
-    spanned = shared.T @ np.linalg.solve(information(matrix, draft.weight), shared)
-    by_cell = np.diag(np.bincount(cells, weight * slope, len(root))) - spanned
+    projections = np.linalg.solve(information(matrix, draft.weight), shared)
+    by_cell = np.diag(np.bincount(cells, weight * slope, len(root))) - shared.T @ projections
     strengths, axes = np.linalg.eigh(root.T @ by_cell @ root)
     strengths = np.maximum(strengths, 0)
-    scores = np.bincount(cells, weight * residual_of(draft, others), len(root)) @ root @ axes
+    working = draft.working - draft.working.mean()
+    spanned = matrix @ (draft.weight * working) @ projections
+    scores = (np.bincount(cells, weight * working, len(root)) - spanned) @ root @ axes
 
     precisions = PRECISIONS[:, None] / problem.spread
     costs = np.log1p(strengths / precisions).sum(axis=1)
