@@ -14,7 +14,7 @@ from bakeoff.outcomes import Binary, Count, Multiclass, Outcome, Prediction, Reg
 
 def settings_from(parameters: type, without: set[str]) -> Any:
     """A base class whose settings are the fields of an estimator's dataclass of parameters."""
-    supplied = without | {"cv", "n_jobs", "random_state"}  # by the study
+    supplied = without | {"cv", "intervals", "n_jobs", "random_state"}  # by the study
     declared: dict[str, Any] = {
         each.name: (each.type, each.default)
         for each in fields(parameters)
