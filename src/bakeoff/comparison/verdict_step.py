@@ -135,8 +135,10 @@ class FittedTable:
         verdict = verdict_on(self.tested, self.scores, self.margin, self.schema, self.final)
         verdict.fitted_numbers = self.equation.fitted_numbers
         for name, by_part in self.saved.items():
-            numbers = [each.get("fitted_numbers") for each in by_part.values()]
-            if None not in numbers:  # an earlier release did not count them
+            numbers = [
+                each["fitted_numbers"] for each in by_part.values() if "fitted_numbers" in each
+            ]
+            if numbers:  # an earlier release did not count them
                 verdict.models[name].fitted_numbers = round(np.median(numbers))
         return verdict
 
