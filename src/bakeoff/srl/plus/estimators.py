@@ -108,7 +108,8 @@ class _SRLPlus(PlusParameters, TermModel):
         scored = sample.family.take(validation.rows)
         losses = scored.weights * scored.deviance(validation.predictions)
         chosen = choose_size(frontier.enough, losses)
-        self._add_intervals(chosen, sample, table)
+        if self.intervals:
+            self._add_intervals(chosen, sample, table)
         self._adopt(chosen)
 
     def _add_intervals(self, chosen: int, sample: Sample, table: Encoded) -> None:
@@ -244,6 +245,8 @@ class SRLPlusRegressor(TermRegressor, _SRLPlus):
         to five two-valued columns.
     steps : bool, default True
         False forbids jumps along a number, and so tables of its bands.
+    intervals : bool, default True
+        False saves the time of the confidence intervals and of the summary's cautions.
     family : {"gaussian", "poisson"}, default "gaussian"
         With an `exposure` the fit is Poisson anyway.
     cv : int, splitter or list of (train, test) index pairs, default 5
@@ -258,7 +261,8 @@ class SRLPlusRegressor(TermRegressor, _SRLPlus):
     frontier_ : DataFrame
         A row for each size: `terms`, fitted `numbers`, `cv_error`, `cv_se`, `cv_r2` and `chosen`.
     cv_r2_ : float
-        The pooled cross-validated R² of the chosen size.
+        The pooled cross-validated R² of the chosen size. The folds run a shorter search, so on a
+        table that needs all the terms it is about a point too low.
     cv_predictions_ : ndarray of shape (rows,)
         Each training row's held-out prediction.
     fold_models_ : list of Equation

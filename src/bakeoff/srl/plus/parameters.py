@@ -16,6 +16,7 @@ class PlusParameters:
     monotone: dict[Any, Any] | None = None
     interactions: bool | NonNegativeInt = True
     steps: bool = True
+    intervals: bool = True
     cv: Any = 5
     n_jobs: int | None = None
     random_state: Any = 0
