@@ -108,7 +108,8 @@ def new_axes(x: str = "", y: str = "", width: float = PANEL_WIDTH) -> Any:
     """Labelled axes in a figure of their own, which `chart_of` finishes."""
     _, (ax,) = new_figure(width=width, layout=None)
     ax.set(xlabel=x, ylabel=y, axisbelow=True)
-    ax.locator_params(nbins=5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3)
+    ax.locator_params("x", nbins=6, steps=[1, 2, 5, 10], min_n_ticks=3)
+    ax.locator_params("y", nbins=5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3)
     ax.tick_params(labelsize=8)
     ax.grid(axis="y", color=PALE, linewidth=0.6)
     return ax
@@ -128,7 +129,7 @@ def chart_of(
 
     for axis in (ax.xaxis, ax.yaxis):
         view = axis.get_view_interval()
-        if isinstance(axis.get_major_formatter(), ScalarFormatter) and max(abs(view)) >= 20_000:
+        if isinstance(axis.get_major_formatter(), ScalarFormatter) and max(abs(view)) >= 10_000:
             axis.set_major_formatter(EngFormatter(sep=""))
         if isinstance(axis.get_major_locator(), MaxNLocator):  # it makes ticks out of view too
             axis.set_major_locator(FixedLocator(_within(axis.get_majorticklocs(), *view).tolist()))

@@ -13,12 +13,13 @@ from bakeoff.render.figures import COLOURS, label_log_axis
 from bakeoff.render.page import Gallery
 from bakeoff.render.text import clipped, significant
 from bakeoff.srl.equation import Equation
-from bakeoff.srl.explain.effects import effect_curves, level_order
+from bakeoff.srl.explain.effects import effect_curves
+from bakeoff.srl.explain.order import level_order
 from bakeoff.srl.explain.plots import draw_effect
 from bakeoff.srl.terms.columns import Factor
 
 MOST_PANELS = 9
-MOST_PARTNER_LEVELS = 6  # each gets a line
+MOST_PARTNER_LEVELS = len(COLOURS)  # each gets a line
 MOST_UNSORTED_LEVELS = 10
 NARROW = 5  # a logarithmic axis whose ends have a smaller ratio would get too few ticks
 

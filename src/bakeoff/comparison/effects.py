@@ -57,7 +57,7 @@ def _in_two_lines(row: Row) -> str:
 
 def as_change(row: Row) -> str:
     """'+12.3 (4.1 to 20.5)'."""
-    digits = text.decimals(np.fmin(abs(row["estimate"]), row["high"] - row["low"]), 2)
+    digits = text.decimals(np.fmin(abs(row["estimate"]) or np.nan, row["high"] - row["low"]), 2)
     ends = (text.number(row[end], digits) for end in ("low", "high"))
     return _with_interval(text.number(row["estimate"], digits, signed=True), *ends)
 

@@ -140,7 +140,7 @@ def _advice(verdict: Verdict) -> str:
     if verdict.verdict == "black_box_better":
         return f"{leads}{worst}. Use it only if being able to read it is worth that: {model}."
     if is_behind:
-        leads += f"One of {len(verdict.against)} black boxes could lead so far by luck. "
+        leads += f"With {len(verdict.against)} black boxes, it could trail one so far by luck. "
     return (
         f"{leads}{worst}, which is more than {yours}. If you can accept that, use it: {model}. "
         "More rows would narrow the interval."

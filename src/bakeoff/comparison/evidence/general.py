@@ -76,7 +76,7 @@ class Evidence:
 
     def predicted_name(self) -> str:
         """What the model predicts, to follow "the"."""
-        return f"predicted {self.rule.target}"
+        return f"prediction of {self.rule.target}"
 
     def axis_label(self) -> str:
         """The same in brief, for a plot."""
