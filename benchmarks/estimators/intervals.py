@@ -11,7 +11,6 @@ they are timed.
 """
 
 import argparse
-import inspect
 import time
 import warnings
 from dataclasses import dataclass
@@ -222,34 +221,23 @@ def forced(seeds):
 
 
 def added_time():
-    """The CPU time of the intervals and cautions, over that of the rest of the same fits."""
-    sizes = ((300, 10), (1500, 5), (30_000, 1))
+    """The CPU time of default fits with intervals and cautions, over that of the same without."""
     outcomes = ("number", "two classes", "survival")
     for search, outcome in product(("SparsityRanked", "SRLPlus"), outcomes):
-        module = inspect.getmodule(getattr(srl, search + "Regressor"))
-        assessed = module.assessed
-        spent = []
-
-        def timed(*arguments, assessed=assessed, spent=spent, **keywords):
-            start = time.process_time()
-            found = assessed(*arguments, **keywords)
-            spent.append(time.process_time() - start)
-            return found
-
-        module.assessed = timed
         fit(search, outcome, simulate(mixed, outcome, 300, 0))  # loads the compiled code
-        for rows, repeats in sizes:
-            tables = [simulate(mixed, outcome, rows, seed) for seed in range(repeats)]
-            spent.clear()
-            start = time.process_time()
-            for table in tables:
-                fit(search, outcome, table)
-            rest = time.process_time() - start - sum(spent)
+        for rows, repeats in (300, 5), (10_000, 1):
+            spent = {True: 0.0, False: 0.0}
+            for seed in range(repeats):
+                table = simulate(mixed, outcome, rows, seed)
+                for intervals in spent:
+                    start = time.process_time()
+                    fit(search, outcome, table, intervals=intervals)
+                    spent[intervals] += (time.process_time() - start) / repeats
             print(
-                f"{search:15} {outcome:12} {rows:6} rows: {1000 * rest / repeats:6.0f} ms, "
-                f"and intervals add {sum(spent) / rest:.0%}"
+                f"{search:15} {outcome:12} {rows:6} rows: {1000 * spent[False]:5.0f} ms, "
+                f"and intervals add {spent[True] / spent[False] - 1:.0%}",
+                flush=True,
             )
-        module.assessed = assessed
 
 
 if __name__ == "__main__":

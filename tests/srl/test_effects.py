@@ -76,6 +76,15 @@ def test_the_band_holds_the_curve_and_survives_saving(mixed):
     pd.testing.assert_frame_equal(from_json(model.to_json()).effect_curves("age", "site"), curves)
 
 
+def test_without_intervals_the_band_is_the_span_of_the_folds_and_says_so(mixed):
+    model = SparsityRankedRegressor(max_terms=8, intervals=False).fit(*mixed)
+    loaded = from_json(model.to_json())
+    pd.testing.assert_frame_equal(loaded.effect_curves("age"), model.effect_curves("age"))
+    assert "span of the folds" in loaded.plot_effect("age", ax=Figure().subplots()).get_ylabel()
+    with pytest.raises(ValueError, match="intervals=False"):
+        model.predict_interval(mixed[0])
+
+
 def test_a_wild_value_does_not_stretch_the_plot_which_has_a_rug(mixed):
     X, y = mixed
     model = SparsityRankedRegressor().fit(X := X.assign(dose=[900, *X["dose"][1:]]), y)

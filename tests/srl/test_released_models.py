@@ -78,7 +78,8 @@ def test_a_model_in_format_2_predicts_and_explains_as_it_did(name):
     for saved in then["saved"], todays(name):
         model = from_json(json.dumps(saved))
         np.testing.assert_allclose(predictions(model, ROWS), then["predictions"], 1e-12, 1e-14)
-        assert "low" not in model.effect_curves("age")
+        np.testing.assert_allclose(model.effect_curves("age")["low"][::20], then["band"], 1e-10)
+        assert len(model.fold_models_) == len(then["saved"]["folds"]["models"])
         assert "stored by an earlier release" in str(model.summary())
         with pytest.raises(ValueError, match="fit it again"):
             model.predict_interval(ROWS)

@@ -22,7 +22,7 @@ from bakeoff.srl.frames import array_names, as_frame, column_labels, outcome_nam
 from bakeoff.srl.inference import intervals
 from bakeoff.srl.parameters import check_parameters
 from bakeoff.srl.sample import Sample, row_amounts
-from bakeoff.srl.saved import BY_TERM, SavedEquation, SavedSearch, require
+from bakeoff.srl.saved import BY_TERM, SavedFolds, SavedSearch, require
 from bakeoff.srl.selection import CrossValidation, Fold, make_folds
 from bakeoff.srl.solver.families import Family, Gaussian
 from bakeoff.srl.storage import equation_entries, plain
@@ -363,14 +363,15 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
         DataFrame
             `value`, `by`, `effect` (on the link's scale) and `prediction`. The 95% confidence
             band is from `low` to `high`, and from `prediction_low` to `prediction_high`. With more
-            than two classes each `class` has a curve, of its score and its probability.
+            than two classes each `class` has a curve, of its score and its probability. If the
+            model has no intervals, the band is only the span of `fold_models_`, which is narrower.
 
         Examples
         --------
         >>> model.effect_curves("bmi")["prediction"].is_monotonic_increasing
         True
         """
-        return effects.effect_curves(self.equation_, column, by, by_values)
+        return effects.effect_curves(self.equation_, column, by, by_values, self.fold_models_)
 
     def plot_effect(
         self,
@@ -397,7 +398,7 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
         from bakeoff.srl.explain import plots
 
         equation = self.equation_
-        curves = effects.effect_curves(equation, column, by, by_values)
+        curves = effects.effect_curves(equation, column, by, by_values, self.fold_models_)
         points = None
         if data is not None:
             table, residuals = self._residuals(*data)
@@ -405,7 +406,8 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
         scale = "prediction" if equation.link.has_scores else "effect"  # a lone score means nothing
         ax = ax or plots.new_axes()
         plots.draw_effect(ax, curves, effects.find_column(equation, column), by, scale, points)
-        ax.set_ylabel(equation.link.axis_label)
+        is_span = "low" in curves and not intervals.uncertainty_of(equation)
+        ax.set_ylabel(equation.link.axis_label + (" (band: span of the folds)" if is_span else ""))
         return ax
 
     def _residuals(self, X: Any, y: Any) -> tuple[Encoded, np.ndarray]:
@@ -480,7 +482,7 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
             for name, value in self.get_params(deep=False).items()
             if name not in ("cv", "random_state") or isinstance(value, int | np.integer | None)
         }
-        saved = equation_entries(equation)
+        saved = equation_entries(equation, self.fold_models_)
         saved |= {"estimator": type(self).__name__, "parameters": parameters}
         for name in self._saved.model_fields:
             value = getattr(self, name)
@@ -493,7 +495,7 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
     @classmethod
     def _from_dict(cls, saved: dict[str, Any]) -> Self:
         """The fitted estimator that its `to_dict` describes, in today's version."""
-        checked = SavedEquation.read(saved)
+        checked = SavedFolds.read(saved)
         equation = checked.equation()
         require(checked.link_ in cls._links, f"a {cls.__name__} has no {checked.link_} link")
         search = cls._saved.read(saved)
@@ -505,7 +507,7 @@ class TermModel(TransformerMixin, BaseEstimator, ABC):
         for name, value in search:
             setattr(model, name, value)
         model._candidates = equation
-        model.fold_models_ = []
+        model.fold_models_ = checked.fold_equations(equation.encoder)
         if equation.classes:
             model.classes_ = np.array(equation.classes)
         if "outcome_names_" in saved:

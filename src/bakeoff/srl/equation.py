@@ -1,5 +1,6 @@
 """The one Equation: enough to predict, explain and export, with NumPy and pandas alone."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -182,6 +183,28 @@ class Equation:
         sizes = np.nan_to_num(np.abs(z)) if self.importance is None else self.importance
         groups = sorted(self.members().values(), key=lambda members: -max(sizes[members]))
         return [position for members in groups for position in members]
+
+    def fixed_outside(self, names: Collection[str]) -> Self:
+        """The equation where the pieces that read none of these columns take typical values."""
+        typical = self.typical_rows(1)
+        intercept = self.intercept
+        merged: dict[Term, Any] = {}
+        for term, coef in zip(self.terms, self.coefs, strict=True):
+            free = []
+            for piece in term.pieces:
+                if any(column in names for column in piece.columns):
+                    free.append(piece)
+                else:
+                    coef = coef * piece.evaluate(typical)[0]
+            if free:
+                rest = Term(term.kind, tuple(free))
+                merged[rest] = merged.get(rest, 0.0) + coef
+            else:
+                intercept = intercept + coef
+        coefs = np.reshape(list(merged.values()), (-1, *np.shape(intercept)))
+        return type(self)(
+            self.encoder, self.link, tuple(merged), coefs, intercept, self.classes, self.bounds
+        ).nonzero()
 
     def members(self) -> dict[tuple[str, ...], list[int]]:
         """By the columns that they read, in the table's order, the positions of nonzero terms."""

@@ -47,6 +47,7 @@ class _Given(TermModel):
     terms: Any = None
     strict: bool = True
     searched: list[str] | None = None
+    intervals: bool = True
     cv: Any = 5
     random_state: Any = 0
 
@@ -84,7 +85,9 @@ class _Given(TermModel):
 
         fitted = equation(fit)
         self._keep_equation(replace(fitted, forced=self._forced(fitted)), sample, table)
-        [self._candidates] = assessed([self._candidates], 0, sample, table, bool(self.searched))
+        if self.intervals:
+            searched = bool(self.searched)
+            [self._candidates] = assessed([self._candidates], 0, sample, table, searched)
         self.z_ = _z(self._candidates)
         self.local_fdr_ = np.full(len(terms), np.nan)
         self.candidate_counts_ = dict(Counter(term.kind for term in terms))
@@ -192,6 +195,8 @@ class EquationRegressor(TermRegressor, _Given):
     family : {"auto", "gaussian", "poisson"}, default "auto"
         "poisson" gives a log link to any outcome that is not negative. "auto" takes it if there is
         an `exposure`, or if `terms` has the comment line `# link: log`.
+    intervals : bool, default True
+        False saves the time of the confidence intervals and of the summary's cautions.
     cv : int, splitter, (train, test) index pairs or None, default 5
         Only scores the equation. None saves that time.
     random_state : int, RandomState or None, default 0

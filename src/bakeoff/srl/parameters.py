@@ -45,6 +45,7 @@ class RankedParameters:
     n_lambdas: PositiveInt = 100
     lambda_min_ratio: Annotated[float, Field(gt=0, lt=1)] = 0.005
     tol: PositiveFloat = 1e-4
+    intervals: bool = True
     n_jobs: int | None = None
     random_state: Any = 0
 

@@ -121,6 +121,8 @@ Array = Annotated[np.ndarray, ValidateAs(list[float | None], partial(np.array, d
 Frame = Annotated[pd.DataFrame, ValidateAs(_Frame, lambda frame: pd.DataFrame(frame.data))]
 Terms = list[Annotated[Term, ValidateAs(_Term, lambda term: Term(term.kind, term.pieces))]]
 Packed = Annotated[np.ndarray, ValidateAs(_Packed, _Packed.array)]
+Coefs = list[float] | list[list[float]]
+Bounds = tuple[float | None, float | None] | None
 
 
 class _Uncertainty(_Entry):
@@ -171,9 +173,9 @@ class SavedEquation(_Entry):
     classes_: tuple[bool | int | float | str, ...] = ()
     baseline_: Annotated[Baseline, ValidateAs(_Hazards, _Hazards.baseline)] | None = None
     terms: Terms
-    coef_: list[float] | list[list[float]]
+    coef_: Coefs
     intercept_: float | list[float]
-    bounds: tuple[float | None, float | None] | None
+    bounds: Bounds
     rows_: list[NonNegativeInt] | None
     importance_: list[float] | None
     z_: Array
@@ -198,7 +200,7 @@ class SavedEquation(_Entry):
         _check_terms(self.terms, encoder)
         require(max(self.forced, default=-1) < len(self.terms), "a forced term is not among them")
         equation = replace(
-            self._sum(encoder),
+            self._sum(encoder, self.terms, self.coef_, self.intercept_, self.bounds),
             baseline=self.baseline_,
             rows=None if self.rows_ is None else np.array(self.rows_, int),
             importance=None if self.importance_ is None else np.array(self.importance_),
@@ -221,19 +223,50 @@ class SavedEquation(_Entry):
         require(fits, "training_rows do not match its columns")
         return Encoder(self.columns, np.array(donors))
 
-    def _sum(self, encoder: Encoder) -> Equation:
+    def _sum(
+        self, encoder: Encoder, terms: list[Term], coefs: Any, intercept: Any, bounds: Bounds
+    ) -> Equation:
         link = LINKS[self.link_]
         shape = (len(self.classes_),) if link.has_scores else ()
-        require(np.shape(self.intercept_) == shape, "the intercept does not fit its link")
-        fits = [np.shape(coef) for coef in self.coef_] == [shape] * len(self.terms)
+        require(np.shape(intercept) == shape, "the intercept does not fit its link")
+        fits = len(coefs) == len(terms) and all(np.shape(coef) == shape for coef in coefs)
         require(fits, "its coefficients do not match its terms")
-        if self.bounds is not None:
-            ends = [end for end in self.bounds if end is not None]
+        if bounds is not None:
+            ends = [end for end in bounds if end is not None]
             require(bool(ends) and ends == sorted(ends) and not shape, "its bounds are no range")
-        coefs = np.reshape(self.coef_, (-1, *shape))
-        intercept = np.array(self.intercept_)[()]
-        terms = tuple(self.terms)
-        return Equation(encoder, link, terms, coefs, intercept, self.classes_, self.bounds)
+        coefs = np.reshape(coefs, (-1, *shape))
+        intercept = np.array(intercept)[()]
+        return Equation(encoder, link, tuple(terms), coefs, intercept, self.classes_, bounds)
+
+
+class _Fold(_Entry):
+    terms: list[NonNegativeInt]  # positions among the terms of all the folds
+    coefs: Coefs
+    intercept: float | list[float]
+    bounds: Bounds = None
+
+
+class _Folds(_Entry):
+    terms: Terms
+    models: list[_Fold]
+
+
+class SavedFolds(SavedEquation):
+    """The equation with its folds' equations, which only an estimator needs."""
+
+    folds: _Folds | None
+
+    def fold_equations(self, encoder: Encoder) -> list[Equation]:
+        if self.folds is None:
+            return []
+        known = self.folds.terms
+        _check_terms(known, encoder)
+        equations = []
+        for fold in self.folds.models:
+            require(max(fold.terms, default=-1) < len(known), "a fold lacks a term")
+            terms = [known[j] for j in fold.terms]
+            equations.append(self._sum(encoder, terms, fold.coefs, fold.intercept, fold.bounds))
+        return equations
 
 
 class SavedSearch(_Entry):

@@ -1,6 +1,7 @@
 """An equation as plain JSON and back. `saved` checks what is loaded."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
 from math import isfinite
 from typing import Any
@@ -14,7 +15,10 @@ from bakeoff.srl.saved import SavedEquation
 from bakeoff.srl.terms.columns import Column, Factor, without_levels
 from bakeoff.srl.terms.encoding import Encoder
 from bakeoff.srl.terms.pieces.base import Piece
+from bakeoff.srl.terms.term import Term
 from bakeoff.srl.upgrade import FORMAT, VERSION, Json
+
+MAX_FOLDS = 30  # leave-one-out would otherwise save a model for each row
 
 
 def plain(value: Any) -> Any:
@@ -35,12 +39,25 @@ def plain(value: Any) -> Any:
     return value
 
 
-def equation_entries(equation: Equation) -> Json:
-    """The entries of a saved model that hold its equation."""
+def equation_entries(equation: Equation, folds: Sequence[Equation] = ()) -> Json:
+    """The entries of a saved model that hold its equation, and its folds' on those columns."""
+    used = equation.columns
+    folds = [fold.fixed_outside(used) for fold in folds[:MAX_FOLDS]]
+    read = {name for each in (equation, *folds) for name in each.columns}
+    positions: dict[Term, int] = {}
+    models = [
+        {
+            "terms": [positions.setdefault(term, len(positions)) for term in fold.terms],
+            "coefs": fold.coefs,
+            "intercept": fold.intercept,
+            "bounds": fold.bounds,
+        }
+        for fold in folds
+    ]
     entries = {
         "format": FORMAT,
         "version": VERSION,
-        "columns": _public_columns(equation.encoder, set(equation.columns)),
+        "columns": _public_columns(equation.encoder, read),
         "link_": equation.link.name,
         "terms": equation.terms,
         "coef_": equation.coefs,
@@ -51,6 +68,7 @@ def equation_entries(equation: Equation) -> Json:
         "forced": [j for j, term in enumerate(equation.terms) if term in equation.forced],
         "cautions": equation.cautions,
         "uncertainty": _uncertainty_entries(equation),
+        "folds": {"terms": list(positions), "models": models} if models else None,
         "training_rows": equation.encoder.donors,
     }
     if equation.classes:

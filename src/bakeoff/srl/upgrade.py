@@ -59,6 +59,7 @@ def _from_version_1(saved: Json) -> Json:
         "columns": [NEW_IN_COLUMNS[column["type"]] | column for column in saved["columns"]],
         "terms": [term | {"ranges": []} for term in saved["terms"]],
         "tuning_": tuning,
+        "folds": None,
     }
 
 
@@ -71,8 +72,11 @@ def _from_version_2(saved: Json) -> Json:
         ranges = {name: (low, high) for name, low, high in old["ranges"]} | clipped
         return {"kind": old["kind"], "pieces": [_piece(each, ranges) for each in old["pieces"]]}
 
+    folds = saved["folds"]
+    if folds is not None:
+        folds = folds | {"terms": list(map(term, folds["terms"]))}
     terms = list(map(term, saved["terms"]))
-    changes = {"version": 3, "columns": columns, "terms": terms, "bounds": None}
+    changes = {"version": 3, "columns": columns, "terms": terms, "folds": folds, "bounds": None}
     # A model that began in version 1 has none of these.
     unknown = {"rows_": None, "importance_": None, "frontier_": None}
     return unknown | saved | changes

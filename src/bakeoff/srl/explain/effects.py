@@ -103,6 +103,7 @@ def effect_curves(
     name: str,
     by: str | None = None,
     by_values: Sequence[Any] | None = None,
+    folds: Sequence[Equation] = (),
 ) -> pd.DataFrame:
     """The equation along one predictor, as an estimator's `effect_curves` describes it."""
     if by == name or (by is None and by_values is not None):
@@ -128,6 +129,11 @@ def effect_curves(
         # Of several classes, the scores that give those ends, with the others as they are.
         curves["low"], curves["high"] = ends + (effect - intervals.log_odds(equation, effect))
         curves["prediction_low"], curves["prediction_high"] = intervals.means_at(equation, ends)
+    elif folds:
+        effects = np.array([effect, *(each.linear_predictor(table) for each in folds)])
+        means = equation.link.mean(effects)
+        curves |= {"low": effects.min(axis=0), "high": effects.max(axis=0)}
+        curves |= {"prediction_low": means.min(axis=0), "prediction_high": means.max(axis=0)}
     places = {heading: _shown(*points) for heading, points in varied.items()}
     if equation.link.has_scores:
         classes = equation.classes

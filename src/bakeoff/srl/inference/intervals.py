@@ -13,8 +13,9 @@ from bakeoff.srl.terms.columns import Encoded
 from bakeoff.srl.terms.links import LINKS
 
 NO_INTERVALS = (
-    "This model has no confidence intervals. If it was stored by an earlier release, or changed "
-    "after it was fitted, fit it again. An equation of over 2,000 coefficients never has any."
+    "This model has no confidence intervals. If it was stored by an earlier release, fitted in a "
+    "study or with intervals=False, or changed after it was fitted, fit it again. An equation of "
+    "over 2,000 coefficients never has any."
 )
 BLOCK = 10_000  # rows at a time, to bound the memory
 

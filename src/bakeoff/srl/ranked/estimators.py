@@ -69,7 +69,8 @@ class _SparsityRanked(RankedParameters, TermModel):
         coefs = self.coef_path_[index].copy()
         candidates = Equation(encoder, link, tuple(terms), coefs, path.intercepts[index])
         self._keep_equation(candidates, sample, table)
-        [self._candidates] = assessed([self._candidates], 0, sample, table)
+        if self.intervals:
+            [self._candidates] = assessed([self._candidates], 0, sample, table)
         self._keep_validation(validation, sample, index)
         self.fold_models_ = [_at(fold_path, index, candidates) for fold_path in fold_paths]
 
@@ -164,6 +165,8 @@ class SparsityRankedRegressor(TermRegressor, _SparsityRanked):
         The path's last lambda over its first.
     tol : float, default 1e-4
         Stop once a step moves the fit by less than this, relative to the outcome's spread.
+    intervals : bool, default True
+        False saves the time of the confidence intervals and of the summary's cautions.
     n_jobs : int or None, default None
         Threads for the folds. The results do not depend on it.
     random_state : int, RandomState or None, default 0
