@@ -62,11 +62,11 @@ def test_a_script_is_given_the_files_of_the_protocol_and_no_way_to_the_study(
 
     assert {path.name for path in seen.iterdir()} == {"train.csv", "test.csv", "task.json"}
     assert (seen / "train.csv").read_text().splitlines()[::2] == [
-        "target__,target_,a b,target,weight,exposure,fold",
-        ',6,"x,y",1.0,2.0,3.0,1',
-        "4.0,8,NA,1.0,2.0,3.0,2",
+        '"target__","target_","a b","target","weight","exposure","fold"',
+        ',6,"x,y",1,2,3,1',
+        '4,8,"NA",1,2,3,2',
     ]
-    assert (seen / "test.csv").read_text() == 'target__,target_,a b\n8.0,5,NA\n9.0,6,"x,y"\n'
+    assert (seen / "test.csv").read_text() == '"target__","target_","a b"\n8,5,"NA"\n9,6,"x,y"\n'
     task = json.loads((seen / "task.json").read_text())
     assert task.pop("threads") >= 1
     expected = {"task": "count", "seed": 7, "factors": ["a b"], "classes": 0}

@@ -52,8 +52,8 @@ def write_task(folder: Path, training: Training, new: pd.DataFrame, **more: Any)
         known["fold"][held_out] = number
     if outcome.has_classes:
         known["target"] = known["target"].astype(int)
-    predictors.assign(**known).to_csv(folder / "train.csv", index=False)
-    new.rename(columns=names).to_csv(folder / "test.csv", index=False)
+    _write_table(predictors.assign(**known), folder / "train.csv")
+    _write_table(new.rename(columns=names), folder / "test.csv")
     task = {
         "task": outcome.task,
         "seed": training.seed % 2**31,  # R's integers end there
@@ -61,6 +61,16 @@ def write_task(folder: Path, training: Training, new: pd.DataFrame, **more: Any)
         "classes": len(outcome.class_rows()),
     }
     (folder / "task.json").write_text(json.dumps(task | more))
+
+
+def _write_table(table: pd.DataFrame, path: Path) -> None:
+    """pyarrow is several times as fast, but in one column it would write a blank as no line."""
+    from pyarrow import Table, csv
+
+    if table.shape[1] > 1:
+        csv.write_csv(Table.from_pandas(table, preserve_index=False, nthreads=1), path)
+    else:
+        table.to_csv(path, index=False)
 
 
 def read_predictions(folder: Path, outcome: Outcome, rows: int) -> np.ndarray:
