@@ -188,10 +188,15 @@ def correction_in_words(verdict: Verdict, edit: Edit) -> str:
     plain = _score(verdict, edit.uncorrected_score)
     words = "Terms that were found by searching these rows would flatter their own test score. "
     if corrected == plain:
-        return words + "Allowing for that makes no difference here."
+        words += "Allowing for that makes no difference here. "
+    else:
+        words += (
+            f"So the score of {corrected} is corrected, as far as your terms keep what the search "
+            f"found. If you wrote them without having seen these rows, their score is {plain}. "
+        )
     return words + (
-        f"So the score of {corrected} is corrected, as far as your terms keep what the search "
-        f"found. If you wrote them without having seen these rows, their score is {plain}."
+        "Your own choice among the terms is not allowed for: if you kept those that did best on "
+        "these rows, the score is still somewhat high, and only new rows can tell by how much."
     )
 
 
