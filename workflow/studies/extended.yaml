@@ -11,7 +11,7 @@ splits:
   repeat_below_rows: 300
   folds: 5
 
-models: [srl_plus, srl, rf, xgb_tuned, svm_rbf, ebm, baseline]
+models: [srl_plus, srl, lasso, rf, xgb_tuned, svm_rbf, ebm, baseline]
 settings:
   rf:
     tuning_trees: 100 # the final forest has 500

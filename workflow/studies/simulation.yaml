@@ -1,7 +1,7 @@
 # When does transparency cost something? Four truths, from one that a lasso can write down to one
 # that no short equation can, by the number of rows and the noise.
 name: simulation
-seed: 2028
+seed: 2029
 
 simulations:
   linear: &grid
