@@ -44,7 +44,7 @@ def fit_terms(terms: str | list[str], dataset: Dataset, **parameters: Any) -> An
 def _refitted(equation: Equation, link: str, training: Dataset) -> Any:
     """Fit an equation's terms to a part, without those that its rows cannot bear."""
     family = {"family": FAMILIES[link]} if link in FAMILIES else {}
-    return fit_terms(term_lines(equation), training, strict=False, **family)
+    return fit_terms(term_lines(equation), training, strict=False, intervals=False, **family)
 
 
 def _eta(equation: Equation, rows: pd.DataFrame) -> np.ndarray:

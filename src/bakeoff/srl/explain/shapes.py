@@ -114,10 +114,11 @@ def effects(equation: Equation, name: str) -> pd.DataFrame:
     if len(inner) < 2 or not np.ptp(inner):  # all that happens is in the tails
         points = [column.low, *turns, column.high]
     margin = (points[-1] - points[0]) / 5
+    low, *_, high = np.clip(column.quantiles or values, values[0], values[-1])
     if points[1] - points[0] < margin:
-        points[0] = values[0]
+        points[0] = low if low < points[1] else values[0]
     if points[-1] - points[-2] < margin:
-        points[-1] = values[-1]
+        points[-1] = high if high > points[-2] else values[-1]
     starts: list[Any] = points[:-1]
     ends: list[Any] = points[1:]
     if any(Blank(name) in term.pieces for term in equation.terms):
