@@ -85,11 +85,11 @@ def test_a_script_is_given_the_files_of_the_protocol_and_no_way_to_the_study(
         (NUMBER, "x 1 2", "needs a column named prediction, and its columns are x"),
         (NUMBER, "prediction 1 NA", "missing or is not a finite number in 1 of its 2 rows"),
         (NUMBER, "prediction Inf yes", "not a finite number in 2 of its 2 rows, first in row 1"),
-        (Binary(Y % 2), "prediction 0.5 1.2", "a probability outside 0 to 1"),
+        (Binary(Y % 2), "prediction 0.5 1.2", "a value outside 0 to 1"),
         (Multiclass(Y, classes=3), "prediction 0 1", "a column for each of 3 classes"),
         (Multiclass(Y, classes=3), "a,b,c 1,0,0 1,1,0", "do not add up to 1"),
-        (Count(Y, exposure=Y + 1), "prediction 1 -1", "a negative rate"),
-        (SURVIVAL, "prediction 1 1 1 1 1 800", "a log hazard too large"),
+        (Count(Y, exposure=Y + 1), "prediction 1 -1", "outside 0 to inf"),
+        (SURVIVAL, "prediction 1 1 1 1 1 800", "outside -300 to 300"),
     ],
 )
 def test_bad_predictions_fail_the_fit_and_name_the_cause(fit, outcome, text, cause):

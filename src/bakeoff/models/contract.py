@@ -45,6 +45,8 @@ class Training:
     seed: int
     repeat: int = 0
     finished_search: pd.DataFrame | None = None  # the `tuning` of a fit with the same `search()`
+    groups: np.ndarray | None = None  # the group of each row, if rows are not independent
+    is_final: bool = False  # whether there are no test rows, so that this is the model that is kept
 
 
 @dataclass(frozen=True)

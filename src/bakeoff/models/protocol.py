@@ -22,13 +22,18 @@ ROUNDING = 0.01  # by which a row's probabilities may miss a sum of 1
 
 
 def _unboxed(value: Any) -> Any:
-    """R has no scalars, so it may write 5 as [5], and ["age"] as "age"."""
+    """R has no scalars, so it may write 5 as [5]."""
     return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
+def _boxed(value: Any) -> Any:
+    """It may also write ["age"] without the brackets."""
+    return [value] if isinstance(value, str) else value
 
 
 class About(BaseModel, coerce_numbers_to_str=True):
     size: Annotated[float | None, BeforeValidator(_unboxed), Field(ge=0, lt=np.inf)] = None
-    predictors: list[str] | str | None = None
+    predictors: Annotated[list[str] | None, BeforeValidator(_boxed)] = None
     versions: dict[str, Annotated[str, BeforeValidator(_unboxed)]] = {}
 
 
@@ -85,13 +90,13 @@ def read_predictions(folder: Path, outcome: Outcome, rows: int) -> np.ndarray:
     if len(table) != rows:
         raise ScriptError(f"predictions.csv has {len(table)} rows, but test.csv has {rows}")
     responses = table.apply(pd.to_numeric, errors="coerce").to_numpy(float)
-    require(np.isfinite(responses), "a value that is missing or is not a finite number")
-    if outcome.has_classes:
-        require((responses >= 0) & (responses <= 1), "a probability outside 0 to 1")
+    _require(np.isfinite(responses), "a value that is missing or is not a finite number")
+    low, high = outcome.bounds
+    _require((responses >= low) & (responses <= high), f"a value outside {low} to {high}")
     if responses.shape[1] == 1:
         return responses[:, 0]
     totals = responses.sum(axis=1, keepdims=True)
-    require(abs(totals - 1) <= ROUNDING, "probabilities that do not add up to 1")
+    _require(abs(totals - 1) <= ROUNDING, "probabilities that do not add up to 1")
     return responses / totals
 
 
@@ -110,7 +115,7 @@ def _response_columns(table: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
     return table[codes] if set(table) == set(codes) else table
 
 
-def require(is_sound: np.ndarray, fault: str) -> None:
+def _require(is_sound: np.ndarray, fault: str) -> None:
     """Fail the fit unless all predictions are sound, and name the first row that is not."""
     rows = np.flatnonzero(~is_sound.reshape(len(is_sound), -1).all(axis=1))
     if len(rows):
@@ -127,7 +132,7 @@ def read_about(folder: Path, predictors: pd.Index) -> About:
         raise ScriptError(f"about.json cannot be read: {error}") from None
     if about.predictors is None:
         return about
-    used = {about.predictors} if isinstance(about.predictors, str) else set(about.predictors)
+    used = set(about.predictors)
     names = names_in_files(predictors)
     unknown = used - set(names.values())
     if unknown:

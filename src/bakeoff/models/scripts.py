@@ -19,7 +19,6 @@ from bakeoff.outcomes import Binary, Count, Multiclass, Prediction, Regression, 
 
 CONDA_VARIABLE = "BAKEOFF_CONDA"  # the folder of the environment that Snakemake made for this fit
 OUR_R = "bakeoff's own R environment"  # in `Needs.conda`, in place of a path
-LARGEST_LOG_HAZARD = 300  # sums of its exponential must stay finite
 
 
 class Scripted(Model):
@@ -52,12 +51,6 @@ class Scripted(Model):
             responses = protocol.read_predictions(folder, outcome, len(asked))
             about = protocol.read_about(folder, training.predictors.columns)
             in_words = protocol.read_words(folder)
-        if isinstance(outcome, Count):
-            protocol.require(responses >= 0, "a negative rate")
-        if isinstance(outcome, Survival):
-            protocol.require(
-                abs(responses) < LARGEST_LOG_HAZARD, "a log hazard too large to be one"
-            )
         interpret = outcome.interpreter(responses[len(new) :])
 
         def predict(rows: pd.DataFrame) -> Prediction:

@@ -99,6 +99,7 @@ class Survival(Outcome):
     label = "Survival"
     role = "Survival"
     position = 5
+    bounds = (-300, 300)  # sums of a log hazard's exponential must stay finite
     tuned_by = "unexplained"
     headline = C
     metrics = (C, BRIER_AT_HORIZON)

@@ -79,10 +79,17 @@ def _fit_once(fit: Fit, model: Model, dataset: Dataset, split: pd.DataFrame, num
     seed = derive_seed(fit.split.seed, fit.dataset, number, fit.model)
     folds = tuning_folds(dataset, training_rows, fit.model, seed, fit.split.design)
     predictors = cleaned_predictors(fit, dataset, train, train)
-    training = Training(
-        predictors, outcome.take(train), folds, seed, number, _searched(fit, number)
-    )
     test = split["row"][split["test"] == 1].to_numpy()
+    training = Training(
+        predictors,
+        outcome.take(train),
+        folds,
+        seed,
+        repeat=number,
+        finished_search=_searched(fit, number),
+        groups=None if dataset.groups is None else dataset.groups[train],
+        is_final=not len(test),
+    )
     new = cleaned_predictors(fit, dataset, train, test)
 
     started = cpu_seconds()

@@ -39,8 +39,8 @@ class Kind(Tuned):
             inputs = Scaler(x, self.scale)
             outcome = Scaler(y.values, self.scale and not y.class_rows())
             scaled = replace(y, values=outcome(y.values))
-            predict, size = self._network(inputs(x), scaled, candidate, seed)
-            return Trained(lambda new: outcome.undo(predict(inputs(new))), size)
+            network = self._network(inputs(x), scaled, candidate, seed)
+            return Trained(lambda new: outcome.undo(network.predict(inputs(new))), network.size)
 
         candidates = combinations(self.grid.model_dump())
         return self.tune(
