@@ -151,5 +151,5 @@ def effect_table(effects: list[Row], stored: StoredModel, forced: Collection[str
         note += (
             " An effect that depends on others may pass through pairs of values that no row has."
         )
-    data = pd.DataFrame(effects)
+    data = pd.DataFrame(effects).assign(scale=f"log {ratio.lower()}" if ratio else "difference")
     return Table("What each predictor does", rows, columns, [note], "effects", data=data)
