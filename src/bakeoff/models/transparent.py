@@ -45,8 +45,9 @@ class Transparent(Model):
         outcome = training.outcome
         estimator = getattr(srl, self.ESTIMATORS + outcome.role)(**self._parameters())
         estimator.set_params(cv=training.folds, random_state=training.seed)
+        estimator.set_params(intervals=training.is_final)  # any other fit is only scored
         y, keywords = arguments_of_fit(outcome)
-        estimator.fit(training.predictors, y, **keywords)
+        estimator.fit(training.predictors, y, groups=training.groups, **keywords)
         out_of_fold = outcome.widened(estimator, estimator.cv_predictions_)
         interpret = outcome.interpreter(out_of_fold)
 
