@@ -52,6 +52,8 @@ rule fit_model:
     priority: lambda wildcards: round(fit_of(wildcards).cost)
     group:
         lambda w: "small_fits" if cluster.is_small(fit_of(w)) else None
+    conda:
+        lambda w: conda.environment_file(fit_of(w))
     threads: lambda wildcards: fit_of(wildcards).needs.threads
     resources:
         cpus_per_task=lambda w: fit_of(w).needs.threads if fit_of(w).needs.threads > 1 else None,
@@ -59,7 +61,5 @@ rule fit_model:
         mem_mb=lambda w, attempt: cluster.megabytes(PLAN, fit_of(w), attempt),
         runtime=lambda w, attempt: cluster.minutes(PLAN, fit_of(w), attempt),
         attempts_left=lambda w, attempt: max(cluster.ATTEMPTS - attempt, 0),
-    conda:
-        lambda w: conda.environment_file(fit_of(w))
     run:
         HOOKS.fit(log, fit_of(wildcards), resources.attempts_left, conda_env)

@@ -4,6 +4,7 @@ The processes are forked from a server that has already imported the libraries. 
 anew would take longer than most fits do.
 """
 
+import gc
 import importlib
 import json
 import multiprocessing
@@ -139,6 +140,7 @@ def _as_child(work: Callable[[], None], messages: Connection) -> None:
 
 
 def _prepare(plan: Any, modules: Sequence[str]) -> None:
+    gc.set_threshold(100_000)  # imports make no garbage, and the search for it slows them
     _IN_WORKER["plan"] = plan
     for module in modules:
         importlib.import_module(module)
