@@ -154,7 +154,7 @@ class _Uncertainty(_Entry):
             *(name in columns and at in numbers_of(columns[name]) for name, at in self.extras),
         ]
         require(all(agreements), "its uncertainty does not match its equation")
-        converted = {
+        converted: dict[str, Any] = {
             "terms": tuple(equation.terms[j] for j in self.terms),
             "centres": np.array(self.centres),
             "scales": np.array(self.scales),

@@ -114,7 +114,7 @@ class Inspector:
         grid = self.grid(axis)
         knots = [knot for piece in pieces for knot in (*piece.knots(AXIS), *_limits(piece))]
         edges = sorted({*grid, *(knot for knot in knots if grid[0] < knot < grid[-1])})
-        points = dict.fromkeys((AXIS, source_name(axis)), np.array(edges))
+        points: Encoded = dict.fromkeys((AXIS, source_name(axis)), np.array(edges))
         heights = []
         for (term, piece, coef), along in zip(parts, pieces, strict=True):
             rest = prod(self.mean(other) for other in term.pieces if other is not piece)

@@ -95,7 +95,7 @@ class Design:
         reads = self.reads[self.classes > PLAIN].astype(float)
         bonus = BONUS * (reads.T @ reads > 0)
         gains = _gains(values, np.ones_like(values[:1]), residuals)[:, 0] + bonus[owners, owners]
-        is_used = self.reads.any(axis=0)[owners]
+        is_used = self.reads[:, owners].sum(axis=0) > 0
         plain = _best(gains + 1e6 * is_used, waves == 0, MOST_FACTORS[0])
         gentle = _best(gains, is_used & (waves > 0) & (waves <= GENTLE_WAVE), MOST_FACTORS[1])
         factors = np.r_[plain, gentle]

@@ -146,13 +146,13 @@ class _Assessment:
     @cached_property
     def moments(self) -> np.ndarray:
         """The posterior's second moments of the functions' coefficients, for one contrast."""
-        return sum(each @ each.T for each in self.predictions) / len(self.axes)
+        return np.sum([each @ each.T for each in self.predictions], axis=0) / len(self.axes)
 
     def of(self, equation: Equation) -> Uncertainty:
         design = self.design
         terms = [self.place[term] for term in equation.terms]
         is_used = design.reads[terms].any(axis=0)
-        reads_used = design.reads[:, is_used].any(axis=1)
+        reads_used = design.reads[:, is_used].sum(axis=1) > 0
         reads_used[0] = True
         extras = [at for at in design.extras if reads_used[at]]
         extras.sort(key=lambda at: -self.moments[at, at])

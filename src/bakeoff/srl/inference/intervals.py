@@ -163,7 +163,7 @@ def _ends(
         variance[rows] += (errors[..., 1:] ** 2).sum(axis=-1)
     estimate = log_odds(equation, eta)
     ends = _around(estimate, estimate + bias, np.sqrt(variance), equation.uncertainty, level)
-    return ends if equation.bounds is None else ends.clip(*equation.bounds)
+    return ends if equation.bounds is None else np.clip(ends, *equation.bounds)
 
 
 def _around(
