@@ -174,3 +174,10 @@ def test_a_bad_level_and_damaged_intervals_are_refused():
     saved["uncertainty"]["of_effects"]["float32"] = "AAAA"
     with pytest.raises(ValueError, match="damaged: uncertainty.of_effects"):
         load_equation(saved)
+
+
+def test_given_terms_are_fitted_and_saved_without_intervals():
+    X, truth, _ = table(7)
+    model = from_json(EquationRegressor(terms=TERMS, intervals=False).fit(X, truth).to_json())
+    assert model.summary().terms[["z", "low", "high"]].isna().all(axis=None)
+    assert (model.coef_ == EquationRegressor(terms=TERMS).fit(X, truth).coef_).all()

@@ -166,7 +166,8 @@ def _absent_level_notes(found: Found, table: Encoded) -> list[str]:
 
 def _z(equation: Equation) -> np.ndarray:
     """Each coefficient over its standard error. With several classes, their widest contrast's."""
-    assert equation.uncertainty is not None
+    if equation.uncertainty is None:
+        return np.full(len(equation.terms), np.nan)
     errors = np.full(len(equation.terms), np.inf)
     errors[nonzero_terms(equation.coefs)] = equation.uncertainty.of_terms[:, 1]
     coefs = np.ptp(equation.coefs, axis=1) if equation.link.has_scores else equation.coefs
