@@ -118,7 +118,7 @@ def fitted(fit: Fit, dataset: Dataset, split: pd.DataFrame, store: Path) -> tupl
         for repeat in fit_repeats(fit, dataset, split):
             line = {"model": fit.model, "transparent": fit.transparent} | repeat.summary
             line["saved"] = repeat.model
-            if "predictions" in repeat.tables:
+            if "predictions" in repeat.tables and split["test"].any():
                 test = repeat.tables["predictions"].query("part == 'test'")
                 outcome = dataset.outcome.take(test["row"].to_numpy())
                 line[outcome.headline.name] = outcome.headline_score(test, dataset.outcome)
