@@ -18,7 +18,7 @@ SIX = ["srl", "lasso", "nn", "rf", "svm", "xgb"]
 # The stored scores of an earlier revision, as docs/studies.md lists them. Any other is a fault.
 OUTDATED = {
     "pmlb": set(),
-    "as-published": {"rf"},
+    "as-published": set(),
     "extended": {"rf", "srl_plus"},
     "multiclass": {"rf", "srl_plus"},
     "real": {"rf", "srl_plus"},
