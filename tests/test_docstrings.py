@@ -12,6 +12,7 @@ WITH_EXAMPLES = [
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
     for path in sorted(PACKAGE.rglob("*.py"))
     if ">>> " in path.read_text(encoding="utf-8")
+    and path.parent.name not in ("api", "comparison")  # test_manual.py has their comparison
 ]
 
 

@@ -1,4 +1,4 @@
-"""Run the worked examples of docs/srl.md and docs/srl-plus.md, and draw their figures."""
+"""Draw the figures of docs/methods/srl.md and docs/methods/srl-plus.md."""
 
 from pathlib import Path
 

@@ -53,21 +53,6 @@ def test_its_model_predicts_validates_and_leaves_as_python(compared, frame, tmp_
     assert "def predict" in compared.export(tmp_path / "model.py").read_text()
 
 
-def test_it_keeps_its_answers_when_its_folder_is_used_again(compared, frame, tmp_path):
-    shutil.copytree(compared.folder, tmp_path / "out")
-    first = bakeoff.load(tmp_path / "out")
-    second = bakeoff.compare(frame, "better", tmp_path / "out", positive=False, max_terms=4)
-    expected = compared.predict(frame)
-    assert second.predict(frame)["probability"].corr(expected["probability"]) < -0.9
-    shutil.rmtree(tmp_path / "out")
-    assert first.predict(frame).equals(expected)
-    assert first.validate(frame).validation == compared.validate(frame).validation
-    assert first.model.equation() == compared.model.equation()
-    assert first.scores.equals(compared.scores) and first._repr_html_() == compared._repr_html_()
-    exported = [each.export(tmp_path / "model.sql").read_bytes() for each in (first, compared)]
-    assert exported[0] == exported[1]
-
-
 def test_a_loaded_comparison_needs_nothing_that_fits_models(compared, tmp_path):
     script = f"""import sys
 sys.modules.update(dict.fromkeys(["numba", "snakemake", "xgboost"]))

@@ -61,9 +61,9 @@ def compare(
 
     Examples
     --------
-    >>> result = bakeoff.compare(loans, "defaulted", out="results/loans")  # doctest: +SKIP
-    >>> print(result.model.equation())  # doctest: +SKIP
-    >>> result.predict(new_loans)  # doctest: +SKIP
+    >>> result = bakeoff.compare("patients.csv", "progression", "results", na_values={"bp": -999})
+    >>> result.verdict.metric, result.verdict.rows_used
+    ('r2', 342)
     """
     scratch = tempfile.TemporaryDirectory(prefix="bakeoff-")
     is_file = isinstance(frame, str | os.PathLike)

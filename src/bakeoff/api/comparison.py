@@ -58,8 +58,12 @@ class ReadableModel:
 
     Examples
     --------
-    >>> Path("model.json").write_text(estimator.to_json())  # doctest: +SKIP
-    >>> bakeoff.load("model.json").validate(next_year, target="defaulted")  # doctest: +SKIP
+    >>> from bakeoff.srl import EquationRegressor
+    >>> estimator = EquationRegressor(terms=["bmi"]).fit(later[["bmi"]], later["progression"])
+    >>> with open("estimator.json", "w") as file:
+    ...     print(estimator.to_json(), file=file)
+    >>> len(bakeoff.load("estimator.json").predict(later))
+    100
     """
 
     def __init__(self, read: Callable[[], StoredModel]) -> None:
@@ -87,7 +91,8 @@ class ReadableModel:
 
         Examples
         --------
-        >>> result.with_terms(5).export("short.xlsx")  # doctest: +SKIP
+        >>> len(result.with_terms(3).model.terms_)
+        3
         """
         other = self._adapted({"size": terms})
         return ReadableModel(lambda: other)
@@ -121,7 +126,8 @@ class ReadableModel:
 
         Examples
         --------
-        >>> result.predict(applications, reasons=0, na_values={"age": 999})  # doctest: +SKIP
+        >>> result.predict(later, reasons=1).filter(like="prediction").columns.tolist()
+        ['prediction', 'prediction_low', 'prediction_high', 'prediction_reason_1', ...]
         """
         return score_frame(self._adapted(options), as_pandas(frame), reasons, na_values)
 
@@ -158,7 +164,8 @@ class ReadableModel:
 
         Examples
         --------
-        >>> result.validate(next_year, subgroup="region").validation.score  # doctest: +SKIP
+        >>> list(result.validate(later, subgroup="sex").validation.subgroups)
+        ['sex']
         """
         folder = Path(out).expanduser() if out else None
         stored = self._adapted(options)
@@ -195,7 +202,8 @@ class ReadableModel:
 
         Examples
         --------
-        >>> result.export("loans.sql", "applications", dialect="postgresql")  # doctest: +SKIP
+        >>> result.export("model.sql", "patients", dialect="postgresql").name
+        'model.sql'
         """
         path = Path(out).expanduser()
         of_card = {name: options.pop(name) for name in Scaling.model_fields if name in options}
@@ -224,9 +232,10 @@ class Comparison(ReadableModel):
 
     Examples
     --------
-    >>> result = bakeoff.compare(loans, "defaulted", out="results/loans")  # doctest: +SKIP
-    >>> print(result.model.equation())  # doctest: +SKIP
-    >>> result.predict(applications)["probability"]  # doctest: +SKIP
+    >>> result.scores.query("model == 'rf'")["test_r2"].count().item()
+    15
+    >>> "bmi" in result.model.equation()
+    True
     """
 
     def __init__(self, folder: Path, keep_alive: object = None) -> None:
@@ -298,8 +307,8 @@ def load(folder: PathLike) -> Any:
 
     Examples
     --------
-    >>> result = bakeoff.load("results/loans")  # doctest: +SKIP
-    >>> result.predict(applications)  # doctest: +SKIP
+    >>> bakeoff.load("results").verdict.target
+    'progression'
     """
     path = Path(folder).expanduser()
     if (path / layout.VERDICT).is_file() or not (path.is_file() or (path / layout.MODEL).is_file()):

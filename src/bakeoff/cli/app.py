@@ -11,7 +11,8 @@ from bakeoff.cli import own_table, reading, stored_model, studies, tables
 from bakeoff.errors import exit_on_known_errors
 
 app = typer.Typer(
-    help="Does a black box predict better than a model that a person can read?",
+    help="Does a black box predict better than a model that a person can read? To ask that of "
+    "your own table, start with `compare`. To ask it of many datasets, start with `run demo`.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -39,7 +39,7 @@ def predict(
         int, typer.Option(help="How many of each row's main reasons to give.", metavar="N", min=0)
     ] = 3,
 ) -> None:
-    """Score new rows with a readable model, such as the one that `bakeoff compare` found."""
+    """Score new rows with a stored model, such as the one that `bakeoff compare` found."""
     from bakeoff.comparison.predict import NOTE, score_file
     from bakeoff.render.text import count
 
@@ -70,7 +70,7 @@ def validate(
         ),
     ] = None,
 ) -> None:
-    """Test that model on further rows whose outcome is known, and see how they differ."""
+    """Test a stored model on further rows whose outcome is known, and see how they differ."""
     from bakeoff.comparison import validate as step
 
     stored = _read(model, changes)
@@ -105,14 +105,14 @@ def export(
     rows: Annotated[
         Path | None,
         typer.Option(
-            help="Choose its bands and measure its loss on this table, which has the outcome; by "
-            "default, on the training rows.",
+            help="A table with the outcome, on which the scorecard's bands are chosen and its loss "
+            "is measured; by default, the training rows.",
             metavar="FILE",
             rich_help_panel=SCORECARD,
         ),
     ] = None,
 ) -> None:
-    """Write that model as a SQL query, a workbook with a scorecard, or a Python function."""
+    """Write a stored model as a SQL query, a workbook with a scorecard, or a Python function."""
     from bakeoff.comparison.export import writing as step
 
     given = FileOptions(path=rows) if rows else None

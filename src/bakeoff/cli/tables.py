@@ -22,17 +22,21 @@ def tables(
         typer.Option(help="The model to compare the others with.", show_default=AS_IT_WAS),
     ] = None,
     margin: Annotated[
-        float | None, typer.Option(help="Points that count as no gap.", show_default=AS_IT_WAS)
+        float | None,
+        typer.Option(
+            help="The largest gap that counts as none, in hundredths of the metric.",
+            show_default=AS_IT_WAS,
+        ),
     ] = None,
     metric: Annotated[
         str | None,
-        typer.Option(help="Compare by this, such as log_loss or brier.", show_default=AS_IT_WAS),
+        typer.Option(help="The metric to compare by, such as log_loss.", show_default=AS_IT_WAS),
     ] = None,
     subset: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME=DATASETS",
-            help="Datasets that get a view of their own: a,b,c or a file with one a line.",
+            help="Also compare on these datasets alone: a,b,c or a file with one on each line.",
         ),
     ] = None,
     development: Annotated[
@@ -46,7 +50,7 @@ def tables(
         Path | None, typer.Option(help="A study's datasets.csv, for Table 1 and Figure 1.")
     ] = None,
     duplicates: Annotated[
-        Path | None, typer.Option(help="A study's duplicates.csv, to count each family once.")
+        Path | None, typer.Option(help="A study's duplicates.csv, so that copies count once.")
     ] = None,
 ) -> None:
     """Make every table and figure that stored results allow. It needs no data and no network."""

@@ -21,10 +21,10 @@ from bakeoff.reading.user_file import Help, UserFile
 if TYPE_CHECKING:
     from bakeoff.models.contract import Shape
 
-EQUATION = "The equation (repeat its columns at will)"
+EQUATION = "The equation (--always, --increasing and --decreasing can be repeated)"
 MODEL = "The model"
 OUTCOME = "The outcome's columns, if the model does not know their names"
-SCORECARD = "The workbook's scorecard, for two classes"
+SCORECARD = "The workbook's scorecard (its odds are for two classes)"
 THRESHOLD = Help("The probability from which a row is called an event.", "P")
 
 
@@ -43,13 +43,15 @@ class CompareOptions(UserFile):
     margin: Annotated[
         float,
         Field(gt=0, lt=100),
-        Help("Points of the score that you would give up for a readable model.", "POINTS"),
+        Help(
+            "How much of the score you would give up for a readable model. A point is 0.01 of R² "
+            "or AUC.",
+            "POINTS",
+        ),
     ] = 2.0
     threshold: Annotated[Threshold, THRESHOLD] = 0.5
     metric: Annotated[str | None, Help("Judge by this score, such as log_loss.", "NAME")] = None
-    seed: Annotated[
-        NonNegativeInt | None, Help("Another seed, for other test parts and fits.", "N")
-    ] = None
+    seed: Annotated[NonNegativeInt | None, Help("Draw other splits, from this seed.", "N")] = None
     cores: Annotated[PositiveInt | None, Help("Cores to use; by default, all.", "N")] = None
 
     terms: Annotated[
@@ -61,10 +63,10 @@ class CompareOptions(UserFile):
             EQUATION,
         ),
     ] = None
-    max_terms: Annotated[PositiveInt, Help("The most terms that it may have.", "N", EQUATION)] = 20
+    max_terms: Annotated[PositiveInt, Help("The most terms in the equation.", "N", EQUATION)] = 20
     always: Annotated[
         list[str],
-        Help("A column or a term that is in the equation, and not shrunk.", "TERM", EQUATION),
+        Help("Keep this column or term in the equation, and do not shrink it.", "TERM", EQUATION),
     ] = []
     increasing: Annotated[
         list[str],
@@ -76,7 +78,7 @@ class CompareOptions(UserFile):
         ),
     ] = []
     decreasing: Annotated[
-        list[str], Help("Likewise, but the prediction never rises.", "COLUMN", EQUATION)
+        list[str], Help("As this column rises, the prediction never rises.", "COLUMN", EQUATION)
     ] = []
     products: Annotated[
         StrictBool, Help("Whether a term may multiply columns.", heading=EQUATION)
@@ -110,7 +112,7 @@ class ModelOptions(Options):
     """What to change in a stored model before it is used."""
 
     size: Annotated[
-        PositiveInt | None, Help("Use SRL+'s best equation of at most so many terms.", "N", MODEL)
+        PositiveInt | None, Help("Use the best equation of at most this many terms.", "N", MODEL)
     ] = None
     horizon: Annotated[
         PositiveFloat | None, Help("The time by which a risk is given.", "TIME", MODEL)
@@ -119,21 +121,25 @@ class ModelOptions(Options):
 
     target: Annotated[str | None, Help("The column that it predicts.", "COLUMN", OUTCOME)] = None
     event: Annotated[
-        str | None, Help("Who had the event, if the target is a time.", "COLUMN[=LABEL]", OUTCOME)
+        str | None, Help("The column that says who had the event.", "COLUMN[=LABEL]", OUTCOME)
     ] = None
     exposure: Annotated[
-        str | None, Help("The target is a count over this much.", "COLUMN", OUTCOME)
+        str | None, Help("The exposure, if the target is a count.", "COLUMN", OUTCOME)
     ] = None
-    weights: Annotated[str | None, Help("How much each row counts.", "COLUMN", OUTCOME)] = None
+    weights: Annotated[str | None, Help("The column of the rows' weights.", "COLUMN", OUTCOME)] = (
+        None
+    )
 
 
 class Scaling(Options):
     """How a scorecard's points stand for odds. More points make the event less likely."""
 
-    base_score: Annotated[int, Help("The total at the base odds.", "POINTS", SCORECARD)] = 600
+    base_score: Annotated[int, Help("The total points at the base odds.", "POINTS", SCORECARD)] = (
+        600
+    )
     base_odds: Annotated[
-        PositiveFloat, Help("The odds against the event at that total, to 1.", "N", SCORECARD)
+        PositiveFloat, Help("The odds against the event at that total, as N to 1.", "N", SCORECARD)
     ] = 50
     points_to_double: Annotated[
-        PositiveFloat, Help("So many more points double those odds.", "POINTS", SCORECARD)
+        PositiveFloat, Help("This many more points double those odds.", "POINTS", SCORECARD)
     ] = 20

@@ -42,9 +42,8 @@ class Validated:
 
     Examples
     --------
-    >>> checked = bakeoff.load("results/loans").validate(later_loans)  # doctest: +SKIP
-    >>> checked.validation.metric  # doctest: +SKIP
-    'auc'
+    >>> result.validate(later)
+    On 100 rows, ...
     """
 
     validation: Validation

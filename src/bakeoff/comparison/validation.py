@@ -49,9 +49,9 @@ class Validation(Performance):
 
     Examples
     --------
-    >>> checked = bakeoff.load("results/loans").validate(later_loans)  # doctest: +SKIP
-    >>> checked.validation.statistics["calibration_slope"].interval  # doctest: +SKIP
-    (0.81, 1.12)
+    >>> slope = result.validate(later).validation.statistics["calibration_slope"]
+    >>> slope.interval[0] < 1 < slope.interval[1]
+    True
     """
 
     metric: str

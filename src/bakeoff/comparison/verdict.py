@@ -47,7 +47,7 @@ class Edit(BaseModel):
 class Verdict(BaseModel):
     """Whether a transparent model suffices for a table, and the numbers that say so.
 
-    Scores are proportions, or losses. docs/your-own-table.md explains every field.
+    Scores are proportions, or losses. The manual's page on files explains every field.
 
     Attributes
     ----------
@@ -65,9 +65,8 @@ class Verdict(BaseModel):
 
     Examples
     --------
-    >>> verdict = bakeoff.load("results/loans").verdict  # doctest: +SKIP
-    >>> verdict.verdict, verdict.recommended  # doctest: +SKIP
-    ('transparent_suffices', 'lasso')
+    >>> result.verdict.verdict, result.verdict.margin
+    ('cannot_tell', 0.02)
     """
 
     verdict: Answer

@@ -21,7 +21,7 @@ REVISION = 6
 # The headings under which `--help` lists the options.
 FILE = "Reading the file (seldom needed)"
 OUTCOME = "Other kinds of outcome, and weights"
-COLUMNS = "Columns (repeat --drop, --keep and --categorical at will)"
+COLUMNS = "Columns (all but --group and --time can be repeated)"
 
 Task = Literal[*OUTCOMES]  # type: ignore[valid-type]
 
@@ -38,7 +38,7 @@ class Help:
 class FileOptions(Options):
     """How a file is turned into cells."""
 
-    path: Annotated[Path, Help("CSV, TSV, xlsx, Parquet, Feather, Stata, SPSS or SAS.")]
+    path: Annotated[Path, Help("The table: CSV, TSV, xlsx, Parquet, Feather, Stata, SPSS or SAS.")]
     na_values: Annotated[
         list[str], Help("Read this as missing, as in -999 or age=99. Repeatable.", "VALUE", FILE)
     ] = []
@@ -74,19 +74,31 @@ class UserFile(FileOptions):
     target: Annotated[str, Help("The column to predict.", "COLUMN")]
     positive: Annotated[str | None, Help("The class that counts as the event.", "LABEL")] = None
 
-    task: Annotated[Task | None, Help(f"One of {', '.join(OUTCOMES)}.", "KIND", OUTCOME)] = None
+    task: Annotated[
+        Task | None, Help(f"The kind of outcome: {', '.join(OUTCOMES)}.", "KIND", OUTCOME)
+    ] = None
     event: Annotated[
         str | None,
-        Help("The target is a time, and this says who had the event.", "COLUMN[=LABEL]", OUTCOME),
+        Help(
+            "If the target is a time, the column that says who had the event.",
+            "COLUMN[=LABEL]",
+            OUTCOME,
+        ),
     ] = None
     censored: Annotated[
         list[str],
-        Help("With this label, follow-up ended without the event. Repeatable.", "LABEL", OUTCOME),
+        Help(
+            "A label of --event for follow-up that ended without the event. Repeatable.",
+            "LABEL",
+            OUTCOME,
+        ),
     ] = []
     competing: Annotated[
         list[str],
         Help(
-            "This label rules the event out, as death does relapse. Repeatable.", "LABEL", OUTCOME
+            "A label of --event that rules the event out, as death does relapse. Repeatable.",
+            "LABEL",
+            OUTCOME,
         ),
     ] = []
     horizon: Annotated[
@@ -94,24 +106,33 @@ class UserFile(FileOptions):
         Help("The time by which a risk is given; by default, the median.", "TIME", OUTCOME),
     ] = None
     exposure: Annotated[
-        str | None, Help("The target is a count over this much.", "COLUMN", OUTCOME)
+        str | None,
+        Help("If the target is a count, its exposure, such as years at risk.", "COLUMN", OUTCOME),
     ] = None
-    weights: Annotated[str | None, Help("How much each row counts.", "COLUMN", OUTCOME)] = None
+    weights: Annotated[str | None, Help("The column of the rows' weights.", "COLUMN", OUTCOME)] = (
+        None
+    )
 
     group: Annotated[
-        str | None, Help("Subjects: each stays on one side of a split.", "COLUMN", COLUMNS)
+        str | None,
+        Help(
+            "The column of subjects, each of which stays on one side of a split.", "COLUMN", COLUMNS
+        ),
     ] = None
     time: Annotated[
-        str | None, Help("Train on the past and test on the future.", "COLUMN", COLUMNS)
+        str | None,
+        Help("The column by which to train on the past and test on the future.", "COLUMN", COLUMNS),
     ] = None
     subgroup: Annotated[
-        list[str], Help("Also score the model in each of its groups.", "COLUMN", COLUMNS)
+        list[str], Help("Also score the model in each group of this column.", "COLUMN", COLUMNS)
     ] = []
     drop: Annotated[list[str], Help("Leave this column out.", "COLUMN", COLUMNS)] = []
     keep: Annotated[
-        list[str], Help("Use this column, whatever a guard says.", "COLUMN", COLUMNS)
+        list[str], Help("Use this column, even if a check objects to it.", "COLUMN", COLUMNS)
     ] = []
-    categorical: Annotated[list[str], Help("Its numbers are labels.", "COLUMN", COLUMNS)] = []
+    categorical: Annotated[
+        list[str], Help("Read this column's numbers as labels.", "COLUMN", COLUMNS)
+    ] = []
 
     def left_out(self) -> list[str]:
         """List the columns that the options themselves keep from the models."""

@@ -65,8 +65,3 @@ def _group_in(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(_group_in, get_args(annotation))), None)
-
-
-if __name__ == "__main__":
-    for key, _, [description] in config_keys():
-        print(f"{key}: {description}")
