@@ -66,7 +66,8 @@ def validate(
         Literal["intercept", "slope"] | None,
         typer.Option(
             help="Also store the model in --out, recalibrated to these rows: its intercept (or "
-            "baseline hazard) alone, or its slope too."
+            "baseline hazard) alone, or its slope too.",
+            metavar="intercept|slope",
         ),
     ] = None,
 ) -> None:
