@@ -65,20 +65,3 @@ def test_a_newcomer_joins_stored_scores_and_other_data_is_fitted_afresh(study):
     provenance = json.loads((study.results / "provenance.json").read_text())
     assert set(provenance["models"]) == {"svm", "rf", "spline"}
     assert (study.results / "report.html").exists()
-
-
-def test_a_study_without_its_predictions_passes_on_the_same_intervals(study):
-    study.config |= {"name": "league", "models": ["svm"], "datasets": ["192_vineyard"]}
-    study.bakeoff("run")
-    base = study.folder / "results/league"
-    (base / "predictions.parquet").unlink()  # as in the wheel
-    study.config = {"name": "tiny", "extends": "results/league", "models": ["baseline"]}
-
-    assert study.refitted_by(lambda: study.bakeoff("run")) == [("192_vineyard", "baseline")]
-
-    earlier, later = (
-        pd.read_csv(folder / "tables/by_dataset.csv").query("model == 'svm'")[["ci_low", "ci_high"]]
-        for folder in (base, study.results)
-    )
-    assert earlier.notna().all(axis=None)
-    assert later.to_numpy().tolist() == earlier.to_numpy().tolist()

@@ -1,4 +1,4 @@
-# The paper's analysis as it ran, quirks included. docs/replication.md says what each one does.
+# The paper's analysis as it ran, quirks included. docs/methods/design.md lists them.
 name: as-published
 
 selection:

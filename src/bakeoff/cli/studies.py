@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 Study = Annotated[
     str,
     typer.Argument(
-        help="pmlb (the paper's), demo, as-published, extended, multiclass, real, or a YAML file."
+        help="A study file, or a shipped study: pmlb (the paper's), demo, as-published, extended, "
+        "multiclass, real or simulation."
     ),
 ]
 Cores = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
@@ -34,18 +35,22 @@ def _cluster(meaning: str, *names: str) -> Any:
 def run(
     study: Study = "pmlb",
     cores: Cores = None,
-    dataset: Annotated[list[str] | None, typer.Option(help="Only this dataset.")] = None,
-    model: Annotated[list[str] | None, typer.Option(help="Only this model.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Refit even what is done.")] = False,
+    dataset: Annotated[
+        list[str] | None, typer.Option(help="Run only this dataset. Repeatable.")
+    ] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(help="Run only this model. Repeatable.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Repeat finished fits too.")] = False,
     retry_failed: Annotated[
         bool, typer.Option("--retry-failed", help="Refit what failed or ran out of time.")
     ] = False,
     slurm: Annotated[bool, _cluster("Submit the fits to Slurm.", "--slurm")] = False,
     account: Annotated[str | None, _cluster("The account to charge.")] = None,
     partition: Annotated[str | None, _cluster("The partition to submit to.")] = None,
-    profile: Annotated[Path | None, _cluster("A Snakemake profile, over our own.")] = None,
+    profile: Annotated[Path | None, _cluster("A Snakemake profile, whose keys win.")] = None,
 ) -> None:
-    """Run a study, or finish one that was stopped. Results go to results/<study>/."""
+    """Run a study, or finish one that was stopped. Its results go to results/NAME/."""
     if not slurm and (account or partition or profile):
         raise Refused("--account, --partition and --profile are for --slurm.")
     with Workflow() as workflow:
