@@ -15,7 +15,7 @@ from bakeoff.store.files import sha256
 
 REBUILT = ["519_vinnie", "banana", "titanic"]
 SIX = ["srl", "lasso", "nn", "rf", "svm", "xgb"]
-# The stored scores of an earlier revision, as docs/results/studies.md lists them. Any other is a fault.
+# The stored scores of an earlier revision. Any other is a fault.
 OUTDATED = {
     "pmlb": set(),
     "as-published": set(),
