@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.outcomes import Binary, Count, Multiclass, Regression, Survival
+from bakeoff.outcomes import Binary, Count, Multiclass, Outcome, Regression, Survival
 from bakeoff.reading.columns.rules import FactorRule, NumberRule, Rule
 from bakeoff.reading.outcome.coding import Coding
 from bakeoff.reading.outcome.events import CENSORED, EVENT, EventCoding
@@ -14,7 +14,8 @@ from bakeoff.reading.user_file import as_texts
 from bakeoff.srl.equation import Equation
 from bakeoff.srl.terms.columns import Column, Factor
 
-KINDS = {"logit": Binary, "multinomial": Multiclass, "hazard": Survival}  # by link
+# By link.
+KINDS: dict[str, type[Outcome]] = {"logit": Binary, "multinomial": Multiclass, "hazard": Survival}
 ANY_NUMBER = NumberRule(unit=None)
 
 

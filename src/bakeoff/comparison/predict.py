@@ -57,7 +57,7 @@ def _confidence_limits(stored: StoredModel, table: Encoded, exposure: Any) -> di
     horizon = stored.schema.outcome.horizon
     ends = intervals.of_predictions(stored.equation, table, n_rows, horizon=horizon)
     by_name = ends.reshape(n_rows, -1, 2).transpose(1, 2, 0) * exposure
-    limits = {}
+    limits: dict[str, np.ndarray] = {}
     for name, (low, high) in zip(stored.answers.estimated(), by_name, strict=True):
         limits |= {f"{name}_low": low, f"{name}_high": high}
     return limits

@@ -168,10 +168,12 @@ def _verdict(row: Row) -> str:
 
 def draw_datasets(ax: Axes, points: pd.DataFrame, named: Sequence[str], size: float) -> None:
     """Scatter two columns, indexed by dataset. The named datasets get a legend's marker each."""
-    ax.scatter(*points.drop(index=named).to_numpy().T, s=size, c=BLUE, alpha=0.6, linewidths=0)
+    x, y = points.drop(index=named).to_numpy().T
+    ax.scatter(x, y, s=size, c=BLUE, alpha=0.6, linewidths=0)
     for name, marker in zip(named, cycle(MARKERS[1:])):
         style: Row = {"marker": marker, "edgecolors": "white", "linewidths": 0.5}
-        ax.scatter(*points.loc[name], s=2.8 * size, c=RED, label=short(name, 24, 1), **style)
+        x, y = points.loc[name]
+        ax.scatter(x, y, s=2.8 * size, c=RED, label=short(name, 24, 1), **style)
 
 
 def draw_margin(ax: Axes, findings: Findings) -> None:

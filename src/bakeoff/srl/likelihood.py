@@ -73,7 +73,7 @@ def _orthonormal(
     kept = list(range(count))
     collinear = {}
     while True:
-        triangle = np.linalg.qr(whole[:, kept], mode="r")
+        triangle = np.asarray(np.linalg.qr(whole[:, kept], mode="r"))
         is_spanned = np.abs(triangle.diagonal()) < COLLINEAR
         if not is_spanned.any():
             break

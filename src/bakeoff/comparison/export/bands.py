@@ -71,7 +71,7 @@ class Ranges:
         edges = [edges[0] - margin, *edges, edges[-1] + margin]
         inside = [values[places == place] for place in range(len(self.cuts) + 1)]
         return [
-            np.clip(own.mean(), own.min(), own.max()) if len(own) else np.mean(ends)
+            np.clip(own.mean(), own.min(), own.max()) if len(own) else sum(ends) / 2
             for own, ends in zip(inside, pairwise(edges), strict=True)
         ]
 

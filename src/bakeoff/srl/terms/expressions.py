@@ -152,10 +152,10 @@ class Call(Node):
 
 @dataclass(frozen=True)
 class Switch(Node):
-    """The entry for a text, which must match exactly."""
+    """The entry for a text or a whole number, which must match exactly."""
 
     text: Expression
-    table: Mapping[str, Expression]
+    table: Mapping[Any, Expression]
     otherwise: Expression
 
 
