@@ -32,7 +32,7 @@ dependencies:
       - statsmodels>=0.14.4
       - threadpoolctl>=3.5
       - tqdm>=4.66
-      - typer>=0.18
+      - typer>=0.19
       - urllib3>=2.2
       - xgboost-cpu>=3.0; sys_platform == 'linux'
       - xgboost>=3.0; sys_platform != 'linux'
