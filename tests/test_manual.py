@@ -138,7 +138,7 @@ def test_the_examples_of_the_api_go_on_from_that_tutorial(own_table, tmp_path, m
 def test_every_command_in_the_manual_has_the_options_that_it_is_given():
     commands = typer.main.get_command(app).commands
     text = "\n".join(page.read_text(encoding="utf-8") for page in PAGES).replace("\\\n", "")
-    lines = re.findall(r"^(?:\$ |\./run )?bakeoff ([a-z]+)( .*--.*)$", text, re.MULTILINE)
+    lines = re.findall(r"^(?:\$ |\./run )?bakeoff ([a-z]+)( [^`\n]*--.*)$", text, re.MULTILINE)
     assert len(lines) > 30
     for name, arguments in lines:
         known = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}

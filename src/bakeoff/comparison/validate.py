@@ -43,7 +43,7 @@ class Validated:
     Examples
     --------
     >>> result.validate(later)
-    On 100 rows, ...
+    The model explains ... on these 100 rows, ...
     """
 
     validation: Validation
