@@ -33,7 +33,7 @@ def commands() -> Iterator[str]:
         yield _as_markdown(inspect.cleandoc(command.help))
         yield f"```text\nbakeoff {name} {usage} [OPTIONS]\n```"
         panels: dict[str | None, list[str]] = {None: []}
-        for each in command.params:
+        for each in dict.fromkeys([*arguments, *command.params]):
             entry = f"`{_as_typed(each)}`\n: {_as_markdown(each.help)} {_option_default(each)}"
             panels.setdefault(each.rich_help_panel or None, []).append(entry)
         for heading, entries in panels.items():
