@@ -15,14 +15,6 @@ from bakeoff.store.files import sha256
 
 REBUILT = ["519_vinnie", "banana", "titanic"]
 SIX = ["srl", "lasso", "nn", "rf", "svm", "xgb"]
-# The stored scores of an earlier revision. Any other is a fault.
-OUTDATED = {
-    "pmlb": set(),
-    "as-published": set(),
-    "extended": {"rf", "srl_plus"},
-    "multiclass": {"rf", "srl_plus"},
-    "real": {"rf", "srl_plus"},
-}
 
 
 @pytest.fixture
@@ -53,7 +45,7 @@ def test_only_the_rebuilt_datasets_are_fitted_again_from_pmlbs_own_files(plan):
 @pytest.mark.parametrize("by_folder", [False, True])
 def test_the_committed_scores_of_a_shipped_study_match_its_plan(plan, study, by_folder):
     made = plan(extends=str(REFERENCE / study) if by_folder else study)
-    assert {model for dataset, model in others(made) if dataset not in REBUILT} == OUTDATED[study]
+    assert not {model for dataset, model in others(made) if dataset not in REBUILT}
     assert not made.variants
 
 

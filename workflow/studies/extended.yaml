@@ -25,7 +25,7 @@ analysis:
   reference: srl_plus
   stack: true
   subsets:
-    reserved: # no design of srl_plus was run on these before it was frozen; the headline rests on them
+    reserved: # srl_plus was not designed on these, except magic, phoneme and 537_houses
       - 1028_SWD
       - 1089_USCrime
       - 210_cloud

@@ -24,3 +24,20 @@ case_studies: null
 
 analysis:
   reference: srl_plus
+  subsets:
+    large: # no version of srl_plus was scored on these before it was finished
+      - HSAUR.Forbes2000
+      - ISLR.Caravan
+      - wooldridge.crime1
+      - wooldridge.injury
+      - ratdat.surveys
+      - nycflights13.flights
+      - nlme.bdf
+      - Ecdat.Star
+      - causaldata.thornton_hiv
+      - carData.MplsStops
+      - modeldata.check_times
+      - modeldata.taxi
+      - ggplot2.diamonds
+      - modeldata.deliveries
+      - openintro.email
