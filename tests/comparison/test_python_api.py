@@ -91,7 +91,7 @@ def test_options_take_the_forms_that_python_users_write(compared, frame):
     assert options.na_values == ["age=99", "age=?", "3=-1"]
     validated = compared.validate(frame.assign(x=1).rename(columns={"x": 0}), subgroup=0)
     assert list(validated.validation.subgroups) == ["0"]
-    assert repr(validated).startswith("On 90 rows")
+    assert "on these 90 rows" in repr(validated)
 
 
 def test_a_script_without_a_main_guard_runs_once_and_leaves_nothing(compared, tmp_path):

@@ -124,7 +124,7 @@ def test_a_generator_must_be_a_function(module, planned, path, message):
 
 
 def test_the_shipped_generators_draw_what_their_revision_stands_for(module):
-    plan = make_plan(load_config([STUDIES / "simulation.yaml"]))
+    plan = make_plan(load_config([STUDIES / "simulation.yaml"], {"seed": 2028}))
     firsts = [job.source for name, job in plan.fetches.items() if name.endswith("0.5.rows-100.1")]
     drawn = [source.load().outcome.values[0] for source in firsts]
     assert (REVISION, drawn) == (1, pytest.approx([0.940944, 1.335217, -0.200508, 0.396637], 1e-5))

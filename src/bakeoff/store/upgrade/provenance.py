@@ -20,4 +20,5 @@ def upgraded(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
     config["scoring"] = {"r2_variance": "test_rows"} | config["scoring"]
     _, checksums = Owner(folder, maker="").manifest().get(folder / SCORES, ("", []))
     checksum = checksums[-1] if checksums else recorded_files(folder).get(SCORES)
-    return stored | {"config": config, "scores_sha256": checksum}
+    code = {"python": stored["packages"].get("python")} | stored["code"]
+    return stored | {"code": code, "config": config, "scores_sha256": checksum}
