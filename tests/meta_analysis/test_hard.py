@@ -54,3 +54,10 @@ def test_older_scores_are_chosen_by_their_log_loss_and_say_so(analyse):
     assert "2 points of log loss" in hard_methods(findings)
     unvalidated = analyse(scores.drop(columns=["cv_score", "cv_loss"]))
     assert answer(unvalidated)[2].endswith("no cross-validated scores of both.")
+
+
+def test_older_scores_on_one_dataset_count_beside_newer_ones_on_another(analyse):
+    scores = study([[0.03], [0.03]], np.zeros((2, 1))).eval("cv_loss = 1 - cv_score")
+    is_older = (scores["dataset"] == "d0") & (scores["model"] == "lasso")
+    findings = analyse(scores.assign(cv_score=scores["cv_score"].mask(is_older)))
+    assert dict(findings.hard[["dataset", "measure"]].values) == {"d0": "cv_loss", "d1": "cv_score"}

@@ -158,9 +158,9 @@ def test_figures_are_legible_on_a_phone(made):
 def test_the_headline_of_extended_rests_on_its_reserved_datasets(made):
     reserved = set(load_config([STUDIES / "extended.yaml"]).analysis.subsets["reserved"])
     study = read_study(REFERENCE / "extended")
-    assert study.dataset_names - reserved == study.designed_on["srl_plus"]
-    assert "magic" in reserved & development_data("srl_plus", "pmlb", revision=3)
-    assert set(pd.read_csv(made("extended")[0] / "paired.csv")["datasets"]) == {11, 25}
+    assert study.dataset_names - study.designed_on["srl_plus"] == reserved
+    assert "magic" not in development_data("srl_plus", "pmlb", revision=2)
+    assert set(pd.read_csv(made("extended")[0] / "paired.csv")["datasets"]) == {10, 23}
 
 
 def test_the_methods_name_all_that_bakeoff_sets_in_a_black_box(tmp_path):

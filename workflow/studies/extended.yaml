@@ -25,14 +25,13 @@ analysis:
   reference: srl_plus
   stack: true
   subsets:
-    reserved: # srl_plus was not designed on these, except magic, phoneme and 537_houses
+    reserved: # srl_plus was not designed on these, though its earlier versions were scored on them
       - 1028_SWD
       - 1089_USCrime
       - 210_cloud
       - 229_pwLinear
       - 519_vinnie
       - 527_analcatdata_election2000
-      - 537_houses
       - 547_no2
       - 663_rabe_266
       - 678_visualizing_environmental
@@ -58,10 +57,8 @@ analysis:
       - hepatitis
       - ionosphere
       - irish
-      - magic
       - mofn_3_7_10
       - monk3
-      - phoneme
       - prnn_synth
       - saheart
       - spectf

@@ -32,7 +32,7 @@ def hard_methods(findings: Findings) -> str:
     hard = findings.hard
     if hard is None or hard.empty:
         return ""
-    measures = hard.drop_duplicates("task")
+    measures = hard.drop_duplicates(["task", "measure"])
     by = dict.fromkeys(map(_measure, measures["task"], measures["measure"]))
     said = [
         "A dataset counted as hard if some black box beat the lasso by over "

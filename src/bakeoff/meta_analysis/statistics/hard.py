@@ -7,7 +7,7 @@ a dataset's mean over its splits would have seen them.
 import pandas as pd
 
 from bakeoff.meta_analysis.statistics.scores import by_task
-from bakeoff.outcomes import OUTCOMES
+from bakeoff.outcomes import OUTCOMES, Outcome
 
 CV_COLUMNS = ["cv_score", "cv_loss", "cv_r2"]  # of scores.csv
 COLUMNS = ["task", "dataset", "repeat", "lead", "measure"]
@@ -18,26 +18,25 @@ def hard_splits(scores: pd.DataFrame, lasso: str, margin: float) -> pd.DataFrame
     found = []
     takes_part = ~scores["transparent"] | (scores["model"] == lasso)
     for task, fits in by_task(scores[takes_part & (scores["status"] == "ok")]).items():
-        measure, values = _cv_scores(fits, task)
-        table = fits.assign(value=values).pivot(
-            index=["dataset", "repeat"], columns="model", values="value"
-        )
-        if lasso in table:
-            leads = table.drop(columns=lasso).max(axis=1) - table[lasso]
-            found += [
-                (task, *split, lead, measure) for split, lead in leads.items() if lead > margin
-            ]
-    return pd.DataFrame(found, columns=COLUMNS)
+        kind = OUTCOMES[task]
+        for measure, own in fits.groupby(_measures(fits, kind)):
+            # No lead counts below the score of knowing nothing.
+            is_loss = measure == "cv_loss"
+            values = -own[measure] if is_loss else own[measure].clip(lower=kind.headline.chance)
+            table = own.assign(value=values).pivot(
+                index=["dataset", "repeat"], columns="model", values="value"
+            )
+            if lasso in table:
+                leads = table.drop(columns=lasso).max(axis=1) - table[lasso]
+                found += [(task, *split, lead, measure) for split, lead in leads.items()]
+    table = pd.DataFrame(found, columns=COLUMNS)
+    return table[table["lead"] > margin].reset_index(drop=True)
 
 
-def _cv_scores(fits: pd.DataFrame, task: str) -> tuple[str, pd.Series]:
-    """The column that the most models have, and its values, of which higher is better.
+def _measures(fits: pd.DataFrame, kind: type[Outcome]) -> pd.Series:
+    """For each fit, the column of CV scores that the most fits on its dataset have.
 
-    Scores of release 0.2.0 lack `cv_score`. No lead counts below the score of knowing nothing.
+    Scores of release 0.2.0 lack `cv_score`, and a study may hold them beside newer ones.
     """
-    kind = OUTCOMES[task]
-    measures = ["cv_score", "cv_loss" if kind.has_classes else "cv_r2"]
-    measure = fits.groupby("model")[measures].count().gt(0).sum().idxmax()
-    if measure == "cv_loss":
-        return measure, -fits[measure]
-    return measure, fits[measure].clip(lower=kind.headline.chance)
+    columns = ["cv_score", "cv_loss" if kind.has_classes else "cv_r2"]
+    return fits["dataset"].map(fits.groupby("dataset")[columns].count().idxmax(axis="columns"))
