@@ -147,6 +147,11 @@ def effect_table(effects: list[Row], stored: StoredModel, forced: Collection[str
         note += " The odds are those of each class against the rest."
     else:
         columns.append(Column(header, len(HEADERS), as_ratio if ratio else as_change))
+    if any(each["estimate"] in (each.get("low"), each.get("high")) for each in effects):
+        note += (
+            " Where an effect lies at an end of its interval, a more flexible model puts it "
+            "elsewhere, so the equation's shape may be too simple there."
+        )
     if any("depends on" in each["shape"] for each in effects):
         note += (
             " An effect that depends on others may pass through pairs of values that no row has."
