@@ -109,7 +109,8 @@ def test_the_manuscript_compiles_and_fits_the_page(made, study):
     exhibits = [f"tab:{path.stem}" for path in out.glob("*.csv")]
     exhibits += [f"fig:{path.stem}" for path in out.glob("*.png")]
     assert sorted(labels) == sorted(exhibits)
-    assert r"\cite{Hall1992}" in (out / "methods.tex").read_text()
+    cited = "Tibshirani1996" if study == "simulation" else "Hall1992"
+    assert rf"\cite{{{cited}}}" in (out / "methods.tex").read_text()
 
 
 def test_every_model_of_ours_cites_what_the_bibliography_has():
@@ -120,9 +121,10 @@ def test_every_model_of_ours_cites_what_the_bibliography_has():
 @pytest.mark.parametrize("study", SHIPPED)
 def test_the_committed_tables_follow_from_the_committed_scores(made, study):
     out = made(study)[0]
-    for name in ("table2.csv", "table3.csv", "paired.csv", "sensitivity.csv", "metric_ranks.csv"):
-        committed = pd.read_csv(REFERENCE / study / "tables" / name)
-        pd.testing.assert_frame_equal(pd.read_csv(out / name), committed, rtol=1e-4)
+    pooled = ["table2", "table3", "paired", "sensitivity", "metric_ranks", "hard"]
+    for name in ["excess_loss", "simulation_leads"] if study == "simulation" else pooled:
+        committed = pd.read_csv(REFERENCE / study / "tables" / f"{name}.csv")
+        pd.testing.assert_frame_equal(pd.read_csv(out / f"{name}.csv"), committed, rtol=1e-4)
 
 
 def test_a_clone_has_all_of_the_papers_tables_and_figures(made):

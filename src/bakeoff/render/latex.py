@@ -26,6 +26,7 @@ HEADER = 11  # a longer header wraps
 TEXT = 17  # longer text wraps
 LONGEST_CELL = 400  # so that no row is taller than a page
 FLOAT_LINES = 52
+MEASURED = 20  # of a column's cells, since the one with the most characters may not be the widest
 
 
 def latex(table: Table) -> str:
@@ -79,8 +80,9 @@ class _Grid:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.longest = [max(cells, key=_length) for cells in zip(*table.cells, strict=True)]
-        self.lengths = list(map(_length, self.longest))
+        columns = [sorted(cells, key=_length) for cells in zip(*table.cells, strict=True)]
+        self.longest = list(zip(*columns, strict=True))[-MEASURED:]  # as rows
+        self.lengths = list(map(_length, self.longest[-1]))
         headers = [min(len(header), HEADER) for header in table.header]
         natural = GAP + np.maximum(self.lengths, headers)
         is_wide = natural.sum() > 0.85 * LINE
@@ -107,11 +109,11 @@ class _Grid:
         """A longtable has no X columns, so TeX first measures the others' longest cells."""
         lines = []
         if any(self.wraps):
-            pairs = list(zip(self.table.header, self.longest, self.wraps, strict=True))
+            header, *rows = np.where(self.wraps, "", [self.table.header, *self.longest]).tolist()
             lines += [
                 rf"\sbox0{{\begin{{tabular}}{self._columns('p{0pt}')}",
-                self._row(["" if wraps else header for header, _, wraps in pairs], is_header=True),
-                self._row(["" if wraps else cell for _, cell, wraps in pairs]),
+                self._row(header, is_header=True),
+                *map(self._row, rows),
                 r"\end{tabular}}",
                 rf"\edef\textcolumn{{\the\dimexpr(.96\linewidth-\wd0)/{sum(self.wraps)}}}",
             ]
