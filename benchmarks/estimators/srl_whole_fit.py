@@ -1,8 +1,9 @@
 """Time whole fits of the sparsity-ranked lasso, from the data frame, beside its peers' solvers.
 
 Ours builds the design, cross-validates and finds the FDRs. The peers are handed the design, and
-only cross-validate, as in solver.py. Ours is timed at its default tolerance, and with a convex
-penalty also at the loosest that is as accurate as the peers have to be.
+only cross-validate, as in solver.py. Ours is timed with its defaults, without its confidence
+intervals, and with a convex penalty also at the loosest tolerance that is as accurate as the peers
+have to be.
 """
 
 import warnings
@@ -80,6 +81,8 @@ def enter(split, settings):
     estimator = SparsityRankedClassifier if split.binary else SparsityRankedRegressor
     model = estimator(cv=split.folds["srl"], **settings).fit(split.X, split.y)
     ours = {"default": {"seconds": least_seconds(lambda: model.fit(split.X, split.y))}}
+    model.set_params(intervals=False)  # which no peer gives
+    ours["no intervals"] = {"seconds": least_seconds(lambda: model.fit(split.X, split.y))}
 
     table, whole = model.encoder_.encode(split.X), WholeFit(model, split)
     matrix = np.array([term.values(table) for term in model.terms_])

@@ -24,6 +24,8 @@ TABLES = ("table", "lookup")  # kinds of term
 MOST_CELLS = 30_000_000  # of the reference model, which sees a sample of a longer table
 MOST_COEFFICIENTS = 2000  # its time grows as their cube
 MOST_EXTRAS = 40  # that an equation stores, over all its scores
+# In simulations, a forced term's errors were this much larger than the posterior said.
+FORCED_WIDENING = 1.12
 MOST_ROOTS = 100  # a larger covariance is stored as so many random directions
 MOST_NUMBERS = 40_000  # or as fewer still
 
@@ -125,7 +127,8 @@ class _Assessment:
         if not is_forced.any():
             return members, posterior, posterior
         is_flat |= reference.confounders(is_forced) & ~is_absent
-        return members, posterior, reference.posterior(is_flat, is_absent)
+        mean, covariance = reference.posterior(is_flat, is_absent)
+        return members, posterior, Normal(mean, FORCED_WIDENING**2 * covariance)
 
     def _coefs(self, equation: Equation) -> np.ndarray:
         """An equation's coefficients of the standardised functions, by score."""
