@@ -18,6 +18,7 @@ from bakeoff.srl import (
 )
 from bakeoff.srl.explain.effects import contrast
 from bakeoff.srl.inference import intervals
+from bakeoff.srl.inference.fitting import FORCED_WIDENING
 from bakeoff.srl.storage import load_equation
 
 TERMS = ["a", "max(b, 0)", "a * c"]
@@ -131,7 +132,8 @@ def test_a_forced_term_is_adjusted_for_the_confounders_that_the_equation_lacks()
     full = EquationRegressor().fit(X, y).summary().terms.set_index("term").loc["arm"]
     [alone] = model.with_terms(1).summary().terms.itertuples()
     assert alone.forced and alone.high >= alone.estimate > 1.5
-    assert alone.low == pytest.approx(full.low, abs=0.03)
+    widened = full.estimate - FORCED_WIDENING * (full.estimate - full.low)
+    assert alone.low == pytest.approx(widened, abs=0.03)
     assert model.summary().terms["forced"].tolist().count(True) == 1
     [site] = contrast(model.equation_, "site", "q", "p").itertuples()
     assert 0.1 < site.low < 0.5 < site.high < 0.9
