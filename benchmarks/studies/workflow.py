@@ -21,7 +21,7 @@ import pandas as pd
 import yaml
 
 from bakeoff.engine.config.loading import load_config
-from bakeoff.engine.plan.planning import select
+from bakeoff.engine.plan.planning import make_plan
 from bakeoff.engine.resources import SNAKEFILE
 from bakeoff.engine.steps.fitting import cpu_seconds
 from bakeoff.store.records import read_record
@@ -59,7 +59,7 @@ def seconds_of(*command: object) -> float:
 def cores() -> None:
     """Every seventh of the study's datasets with under 2,000 rows, up to scores.csv."""
     small = load_config([], {"selection": {"rows_below": 2000}})
-    sample = [choice.dataset for choice in select(small) if choice.included][::7]
+    sample = list(make_plan(small).fetches)[::7]
     wall = {}
     for count in (1, 2):
         write_study(datasets=sample)

@@ -11,7 +11,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 class Options(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        defer_build=True,  # most commands use few of the classes that they import
     )
 
 

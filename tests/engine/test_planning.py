@@ -5,7 +5,7 @@ import pytest
 from bakeoff.api.studies import plan_study
 from bakeoff.datasets.sources.pmlb import catalog
 from bakeoff.engine.config.loading import load_config
-from bakeoff.engine.plan.planning import make_plan, select
+from bakeoff.engine.plan.planning import make_plan
 from bakeoff.engine.resources import STUDIES
 from bakeoff.engine.run import cluster
 
@@ -17,7 +17,7 @@ def nothing_stored(tmp_path, monkeypatch):
 
 
 def included(**selection):
-    return {c.dataset for c in select(load_config([], {"selection": selection})) if c.included}
+    return set(make_plan(load_config([], {"selection": selection})).fetches)
 
 
 def folders(**overrides):
@@ -29,7 +29,7 @@ def test_the_criteria_admit_39_regression_and_73_binary_datasets():
 
 
 def test_every_catalog_entry_has_its_reason():
-    reasons = {choice.dataset: choice.reason for choice in select(load_config())}
+    reasons = {choice.dataset: choice.reason for choice in make_plan(load_config()).selection}
     assert len(reasons) == 284
     assert "multiclass" in reasons["iris"]
     assert "_fri_" in reasons["579_fri_c0_250_5"]

@@ -144,8 +144,9 @@ class StoredModel:
     @property
     def sizes(self) -> list[Json]:
         """SRL+'s best equation of each size, as its estimator's JSON. The shortest is first."""
-        return self._frontier()["sizes"] if self.frontier else []
+        return self._frontier["sizes"] if self.frontier else []
 
+    @cached_property
     def _frontier(self) -> Json:
         try:
             saved = json.loads(self.frontier)
@@ -166,7 +167,7 @@ class StoredModel:
         within = [each for each in sizes if len(each["terms"]) <= most]
         if not within:
             raise Refused(f"The shortest equation has {len(sizes[0]['terms'])} terms, not {most}.")
-        schema = Schema.model_validate(self._frontier()["table"])
+        schema = Schema.model_validate(self._frontier["table"])
         other = self.of_fit(within[-1], schema, self.threshold, {}, {})
         return replace(other, frontier=self.frontier, table=self.table)
 

@@ -136,10 +136,10 @@ def one_by_one(train: Callable[[Inputs, Outcome, Candidate, int], Trained]) -> L
 
 
 def unchecked() -> AbstractContextManager[None]:
-    """Skip scikit-learn's checks of parameters, which outlast a fit on a small table."""
+    """Skip scikit-learn's checks, which outlast a fit on a small table. The input is encoded."""
     import sklearn
 
-    return sklearn.config_context(skip_parameter_validation=True)
+    return sklearn.config_context(skip_parameter_validation=True, assume_finite=True)
 
 
 def thinned_folds(training: Training, max_rows: int | None) -> Folds:

@@ -23,4 +23,4 @@ def glossary(models: Iterable[str]) -> str:
 def in_sentence(metric: Metric) -> str:
     """A metric's name within a sentence: 'log loss', but 'AUC' and 'Brier score'."""
     name = metric.short
-    return name.lower() if name[1:2].islower() and "Brier" not in name else name
+    return name[0].lower() + name[1:] if name[1:2].islower() and "Brier" not in name else name

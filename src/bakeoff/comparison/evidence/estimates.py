@@ -38,7 +38,7 @@ class Estimate:
     value: float  # NaN if these rows do not define it
     influence: np.ndarray  # by row
     range: Range = "any"
-    support: np.ndarray | None = None  # the rows that it mostly rests on, if not all
+    support: np.ndarray | None = None  # a mask of the rows that it mostly rests on, if not all
 
     @classmethod
     def undefined(cls, rows: int) -> "Estimate":
@@ -52,7 +52,7 @@ class Estimate:
 
     def interval(self, subjects: np.ndarray) -> tuple[float, float]:
         """The interval; NaN if it rests on one subject, who cannot show how much subjects vary."""
-        supporting = len(np.unique(subjects if self.support is None else subjects[self.support]))
+        supporting = np.count_nonzero(np.bincount(subjects, self.support))
         # The variance of a share of rows follows from its value; any other must be estimated.
         df = subjects.max() if self.range == "share" else supporting - 1
         t = t_quantile((1 - LEVEL) / 2, df)
@@ -157,4 +157,5 @@ def jackknife(statistic: Callable[[np.ndarray], float], subjects: np.ndarray) ->
     if len(numbers) > 1:
         without = np.array([statistic(groups != number) for number in numbers])
         influence[first_rows] = (without.mean() - without) * np.sqrt(1 - 1 / len(numbers))
-    return Estimate(statistic(np.ones(len(subjects), dtype=bool)), influence, support=first_rows)
+    value = statistic(np.ones(len(subjects), dtype=bool))
+    return Estimate(value, influence, support=np.isin(np.arange(len(subjects)), first_rows))

@@ -28,8 +28,8 @@ class RegressionEvidence(Evidence):
         r2 = squared_error.explained(ratio(weights, centred**2))
         x = predicted - self.outcome.average(predicted)
         slope = ratio(weights, x * centred, x**2)
-        found = self.scored(prediction, r2=r2, rmse=squared_error.root()) | {
-            "mae": ratio(weights, abs(y - predicted), range="positive"),
+        mae = ratio(weights, abs(y - predicted), range="positive")
+        found = self.scored(prediction, r2=r2, rmse=squared_error.root(), mae=mae) | {
             "observed": ratio(weights, y),
             "predicted": ratio(weights, predicted),
             "calibration_intercept": ratio(weights, y - predicted),

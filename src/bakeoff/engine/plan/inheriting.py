@@ -86,7 +86,7 @@ def taken_over(plan: Plan, name: str) -> pd.DataFrame:
     if name == SCORES:
         table = _stored_scores(taken.folder, taken.checksum)
     elif name == PREDICTIONS:
-        table = pd.read_parquet(taken.folder / name)
+        table = stored_predictions(taken.folder)
     else:
         table = read_csv(taken.folder / name, text=["dataset", "model"])
     fits = [(dataset, model) for dataset, models in taken.models.items() for model in models]

@@ -24,6 +24,7 @@ DRAWS_TO_SPLIT = 6
 # The limits that `bakeoff compare` sets on a large table.
 MOST_DRAWS = 40_000
 MOST_TRIED = 100
+TREES_ON_A_LONG_TABLE = 75
 
 
 class Grid(Options):
@@ -47,14 +48,15 @@ class Kind(Tuned):
     votes: bool = False  # each tree names one class, as in R, and not its leaf's shares
 
     def for_table(self, predictors: pd.DataFrame, shape: Shape) -> Adaptation:
-        """Cap the rows drawn and the columns tried, since a tree's time grows with both."""
+        """Cap the trees, their rows and the columns tried, since its time grows with each."""
         if predictors.shape[1] > 2 * MOST_TRIED:
             grid = self.grid.model_dump() | {"mtry": ["sqrt", MOST_TRIED]}
             note = f"The table is wide, so the forest tried at most {MOST_TRIED} columns a split."
             return {"grid": grid, "max_draws": MOST_DRAWS}, note
         if len(predictors) > MOST_DRAWS:
-            note = f"The table is long, so each of the forest's trees drew {MOST_DRAWS:,} rows."
-            return {"max_draws": MOST_DRAWS}, note
+            trees = min(self.trees, TREES_ON_A_LONG_TABLE)
+            note = f"The table is long, so the forest had {trees} trees of {MOST_DRAWS:,} rows."
+            return {"trees": trees, "max_draws": MOST_DRAWS}, note
         return {}, ""
 
     def fit(self, training: Training) -> Fitted:

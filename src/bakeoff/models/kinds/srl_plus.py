@@ -17,7 +17,7 @@ class Kind(Settings):
     IN_FULL = "a short equation with curves, sets of levels and products"
     REVISION = 3
     ESTIMATORS = "SRLPlus"
-    COST = 0.08
+    COST = 0.15
 
     always: list[str] = []
     monotone: dict[str, Literal[1, -1] | list[str]] = {}

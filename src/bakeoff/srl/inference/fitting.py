@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from bakeoff.srl.equation import Equation
@@ -194,7 +195,7 @@ class _Assessment:
     def _of_terms(self, equation: Equation, terms: list[int], errors: np.ndarray) -> np.ndarray:
         """A term stands for the functions of its columns, and of any that products tie to them."""
         reads = self.design.reads.astype(float)
-        _, block = connected_components(reads[terms] @ reads[terms].T)
+        _, block = connected_components(csr_array(reads[terms] @ reads[terms].T))
         tied = (block[:, None] == block) @ reads[terms]
         projection = self._projection([0, *terms])[1:] * (tied @ reads.T > 0)
         errors = projection @ errors / self.design.scales[terms, None]

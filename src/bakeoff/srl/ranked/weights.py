@@ -5,12 +5,11 @@ from collections import Counter
 import numpy as np
 
 from bakeoff.srl.ranked.design import RARE_LEVEL
-from bakeoff.srl.terms.pieces.numbers import Power
 from bakeoff.srl.terms.term import Term
 
 
 def _degree(term: Term) -> int:
-    return sum(piece.degree if isinstance(piece, Power) else 1 for piece in term.pieces)
+    return sum(getattr(piece, "degree", 1) for piece in term.pieces)
 
 
 def penalty_weights(
