@@ -1,19 +1,19 @@
 """Do a study's intervals cover the truth, and how often does its answer hold a wrong verdict?
 
-python benchmarks/studies/coverage_of_intervals.py [SCORES.csv] [--runs N]
+python benchmarks/studies/coverage_of_intervals.py [--runs N]
 
-First on simulated scores, then on datasets drawn with replacement from a scores file, where the
-truth is that file's mean difference. Exits with 1 if the paired intervals miss a requirement.
+First on simulated scores, then on datasets drawn with replacement from the study as-published,
+where the truth is its mean difference. Exits with 1 if the paired intervals miss a requirement.
 """
 
 import argparse
 import sys
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from bakeoff.engine.resources import REFERENCE as STORED
 from bakeoff.meta_analysis.peterson.mixed_model import fit_mixed_model
 from bakeoff.meta_analysis.statistics.paired import paired_test
 from bakeoff.meta_analysis.statistics.views import View
@@ -130,10 +130,8 @@ def mixed_coverage(means: pd.DataFrame, runs: int) -> pd.Series:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scores", type=Path, nargs="?")
     parser.add_argument("--runs", type=int, default=2000)
-    arguments = parser.parse_args()
-    runs = arguments.runs
+    runs = parser.parse_args().runs
     allowed = 0.05 + 2 * np.sqrt(0.05 * 0.95 / runs)
     simulated = simulate(runs)
     print(f"Simulated scores, {runs} runs, in %\n{(100 * simulated).round(1).to_string()}\n")
@@ -141,16 +139,15 @@ def main() -> None:
         "simulated coverage is at least 93%": simulated["least coverage"].min() >= 0.93,
         "5% of simulated studies err at most": simulated["any wrong verdict"].max() <= allowed,
     }
-    if arguments.scores:
-        study = read_study(arguments.scores)
-        scores = View(study.dataset_names).scores(study.scores)
-        tasks = {task: own.complete for task, own in scores.items()}
-        resampled = resample(tasks, 2 * runs)
-        print(f"Resampled, {2 * runs} runs, in %\n{(100 * resampled).round(1).to_string()}\n")
-        mixed = pd.DataFrame({task: mixed_coverage(own, runs // 8) for task, own in tasks.items()})
-        print(f"The mixed model's coverage, {runs // 8} runs, in %\n{(100 * mixed).round(1)}\n")
-        checks["resampled coverage is at least 92%"] = resampled["least coverage"].min() >= 0.92
-        checks["5% of resampled headlines err at most"] = resampled["any wrong worse"].max() <= 0.05
+    study = read_study(STORED / "as-published" / "scores.csv")
+    scores = View(study.dataset_names).scores(study.scores)
+    tasks = {task: own.complete for task, own in scores.items()}
+    resampled = resample(tasks, 2 * runs)
+    print(f"Resampled, {2 * runs} runs, in %\n{(100 * resampled).round(1).to_string()}\n")
+    mixed = pd.DataFrame({task: mixed_coverage(own, runs // 8) for task, own in tasks.items()})
+    print(f"The mixed model's coverage, {runs // 8} runs, in %\n{(100 * mixed).round(1)}\n")
+    checks["resampled coverage is at least 92%"] = resampled["least coverage"].min() >= 0.92
+    checks["5% of resampled headlines err at most"] = resampled["any wrong worse"].max() <= 0.05
     for check, met in checks.items():
         print(f"{'met' if met else 'NOT MET'}: {check}")
     sys.exit(0 if all(checks.values()) else 1)
