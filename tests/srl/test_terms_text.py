@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.srl import EquationRegressor, from_json
+from bakeoff.srl import EquationClassifier, EquationRegressor, SparsityRankedClassifier, from_json
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(
@@ -129,3 +129,22 @@ def test_the_terms_may_come_in_any_collection_of_lines():
 def test_a_file_of_too_many_lines_is_refused_before_they_are_parsed():
     with pytest.raises(ValueError, match=r"line 501 .* at most 500 terms"):
         fit("not a term)\n" * 501)
+
+
+def test_the_text_of_a_search_that_kept_collinear_terms_can_be_fitted_unedited():
+    random = np.random.default_rng(1)
+    site = random.integers(3, size=300)
+    dose = random.normal(size=300)
+    table = pd.DataFrame({"site": np.array(list("abc"))[site], "mg": dose, "g": dose / 1000})
+    classes = (
+        2 * np.eye(3)[site] + np.outer(dose, [0, 1, 2]) + random.gumbel(size=(300, 3))
+    ).argmax(1)
+    searched = SparsityRankedClassifier(interactions=0, poly=1).fit(table, classes)
+    values = searched.transform(table).assign(intercept=1)
+    rank = np.linalg.matrix_rank(values / values.abs().max())
+    assert rank < values.shape[1]
+
+    text = from_json(searched.to_json()).terms_text()
+    given = EquationClassifier(terms=text).fit(table, classes)
+
+    assert len(given.terms_) == rank - 1 == 3

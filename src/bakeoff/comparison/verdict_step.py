@@ -2,6 +2,7 @@
 
 import json
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -245,13 +246,14 @@ class EditedTable(FittedTable):
         cost = self.tested.parts.mean(self.scores.transparent - before)
         given = term_lines(self.equation)
         searched = term_lines(self.searched)
+        needed = [term not in self.searched.redundant for term in self.searched.terms]
         verdict.edit = Edit(
             searched=self.searched_model,
             searched_score=before.mean(),
             difference=cost.value,
             interval=(cost.lower(), cost.upper()),
             added=[line for line in given if line not in searched],
-            removed=[line for line in searched if line not in given],
+            removed=[line for line in compress(searched, needed) if line not in given],
             share=self.trial.share,
             uncorrected_score=self.trial.beside(self.search, 0).scores(metric).transparent.mean(),
         )

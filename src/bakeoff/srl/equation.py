@@ -53,6 +53,9 @@ class Equation:
         terms adds to the linear predictor.
     forced : frozenset of Term
         The terms that the user asked for, and no search chose.
+    redundant : frozenset of Term
+        Terms that are collinear with the others, as a factor's last level is. Only a penalty can
+        give them coefficients.
     uncertainty : Uncertainty or None
         What its confidence intervals are made from. A model of an earlier release has none.
     cautions : tuple of Caution
@@ -78,6 +81,7 @@ class Equation:
     rows: np.ndarray | None = None
     importance: np.ndarray | None = None
     forced: frozenset[Term] = frozenset()
+    redundant: frozenset[Term] = frozenset()
     uncertainty: Uncertainty | None = None
     cautions: tuple[Caution, ...] = ()
 

@@ -180,6 +180,7 @@ class SavedEquation(_Entry):
     importance_: list[float] | None
     z_: Array
     forced: list[NonNegativeInt] = []
+    redundant: list[NonNegativeInt] = []
     cautions: tuple[Caution, ...] = ()
     uncertainty: _Uncertainty | None = None
 
@@ -198,13 +199,15 @@ class SavedEquation(_Entry):
         )
         encoder = self._encoder()
         _check_terms(self.terms, encoder)
-        require(max(self.forced, default=-1) < len(self.terms), "a forced term is not among them")
+        marked = max(self.forced + self.redundant, default=-1)
+        require(marked < len(self.terms), "a forced or redundant term is not among them")
         equation = replace(
             self._sum(encoder, self.terms, self.coef_, self.intercept_, self.bounds),
             baseline=self.baseline_,
             rows=None if self.rows_ is None else np.array(self.rows_, int),
             importance=None if self.importance_ is None else np.array(self.importance_),
             forced=frozenset(self.terms[j] for j in self.forced),
+            redundant=frozenset(self.terms[j] for j in self.redundant),
             cautions=self.cautions,
         )
         if self.uncertainty is None:

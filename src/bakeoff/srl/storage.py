@@ -66,6 +66,7 @@ def equation_entries(equation: Equation, folds: Sequence[Equation] = ()) -> Json
         "rows_": equation.rows,
         "importance_": equation.importance,
         "forced": [j for j, term in enumerate(equation.terms) if term in equation.forced],
+        "redundant": [j for j, term in enumerate(equation.terms) if term in equation.redundant],
         "cautions": equation.cautions,
         "uncertainty": _uncertainty_entries(equation),
         "folds": {"terms": list(positions), "models": models} if models else None,

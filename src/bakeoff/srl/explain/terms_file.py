@@ -30,6 +30,7 @@ HELP = """\
 # A table, in {} or [], keeps its entries and gets one coefficient.
 """
 LOG_LINK = "# link: log"
+REDUNDANT = "# {}    adds nothing to the other lines, unless you delete one"
 LISTED_LEVELS = 30
 
 
@@ -38,7 +39,9 @@ def terms_text(equation: Equation) -> str:
     lines = [HELP]
     if equation.link.name == "log":
         lines += [f"{LOG_LINK} (with this line, the terms add up to the log of the prediction)", ""]
-    lines += [*term_lines(equation), "", "# The columns:"]
+    for term, line in zip(equation.terms, term_lines(equation), strict=True):
+        lines.append(REDUNDANT.format(line) if term in equation.redundant else line)
+    lines += ["", "# The columns:"]
     for column in equation.encoder.columns:
         described = f"{variable(column.name)}: {_values(column)}"
         lines += textwrap.wrap(described, 100, initial_indent="#   ", subsequent_indent="#       ")

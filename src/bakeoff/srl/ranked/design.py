@@ -8,6 +8,7 @@ from math import comb
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import qr
 
 from bakeoff.srl.terms.columns import (
     COMMON_SHARE,
@@ -26,6 +27,7 @@ RARE_LEVEL = "rare_level"  # a kind of term
 MAX_TERMS = 50_000
 MAX_BYTES = 4e9
 BYTES_A_CELL = 16  # the design, and the solver's centred copy
+COLLINEAR = 1e-6  # the share of a term's spread that the others must leave unexplained
 
 
 def _is_continuous(column: Column) -> bool:
@@ -134,3 +136,15 @@ def build_design(
     alone += [Term("main", (Blank(column.name),)) for column in columns if column.has_blanks]
     keep(alone, np.array([term.values(table) for term in alone]), "zv")
     return kept, matrix[: len(kept)]
+
+
+def redundant_terms(terms: list[Term], matrix: np.ndarray, chosen: np.ndarray) -> frozenset[Term]:
+    """Some of the chosen terms, without which the others are not collinear and span the same."""
+    if len(chosen) < 2:
+        return frozenset()
+    values = matrix[chosen]
+    values -= values.mean(axis=1, keepdims=True)
+    values /= np.linalg.norm(values, axis=1, keepdims=True)
+    triangle, order = qr(values.T, overwrite_a=True, mode="raw", pivoting=True)[1:]
+    rank = np.count_nonzero(np.abs(triangle.diagonal()) > COLLINEAR)
+    return frozenset(terms[j] for j in chosen[order[rank:]])

@@ -15,7 +15,7 @@ from bakeoff.srl.explain.summary import Tuning
 from bakeoff.srl.inference.fitting import assessed
 from bakeoff.srl.parameters import FamilyName, RankedParameters
 from bakeoff.srl.ranked.clipping import clip_products, held_out_values
-from bakeoff.srl.ranked.design import build_design, count_terms, rare_levels
+from bakeoff.srl.ranked.design import build_design, count_terms, rare_levels, redundant_terms
 from bakeoff.srl.ranked.fdr import local_fdr, term_statistics
 from bakeoff.srl.ranked.weights import path_extension, penalty_weights
 from bakeoff.srl.regression import TermRegressor
@@ -68,7 +68,8 @@ class _SparsityRanked(RankedParameters, TermModel):
         link = LINKS[sample.family.link]
         coefs = self.coef_path_[index].copy()
         candidates = Equation(encoder, link, tuple(terms), coefs, path.intercepts[index])
-        self._keep_equation(candidates, sample, table)
+        redundant = redundant_terms(terms, matrix, nonzero_terms(coefs))
+        self._keep_equation(replace(candidates, redundant=redundant), sample, table)
         if self.intervals:
             [self._candidates] = assessed([self._candidates], 0, sample, table)
         self._keep_validation(validation, sample, index)
