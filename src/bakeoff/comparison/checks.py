@@ -72,13 +72,15 @@ def predictor_table(equation: Equation, in_parts: Sequence[Equation]) -> Table:
     by_count: dict[str, list[str]] = {}
     for name in sorted(names, key=lambda name: (name not in forced, -uses[name])):
         count = "forced" if name in forced else f"{uses[name]} of {len(in_parts)}"
-        label = name if name in equation.columns else f"{name} (not in the model)"
+        label = name if name in equation.columns else f"[{name}]"
         by_count.setdefault(count, []).append(label)
     columns = [Column("Fits that use it", 0), Column("Predictor", 1, ", ".join, text=True)]
     note = (
         "A predictor that few fits use may be there by chance, or may stand in for a similar one. "
         "Its terms can change from fit to fit while its curve stays much the same."
     )
+    if len(names) > len(equation.columns):
+        note += " Those in square brackets are not in the model."
     return Table("", list(by_count.items()), columns, [note], "stability")
 
 

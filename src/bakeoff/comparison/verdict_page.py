@@ -128,8 +128,8 @@ def edit_section(verdict: Verdict, edit: Edit) -> Section:
     changes = [*(f"- {line}" for line in edit.removed), *(f"+ {line}" for line in edit.added)]
     items: list[Item] = [f"You gave exactly {searched}."]
     if changes:
-        counts = f"lack {len(edit.removed)} (-) and add {len(edit.added)} (+)"
-        items = [f"Compared with {searched}, yours {counts}.", Code("\n".join(changes))]
+        counts = f"removed {len(edit.removed) or 'none'} and added {len(edit.added) or 'none'}"
+        items = [f"Starting from {searched}, you {counts}.", Code("\n".join(changes))]
     items += [cost_in_words(verdict, edit), correction_in_words(verdict, edit)]
     return Section("Your changes", items, id="changes")
 
@@ -218,8 +218,8 @@ def _design(verdict: Verdict, schema: Schema, splits: Splits) -> str:
     else:
         design = (
             f"The models were tested by {splits.parts}-fold cross-validation: each part of the "
-            f"rows was predicted from the others. {text.count(splits.repeats, 'repeat')} gave "
-            f"{verdict.test_parts} different test parts."
+            f"rows was predicted from the others. With {text.count(splits.repeats, 'repeat')}, "
+            f"that gave {verdict.test_parts} different test parts."
         )
     if schema.group:
         design += f" No {schema.group} was on both sides of any split, tuning included."

@@ -79,6 +79,10 @@ class CountEvidence(Evidence):
     def predicted_name(self) -> str:
         return f"rate of {self.rule.target} {self._per}"
 
+    def axis_label(self) -> str:
+        exposure = self.rule.exposure
+        return f"{self.rule.target} / {exposure}" if exposure else self.rule.target
+
     def estimates(self, prediction: Prediction) -> Estimates:
         outcome = self.outcome
         expected = outcome.expected(prediction)
