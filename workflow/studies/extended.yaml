@@ -1,4 +1,5 @@
 # srl_plus against stronger rivals than the paper's, on new splits and four larger datasets too.
+# It needs the `real` extra, and R or conda.
 name: extended
 seed: 2026
 defaults: fair
@@ -11,12 +12,13 @@ splits:
   repeat_below_rows: 300
   folds: 5
 
-models: [srl_plus, srl, lasso, rf, xgb_tuned, svm_rbf, ebm, baseline]
+models: [srl_plus, srl, lasso, rf, xgb_tuned, svm_rbf, ebm, baseline, cart, gam, mars, figs, aplr]
 settings:
   rf:
     tuning_trees: 100 # the final forest has 500
     max_tuning_rows: 3000
   ebm:
+    outer_bags: 14 # its authors' default
     out_of_fold: false # it would triple the model's time, only to let it join the stack
 
 case_studies: null

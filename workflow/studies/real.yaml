@@ -1,4 +1,5 @@
-# srl_plus against tuned black boxes, on tables as people have them. It needs the `real` extra.
+# srl_plus against readable rivals and tuned black boxes, on tables as people have them.
+# It needs the `real` extra, and R or conda.
 name: real
 seed: 2027
 defaults: fair
@@ -9,16 +10,21 @@ splits:
   parts: 3
   folds: 5
 
-models: [srl_plus, srl, lasso, rf, xgb_tuned, ebm, catboost]
+models: [srl_plus, srl, lasso, rf, xgb_tuned, ebm, catboost, catboost_defaults, cart, gam, mars, figs, aplr]
 settings:
   rf:
     tuning_trees: 60 # the final forest has 500
     max_tuning_rows: 2000
   ebm:
-    outer_bags: 4
+    outer_bags: 4 # its authors' 14 would take four CPU hours
     out_of_fold: false # nothing is tuned, and there is no stack
   catboost:
     grid: { depth: [4, 7] }
+  catboost_defaults:
+    kind: catboost
+    label: CatBoost (defaults)
+    authors_defaults: true
+    out_of_fold: false
 
 case_studies: null
 

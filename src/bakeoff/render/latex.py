@@ -19,6 +19,8 @@ from bakeoff.srl.explain.latex_text import escaped
 STYLE = r"\fontsize{8}{10}\selectfont\setlength\tabcolsep{4pt}"
 RAGGED = r">{\raggedright\arraybackslash}"
 SHRINK = r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\par\smallskip"
+PAGE = 448  # points across
+NARROWEST = 64  # points, of a column that wraps
 # Rough sizes, in characters and in lines.
 LINE = 106
 GAP = 2  # between columns
@@ -99,24 +101,34 @@ class _Grid:
         return height
 
     def tabular(self) -> list[str]:
-        """For a float. In a column that is narrower than the page, it shrinks."""
-        name = "tabularx" if any(self.wraps) else "tabular"
-        width = "{448pt}" if any(self.wraps) else ""
-        start = rf"\sbox0{{\begin{{{name}}}{width}{self._columns('X')}"
-        return [start, *self._head(), *self._body(), rf"\end{{{name}}}}}", SHRINK]
-
-    def longtable(self, title: str = "") -> list[str]:
-        """A longtable has no X columns, so TeX first measures the others' longest cells."""
+        """For a float. It is as wide as a page, or wider and shrunk if its text needs more room."""
+        start = rf"\sbox0{{\begin{{tabular}}{self._columns('X')}"
+        end = r"\end{tabular}}"
         lines = []
         if any(self.wraps):
-            header, *rows = np.where(self.wraps, "", [self.table.header, *self.longest]).tolist()
-            lines += [
-                rf"\sbox0{{\begin{{tabular}}{self._columns('p{0pt}')}",
-                self._row(header, is_header=True),
-                *map(self._row, rows),
-                r"\end{tabular}}",
-                rf"\edef\textcolumn{{\the\dimexpr(.96\linewidth-\wd0)/{sum(self.wraps)}}}",
-            ]
+            least = rf"\dimexpr\wd0+{NARROWEST * sum(self.wraps)}pt\relax"
+            lines += self._measured()
+            lines.append(rf"\edef\whole{{\ifdim{least}>{PAGE}pt \the{least}\else{PAGE}pt\fi}}")
+            start = rf"\sbox0{{\begin{{tabularx}}{{\whole}}{self._columns('X')}"
+            end = r"\end{tabularx}}"
+        return [*lines, start, *self._head(), *self._body(), end, SHRINK]
+
+    def _measured(self) -> list[str]:
+        """Have TeX set the longest cells of the columns that do not wrap, in box 0."""
+        header, *rows = np.where(self.wraps, "", [self.table.header, *self.longest]).tolist()
+        return [
+            rf"\sbox0{{\begin{{tabular}}{self._columns('p{0pt}')}",
+            self._row(header, is_header=True),
+            *map(self._row, rows),
+            r"\end{tabular}}",
+        ]
+
+    def longtable(self, title: str = "") -> list[str]:
+        """A longtable has no X columns, so its text gets the room that the others leave."""
+        lines = []
+        if any(self.wraps):
+            room = rf"\the\dimexpr(.96\linewidth-\wd0)/{sum(self.wraps)}"
+            lines += [*self._measured(), rf"\edef\textcolumn{{{room}}}"]
         lines.append(r"\begin{longtable}" + self._columns(r"p{\textcolumn}"))
         if title:
             lines += [rf"{title} \\", *self._head(), r"\endfirsthead"]

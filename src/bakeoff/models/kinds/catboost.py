@@ -44,6 +44,11 @@ class Kind(Tuned):
     def method(self) -> str:
         return self.description or (AT_DEFAULTS if self.authors_defaults else self.METHOD)
 
+    def keyed_settings(self, outcome: type[Outcome] | None) -> dict[str, Any]:
+        if self.authors_defaults:  # the other settings are then unused
+            return {"authors_defaults": True, "out_of_fold": self.out_of_fold}
+        return super().keyed_settings(outcome)
+
     def fit(self, training: Training) -> Fitted:
         from catboost import CatBoostClassifier, CatBoostRegressor, Pool
 
