@@ -107,6 +107,21 @@ def test_a_shipped_study_has_the_checksum_of_its_scores(study):
     assert provenance["scores_sha256"] == sha256(REFERENCE / study / "scores.csv")
 
 
+def test_an_earlier_model_that_is_not_installed_is_left_out_of_new_fits(plan, monkeypatch):
+    monkeypatch.setattr("bakeoff.models.scripts.r_has", lambda package: False)
+    monkeypatch.setattr("shutil.which", lambda program: None)
+    keys = {"extends": "real", "datasets": ["ISLR.Auto"]}
+    assert not plan(**keys).inheritance.unavailable
+
+    made = plan(**keys, splits={"train_rows": [50]})
+
+    assert set(made.inheritance.unavailable) == {"cart", "gam", "mars"}
+    assert "cart" in made.inheritance.models["ISLR.Auto"]
+    assert {"figs", "cart"} & {fit.model for fit in made.curve_fits} == {"figs"}
+    with pytest.raises(Refused, match="cart needs an Rscript"):
+        plan(**keys, models=["cart"])
+
+
 def test_edited_scores_are_refused(plan):
     shutil.copytree(REFERENCE / "pmlb", "received", ignore=shutil.ignore_patterns("*.png"))
     assert plan(extends="received").inheritance.is_verified

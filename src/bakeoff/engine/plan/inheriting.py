@@ -57,6 +57,8 @@ def inheritance(
                 afresh.setdefault(OTHER_CODE, set()).add(name)
             else:
                 models[fetch.dataset].append(name)
+    has_further_fits = config.splits.train_rows or config.variants
+    whole = set() if has_further_fits else set(earlier).intersection(*models.values())
     to_score = [name for name, code in metrics.items() if provenance.metrics.get(name) != code]
     ours = {metric.name for task in set(scores["task"]) for metric in OUTCOMES[task].metrics}
     to_score += sorted(name for name in ours - set(scores) if name.startswith("test_"))
@@ -66,6 +68,7 @@ def inheritance(
         is_verified=provenance.scores_sha256 is not None,
         models=models,
         afresh={reason: sorted(names) for reason, names in afresh.items()},
+        unavailable=_unavailable({name: earlier[name] for name in earlier if name not in whole}),
         to_score=to_score,
         unscored=_unscored(folder, set().union(*models.values()), to_score),
     )
@@ -91,6 +94,18 @@ def taken_over(plan: Plan, name: str) -> pd.DataFrame:
         table = read_csv(taken.folder / name, text=["dataset", "model"])
     fits = [(dataset, model) for dataset, models in taken.models.items() for model in models]
     return rows_of(table, pd.DataFrame(fits, columns=["dataset", "model"]))
+
+
+def _unavailable(models: dict[str, Model | None]) -> dict[str, str]:
+    """Say why each of these models is not installed, if it is not."""
+    reasons = {}
+    for name, model in models.items():
+        try:
+            if model:
+                model.require_installed()
+        except Refused as refusal:
+            reasons[name] = str(refusal)
+    return reasons
 
 
 def _unscored(folder: Path, models: set[str], metrics: list[str]) -> str:

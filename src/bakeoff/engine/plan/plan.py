@@ -82,6 +82,7 @@ class Inheritance(BaseModel):
     is_verified: bool  # whether that study recorded the checksum
     models: dict[str, list[str]]  # whose scores are taken over, by dataset
     afresh: dict[str, list[str]]  # the datasets or models that are fitted again, by the reason
+    unavailable: dict[str, str]  # the earlier models that cannot be fitted here, with the reason
     to_score: list[str]  # the metrics that its scores lack, and that its predictions must give
     unscored: str  # a sentence on the models for which they cannot
 

@@ -52,15 +52,18 @@ def make_plan(config: Config, more_variants: MoreVariants | None = None) -> Plan
         for name, own in config.metrics.items()
     }
     inherited = None
+    runnable = config
     if config.extends:
         splits = [(fetch, _split(config, fetch).folder.name) for fetch in fetches.values()]
         inherited = inheritance(config, splits, metrics)
+        models = [name for name in config.models if name not in inherited.unavailable]
+        runnable = config.model_copy(update={"models": models})
     searches: dict[str, Fit] = {}
-    fits = _fits(config, list(fetches.values()), searches, inherited.models if inherited else {})
+    fits = _fits(runnable, list(fetches.values()), searches, inherited.models if inherited else {})
     variants = {}
     for label, overlay in (overlays | config.variants).items():
         require_known(label, overlay, KEYS_THAT_MAY_VARY, "a key that a variant can change")
-        variant = variant_of(config, overlay, label)
+        variant = variant_of(runnable, overlay, label)
         if variant.splits.train_rows != config.splits.train_rows:
             raise Refused(f"{label}: splits.train_rows is for the study itself, not for a variant.")
         require_known(label, overlay.get("datasets") or [], fetches, "in the study")
@@ -71,7 +74,7 @@ def make_plan(config: Config, more_variants: MoreVariants | None = None) -> Plan
         selection=selection,
         fetches=fetches,
         fits=fits,
-        curve_fits=_curve_fits(config, list(fetches.values())),
+        curve_fits=_curve_fits(runnable, list(fetches.values())),
         variants=variants,
         inheritance=inherited,
         metrics=metrics,

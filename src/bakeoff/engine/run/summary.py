@@ -29,6 +29,8 @@ def print_inheritance(plan: Plan) -> None:
         print(f"That folder has no checksum of {SCORES}, so an edit would go unseen.", flush=True)
     for reason, names in plan.inheritance.afresh.items():
         print(f"Fitted afresh, since {reason}: {', '.join(names)}.", flush=True)
+    for model, reason in plan.inheritance.unavailable.items():
+        print(f"{model} keeps its stored scores, but gets no new ones. {reason}", flush=True)
     if plan.inheritance.unscored:
         print(plan.inheritance.unscored, flush=True)
 
