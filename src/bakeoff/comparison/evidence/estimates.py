@@ -52,7 +52,7 @@ class Estimate:
 
     def interval(self, subjects: np.ndarray) -> tuple[float, float]:
         """The interval; NaN if it rests on one subject, who cannot show how much subjects vary."""
-        supporting = np.count_nonzero(np.bincount(subjects, self.support))
+        supporting = int(np.count_nonzero(np.bincount(subjects, self.support)))
         # The variance of a share of rows follows from its value; any other must be estimated.
         df = subjects.max() if self.range == "share" else supporting - 1
         t = t_quantile((1 - LEVEL) / 2, df)

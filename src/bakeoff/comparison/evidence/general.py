@@ -58,7 +58,7 @@ class Evidence:
 
     @cached_property
     def different_rows(self) -> int:
-        return np.count_nonzero(np.bincount(self.rows))
+        return int(np.count_nonzero(np.bincount(self.rows)))
 
     def take(self, rows: np.ndarray) -> Self:
         outcome = self.outcome.take(rows)
