@@ -111,7 +111,8 @@ def test_a_predictor_is_stable_whichever_of_its_terms_a_fit_has(stored):
     first, second = predictor_table(without(equation, "town"), in_parts).cells
     assert first == ["3 of 3", "bmi"]
     assert second[0] == "1 of 3" and "town" not in second[1]
-    assert "bmi (not in" in predictor_table(without(equation, "bmi"), in_parts).cells[0][1]
+    lacking = predictor_table(without(equation, "bmi"), in_parts)
+    assert lacking.cells[0][1] == "[bmi]" and "not in the model" in lacking.notes[0]
 
 
 def test_a_rows_movement_is_its_mean_distance_from_the_stored_model(stored, dataset):
