@@ -18,7 +18,6 @@ settings:
     tuning_trees: 100 # the final forest has 500
     max_tuning_rows: 3000
   ebm:
-    outer_bags: 14 # its authors' default
     out_of_fold: false # it would triple the model's time, only to let it join the stack
 
 case_studies: null
