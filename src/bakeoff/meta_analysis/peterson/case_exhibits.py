@@ -93,6 +93,7 @@ def _effects_figure(
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # see the caption
             for ax, plot in zip(axes, plots, strict=True):
                 model.plot_effect(plot.x, plot.by, plot.at, data if plot.residuals else None, ax=ax)
+                ax.set_ylabel(model.equation_.link.axis_label)  # the caption explains any band
                 if ax.get_legend():
                     for entry in ax.get_legend().get_texts():
                         entry.set_fontsize("medium")
@@ -103,9 +104,11 @@ def _effects_figure(
     )
     if case.settings.get("least_squares"):
         caption += ", by least squares on classes coded 0 and 1"
+    has_intervals = model.equation_.uncertainty is not None
+    band = "is a 95% confidence interval" if has_intervals else "spans the models of the folds"
     caption += (
         ". Other predictors sit at their median or commonest level, so products with them are "
-        "not shown. Any band or bar is a 95% confidence interval."
+        f"not shown. Any band or bar {band}."
     )
     flat = [asked.x for asked, plot in zip(case.plots, plots, strict=True) if plot != asked]
     if flat:
