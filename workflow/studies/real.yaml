@@ -16,7 +16,7 @@ settings:
     tuning_trees: 60 # the final forest has 500
     max_tuning_rows: 2000
   ebm:
-    outer_bags: 4 # its authors' 14 would take four CPU hours
+    outer_bags: 4 # its authors' 14 would take several CPU hours
     out_of_fold: false # nothing is tuned, and there is no stack
   catboost:
     grid: { depth: [4, 7] }
